@@ -1,0 +1,7 @@
+mod count;
+mod error;
+mod geom;
+mod memory;
+mod pattern;
+mod rule;
+mod soup;

@@ -1,0 +1,266 @@
+//! Storage for quadtrees in which equal squares are stored once.
+//!
+//! A square of level `n` is 2ⁿ cells on a side. Level [`LEAF_LEVEL`] is a leaf of bits; every higher level is a
+//! node with four children. [`EMPTY`] stands for the empty square of any level.
+
+pub type Id = u32;
+pub const EMPTY: Id = 0;
+/// Set in the id of every leaf.
+const LEAF_TAG: Id = 1 << 31;
+pub const LEAF_LEVEL: u32 = 5;
+
+/// One bit plane of a 32×32 square: a word for each row, the leftmost cell in bit 0.
+pub type Leaf = [u32; 32];
+/// The most planes that a state needs.
+pub const MOST_PLANES: usize = 8;
+
+/// Children in the order NW, NE, SW, SE, and what the owner of the store remembers about them.
+#[derive(Clone, Copy, Default)]
+pub struct Node<M> {
+    pub children: [Id; 4],
+    pub memo: M,
+}
+
+/// An open-addressing table. An entry is a 32-bit hash above an id, or 0, so a probe that misses reads no square.
+#[derive(Clone, Default)]
+struct Index {
+    entries: Vec<u64>,
+    used: usize,
+}
+
+impl Index {
+    /// The id that `matches`, or else `fresh`, which is then recorded.
+    #[inline(always)]
+    fn find_or_add(&mut self, hash: u32, fresh: Id, matches: impl Fn(Id) -> bool) -> Id {
+        if self.used * 8 >= self.entries.len() * 5 {
+            self.grow();
+        }
+        let mask = self.entries.len() - 1;
+        let mut slot = hash as usize & mask;
+        loop {
+            let entry = self.entries[slot];
+            if entry == 0 {
+                self.entries[slot] = u64::from(hash) << 32 | u64::from(fresh);
+                self.used += 1;
+                return fresh;
+            }
+            if (entry >> 32) as u32 == hash && matches(entry as Id) {
+                return entry as Id;
+            }
+            slot = (slot + 1) & mask;
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let mut larger = vec![0; (self.entries.len() * 2).max(16)];
+        let mask = larger.len() - 1;
+        for &entry in self.entries.iter().filter(|&&entry| entry != 0) {
+            let mut slot = (entry >> 32) as usize & mask;
+            while larger[slot] != 0 {
+                slot = (slot + 1) & mask;
+            }
+            larger[slot] = entry;
+        }
+        self.entries = larger;
+    }
+
+    /// Bytes in use, counting the next doubling if it is near: the old and new tables then exist together.
+    fn bytes(&self) -> usize {
+        self.entries.len() * if self.used * 16 >= self.entries.len() * 9 { 24 } else { 8 }
+    }
+}
+
+#[inline(always)]
+fn folded_product(a: u64, b: u64) -> u64 {
+    let product = u128::from(a) * u128::from(b);
+    product as u64 ^ (product >> 64) as u64
+}
+
+#[inline(always)]
+fn hash_words(words: &[u32]) -> u32 {
+    const KEYS: [u64; 2] = [0x243f_6a88_85a3_08d3, 0x9e37_79b9_7f4a_7c15];
+    let pair = |words: &[u32]| u64::from(words[0]) | u64::from(words[1]) << 32;
+    let sum = words.chunks_exact(4).zip(1u64..).fold(0u64, |sum, (four, position)| {
+        let keys = KEYS.map(|key| key.wrapping_mul(2 * position + 1));
+        sum.wrapping_add(folded_product(pair(four) ^ keys[0], pair(&four[2..]) ^ keys[1]))
+    });
+    (sum ^ sum >> 32) as u32
+}
+
+#[derive(Clone)]
+pub struct Store<M = ()> {
+    planes: usize,
+    /// `planes` entries for each leaf. Leaf 0 and node 0 are empty.
+    leaves: Vec<Leaf>,
+    nodes: Vec<Node<M>>,
+    leaf_index: Index,
+    node_index: Index,
+}
+
+/// A value for every square of a store.
+pub struct PerSquare<T> {
+    leaves: Vec<T>,
+    nodes: Vec<T>,
+}
+
+impl<T: Clone + Default> PerSquare<T> {
+    pub fn new() -> Self {
+        Self { leaves: Vec::new(), nodes: Vec::new() }
+    }
+
+    pub fn get(&mut self, id: Id) -> &mut T {
+        let (values, index) = (if is_leaf(id) { &mut self.leaves } else { &mut self.nodes }, index(id));
+        if index >= values.len() {
+            values.resize(index + 1, T::default());
+        }
+        &mut values[index]
+    }
+}
+
+pub fn is_leaf(id: Id) -> bool {
+    id & LEAF_TAG != 0
+}
+
+fn index(id: Id) -> usize {
+    (id & !LEAF_TAG) as usize
+}
+
+impl<M: Copy + Default> Store<M> {
+    pub fn new(planes: usize) -> Self {
+        let (leaves, nodes) = (vec![[0; 32]; planes], vec![Node::default()]);
+        Self { planes, leaves, nodes, leaf_index: Index::default(), node_index: Index::default() }
+    }
+
+    pub fn planes(&self) -> usize {
+        self.planes
+    }
+
+    /// The number of distinct leaves.
+    pub fn leaf_count(&self) -> usize {
+        self.leaves.len() / self.planes - 1
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.leaves) + size_of_val(&*self.nodes) + self.leaf_index.bytes() + self.node_index.bytes()
+    }
+
+    /// Whether ids are about to run out.
+    pub fn is_full(&self) -> bool {
+        self.nodes.len().max(self.leaves.len()) > (LEAF_TAG - (1 << 24)) as usize
+    }
+
+    #[inline(always)]
+    pub fn leaf(&self, id: Id) -> &[Leaf] {
+        &self.leaves[index(id) * self.planes..][..self.planes]
+    }
+
+    #[inline(always)]
+    pub fn node(&self, id: Id) -> &Node<M> {
+        &self.nodes[id as usize]
+    }
+
+    #[inline(always)]
+    pub fn children(&self, id: Id) -> [Id; 4] {
+        self.node(id).children
+    }
+
+    #[inline(always)]
+    pub fn memo_mut(&mut self, id: Id) -> &mut M {
+        &mut self.nodes[id as usize].memo
+    }
+
+    /// The id of the leaf with these planes, of which there must be as many as the store has.
+    #[inline(always)]
+    pub fn add_leaf(&mut self, planes: &[Leaf]) -> Id {
+        debug_assert_eq!(planes.len(), self.planes);
+        if planes.iter().all(|plane| plane.iter().fold(0, |any, row| any | row) == 0) {
+            return EMPTY;
+        }
+        let hash = hash_leaf(planes);
+        let (leaves, count) = (&self.leaves, planes.len());
+        let fresh = LEAF_TAG | (leaves.len() / count) as Id;
+        let same = |id: Id| leaves[index(id) * count..][..count].iter().zip(planes).all(|(a, b)| a == b);
+        let id = self.leaf_index.find_or_add(hash, fresh, same);
+        if id == fresh {
+            self.leaves.extend_from_slice(planes);
+        }
+        id
+    }
+
+    #[inline(always)]
+    pub fn join(&mut self, children: [Id; 4]) -> Id {
+        if children == [EMPTY; 4] {
+            return EMPTY;
+        }
+        let (nodes, fresh) = (&self.nodes, self.nodes.len() as Id);
+        let id =
+            self.node_index.find_or_add(hash_words(&children), fresh, |id| nodes[id as usize].children == children);
+        if id == fresh {
+            self.nodes.push(Node { children, memo: M::default() });
+        }
+        id
+    }
+
+    /// Drops every square that `kept` leaves at 0, in place. The children of a kept node must be kept. Afterwards
+    /// `kept` holds each survivor's new id, and `mend` has been given it along with every surviving memo.
+    pub fn compact(&mut self, kept: &mut PerSquare<Id>, mend: impl Fn(&mut M, &mut PerSquare<Id>)) {
+        (self.leaf_index, self.node_index) = (Index::default(), Index::default());
+        let (planes, mut leaves, mut nodes) = (self.planes, 1, 1);
+        for old in 1..=self.leaf_count() {
+            let id = kept.get(LEAF_TAG | old as Id);
+            if *id != EMPTY {
+                self.leaves.copy_within(old * planes..(old + 1) * planes, leaves * planes);
+                *id = LEAF_TAG | leaves as Id;
+                let hash = hash_leaf(self.leaf(*id));
+                self.leaf_index.find_or_add(hash, *id, |_| false);
+                leaves += 1;
+            }
+        }
+        // A node is always younger than its children, so they have moved by the time it does.
+        for old in 1..self.nodes.len() {
+            if *kept.get(old as Id) != EMPTY {
+                let Node { children, memo } = self.nodes[old];
+                let children = children.map(|child| *kept.get(child));
+                self.nodes[nodes] = Node { children, memo };
+                *kept.get(old as Id) = self.node_index.find_or_add(hash_words(&children), nodes as Id, |_| false);
+                nodes += 1;
+            }
+        }
+        self.leaves.truncate(leaves * planes);
+        self.nodes.truncate(nodes);
+        self.leaves.shrink_to_fit();
+        self.nodes.shrink_to_fit();
+        self.nodes.iter_mut().for_each(|node| mend(&mut node.memo, kept));
+    }
+
+    /// Frees what only adding squares needs. No square may be added afterwards.
+    pub(super) fn freeze(&mut self) {
+        (self.leaf_index, self.node_index) = (Index::default(), Index::default());
+        self.leaves.shrink_to_fit();
+        self.nodes.shrink_to_fit();
+    }
+}
+
+#[inline(always)]
+fn hash_leaf(planes: &[Leaf]) -> u32 {
+    planes.iter().fold(0, |hash, plane| hash.rotate_left(5).wrapping_add(hash_words(plane)))
+}
+
+/// The cells of a leaf's row that are in any state but 0.
+#[inline]
+pub fn occupied(planes: &[Leaf], row: usize) -> u32 {
+    planes.iter().fold(0, |any, plane| any | plane[row])
+}
+
+#[inline]
+pub fn state_at(planes: &[Leaf], column: u32, row: usize) -> u8 {
+    planes.iter().rev().fold(0, |state, plane| state << 1 | (plane[row] >> column & 1) as u8)
+}
+
+#[inline]
+pub fn put_state(planes: &mut [Leaf], column: u32, row: usize, state: u8) {
+    for (bit, plane) in planes.iter_mut().enumerate() {
+        plane[row] = plane[row] & !(1 << column) | u32::from(state >> bit & 1) << column;
+    }
+}

@@ -1,0 +1,164 @@
+//! Logic circuits of two-input gates, and a builder that folds constants and shares equal gates.
+
+use super::life::Logic;
+use rustc_hash::FxHashMap;
+
+/// The output of a gate: its index in the circuit.
+pub type Signal = usize;
+
+/// What a rule's circuit reads, one bit for each cell of a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Input {
+    /// Whether the cell at this position of the 3×3 square, counted row by row from NW, is in state 1.
+    Alive(usize),
+    /// One bit of the centre's state.
+    Plane(usize),
+    /// The two flags of `Grid::edge_flags`.
+    ColumnFlag,
+    RowFlag,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operation {
+    And,
+    Or,
+    Xor,
+    /// `a & !b`
+    AndNot,
+}
+
+impl Operation {
+    #[inline(always)]
+    pub fn apply<W>(self, a: W, b: W) -> W
+    where
+        W: std::ops::BitAnd<Output = W> + std::ops::BitOr<Output = W> + std::ops::BitXor<Output = W>,
+        W: std::ops::Not<Output = W>,
+    {
+        match self {
+            Self::And => a & b,
+            Self::Or => a | b,
+            Self::Xor => a ^ b,
+            Self::AndNot => a & !b,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Gate {
+    Constant(bool),
+    Input(Input),
+    Binary(Operation, Signal, Signal),
+}
+
+/// Gates in an order in which each reads only earlier ones, and one output for each bit of the next state.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Circuit {
+    pub gates: Vec<Gate>,
+    pub outputs: Vec<Signal>,
+}
+
+impl Circuit {
+    /// The number of two-input gates.
+    pub fn size(&self) -> usize {
+        self.gates.iter().filter(|gate| matches!(gate, Gate::Binary(..))).count()
+    }
+}
+
+pub const ZERO: Signal = 0;
+pub const ONE: Signal = 1;
+
+#[derive(Clone)]
+pub struct Builder {
+    gates: Vec<Gate>,
+    known: FxHashMap<Gate, Signal>,
+}
+
+impl Builder {
+    pub fn new() -> Self {
+        Self { gates: vec![Gate::Constant(false), Gate::Constant(true)], known: FxHashMap::default() }
+    }
+
+    pub fn gates(&self) -> &[Gate] {
+        &self.gates
+    }
+
+    fn add(&mut self, gate: Gate) -> Signal {
+        *self.known.entry(gate).or_insert_with(|| {
+            self.gates.push(gate);
+            self.gates.len() - 1
+        })
+    }
+
+    pub fn input(&mut self, input: Input) -> Signal {
+        self.add(Gate::Input(input))
+    }
+
+    pub fn gate(&mut self, operation: Operation, a: Signal, b: Signal) -> Signal {
+        use Operation::*;
+        let (a, b) = if operation == AndNot { (a, b) } else { (a.min(b), a.max(b)) };
+        match (operation, a, b) {
+            (And | AndNot, ZERO, _) | (AndNot, _, ONE) => ZERO,
+            (Or, ONE, _) => ONE,
+            (And, ONE, other) | (Or | Xor, ZERO, other) | (AndNot, other, ZERO) => other,
+            (And | Or, ..) if a == b => a,
+            (Xor | AndNot, ..) if a == b => ZERO,
+            _ => self.add(Gate::Binary(operation, a, b)),
+        }
+    }
+
+    pub fn and_not(&mut self, a: Signal, b: Signal) -> Signal {
+        self.gate(Operation::AndNot, a, b)
+    }
+
+    /// `(b, a)` where `swap` is set, and `(a, b)` elsewhere.
+    pub fn exchange(&mut self, swap: Signal, a: Signal, b: Signal) -> (Signal, Signal) {
+        let differ = self.xor(a, b);
+        let change = self.and(differ, swap);
+        (self.xor(a, change), self.xor(b, change))
+    }
+
+    /// Adds a copy of `circuit` with each input wired as `wire` says, and returns its outputs.
+    pub fn splice(&mut self, circuit: &Circuit, wire: impl Fn(Input) -> Signal) -> Vec<Signal> {
+        let mut signals: Vec<Signal> = Vec::new();
+        for &gate in &circuit.gates {
+            signals.push(match gate {
+                Gate::Constant(value) => Signal::from(value),
+                Gate::Input(input) => wire(input),
+                Gate::Binary(operation, a, b) => self.gate(operation, signals[a], signals[b]),
+            });
+        }
+        circuit.outputs.iter().map(|&output| signals[output]).collect()
+    }
+
+    /// The circuit of just the gates that `outputs` need.
+    pub fn finish(&self, outputs: &[Signal]) -> Circuit {
+        fn keep(from: &[Gate], signal: Signal, moved: &mut [Option<Signal>], to: &mut Vec<Gate>) -> Signal {
+            if let Some(done) = moved[signal] {
+                return done;
+            }
+            let gate = match from[signal] {
+                Gate::Binary(operation, a, b) => {
+                    Gate::Binary(operation, keep(from, a, moved, to), keep(from, b, moved, to))
+                }
+                leaf => leaf,
+            };
+            to.push(gate);
+            *moved[signal].insert(to.len() - 1)
+        }
+        let (mut moved, mut gates) = (vec![None; self.gates.len()], Vec::new());
+        let outputs = outputs.iter().map(|&output| keep(&self.gates, output, &mut moved, &mut gates)).collect();
+        Circuit { gates, outputs }
+    }
+}
+
+impl Logic<Signal> for Builder {
+    fn and(&mut self, a: Signal, b: Signal) -> Signal {
+        self.gate(Operation::And, a, b)
+    }
+    fn or(&mut self, a: Signal, b: Signal) -> Signal {
+        self.gate(Operation::Or, a, b)
+    }
+    fn xor(&mut self, a: Signal, b: Signal) -> Signal {
+        self.gate(Operation::Xor, a, b)
+    }
+}

@@ -1,0 +1,134 @@
+//! Rules: what they say, how they are spelled, and the logic circuits that the fast engines run.
+
+pub mod circuit;
+mod compile;
+mod hensel;
+pub mod life;
+mod name;
+mod parse;
+mod synthesis;
+mod table;
+
+pub use compile::Circuits;
+pub use name::NAMED_RULES;
+pub use parse::RuleSpec;
+pub use table::Table;
+
+/// The cell itself in a neighbourhood index. The bits are NW N NE W C E SW S SE, with NW the highest.
+pub const CENTRE: usize = 0b000_010_000;
+
+/// Which of the eight surrounding cells count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Neighbourhood {
+    Moore,
+    VonNeumann,
+    /// All but NE and SW, which is a hexagonal grid sheared onto a square one.
+    Hexagonal,
+}
+
+impl Neighbourhood {
+    /// The neighbours' bits in a neighbourhood index.
+    pub fn mask(self) -> usize {
+        match self {
+            Self::Moore => 0b111_101_111,
+            Self::VonNeumann => 0b010_101_010,
+            Self::Hexagonal => 0b110_101_011,
+        }
+    }
+}
+
+/// A rule with two states, or a Generations rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Rule {
+    /// Whether the centre is alive next, for each neighbourhood of live cells. B0 is kept as written.
+    table: Table,
+    states: u16,
+    neighbourhood: Neighbourhood,
+}
+
+impl Rule {
+    pub fn life() -> Rule {
+        static LIFE: std::sync::LazyLock<Table> = std::sync::LazyLock::new(|| {
+            Table::from_fn(|index| (index & !CENTRE).count_ones() == 3 || index.count_ones() == 3)
+        });
+        Rule { table: *LIFE, states: 2, neighbourhood: Neighbourhood::Moore }
+    }
+
+    pub fn is_life(&self) -> bool {
+        *self == Self::life()
+    }
+
+    pub fn states(&self) -> u16 {
+        self.states
+    }
+
+    /// How many bit planes hold a state.
+    pub fn planes(&self) -> usize {
+        (self.states - 1).ilog2() as usize + 1
+    }
+
+    pub fn neighbourhood(&self) -> Neighbourhood {
+        self.neighbourhood
+    }
+
+    /// What the rule as written does with a neighbourhood.
+    pub fn lives(&self, index: usize) -> bool {
+        self.table.get(index)
+    }
+
+    /// Whether even and odd generations step differently: a B0 rule whose background would flash.
+    pub fn alternates(&self) -> bool {
+        self.lives(0) && !self.lives(511)
+    }
+
+    /// The table that steps a generation of this parity. B0 rules are stored as Golly stores them, inverted
+    /// wherever the true background is alive, so that every table here leaves empty space empty.
+    pub fn stepping_table(&self, odd: bool) -> Table {
+        Table::from_fn(|index| match (self.lives(0), self.lives(511), odd) {
+            (false, ..) => self.lives(index),
+            (true, true, _) => !self.lives(511 ^ index),
+            (true, false, false) => !self.lives(index),
+            (true, false, true) => self.lives(511 ^ index),
+        })
+    }
+
+    /// Whether the rule looks the same after a change of orientation.
+    pub fn has_symmetry(&self, orientation: Orientation) -> bool {
+        (0..512).all(|index| self.lives(index) == self.lives(orientation.neighbourhood(index)))
+    }
+}
+
+/// One of the eight symmetries of a square: first the flips, then the swap of x and y.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Orientation {
+    pub flip_x: bool,
+    pub flip_y: bool,
+    pub swap: bool,
+}
+
+impl Orientation {
+    pub const FLIP_X: Self = Self { flip_x: true, flip_y: false, swap: false };
+    pub const FLIP_Y: Self = Self { flip_x: false, flip_y: true, swap: false };
+    pub const CLOCKWISE: Self = Self { flip_x: false, flip_y: true, swap: true };
+    pub const ANTICLOCKWISE: Self = Self { flip_x: true, flip_y: false, swap: true };
+
+    /// All eight, starting with the one that changes nothing.
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..8).map(|bits| Self { flip_x: bits & 1 != 0, flip_y: bits & 2 != 0, swap: bits & 4 != 0 })
+    }
+
+    pub fn apply(self, x: i64, y: i64) -> (i64, i64) {
+        let (x, y) = (if self.flip_x { -x } else { x }, if self.flip_y { -y } else { y });
+        if self.swap { (y, x) } else { (x, y) }
+    }
+
+    /// Where a position in a 3×3 square goes, counting row by row from NW.
+    fn position(self, position: usize) -> usize {
+        let (x, y) = self.apply(position as i64 % 3 - 1, position as i64 / 3 - 1);
+        (y * 3 + x + 4) as usize
+    }
+
+    fn neighbourhood(self, index: usize) -> usize {
+        (0..9).filter(|position| index & (256 >> position) != 0).map(|position| 256 >> self.position(position)).sum()
+    }
+}

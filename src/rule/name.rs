@@ -1,0 +1,83 @@
+//! The canonical spelling of a rule, which Golly reads too, and the common names.
+
+use super::{CENTRE, Neighbourhood, Orientation, Rule, hensel};
+use base64::Engine;
+use std::fmt;
+
+/// Rules that are known by name. Letter case, spaces and punctuation in a name are free.
+pub const NAMED_RULES: [(&str, &str); 20] = [
+    ("Life", "B3/S23"),
+    ("HighLife", "B36/S23"),
+    ("Seeds", "B2/S"),
+    ("Day & Night", "B3678/S34678"),
+    ("Brian's Brain", "/2/3"),
+    ("Star Wars", "345/2/4"),
+    ("Life without Death", "B3/S012345678"),
+    ("34 Life", "B34/S34"),
+    ("2x2", "B36/S125"),
+    ("Anneal", "B4678/S35678"),
+    ("Coral", "B3/S45678"),
+    ("Diamoeba", "B35678/S5678"),
+    ("DryLife", "B37/S23"),
+    ("Maze", "B3/S12345"),
+    ("Mazectric", "B3/S1234"),
+    ("Morley", "B368/S245"),
+    ("Replicator", "B1357/S1357"),
+    ("Just Friends", "B2-a/S12"),
+    ("tlife", "B3/S2-i34q"),
+    ("Hex Life", "B2/S34H"),
+];
+
+impl Rule {
+    /// The birth or survival list, or `None` if letters cannot say it.
+    fn list(&self, centre: usize) -> Option<String> {
+        let mask = self.neighbourhood.mask();
+        let mut list = String::new();
+        for count in 0..=mask.count_ones() {
+            let of_count = || (0..512usize).filter(move |index| index & !mask == 0 && index.count_ones() == count);
+            let chosen: Vec<usize> = of_count().filter(|index| self.lives(index | centre)).collect();
+            if chosen.is_empty() {
+                continue;
+            }
+            list += &count.to_string();
+            if chosen.len() == of_count().count() {
+                continue;
+            }
+            if self.neighbourhood != Neighbourhood::Moore || !Orientation::all().all(|o| self.has_symmetry(o)) {
+                return None;
+            }
+            let (with, without): (Vec<char>, Vec<char>) = hensel::letters_of(count)
+                .partition(|&letter| chosen.iter().any(|&index| hensel::letter(index) == Some(letter)));
+            if with.len() > without.len() + 1 {
+                list.push('-');
+                list.extend(without);
+            } else {
+                list.extend(with);
+            }
+        }
+        Some(list)
+    }
+
+    fn map(&self) -> String {
+        let cells = self.neighbourhood.mask() | CENTRE;
+        let bits: Vec<bool> = (0..512).filter(|index| index & !cells == 0).map(|index| self.lives(index)).collect();
+        let bytes: Vec<u8> = bits.chunks(8).map(|byte| byte.iter().fold(0, |b, &bit| b << 1 | u8::from(bit))).collect();
+        base64::engine::general_purpose::STANDARD_NO_PAD.encode(bytes)
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let suffix = match self.neighbourhood {
+            Neighbourhood::Moore => "",
+            Neighbourhood::VonNeumann => "V",
+            Neighbourhood::Hexagonal => "H",
+        };
+        match (self.list(0).zip(self.list(CENTRE)), self.states) {
+            (Some((birth, survival)), 2) => write!(out, "B{birth}/S{survival}{suffix}"),
+            (Some((birth, survival)), states) => write!(out, "{survival}/{birth}/{states}{suffix}"),
+            (None, 2) => write!(out, "MAP{}", self.map()),
+            (None, states) => write!(out, "MAP{}/{states}", self.map()),
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! Every spelling of a rule that people use.
+
+use super::{CENTRE, NAMED_RULES, Neighbourhood, Rule, Table, hensel};
+use crate::error::{Error, Result, quoted};
+use crate::geom::Grid;
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+
+const LONGEST_RULE: usize = 1000;
+const UNKNOWN: &str = "this is no rule that vastlife knows, and rule tables are not supported; \
+                       write it like B3/S23, B2-a/S12, 345/2/4 or MAP…";
+
+/// A rule string taken apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RuleSpec {
+    pub rule: Rule,
+    /// The grid, if the string has a suffix.
+    pub grid: Option<Grid>,
+    /// Whether it was named like `LifeHistory`, whose files mark cells with extra states.
+    pub history: bool,
+}
+
+impl RuleSpec {
+    pub fn parse(text: &str) -> Result<RuleSpec> {
+        let (name, suffix) = text.split_once(':').unwrap_or((text, ""));
+        let name = name.trim();
+        let plain = name.to_ascii_lowercase().strip_suffix("history").map(|plain| &name[..plain.len()]);
+        let rule = rule(plain.unwrap_or(name)).map_err(|why| Error::input(why).at(format!("rule {}", quoted(name))))?;
+        let grid = (!suffix.trim().is_empty()).then(|| Grid::parse(suffix)).transpose()?;
+        Ok(RuleSpec { rule, grid, history: plain.is_some() })
+    }
+}
+
+impl From<Rule> for RuleSpec {
+    fn from(rule: Rule) -> Self {
+        RuleSpec { rule, grid: None, history: false }
+    }
+}
+
+fn rule(name: &str) -> Result<Rule, String> {
+    if name.len() > LONGEST_RULE {
+        return Err(format!("it is longer than the limit of {LONGEST_RULE} characters"));
+    }
+    let compact: String = name.chars().filter(|c| !c.is_whitespace()).collect();
+    let lower = compact.to_ascii_lowercase();
+    let rule = if let Some(spelling) = named(name) {
+        lists(&spelling.to_ascii_lowercase())?
+    } else if lower.starts_with("map") && lower.len() > 8 {
+        map(&compact[3..])?
+    } else if let Some(number) = lower.strip_prefix('w').and_then(|number| number.parse::<u8>().ok()) {
+        wolfram(number)?
+    } else if lower.starts_with('r') && lower[1..].starts_with(|c: char| c.is_ascii_digit()) {
+        return Err("Larger than Life rules are not supported".into());
+    } else {
+        lists(&lower)?
+    };
+    if rule.states > 2 && rule.lives(0) {
+        return Err("a Generations rule cannot have B0".into());
+    }
+    Ok(rule)
+}
+
+fn named(name: &str) -> Option<&'static str> {
+    let key = |name: &str| -> String {
+        name.to_ascii_lowercase().replace('&', "and").chars().filter(char::is_ascii_alphanumeric).collect()
+    };
+    let wanted = key(name);
+    let aliases = [("Conway", "23/3"), ("Conway's Life", "23/3"), ("DayNight", "34678/3678"), ("Move", "245/368")];
+    NAMED_RULES.iter().chain(&aliases).find(|(name, _)| key(name) == wanted).map(|(_, spelling)| *spelling)
+}
+
+fn state_count(digits: &str) -> Result<u16, String> {
+    if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Err(UNKNOWN.into());
+    }
+    digits.parse().ok().filter(|n| (2..=256).contains(n)).ok_or_else(|| "the number of states must be 2 to 256".into())
+}
+
+/// One row of Wolfram's elementary automaton `number` grows below the last; live cells never die.
+fn wolfram(number: u8) -> Result<Rule, String> {
+    if number % 2 == 1 {
+        return Err("only even Wolfram rules leave empty space empty".into());
+    }
+    let table = Table::from_fn(|index| index & CENTRE != 0 || number >> (index >> 6) & 1 == 1);
+    Ok(Rule { table, states: 2, neighbourhood: Neighbourhood::Moore })
+}
+
+fn map(text: &str) -> Result<Rule, String> {
+    let config = GeneralPurposeConfig::new()
+        .with_decode_allow_trailing_bits(true)
+        .with_decode_padding_mode(DecodePaddingMode::Indifferent);
+    // Base64 has slashes of its own, so the length tells where a count of states begins.
+    for (length, neighbourhood) in
+        [(86, Neighbourhood::Moore), (22, Neighbourhood::Hexagonal), (6, Neighbourhood::VonNeumann)]
+    {
+        let Some((digits, rest)) = text.split_at_checked(length) else { continue };
+        let states = match rest.trim_start_matches('=') {
+            "" => 2,
+            rest if rest.starts_with('/') && rest.len() <= 4 => state_count(&rest[1..])?,
+            _ => continue,
+        };
+        let bytes = GeneralPurpose::new(&base64::alphabet::STANDARD, config).decode(digits).unwrap_or_default();
+        let cells = neighbourhood.mask() | CENTRE;
+        if bytes.len() * 8 != 1 << cells.count_ones() {
+            return Err("what follows MAP is not base64".into());
+        }
+        let table = Table::from_fn(|index| {
+            let bit = (0..9).rev().filter(|b| cells >> b & 1 == 1).fold(0, |bit, b| bit << 1 | index >> b & 1);
+            bytes[bit / 8] << (bit % 8) & 0x80 != 0
+        });
+        return Ok(Rule { table, states, neighbourhood });
+    }
+    Err("MAP takes 86 base64 digits (22 for a hexagonal rule, 6 for von Neumann)".into())
+}
+
+/// The spellings with lists of counts, in lower case: `b3/s23`, `b3s23`, `23/3`, `345/2/4`, `g4b2s345`.
+fn lists(text: &str) -> Result<Rule, String> {
+    let neighbourhood = match (text.matches('v').count(), text.matches('h').count()) {
+        (0, 0) => Neighbourhood::Moore,
+        (1, 0) => Neighbourhood::VonNeumann,
+        (0, 1) => Neighbourhood::Hexagonal,
+        _ => return Err(UNKNOWN.into()),
+    };
+    let text = text.replace('_', "/").replace("v/", "/").replace("h/", "/");
+    let text = text.strip_suffix(['v', 'h']).unwrap_or(&text);
+
+    // A field ends at a slash, or before a letter that can only open a field. `c` is a Hensel letter too.
+    let mut fields: Vec<String> = vec![String::new()];
+    for c in text.chars() {
+        let open = fields.last().is_some_and(|field| !field.is_empty());
+        if c == '/' || (open && "bsg".contains(c)) {
+            fields.push(String::new());
+        }
+        fields.last_mut().expect("starts with one field").extend((c != '/').then_some(c));
+    }
+    let mut slots: [Option<&str>; 3] = [None; 3];
+    let mut untagged: Vec<&str> = Vec::new();
+    for field in &fields {
+        match ["s", "b", "c", "g"].iter().position(|tag| field.starts_with(tag)) {
+            Some(tag) if slots[tag.min(2)].replace(&field[1..]).is_some() => return Err(UNKNOWN.into()),
+            Some(_) => {}
+            None => untagged.push(field),
+        }
+    }
+    if fields.len() > 3 || (fields.len() == 1 && slots[..2] == [None, None]) {
+        return Err(UNKNOWN.into());
+    }
+    for (slot, field) in slots.iter_mut().filter(|slot| slot.is_none()).zip(untagged) {
+        *slot = Some(field);
+    }
+    let survival = counts(slots[0].unwrap_or(""), neighbourhood)?;
+    let birth = counts(slots[1].unwrap_or(""), neighbourhood)?;
+    let table = Table::from_fn(|index| if index & CENTRE == 0 { birth.get(index) } else { survival.get(index) });
+    Ok(Rule { table, states: slots[2].map_or(Ok(2), state_count)?, neighbourhood })
+}
+
+/// The neighbourhoods that a list such as `2-a34q` picks.
+fn counts(list: &str, neighbourhood: Neighbourhood) -> Result<Table, String> {
+    let mask = neighbourhood.mask();
+    let mut picked = Table::default();
+    let mut rest = list;
+    while let Some(first) = rest.chars().next() {
+        let count = first.to_digit(10).ok_or(UNKNOWN)?;
+        let (letters, tail) =
+            rest[1..].split_at(rest[1..].find(|c: char| c.is_ascii_digit()).unwrap_or(rest.len() - 1));
+        let (excluded, letters) = (letters.starts_with('-'), letters.strip_prefix('-').unwrap_or(letters));
+        if !letters.chars().all(|c| c.is_ascii_lowercase()) || (excluded && letters.is_empty()) {
+            return Err(UNKNOWN.into());
+        }
+        if count > mask.count_ones() {
+            return Err(format!("a cell has only {} neighbours, so {count} is no count", mask.count_ones()));
+        }
+        if !letters.is_empty() && neighbourhood != Neighbourhood::Moore {
+            return Err("letters after a count need all eight neighbours, so no V or H".into());
+        }
+        if let Some(wrong) = letters.chars().find(|&c| !hensel::letters_of(count).any(|letter| letter == c)) {
+            let known: String = hensel::letters_of(count).collect();
+            return Err(format!("count {count} has no letter {wrong}; its letters are '{known}'"));
+        }
+        picked = picked
+            | Table::from_fn(|index| {
+                let listed = hensel::letter(index).is_some_and(|letter| letters.contains(letter));
+                (index & mask).count_ones() == count && (letters.is_empty() || listed != excluded)
+            });
+        rest = tail;
+    }
+    Ok(picked)
+}

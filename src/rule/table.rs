@@ -1,0 +1,39 @@
+//! A truth table over the 512 neighbourhoods of a cell.
+
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Table([u64; 8]);
+
+impl Table {
+    pub fn from_fn(value: impl Fn(usize) -> bool) -> Self {
+        Self(std::array::from_fn(|word| (0..64).map(|bit| u64::from(value(word * 64 + bit)) << bit).sum()))
+    }
+
+    pub fn get(&self, index: usize) -> bool {
+        self.0[index / 64] >> (index % 64) & 1 == 1
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.0 == [0; 8]
+    }
+}
+
+macro_rules! wordwise {
+    ($($operation:ident $method:ident),*) => {$(
+        impl $operation for Table {
+            type Output = Table;
+            fn $method(self, other: Table) -> Table {
+                Table(std::array::from_fn(|word| self.0[word].$method(other.0[word])))
+            }
+        }
+    )*};
+}
+wordwise!(BitAnd bitand, BitOr bitor, BitXor bitxor);
+
+impl Not for Table {
+    type Output = Table;
+    fn not(self) -> Table {
+        Table(self.0.map(|word| !word))
+    }
+}
