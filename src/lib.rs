@@ -1,6 +1,8 @@
 mod count;
 mod error;
+mod format;
 mod geom;
+mod library;
 mod memory;
 mod pattern;
 mod rule;

@@ -1,0 +1,74 @@
+//! Adam P. Goucher's apgcodes: a prefix such as `xs4`, then the cells in extended Wechsler format.
+
+use super::Parsed;
+use super::lines::Lines;
+use super::runs::unexpected;
+use crate::error::{Error, Result, quoted};
+use crate::pattern::Pattern;
+
+/// Whether the text starts like `xs4_`, `xp2_` or `xq4_`.
+pub fn has_prefix(text: &str) -> bool {
+    let number = text
+        .split_once('_')
+        .and_then(|(prefix, _)| ["xs", "xp", "xq"].iter().find_map(|kind| prefix.strip_prefix(kind)));
+    number.is_some_and(|digits| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+pub(super) fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
+    let code = lines.next_text()?.unwrap_or_default();
+    let (prefix, strips) = code.split_once('_').unwrap_or_default();
+    let (mut cells, mut x, mut y) = (Vec::new(), 0, 0);
+    let mut bytes = strips.bytes();
+    let digit = |byte: u8| char::from(byte).to_digit(36).map(i64::from).ok_or_else(|| unexpected(byte, "apgcode"));
+    while let Some(byte) = bytes.next() {
+        match digit(byte)? {
+            32 => x += 2,
+            33 => x += 3,
+            34 => x += 4 + digit(bytes.next().ok_or_else(|| Error::input("an apgcode cannot end with y"))?)?,
+            35 => (x, y) = (0, y + 5),
+            column => {
+                cells.extend((0..5).filter(|row| column >> row & 1 == 1).map(|row| (x, y + row, 1)));
+                x += 1;
+            }
+        }
+    }
+    if prefix.strip_prefix("xs").is_some_and(|population| population.parse() != Ok(cells.len())) {
+        return Err(Error::input(format!(
+            "the apgcode {} has {} cells, unlike its prefix",
+            quoted(&code),
+            cells.len()
+        )));
+    }
+    parsed.cells = Pattern::from_cells(cells);
+    parsed.info.name.get_or_insert(code);
+    parsed.place_by_own_size();
+    Ok(())
+}
+
+/// The part after the underscore, for cells in one orientation, at any offset.
+pub fn encode(cells: &[(i64, i64)]) -> String {
+    let left = cells.iter().map(|cell| cell.0).min().unwrap_or(0);
+    let top = cells.iter().map(|cell| cell.1).min().unwrap_or(0);
+    let mut bits: Vec<(i64, i64, u32)> =
+        cells.iter().map(|(x, y)| ((y - top) / 5, x - left, 1 << ((y - top) % 5))).collect();
+    bits.sort_unstable();
+    let digit = |value: u32| char::from_digit(value, 36).expect("a value below 36");
+    let (mut code, mut strip, mut x) = (String::new(), 0, 0);
+    for column in bits.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+        while strip < column[0].0 {
+            code.push('z');
+            (strip, x) = (strip + 1, 0);
+        }
+        while x < column[0].1 {
+            let blanks = (column[0].1 - x).min(39);
+            match blanks {
+                1..=3 => code.push(['0', 'w', 'x'][blanks as usize - 1]),
+                _ => code.extend(['y', digit(blanks as u32 - 4)]),
+            }
+            x += blanks;
+        }
+        code.push(digit(column.iter().map(|bit| bit.2).sum()));
+        x += 1;
+    }
+    code
+}

@@ -1,0 +1,124 @@
+//! Tells a file's format from its content, reading the comments and titles that stand before the cells.
+
+use super::lines::{Lines, strip_prefix};
+use super::{Parsed, Placement, apgcode, life, macrocell, mcell, number, plaintext, position, rle};
+use crate::error::{Error, Result, quoted};
+
+/// How many lines of prose may stand above a pattern, and how many blank ones.
+const MOST_TITLE_LINES: usize = 100;
+const MOST_BLANK_LINES: usize = 100_000;
+
+type Reader = fn(&mut Lines, &mut Parsed) -> Result<()>;
+
+/// The reader for a line that announces a format.
+fn announced(text: &str) -> Option<Reader> {
+    let compact: String = text.chars().filter(|c| !c.is_whitespace()).take(12).collect();
+    let signatures: [(&str, Reader); 5] = [
+        ("#Life1.05", life::read_blocks),
+        ("#Life1.06", life::read_points),
+        ("[M2]", macrocell::read),
+        ("#MCell", mcell::read),
+        ("x=", rle::read),
+    ];
+    signatures.into_iter().find(|(start, _)| strip_prefix(&compact, start).is_some()).map(|(_, reader)| reader)
+}
+
+/// The reader for a line of cells in a file that announces nothing.
+fn implied(text: &str) -> Option<Reader> {
+    let body = text.split('!').next().unwrap_or(text);
+    let share =
+        |alphabet: &str| body.chars().filter(|c| alphabet.contains(*c)).count() as f64 / body.len().max(1) as f64;
+    let words = body.split(|c: char| !c.is_ascii_lowercase()).any(|word| word.contains(['a', 'e', 'i', 'n']));
+    if text.starts_with('x') && apgcode::has_prefix(text) {
+        Some(apgcode::read)
+    } else if position(text).is_ok() {
+        Some(life::read_points)
+    } else if share(".O*oX ") > 0.7
+        && !text.contains(['$', '!'])
+        && !text.contains(|c: char| c.is_ascii_digit() || c == 'b')
+    {
+        Some(plaintext::read)
+    } else if !words && (text.contains('$') || share("0123456789bo.ABO") > 0.9) && body.contains(['o', 'O', 'A', '$']) {
+        Some(rle::read)
+    } else {
+        None
+    }
+}
+
+/// Whether a format is announced soon, before any line that ends a pattern.
+fn announcement_follows(lines: &mut Lines) -> Result<bool> {
+    for distance in 1..MOST_TITLE_LINES {
+        let Some(text) = lines.look_ahead(distance)?.filter(|line| !line.continued).map(|line| line.text()) else {
+            break;
+        };
+        if announced(&text).is_some() || strip_prefix(&text, "!Name:").is_some() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// A `#` line above the cells, without its `#`.
+fn read_hash_line(line: &str, parsed: &mut Parsed) -> Result<()> {
+    if let Some(fields) = strip_prefix(line, "CXRLE") {
+        let fields = fields.split('=').map(str::trim).collect::<Vec<_>>().join("=").replace(", ", ",");
+        for field in fields.split_whitespace() {
+            if let Some(corner) = strip_prefix(field, "Pos=") {
+                parsed.placement = Placement::At(position(corner)?);
+            } else if let Some(generation) = strip_prefix(field, "Gen=") {
+                parsed.generation = number(generation, "generation")?;
+            }
+        }
+        return Ok(());
+    }
+    match strip_prefix(line, "r ") {
+        // `#R x y` is an old way to give a position, which Golly ignores.
+        Some(rule) if position(rule).is_err() => parsed.name_rule(rule),
+        _ => parsed.info.read_tagged(line),
+    }
+}
+
+pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
+    let (mut titles, mut blanks) = (Vec::new(), 0);
+    let mut plaintext_comments = false;
+    while let Some(text) = lines.look_ahead(0)?.map(|line| line.text()) {
+        let reader = if strip_prefix(&text, "#P ").is_some()
+            && lines.look_ahead(1)?.is_some_and(|next| next.text().starts_with(['.', '*']))
+        {
+            Some(life::read_blocks as Reader)
+        } else if text.is_empty() || text.starts_with(['#', '!']) || announced(&text).is_some() {
+            announced(&text)
+        } else if plaintext_comments && !text.contains(['$', '!']) && !announcement_follows(lines)? {
+            Some(plaintext::read as Reader)
+        } else if text.ends_with('!') || !announcement_follows(lines)? {
+            implied(&text)
+        } else {
+            None
+        };
+        if let Some(reader) = reader {
+            titles.iter().try_for_each(|title: &String| parsed.info.add_comment(title))?;
+            return reader(lines, parsed);
+        }
+        if text.contains('\0') || titles.len() >= MOST_TITLE_LINES || blanks >= MOST_BLANK_LINES {
+            break;
+        }
+        let text = lines.next_text()?.unwrap_or_default();
+        if let Some(line) = text.strip_prefix('#') {
+            read_hash_line(line, parsed)?;
+        } else if let Some(comment) = text.strip_prefix('!') {
+            plaintext_comments = true;
+            parsed.read_comment(comment)?;
+        } else if text.is_empty() {
+            blanks += 1;
+        } else {
+            titles.push(text);
+        }
+    }
+    if plaintext_comments && titles.is_empty() && lines.look_ahead(0)?.is_none() {
+        return Ok(());
+    }
+    let found = titles.first().map_or(String::new(), |title| format!(" (it begins {})", quoted(title)));
+    Err(Error::input(format!(
+        "found no pattern{found}; the formats are RLE, plaintext, Life 1.05 and 1.06, macrocell, MCell and apgcode"
+    )))
+}

@@ -1,0 +1,99 @@
+//! A pattern's name, author and comments, and the comment lines that carry what a format has no field for.
+
+use super::lines::strip_prefix;
+use super::{Document, Parsed, Placement, number, position};
+use crate::error::{Error, Result};
+use crate::geom::Point;
+use std::io::Write;
+
+const MOST_COMMENTS: usize = 100_000;
+const MOST_COMMENT_BYTES: usize = 16 << 20;
+const FIELDS: [&str; 5] = ["Name:", "Author:", "vastlife-rule:", "vastlife-generation:", "vastlife-position:"];
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Info {
+    pub name: Option<String>,
+    pub author: Option<String>,
+    comments: Vec<String>,
+    comment_bytes: usize,
+}
+
+/// Text on one line, so that nothing in it can start a line of its own.
+fn one_line(text: &str) -> String {
+    text.replace(['\r', '\n'], " ")
+}
+
+impl Info {
+    pub fn comments(&self) -> &[String] {
+        &self.comments
+    }
+
+    pub fn add_comment(&mut self, text: &str) -> Result<()> {
+        self.comment_bytes += text.len();
+        if self.comments.len() >= MOST_COMMENTS || self.comment_bytes > MOST_COMMENT_BYTES {
+            return Err(Error::limit(format!("the comments pass the limit of {MOST_COMMENTS} lines or 16 MiB")));
+        }
+        self.comments.push(one_line(text));
+        Ok(())
+    }
+
+    /// Takes a `#` line of RLE or macrocell, given without its `#`.
+    pub(super) fn read_tagged(&mut self, line: &str) -> Result<()> {
+        let (tag, text) = line.split_at_checked(1).unwrap_or(("", line));
+        let text = text.strip_prefix(' ').unwrap_or(text);
+        match tag {
+            "N" | "n" if self.name.is_none() && !text.is_empty() => self.name = Some(text.trim().into()),
+            "O" | "o" if self.author.is_none() && !text.is_empty() => self.author = Some(text.trim().into()),
+            "N" | "n" if text.is_empty() => {}
+            "C" | "c" | "D" | "d" | "N" | "O" | " " => self.add_comment(text)?,
+            _ => self.add_comment(line)?,
+        }
+        Ok(())
+    }
+
+    pub(super) fn write_tagged(&self, out: &mut impl Write) -> Result<()> {
+        let comments = self.comments.iter().map(|text| ('C', text));
+        for (tag, text) in
+            self.name.iter().map(|text| ('N', text)).chain(self.author.iter().map(|text| ('O', text))).chain(comments)
+        {
+            writeln!(out, "{}", format!("#{tag} {}", one_line(text)).trim_end())?;
+        }
+        Ok(())
+    }
+}
+
+impl Parsed {
+    /// Takes a comment of a format that has only comments: `Name: …` and the like are fields, and a leading space
+    /// keeps a comment from being one.
+    pub(super) fn read_comment(&mut self, text: &str) -> Result<()> {
+        let field = FIELDS.iter().enumerate().find_map(|(index, key)| Some((index, strip_prefix(text, key)?.trim())));
+        match field {
+            Some((0, name)) if self.info.name.is_none() => self.info.name = Some(name.into()),
+            Some((1, author)) if self.info.author.is_none() => self.info.author = Some(author.into()),
+            Some((2, rule)) => self.name_rule(rule)?,
+            Some((3, generation)) => self.generation = number(generation, "generation")?,
+            Some((4, corner)) => self.placement = Placement::At(position(corner)?),
+            _ => self.info.add_comment(text.strip_prefix(' ').unwrap_or(text))?,
+        }
+        Ok(())
+    }
+}
+
+/// Writes what [`Parsed::read_comment`] reads, each line after `marker`.
+pub fn write_comments(document: &Document, corner: Option<&Point>, marker: &str, out: &mut impl Write) -> Result<()> {
+    let values = [
+        document.info.name.clone(),
+        document.info.author.clone(),
+        (!document.rule.is_life() || !document.grid.is_plane()).then(|| document.rule_name()),
+        (document.generation.bits() > 0).then(|| document.generation.to_string()),
+        corner.map(|corner| format!("{},{}", corner.x, corner.y)),
+    ];
+    for (key, value) in FIELDS.iter().zip(values).filter_map(|(key, value)| Some((key, value?))) {
+        writeln!(out, "{marker}{key} {}", one_line(&value))?;
+    }
+    for text in &document.info.comments {
+        let ambiguous = text.starts_with(' ') || FIELDS.iter().any(|key| strip_prefix(text, key).is_some());
+        writeln!(out, "{marker}{}{text}", if ambiguous { " " } else { "" })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,193 @@
+//! A stream of lines, however the file was saved: gzipped or not, UTF-8, UTF-16 or Latin-1, with any line ends.
+
+use super::{LARGEST_FILE, gzip};
+use crate::error::{Error, Result};
+use std::collections::VecDeque;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+
+/// A longer line comes in pieces of this size.
+const PIECE: usize = 1 << 16;
+
+/// A line without its ending, or a piece of a long one.
+#[derive(Clone, Default)]
+pub struct Line {
+    pub bytes: Vec<u8>,
+    /// Whether the piece before this one was part of the same line.
+    pub continued: bool,
+    /// Whether the next piece is.
+    pub unfinished: bool,
+    number: u64,
+}
+
+impl Line {
+    /// The text without indentation, trailing blanks or a forum's `[code]` tags.
+    pub fn text(&self) -> String {
+        let text = String::from_utf8(self.bytes.clone())
+            .unwrap_or_else(|_| self.bytes.iter().map(|&b| char::from(b)).collect());
+        let blank = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}');
+        let mut text = text.trim_matches(blank);
+        text = strip_prefix(text, "[code]").unwrap_or(text).trim_matches(blank);
+        if !text.starts_with(['#', '!']) {
+            text = text.to_ascii_lowercase().strip_suffix("[/code]").map_or(text, |rest| &text[..rest.len()]);
+        }
+        if text.starts_with("```") { String::new() } else { text.trim_matches(blank).to_owned() }
+    }
+}
+
+/// What follows `prefix`, in any letter case.
+pub fn strip_prefix<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    text.split_at_checked(prefix.len()).filter(|(head, _)| head.eq_ignore_ascii_case(prefix)).map(|(_, rest)| rest)
+}
+
+pub fn too_large() -> Error {
+    Error::limit(format!("the file is larger than the limit of {} GiB", LARGEST_FILE >> 30))
+}
+
+fn unreadable(error: io::Error) -> Error {
+    Error::input(format!("cannot be read: {error}"))
+}
+
+/// The first few bytes, and a reader that still starts with them.
+fn peek<'a>(mut bytes: impl Read + 'a) -> Result<(Vec<u8>, Box<dyn Read + 'a>)> {
+    let mut head = Vec::new();
+    bytes.by_ref().take(4).read_to_end(&mut head).map_err(unreadable)?;
+    Ok((head.clone(), Box::new(Cursor::new(head).chain(bytes))))
+}
+
+/// Windows tools save UTF-16. Such a file is small, so it is converted whole.
+fn from_utf16<'a>(bytes: impl Read, unit: fn([u8; 2]) -> u16) -> Result<Box<dyn Read + 'a>> {
+    const LARGEST: u64 = 64 << 20;
+    let mut raw = Vec::new();
+    if bytes.take(LARGEST + 1).read_to_end(&mut raw).map_err(unreadable)? as u64 > LARGEST {
+        return Err(Error::limit("a UTF-16 file is limited to 64 MiB; save it as UTF-8"));
+    }
+    let units: Vec<u16> = raw.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
+    Ok(Box::new(Cursor::new(String::from_utf16_lossy(&units))))
+}
+
+pub struct Lines<'a> {
+    source: BufReader<Box<dyn Read + 'a>>,
+    gzipped: bool,
+    /// Lines that were read and put back.
+    ahead: VecDeque<Line>,
+    /// The number and `unfinished` flag of the last piece taken from `source`.
+    last_read: (u64, bool),
+    after_return: bool,
+    total: u64,
+    number: u64,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(bytes: impl Read + 'a) -> Result<Self> {
+        let (head, bytes) = peek(bytes)?;
+        let gzipped = head.starts_with(&[0x1f, 0x8b]);
+        let (head, bytes) = if gzipped { peek(gzip::Expanding::new(bytes))? } else { (head, bytes) };
+        let bytes = match head[..] {
+            [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0] => from_utf16(bytes, u16::from_le_bytes)?,
+            [0xfe, 0xff, ..] => from_utf16(bytes, u16::from_be_bytes)?,
+            [b'P', b'K', 3, 4] => return Err(Error::input("zip archives are not supported; unpack the pattern first")),
+            _ => bytes,
+        };
+        let mut source = BufReader::with_capacity(PIECE, bytes);
+        if source.fill_buf().map_err(unreadable)?.starts_with("\u{feff}".as_bytes()) {
+            source.consume(3);
+        }
+        Ok(Self {
+            source,
+            gzipped,
+            ahead: VecDeque::new(),
+            last_read: (0, false),
+            after_return: false,
+            total: 0,
+            number: 1,
+        })
+    }
+
+    /// The number of the line last handed out.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// Moves the next line or piece into `line`. False at the end.
+    pub fn next(&mut self, line: &mut Line) -> Result<bool> {
+        match self.ahead.pop_front() {
+            Some(next) => *line = next,
+            None if self.read(line)? => {}
+            None => return Ok(false),
+        }
+        self.number = line.number;
+        Ok(true)
+    }
+
+    /// The next line as [`Line::text`]. Only a comment may be longer than one piece, and it is then broken up.
+    pub fn next_text(&mut self) -> Result<Option<String>> {
+        let mut line = Line::default();
+        if !self.next(&mut line)? {
+            return Ok(None);
+        }
+        let text = line.text();
+        if line.unfinished {
+            let Some(marker) = ["#C", "#D", "!"].into_iter().find(|marker| strip_prefix(&text, marker).is_some())
+            else {
+                return Err(Error::limit(format!("the line is longer than the limit of {PIECE} bytes")));
+            };
+            if self.next(&mut line)? {
+                line.bytes.splice(..0, marker.bytes().chain([b' ']));
+                self.put_back(Line { continued: false, ..line });
+            }
+        }
+        Ok(Some(text))
+    }
+
+    pub fn put_back(&mut self, line: Line) {
+        self.ahead.push_front(line);
+    }
+
+    /// The line `distance` after the next, without taking it.
+    pub fn look_ahead(&mut self, distance: usize) -> Result<Option<&Line>> {
+        while self.ahead.len() <= distance {
+            let mut line = Line::default();
+            if !self.read(&mut line)? {
+                break;
+            }
+            self.ahead.push_back(line);
+        }
+        Ok(self.ahead.get(distance))
+    }
+
+    /// Reads a gzipped file to its end, where its checksum is.
+    pub fn check_ending(&mut self) -> Result<()> {
+        let mut line = Line::default();
+        while self.gzipped && self.read(&mut line)? {}
+        Ok(())
+    }
+
+    fn read(&mut self, line: &mut Line) -> Result<bool> {
+        line.bytes.clear();
+        line.continued = self.last_read.1;
+        line.unfinished = loop {
+            let buffer = self.source.fill_buf().map_err(unreadable)?;
+            if buffer.is_empty() && line.bytes.is_empty() {
+                return Ok(false);
+            } else if buffer.is_empty() {
+                break false;
+            } else if std::mem::take(&mut self.after_return) && buffer[0] == b'\n' {
+                self.source.consume(1);
+                continue;
+            }
+            let room = &buffer[..buffer.len().min(PIECE - line.bytes.len())];
+            let end = room.iter().position(|&byte| byte == b'\n' || byte == b'\r');
+            line.bytes.extend_from_slice(&room[..end.unwrap_or(room.len())]);
+            self.after_return = end.is_some_and(|end| room[end] == b'\r');
+            let taken = end.map_or(room.len(), |end| end + 1);
+            self.source.consume(taken);
+            self.total += taken as u64;
+            if end.is_some() || line.bytes.len() == PIECE {
+                break end.is_none();
+            }
+        };
+        line.number = self.last_read.0 + u64::from(!line.continued);
+        self.last_read = (line.number, line.unfinished);
+        if self.total > LARGEST_FILE { Err(too_large()) } else { Ok(true) }
+    }
+}

@@ -1,0 +1,268 @@
+//! Pattern files: bytes to a [`Document`] and back.
+
+pub mod apgcode;
+pub mod atomic;
+pub mod checkpoint;
+mod detect;
+mod gzip;
+mod info;
+mod life;
+mod lines;
+mod macrocell;
+mod mcell;
+mod plaintext;
+mod rle;
+mod runs;
+
+pub use info::Info;
+
+use crate::error::{Error, Result};
+use crate::geom::{Grid, Point};
+use crate::pattern::Pattern;
+use crate::rule::{Rule, RuleSpec};
+use num_bigint::{BigInt, BigUint};
+use std::io::{Read, Write};
+use std::path::Path;
+
+/// The most bytes in a file, before or after decompression.
+pub const LARGEST_FILE: u64 = 64 << 30;
+/// The most digits in a generation or a position.
+pub const MOST_DIGITS: usize = 320;
+/// The most 32×32 squares that a flat format will write.
+const MOST_FLAT_LEAVES: f64 = (1u64 << 26) as f64;
+
+/// Everything that a file says about a world.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Document {
+    pub cells: Pattern,
+    pub rule: Rule,
+    pub grid: Grid,
+    pub generation: BigUint,
+    pub info: Info,
+}
+
+impl Document {
+    /// An empty world at generation 0.
+    pub fn new(rule: Rule, grid: Grid) -> Self {
+        Self { cells: Pattern::default(), rule, grid, generation: BigUint::ZERO, info: Info::default() }
+    }
+
+    /// The rule with its grid, as Golly spells it.
+    pub fn rule_name(&self) -> String {
+        format!("{}{}", self.rule, self.grid)
+    }
+
+    /// Drops the cells outside the grid, and returns how many there were.
+    pub fn trim_to_grid(&mut self) -> BigUint {
+        let Some(rect) = self.grid.rect().filter(|rect| self.cells.bounds().is_some_and(|b| !rect.contains(&b))) else {
+            return BigUint::ZERO;
+        };
+        let before = self.cells.population();
+        self.cells = self.cells.cropped(&rect);
+        before - self.cells.population()
+    }
+}
+
+/// Where a file's cells go.
+#[derive(Clone, Debug, PartialEq)]
+enum Placement {
+    /// The file gave a position.
+    At(Point),
+    /// The file gave a size, or its cells imply one.
+    Sized(u64, u64),
+    /// On an MCell board, the cells move by half their own size.
+    Board,
+}
+
+/// A file as read, before its grid is settled and its cells are placed on it.
+pub struct Parsed {
+    cells: Pattern,
+    /// The rule that the file names, or the user's in its place.
+    spec: RuleSpec,
+    /// Whether the user named the rule.
+    overridden: bool,
+    generation: BigUint,
+    info: Info,
+    placement: Placement,
+}
+
+impl Parsed {
+    fn new(rule: Option<Rule>) -> Self {
+        Self {
+            cells: Pattern::default(),
+            spec: rule.unwrap_or_else(Rule::life).into(),
+            overridden: rule.is_some(),
+            generation: BigUint::ZERO,
+            info: Info::default(),
+            placement: Placement::Sized(0, 0),
+        }
+    }
+
+    /// Takes the rule that the file names. Under the user's own rule only its grid matters.
+    fn name_rule(&mut self, text: &str) -> Result<()> {
+        match RuleSpec::parse(text) {
+            Ok(spec) if self.overridden => {
+                self.spec.grid = spec.grid;
+                self.spec.history = spec.history && self.spec.rule.states() == 2;
+            }
+            Ok(spec) => self.spec = spec,
+            Err(_) if self.overridden => {
+                self.spec.grid = text.split_once(':').map(|(_, grid)| Grid::parse(grid)).transpose()?
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+
+    /// Has the cells, which start at (0, 0), centred on a bounded grid as if a header gave their size.
+    fn place_by_own_size(&mut self) {
+        if let (Placement::Sized(..), Some(bounds)) = (&self.placement, self.cells.bounds()) {
+            let size = |last: BigInt| u64::try_from(last + 1).unwrap_or(u64::MAX);
+            self.placement = Placement::Sized(size(bounds.right), size(bounds.bottom));
+        }
+    }
+
+    /// The same, to be centred on a bounded grid whatever the header said.
+    pub fn centred(mut self) -> Self {
+        self.place_by_own_size();
+        self
+    }
+
+    /// The grid that the file names.
+    pub fn grid(&self) -> Option<Grid> {
+        self.spec.grid
+    }
+
+    /// Places the cells as Golly does. Some may lie outside the grid: see [`Document::trim_to_grid`].
+    pub fn place(self, grid: Grid) -> Document {
+        let fits = |size: u64, side: i64| size != 0 && (side == 0 || size <= side as u64);
+        let back_by_half =
+            |width: BigUint, height: BigUint| Point::new(-BigInt::from(width / 2u8), -BigInt::from(height / 2u8));
+        let corner = match self.placement {
+            Placement::At(corner) => corner,
+            _ if grid.is_plane() => Point::default(),
+            Placement::Sized(w, h) if fits(w, grid.width()) && fits(h, grid.height()) => {
+                back_by_half(w.into(), h.into())
+            }
+            Placement::Sized(..) => Point::new(-(grid.width() / 2), -(grid.height() / 2)),
+            Placement::Board => {
+                self.cells.bounds().map_or_else(Point::default, |b| back_by_half(b.width(), b.height()))
+            }
+        };
+        Document {
+            cells: self.cells.moved(&corner),
+            rule: self.spec.rule,
+            grid,
+            generation: self.generation,
+            info: self.info,
+        }
+    }
+
+    /// The document on the file's own grid.
+    pub fn into_document(self) -> Document {
+        let grid = self.grid().unwrap_or(Grid::PLANE);
+        self.place(grid)
+    }
+}
+
+/// Reads any supported format, told by its content. `name` opens each error; `rule` overrides the file's.
+pub fn read(bytes: impl Read, name: &str, rule: Option<Rule>) -> Result<Parsed> {
+    let mut lines = lines::Lines::new(bytes).map_err(|error| error.at(name))?;
+    let mut parsed = Parsed::new(rule);
+    let outcome = detect::read(&mut lines, &mut parsed).and_then(|()| lines.check_ending());
+    outcome.map_err(|error| error.at(format!("{name}:{}", lines.number())))?;
+    Ok(parsed)
+}
+
+pub fn read_file(path: &Path, rule: Option<Rule>) -> Result<Parsed> {
+    let name = path.display().to_string();
+    let unreadable = |error: std::io::Error| Error::input(format!("{name}: cannot be read: {error}"));
+    let file = std::fs::File::open(path).map_err(unreadable)?;
+    if file.metadata().map_err(unreadable)?.len() > LARGEST_FILE {
+        return Err(lines::too_large().at(&name));
+    }
+    read(file, &name, rule)
+}
+
+/// The formats that can be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Rle,
+    Plaintext,
+    Life106,
+    Macrocell,
+}
+
+impl Format {
+    /// The format that a file name asks for, and whether it is gzipped.
+    pub fn of(path: &Path) -> Result<(Format, bool)> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        let plain = name.strip_suffix(".gz").unwrap_or(&name);
+        let format = match plain.rsplit_once('.').map_or("", |(_, extension)| extension) {
+            "rle" => Format::Rle,
+            "cells" | "txt" => Format::Plaintext,
+            "lif" | "life" => Format::Life106,
+            "mc" => Format::Macrocell,
+            _ => {
+                let advice = "the extension names no format; use .rle, .cells, .lif or .mc, each with or without .gz";
+                return Err(Error::input(advice).at(path.display()));
+            }
+        };
+        Ok((format, plain != name))
+    }
+
+    /// Refuses a rule whose states the format cannot hold.
+    pub fn check_rule(self, rule: &Rule) -> Result<()> {
+        if rule.states() > 2 && matches!(self, Format::Plaintext | Format::Life106) {
+            return Err(Error::input(format!("this format has two states and {rule} has more; save as .rle or .mc")));
+        }
+        Ok(())
+    }
+
+    pub fn write(self, document: &Document, out: &mut dyn Write) -> Result<()> {
+        self.check_rule(&document.rule)?;
+        if self != Format::Macrocell && document.cells.occupied_squares(5) > MOST_FLAT_LEAVES {
+            return Err(Error::limit("the pattern is too large to write out flat; save it as .mc"));
+        }
+        let mut out = std::io::BufWriter::with_capacity(1 << 16, out);
+        match self {
+            Format::Rle => rle::write(document, &mut out),
+            Format::Plaintext => plaintext::write(document, &mut out),
+            Format::Life106 => life::write(document, &mut out),
+            Format::Macrocell => macrocell::write(document, &mut out),
+        }?;
+        Ok(out.flush()?)
+    }
+
+    pub fn text(self, document: &Document) -> Result<String> {
+        let mut bytes = Vec::new();
+        self.write(document, &mut bytes)?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    }
+}
+
+/// Writes a file atomically, in the format that its name asks for.
+pub fn save(document: &Document, path: &Path) -> Result<()> {
+    let (format, gzipped) = Format::of(path)?;
+    atomic::write(path, |file| {
+        if gzipped { gzip::write(file, |out| format.write(document, out)) } else { format.write(document, file) }
+    })
+}
+
+/// A whole number of any size up to the limit, with the sign and thousands commas that people type.
+fn number<T: TryFrom<BigInt>>(text: &str, what: &str) -> Result<T> {
+    let digits = text.trim().replace(',', "");
+    if digits.len() > MOST_DIGITS {
+        return Err(Error::limit(format!("the {what} is longer than the limit of {MOST_DIGITS} digits")));
+    }
+    let value = digits.parse::<BigInt>().ok().and_then(|value| T::try_from(value).ok());
+    value.ok_or_else(|| Error::input(format!("{} is no valid {what}", crate::error::quoted(text.trim()))))
+}
+
+/// `x,y` or `x y`.
+fn position(text: &str) -> Result<Point> {
+    match text.split([',', ';', ' ', '\t']).filter(|part| !part.is_empty()).collect::<Vec<_>>()[..] {
+        [x, y] => Ok(Point { x: number(x, "coordinate")?, y: number(y, "coordinate")? }),
+        _ => Err(Error::input(format!("expected two coordinates, found {}", crate::error::quoted(text.trim())))),
+    }
+}

@@ -1,0 +1,89 @@
+//! What the run-based readers share: a cursor over the pattern, the limits, and the check of each state.
+
+use super::Parsed;
+use crate::error::{Error, Result};
+use crate::geom::FLAT_LIMIT;
+use crate::memory;
+use crate::pattern::{Pattern, RunBuilder};
+use crate::rule::RuleSpec;
+
+/// The state that a file's `state` stands for under its rule.
+pub fn checked_state(spec: &RuleSpec, state: u32) -> Result<u8> {
+    match state {
+        6 if spec.history => {
+            Err(Error::input("state 6 of a History rule kills its neighbours, which is not supported"))
+        }
+        0..6 if spec.history => Ok(state as u8 % 2),
+        _ if !spec.history && state < spec.rule.states().into() => Ok(state as u8),
+        _ => Err(Error::input(format!(
+            "state {state} does not exist in {}; name the pattern's rule with --rule",
+            spec.rule
+        ))),
+    }
+}
+
+pub fn check_memory(bytes: usize) -> Result<()> {
+    // Small patterns never wait for the question to the system.
+    if bytes > 64 << 20 && bytes as u64 > memory::default_ceiling() {
+        return Err(Error::limit(format!("the pattern needs more than {} of memory", memory::describe(bytes as f64))));
+    }
+    Ok(())
+}
+
+pub fn past_flat_limit(what: &str) -> Error {
+    Error::limit(format!("the {what} is too large: the limit is 2^{}", FLAT_LIMIT.ilog2()))
+}
+
+/// Builds a pattern from counts, cells and row ends.
+pub struct Cursor {
+    builder: RunBuilder,
+    spec: RuleSpec,
+    x: u64,
+    y: u64,
+    /// The digits read since the last cell. A count may be split across lines.
+    count: u64,
+}
+
+impl Cursor {
+    pub fn new(parsed: &Parsed) -> Self {
+        Self { builder: RunBuilder::new(parsed.spec.rule.planes()), spec: parsed.spec, x: 0, y: 0, count: 0 }
+    }
+
+    #[inline]
+    pub fn digit(&mut self, byte: u8) -> Result<()> {
+        self.count = self.count * 10 + u64::from(byte - b'0');
+        if self.count > FLAT_LIMIT as u64 { Err(past_flat_limit("count")) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub fn cells(&mut self, state: u32) -> Result<()> {
+        let length = std::mem::take(&mut self.count).max(1);
+        if self.x + length > FLAT_LIMIT as u64 {
+            return Err(past_flat_limit("row"));
+        }
+        if state != 0 {
+            let state = if state == 1 { 1 } else { checked_state(&self.spec, state)? };
+            self.builder.add(self.x, self.y, length, state);
+        }
+        self.x += length;
+        Ok(())
+    }
+
+    pub fn end_row(&mut self) -> Result<()> {
+        (self.x, self.y) = (0, self.y + std::mem::take(&mut self.count).max(1));
+        if self.y > FLAT_LIMIT as u64 { Err(past_flat_limit("number of rows")) } else { Ok(()) }
+    }
+
+    pub fn check_memory(&self) -> Result<()> {
+        check_memory(self.builder.bytes())
+    }
+
+    pub fn finish(self) -> Pattern {
+        self.builder.finish()
+    }
+}
+
+pub fn unexpected(byte: u8, format: &str) -> Error {
+    let shown = if byte.is_ascii_graphic() { format!("'{}'", char::from(byte)) } else { format!("0x{byte:02x}") };
+    Error::input(format!("the character {shown} has no meaning in {format} cells"))
+}
