@@ -1,4 +1,5 @@
 mod count;
+mod engine;
 mod error;
 mod format;
 mod geom;

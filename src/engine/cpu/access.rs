@@ -1,0 +1,152 @@
+//! Getting cells into and out of the CPU engine's tiles.
+
+use super::tiles::{SIDE, Slot, Tiles, place_of, span_of};
+use crate::engine::{Raster, Stats, View, shade};
+use crate::error::Result;
+use crate::geom::{Rect, Span, bit_range};
+use crate::pattern::store::MOST_PLANES;
+use crate::pattern::{LeafBuilder, Pattern};
+use crate::soup::Soup;
+
+const EVERY_SIDE: u16 = 0x1ff;
+
+impl Tiles {
+    fn span(&self, slot: Slot) -> Span {
+        span_of(self.tiles[slot as usize].place)
+    }
+
+    /// The part of `area` in a tile, as a mask of columns and a range of rows.
+    fn part(&self, slot: Slot, area: &Span) -> (u64, std::ops::Range<usize>) {
+        let tile = self.span(slot);
+        let part = area.meet(&tile).moved(-tile.left, -tile.top);
+        (bit_range(part.left, part.right), part.top as usize..part.bottom as usize)
+    }
+
+    pub fn write(&mut self, area: &Rect, cells: &Pattern) -> Result<()> {
+        let anchor = self.grid.anchor();
+        let area = area.span_from(&anchor);
+        for slot in self.touching(area) {
+            let (columns, rows) = self.part(slot, &area);
+            let mut cleared = 0;
+            for row in self.cells_mut(slot).iter_mut().flat_map(|plane| &mut plane[rows.clone()]) {
+                cleared |= *row & columns;
+                *row &= !columns;
+            }
+            self.wake(slot, if cleared == 0 { 0 } else { EVERY_SIDE });
+        }
+        cells.for_each_leaf(&anchor, |x, y, leaf| {
+            let slot = self.ensure(place_of((x, y)));
+            for (plane, bits) in self.cells_mut(slot).iter_mut().zip(leaf) {
+                plane[(y & 32) as usize..]
+                    .iter_mut()
+                    .zip(bits)
+                    .for_each(|(row, &bits)| *row |= u64::from(bits) << (x & 32));
+            }
+            // A leaf is a quarter of its tile, so it can be near three of the other tiles.
+            self.wake(slot, 0b000_011_011 << ((x & 32) / 32 + (y & 32) / 32 * 3));
+            Ok(())
+        })
+    }
+
+    pub fn seed(&mut self, area: Span, soup: &Soup) {
+        let (anchor_x, anchor_y) = self.grid.anchor().flat().expect("a grid's anchor is near the origin");
+        for place in area.in_tiles(SIDE, SIDE).points() {
+            let (slot, tile) = (self.ensure(place), span_of(place));
+            let (columns, rows) = self.part(slot, &area);
+            for y in rows {
+                self.cells_mut(slot)[0][y] = soup.cells(anchor_x + tile.left, anchor_y + tile.top + y as i64) & columns;
+            }
+        }
+    }
+
+    pub fn read(&self, area: Option<&Rect>) -> Pattern {
+        let anchor = self.grid.anchor();
+        let area = area.map_or(self.grid.span(), |area| area.span_from(&anchor));
+        let mut builder = LeafBuilder::new(self.planes);
+        let mut leaf = [[0; 32]; MOST_PLANES];
+        for slot in self.touching(area) {
+            let ((columns, rows), tile) = (self.part(slot, &area), self.span(slot));
+            for (x, y) in [(0, 0), (32, 0), (0, 32), (32, 32)] {
+                for (bits, plane) in leaf.iter_mut().zip(self.cells(slot)) {
+                    *bits = std::array::from_fn(|row| {
+                        if rows.contains(&(y + row)) { ((plane[y + row] & columns) >> x) as u32 } else { 0 }
+                    });
+                }
+                builder.add((tile.left + x) >> 5, (tile.top + y as i64) >> 5, &leaf[..self.planes]);
+            }
+        }
+        builder.finish().moved(&anchor)
+    }
+
+    #[inline(always)]
+    fn occupied_rows(&self, slot: Slot) -> [u64; 64] {
+        let mut rows = self.cells(slot)[0];
+        for plane in &self.cells(slot)[1..] {
+            rows.iter_mut().zip(plane).for_each(|(row, more)| *row |= more);
+        }
+        rows
+    }
+
+    #[inline(always)]
+    pub fn stats(&self) -> Stats {
+        let (mut population, mut bounds) = (0u64, None::<Span>);
+        for slot in self.all() {
+            let (rows, tile) = (self.occupied_rows(slot), self.span(slot));
+            let count: u64 = rows.iter().map(|row| u64::from(row.count_ones())).sum();
+            population += count;
+            if count > 0 && bounds.is_none_or(|bounds| bounds.join(tile) != bounds) {
+                let columns = rows.iter().fold(0, |any, row| any | row);
+                let blank = |rows: &mut dyn Iterator<Item = &u64>| rows.take_while(|&&row| row == 0).count() as i64;
+                let cells = Span {
+                    left: tile.left + i64::from(columns.trailing_zeros()),
+                    top: tile.top + blank(&mut rows.iter()),
+                    right: tile.right - i64::from(columns.leading_zeros()),
+                    bottom: tile.bottom - blank(&mut rows.iter().rev()),
+                };
+                bounds = Some(bounds.map_or(cells, |bounds| bounds.join(cells)));
+            }
+        }
+        Stats { population: population.into(), bounds: bounds.map(|span| span.rect_from(&self.grid.anchor())) }
+    }
+
+    /// `quarters` keeps the populations of 32×32 squares between calls, so that a far view reads no cells.
+    #[inline(always)]
+    pub fn rasterise(&self, view: &View, quarters: &mut Option<Vec<[u16; 4]>>) -> Raster {
+        let mut raster = Raster::blank(view);
+        if view.scale >= 5 && quarters.is_none() {
+            let counts = quarters.insert(Vec::with_capacity(self.tiles.len()));
+            for slot in 0..self.tiles.len() as Slot {
+                let rows = self.occupied_rows(slot);
+                let count = |top: usize, left: u32| {
+                    rows[top..top + 32].iter().map(|row| ((row >> left) as u32).count_ones()).sum::<u32>() as u16
+                };
+                counts.push([count(0, 0), count(0, 32), count(32, 0), count(32, 32)]);
+            }
+        }
+        for part in view.parts(&self.grid) {
+            for slot in self.touching(part.cells(view.scale)) {
+                let tile = self.span(slot);
+                match quarters.as_ref().filter(|_| view.scale >= 5) {
+                    Some(quarters) => {
+                        for (quarter, &count) in (0..).zip(&quarters[slot as usize]) {
+                            let (x, y) =
+                                part.position(tile.left + quarter % 2 * 32, tile.top + quarter / 2 * 32, view.scale);
+                            raster.add(&part, x, y, shade(count.into(), view.scale));
+                        }
+                    }
+                    None => {
+                        let planes = self.cells(slot);
+                        raster.add_square(
+                            &part,
+                            part.position(tile.left, tile.top, view.scale),
+                            64,
+                            planes.len(),
+                            |plane, y| planes[plane][y],
+                        );
+                    }
+                }
+            }
+        }
+        raster
+    }
+}

@@ -1,0 +1,231 @@
+//! The CPU engine: bit-packed tiles, stepped twelve generations at a time with vector instructions on all cores.
+//!
+//! A tile sleeps when neither it nor anything within its halo changed in the last pass. It would then come out the
+//! same again, provided that the next pass is of the same length and B0 phase; any other pass wakes everything.
+
+mod access;
+mod kernel;
+mod tiles;
+
+use super::program::{Columns, Program};
+use super::{Budget, Engine, EngineKind, Raster, Setup, Stats, View, at_most};
+use crate::error::{Error, Result};
+use crate::geom::Rect;
+use crate::pattern::Pattern;
+use crate::rule::Circuits;
+use crate::soup::Soup;
+use fearless_simd::{Level, dispatch};
+use kernel::{Pass, Programs, Share};
+use num_bigint::BigUint;
+use rayon::prelude::*;
+use tiles::{Around, DEPTH, SIDE, Slot, Tiles};
+
+/// A pass with fewer tiles than this for each thread is not worth sharing out.
+const TILES_PER_THREAD: usize = 48;
+const ADVICE: &str = "raise --memory, or try --engine hashlife";
+
+/// The widest vector instructions of a level, by name.
+pub fn level_name(level: Level) -> String {
+    format!("{level:?}").split('(').next().unwrap_or_default().to_ascii_lowercase()
+}
+
+pub struct CpuEngine {
+    setup: Setup,
+    tiles: Tiles,
+    programs: Programs,
+    level: Level,
+    threads: usize,
+    pool: Option<std::sync::Arc<rayon::ThreadPool>>,
+    scratch: Vec<Columns>,
+    work: Vec<Slot>,
+    changes: Vec<Around>,
+    /// The length and phase of the last pass.
+    last_pass: Option<(usize, bool)>,
+    /// The number of tiles at which empty ones are next freed.
+    sweep_at: usize,
+    /// The population of each quarter of each slot, while no cell has changed.
+    quarters: Option<Vec<[u16; 4]>>,
+    computed: f64,
+}
+
+impl CpuEngine {
+    pub fn new(setup: Setup) -> Result<Self> {
+        Self::at_level(setup, Level::new())
+    }
+
+    /// An engine held to the given vector instructions.
+    pub fn at_level(setup: Setup, level: Level) -> Result<Self> {
+        let circuits = Circuits::of(&setup.rule, &setup.grid);
+        let programs = Programs {
+            inner: (!setup.rule.is_life()).then(|| circuits.inner.each_ref().map(Program::new)),
+            at_edge: circuits.need_flags().then(|| circuits.anywhere.each_ref().map(Program::new)),
+        };
+        let mut engine = Self {
+            tiles: Tiles::new(setup.grid, setup.rule.planes()),
+            programs,
+            level,
+            threads: setup.thread_count(),
+            pool: None,
+            scratch: vec![kernel::scratch(setup.rule.planes())],
+            work: Vec::new(),
+            changes: Vec::new(),
+            last_pass: None,
+            sweep_at: 0,
+            quarters: None,
+            computed: 0.0,
+            setup,
+        };
+        if engine.keeps_every_tile() {
+            let places = engine.setup.grid.span().in_tiles(SIDE, SIDE);
+            engine.check_room(places.area())?;
+            places.points().for_each(|place| _ = engine.tiles.ensure(place));
+        }
+        Ok(engine)
+    }
+
+    fn keeps_every_tile(&self) -> bool {
+        !self.setup.skip && self.setup.grid.is_finite()
+    }
+
+    fn check_room(&self, tiles: f64) -> Result<()> {
+        self.setup.check_memory(tiles * self.tiles.bytes_per_tile(), ADVICE)
+    }
+
+    /// Runs one pass. Returns false if every tile slept through it.
+    fn pass(&mut self, depth: usize) -> Result<bool> {
+        let odd = self.setup.odd_phase();
+        if self.last_pass.replace((depth, odd)) != Some((depth, odd)) {
+            self.tiles.wake_all();
+        }
+        if self.tiles.slots.len() >= self.sweep_at && !self.keeps_every_tile() {
+            self.tiles.sweep();
+            self.sweep_at = self.tiles.slots.len() * 5 / 4 + 64;
+        }
+        self.check_room(self.tiles.slots.len() as f64)?;
+        self.tiles.take_awake(&mut self.work);
+        if !self.setup.skip {
+            self.work.clear();
+            self.work.extend(self.tiles.all());
+        }
+        self.changes.resize(self.work.len(), 0);
+        self.compute(depth, odd);
+        for (&slot, &around) in self.work.iter().zip(&self.changes) {
+            self.tiles.wake(slot, around);
+        }
+        self.computed += (self.work.len() * depth) as f64 * (SIDE * SIDE) as f64;
+        self.setup.generation += depth;
+        self.quarters = None;
+        Ok(!self.work.is_empty())
+    }
+
+    fn compute(&mut self, depth: usize, odd: bool) {
+        let count = if self.pool.is_some() { (self.work.len() / TILES_PER_THREAD).clamp(1, self.threads) } else { 1 };
+        self.scratch.resize_with(count.max(self.scratch.len()), || kernel::scratch(self.tiles.planes));
+        let mut back = std::mem::take(&mut self.tiles.back);
+        let (mut rest, mut passed) = (&mut back[..], 0);
+        let (size, planes) = (self.work.len().div_ceil(count).max(1), self.tiles.planes);
+        let shares = self.work.chunks(size).zip(self.changes.chunks_mut(size)).map(|(slots, changes)| {
+            let (first, end) = (slots[0] as usize * planes, (slots[slots.len() - 1] as usize + 1) * planes);
+            let cells = rest.split_off_mut(..end - passed).expect("slots ascend");
+            let cells = &mut cells[first - std::mem::replace(&mut passed, end)..];
+            Share { slots, cells, changes }
+        });
+        let (pass, level) = (Pass { tiles: &self.tiles, programs: &self.programs, depth, odd }, self.level);
+        let run = |(share, columns): (Share, &mut Columns)| dispatch!(level, simd => pass.run(simd, share, columns));
+        match &self.pool {
+            Some(pool) if count > 1 => {
+                let shares: Vec<_> = shares.zip(&mut self.scratch).collect();
+                pool.install(|| shares.into_par_iter().for_each(run));
+            }
+            _ => shares.zip(&mut self.scratch).for_each(run),
+        }
+        self.tiles.back = std::mem::replace(&mut self.tiles.front, back);
+    }
+
+    /// Runs passes until the target, the budget's end, or the world outgrows a single thread.
+    fn passes(&mut self, target: &BigUint, budget: &Budget) -> Result<()> {
+        let mut left = at_most(&(target - &self.setup.generation), u64::MAX);
+        while left > 0 {
+            let depth = left.min(DEPTH as u64);
+            left -= depth;
+            if !self.pass(depth as usize)? && depth == DEPTH as u64 {
+                // Nothing will change in any further pass of this length.
+                left = at_most(&((target - &self.setup.generation) % DEPTH), u64::MAX);
+                self.setup.generation = target - left;
+            }
+            if budget.is_spent() || self.wants_pool() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn wants_pool(&self) -> bool {
+        self.pool.is_none() && self.threads > 1 && self.tiles.slots.len() >= 2 * TILES_PER_THREAD
+    }
+}
+
+impl Engine for CpuEngine {
+    fn kind(&self) -> EngineKind {
+        EngineKind::Cpu
+    }
+
+    fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    fn advance(&mut self, generations: &BigUint, budget: &Budget) -> Result<()> {
+        let target = &self.setup.generation + generations;
+        loop {
+            if self.wants_pool() {
+                let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).build();
+                self.pool = Some(pool.map_err(|error| Error::failed(format!("cannot start threads: {error}")))?.into());
+            }
+            // From inside the pool, a pass needs no hand-over to a sleeping thread.
+            match self.pool.clone().filter(|_| at_most(generations, u64::MAX) > DEPTH as u64) {
+                Some(pool) => pool.install(|| self.passes(&target, budget)),
+                None => self.passes(&target, budget),
+            }?;
+            if self.setup.generation == target || budget.is_spent() {
+                return Ok(());
+            }
+        }
+    }
+
+    fn write(&mut self, area: &Rect, cells: &Pattern) -> Result<()> {
+        cells.flat_bounds(&self.setup.grid.anchor())?;
+        self.check_room(
+            cells.occupied_squares(6) + if self.keeps_every_tile() { 0.0 } else { self.tiles.slots.len() as f64 },
+        )?;
+        self.quarters = None;
+        self.tiles.write(area, cells)
+    }
+
+    fn seed(&mut self, area: &Rect, soup: &Soup) -> Result<()> {
+        let area = area.span_from(&self.setup.grid.anchor());
+        self.check_room(area.in_tiles(SIDE, SIDE).area())?;
+        (self.quarters, self.last_pass) = (None, None);
+        self.tiles.seed(area, soup);
+        Ok(())
+    }
+
+    fn read(&mut self, area: Option<&Rect>) -> Result<Pattern> {
+        Ok(self.tiles.read(area))
+    }
+
+    fn stats(&mut self) -> Result<Stats> {
+        Ok(dispatch!(self.level, _ => self.tiles.stats()))
+    }
+
+    fn rasterise(&mut self, view: &View) -> Result<Raster> {
+        Ok(dispatch!(self.level, _ => self.tiles.rasterise(view, &mut self.quarters)))
+    }
+
+    fn tiles(&self) -> usize {
+        self.tiles.slots.len()
+    }
+
+    fn computed_updates(&mut self) -> Result<Option<f64>> {
+        Ok(Some(self.computed))
+    }
+}

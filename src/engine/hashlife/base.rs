@@ -1,0 +1,97 @@
+//! HashLife's base case: the centre of a 64×64 square, up to 16 generations on, by vector circuit.
+
+use crate::engine::program::{Columns, Program};
+use crate::pattern::Leaf;
+use crate::rule::life::{self, Operators, Sum};
+use crate::rule::{Circuits, Rule};
+use fearless_simd::{Level, dispatch, prelude::*, u32x16, u64x8};
+
+pub struct Base {
+    level: Level,
+    /// For even and odd generations. `None` for Life, whose circuit is compiled in.
+    programs: Option<[Program; 2]>,
+    columns: Columns,
+}
+
+impl Base {
+    pub fn new(rule: &Rule, level: Level) -> Self {
+        let programs =
+            (!rule.is_life()).then(|| Circuits::of(rule, &crate::geom::Grid::PLANE).inner.each_ref().map(Program::new));
+        Self { level, programs, columns: Columns::new(rule.planes(), 64, 1) }
+    }
+
+    /// `quad` is the four leaves NW, NE, SW, SE; `odd` is the phase of the first generation.
+    #[inline]
+    pub fn step(&mut self, quad: [&[Leaf]; 4], generations: usize, odd: bool, out: &mut [Leaf]) {
+        match &self.programs {
+            None => dispatch!(self.level, simd => life(simd, quad.map(|leaf| &leaf[0]), generations, &mut out[0])),
+            Some(programs) => {
+                dispatch!(self.level, _ => any_rule(programs, &mut self.columns, quad, generations, odd, out))
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn any_rule(
+    programs: &[Program; 2],
+    columns: &mut Columns,
+    quad: [&[Leaf]; 4],
+    generations: usize,
+    odd: bool,
+    out: &mut [Leaf],
+) {
+    for (plane, words) in columns.planes.iter_mut().enumerate() {
+        for (y, word) in words[..64].iter_mut().enumerate() {
+            *word = u64::from(quad[y / 32 * 2][plane][y % 32]) | u64::from(quad[y / 32 * 2 + 1][plane][y % 32]) << 32;
+        }
+    }
+    for done in 0..generations {
+        programs[usize::from(odd) ^ (done % 2)].step(columns, 1..63);
+    }
+    for (leaf, words) in out.iter_mut().zip(&columns.planes) {
+        leaf.iter_mut().zip(&words[16..48]).for_each(|(row, word)| *row = (word >> 16) as u32);
+    }
+}
+
+/// Three rounds of this turn an 8×8 matrix of words about its diagonal.
+#[inline(always)]
+fn shuffle<S: Simd>(v: [u64x8<S>; 8]) -> [u64x8<S>; 8] {
+    let [(a, b), (c, d), (e, f), (g, h)] =
+        [v[0].interleave(v[4]), v[1].interleave(v[5]), v[2].interleave(v[6]), v[3].interleave(v[7])];
+    [a, b, c, d, e, f, g, h]
+}
+
+/// The whole square lives in eight registers. Lane `j` of register `i` is row `8j + i`, so the rows above and below
+/// are in the neighbouring registers, and only the first and last need their lanes rotated.
+#[inline(always)]
+fn life<S: Simd>(simd: S, quad: [&Leaf; 4], generations: usize, out: &mut Leaf) {
+    let mut rows = [u64x8::splat(simd, 0); 8];
+    for part in 0..4 {
+        let half = part % 2 * 16..part % 2 * 16 + 16;
+        let west = u32x16::from_slice(simd, &quad[part / 2 * 2][half.clone()]);
+        let (upper, lower) = west.interleave(u32x16::from_slice(simd, &quad[part / 2 * 2 + 1][half]));
+        (rows[2 * part], rows[2 * part + 1]) = (upper.bitcast(), lower.bitcast());
+    }
+    rows = shuffle(shuffle(shuffle(rows)));
+    for _ in 0..generations {
+        let mut own = life::line(&mut Operators, rows[0] << 1, rows[0], rows[0] >> 1);
+        let last = life::line(&mut Operators, rows[7] << 1, rows[7], rows[7] >> 1);
+        let below = Sum { ones: own.all.ones.slide::<1>(own.all.ones), twos: own.all.twos.slide::<1>(own.all.twos) };
+        let mut before =
+            Sum { ones: last.all.ones.slide::<7>(last.all.ones), twos: last.all.twos.slide::<7>(last.all.twos) };
+        for i in 0..7 {
+            let after =
+                if i == 6 { last } else { life::line(&mut Operators, rows[i + 1] << 1, rows[i + 1], rows[i + 1] >> 1) };
+            rows[i] = life::next(&mut Operators, before, own, after.all);
+            (before, own) = (own.all, after);
+        }
+        rows[7] = life::next(&mut Operators, before, own, below);
+    }
+    rows = shuffle(shuffle(shuffle(rows)));
+    for half in 0..2 {
+        let (upper, lower): (u32x16<S>, u32x16<S>) =
+            ((rows[2 + 2 * half] >> 16).bitcast(), (rows[3 + 2 * half] >> 16).bitcast());
+        upper.unzip_low(lower).store_slice(&mut out[16 * half..16 * half + 16]);
+    }
+}

@@ -1,0 +1,180 @@
+//! The interface that every engine has, and the engines that need no GPU.
+
+pub mod cpu;
+pub mod hashlife;
+mod program;
+mod raster;
+pub mod reference;
+
+pub use raster::{FULL, Part, Raster, View, shade};
+
+use crate::error::{Error, Result};
+use crate::geom::{Grid, Rect};
+use crate::memory;
+use crate::pattern::Pattern;
+use crate::rule::Rule;
+use crate::soup::Soup;
+use num_bigint::BigUint;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+/// Which engine steps a world.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EngineKind {
+    /// Picks the fastest of the others for the job, and changes it when the run shows a better one.
+    #[default]
+    Auto,
+    /// Compute shaders, through wgpu.
+    Gpu,
+    /// Vector instructions on all cores.
+    Cpu,
+    /// Memoised quadtrees, for regular patterns over very many generations. The infinite plane only.
+    HashLife,
+    /// One cell at a time. Slow, and the definition of the right answer.
+    Reference,
+}
+
+impl EngineKind {
+    pub(crate) const ALL: [EngineKind; 5] = [Self::Auto, Self::Gpu, Self::Cpu, Self::HashLife, Self::Reference];
+
+    /// The name used on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Gpu => "gpu",
+            Self::Cpu => "cpu",
+            Self::HashLife => "hashlife",
+            Self::Reference => "reference",
+        }
+    }
+}
+
+/// What an engine starts from. Its cells are written afterwards.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    pub rule: Rule,
+    pub grid: Grid,
+    pub generation: BigUint,
+    /// A ceiling on threads; all cores if `None`.
+    pub threads: Option<usize>,
+    /// A ceiling on bytes; most of the machine's if `None`.
+    pub memory: Option<u64>,
+    /// Whether settled and empty tiles may be skipped.
+    pub skip: bool,
+}
+
+impl Setup {
+    pub fn new(rule: Rule, grid: Grid) -> Self {
+        Self { rule, grid, generation: BigUint::ZERO, threads: None, memory: None, skip: true }
+    }
+
+    pub fn thread_count(&self) -> usize {
+        static CORES: std::sync::LazyLock<usize> =
+            std::sync::LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+        self.threads.map_or(*CORES, |threads| threads.clamp(1, *CORES))
+    }
+
+    pub fn memory_ceiling(&self) -> u64 {
+        self.memory.unwrap_or_else(memory::default_ceiling)
+    }
+
+    /// Refuses a world that would need more than the ceiling. `advice` names the way out.
+    pub fn check_memory(&self, bytes: f64, advice: &str) -> Result<()> {
+        if (self.memory.is_none() && bytes < 64e6) || bytes <= self.memory_ceiling() as f64 {
+            return Ok(());
+        }
+        let (needed, ceiling) = (memory::describe(bytes), memory::describe(self.memory_ceiling() as f64));
+        Err(Error::limit(format!("out of memory: this world needs {needed} and the limit is {ceiling}; {advice}")))
+    }
+
+    /// Whether the generation is odd, and the rule cares.
+    pub fn odd_phase(&self) -> bool {
+        self.rule.alternates() && self.generation.bit(0)
+    }
+}
+
+/// When a call to [`Engine::advance`] should return early.
+#[derive(Clone, Debug, Default)]
+pub struct Budget {
+    pub deadline: Option<Instant>,
+    pub cancel: Option<Arc<AtomicBool>>,
+}
+
+impl Budget {
+    /// This budget, but for `time` at most.
+    pub fn at_most(&self, time: Duration) -> Budget {
+        let deadline = Instant::now() + time;
+        Budget { deadline: Some(self.deadline.map_or(deadline, |own| own.min(deadline))), cancel: self.cancel.clone() }
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancel.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed))
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.is_cancelled() || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Stats {
+    /// Cells in any state but 0.
+    pub population: BigUint,
+    pub bounds: Option<Rect>,
+}
+
+impl Stats {
+    pub fn of(cells: &Pattern) -> Stats {
+        Stats { population: cells.population(), bounds: cells.bounds() }
+    }
+}
+
+/// A world that can be stepped. After any error but a lost device it still holds a whole generation.
+pub trait Engine: Send + std::any::Any {
+    fn kind(&self) -> EngineKind;
+
+    /// The rule, the grid and the current generation.
+    fn setup(&self) -> &Setup;
+
+    fn generation(&self) -> &BigUint {
+        &self.setup().generation
+    }
+
+    /// Steps towards `generations` more, and returns early once the budget is spent. Every call does some work,
+    /// and work towards a generation that was not reached is kept for the next call.
+    fn advance(&mut self, generations: &BigUint, budget: &Budget) -> Result<()>;
+
+    /// Makes the cells in `area` those of `cells`, which has none outside it. The area lies within the grid.
+    fn write(&mut self, area: &Rect, cells: &Pattern) -> Result<()>;
+
+    /// Fills an area of an empty world with a soup.
+    fn seed(&mut self, area: &Rect, soup: &Soup) -> Result<()> {
+        let span = area.span_from(&Default::default());
+        self.setup().check_memory(span.area() / 2.0, "use a smaller --size")?;
+        self.write(area, &soup.pattern(span))
+    }
+
+    /// The cells in an area, or all of them.
+    fn read(&mut self, area: Option<&Rect>) -> Result<Pattern>;
+
+    fn stats(&mut self) -> Result<Stats>;
+
+    fn rasterise(&mut self, view: &View) -> Result<Raster>;
+
+    /// About how many 64×64 tiles the engine holds flat; 0 if it holds a tree.
+    fn tiles(&self) -> usize {
+        0
+    }
+
+    /// Cell updates really computed so far, without skipped or hashed ones. `None` where that is not known.
+    fn computed_updates(&mut self) -> Result<Option<f64>> {
+        Ok(None)
+    }
+}
+
+/// `generations`, or `most` if that is fewer.
+pub fn at_most(generations: &BigUint, most: u64) -> u64 {
+    u64::try_from(generations).map_or(most, |generations| generations.min(most))
+}

@@ -1,0 +1,197 @@
+//! The reference engine: the definition of the right answer. It steps one cell at a time, and shares no stepping,
+//! circuit or edge code with the other engines.
+
+use super::{Budget, Engine, EngineKind, Raster, Setup, Stats, View, at_most, shade};
+use crate::error::Result;
+use crate::geom::{Grid, Point, Rect, Topology};
+use crate::pattern::Pattern;
+use num_bigint::BigUint;
+use rustc_hash::FxHashMap;
+
+type Cell = (i64, i64);
+
+/// Cells are kept in square pages of bytes, so that only the neighbourhood of life takes memory.
+const PAGE: i64 = 16;
+type Page = [[u8; PAGE as usize]; PAGE as usize];
+const PAGE_BYTES: f64 = 4.0 * size_of::<Page>() as f64;
+const ADVICE: &str = "the reference engine is for small worlds, so use --engine auto";
+
+/// The cell that stands at (u, v), which is at most one step outside the grid. Counts from the top-left cell.
+fn across_edge(grid: &Grid, u: i64, v: i64) -> Option<Cell> {
+    let (w, h) = (grid.width(), grid.height());
+    let (left, right, above, below) = (w > 0 && u < 0, w > 0 && u >= w, h > 0 && v < 0, h > 0 && v >= h);
+    let (sideways, upright) = (left || right, above || below);
+    let wrap =
+        |u: i64, v: i64| Some((if w > 0 { u.rem_euclid(w) } else { u }, if h > 0 { v.rem_euclid(h) } else { v }));
+    let (shift_x, shift_y) = grid.shift();
+    match grid.topology() {
+        _ if !sideways && !upright => Some((u, v)),
+        Topology::Box => None,
+        Topology::Torus => {
+            let crossed = |back: bool, on: bool| i64::from(on) - i64::from(back);
+            wrap(u + shift_x * crossed(above, below), v + shift_y * crossed(left, right))
+        }
+        Topology::KleinRows => wrap(if upright { w - 1 - shift_x - u } else { u }, v),
+        Topology::KleinColumns => wrap(u, if sideways { h - 1 - shift_y - v } else { v }),
+        Topology::Cross | Topology::Sphere if sideways && upright => Some((u.clamp(0, w - 1), v.clamp(0, h - 1))),
+        Topology::Cross if upright => wrap(w - 1 - u, v),
+        Topology::Cross => wrap(u, h - 1 - v),
+        Topology::Sphere if above => Some((0, u)),
+        Topology::Sphere if below => Some((w - 1, u)),
+        Topology::Sphere if left => Some((v, 0)),
+        Topology::Sphere => Some((v, h - 1)),
+    }
+}
+
+pub struct ReferenceEngine {
+    setup: Setup,
+    /// By page position. Cells count from the grid's anchor, which on a bounded side is its top-left cell.
+    pages: FxHashMap<Cell, Box<Page>>,
+    computed: f64,
+}
+
+fn page_of((x, y): Cell) -> Cell {
+    (x.div_euclid(PAGE), y.div_euclid(PAGE))
+}
+
+fn put(pages: &mut FxHashMap<Cell, Box<Page>>, (x, y): Cell, state: u8) {
+    pages.entry(page_of((x, y))).or_default()[y.rem_euclid(PAGE) as usize][x.rem_euclid(PAGE) as usize] = state;
+}
+
+impl ReferenceEngine {
+    pub fn new(setup: Setup) -> Self {
+        Self { setup, pages: FxHashMap::default(), computed: 0.0 }
+    }
+
+    fn state(&self, (x, y): Cell) -> u8 {
+        self.pages
+            .get(&page_of((x, y)))
+            .map_or(0, |page| page[y.rem_euclid(PAGE) as usize][x.rem_euclid(PAGE) as usize])
+    }
+
+    /// The cells of a page that lie in the grid.
+    fn cells_of(&self, page: Cell) -> impl Iterator<Item = Cell> + use<> {
+        crate::geom::Span::sized(page.0 * PAGE, page.1 * PAGE, PAGE, PAGE).meet(&self.setup.grid.span()).points()
+    }
+
+    fn non_zero(&self) -> impl Iterator<Item = (i64, i64, u8)> {
+        self.pages.iter().flat_map(|(&(column, row), page)| {
+            let cells = (0..).zip(page.as_flattened()).filter(|(_, state)| **state != 0);
+            cells.map(move |(at, &state): (i64, _)| (column * PAGE + at % PAGE, row * PAGE + at / PAGE, state))
+        })
+    }
+
+    /// The cell at each position of the 3×3 square around (x, y), row by row.
+    fn around(&self, x: i64, y: i64) -> impl Iterator<Item = Option<Cell>> {
+        (0..9).map(move |position| across_edge(&self.setup.grid, x + position % 3 - 1, y + position / 3 - 1))
+    }
+
+    fn next_state(&self, state: u8, alive: usize) -> u8 {
+        let rule = &self.setup.rule;
+        // Under B0, cells are stored inverted in every generation whose true background is alive.
+        let odd = self.setup.generation.bit(0);
+        let inverted = |odd: bool| rule.lives(0) && (rule.lives(511) || odd);
+        let lives = rule.lives(if inverted(odd) { 511 - alive } else { alive }) != inverted(!odd);
+        match state {
+            0 => u8::from(lives),
+            1 if lives => 1,
+            _ => ((u16::from(state) + 1) % rule.states()) as u8,
+        }
+    }
+
+    fn step(&mut self) -> Result<()> {
+        // Being a neighbour is mutual, so only the pages around non-zero cells can hold any next time.
+        let mut near: rustc_hash::FxHashSet<Cell> = self.pages.keys().copied().collect();
+        let well_inside = |at: i64, side: i64| (1..PAGE - 1).contains(&at.rem_euclid(PAGE)) && at != side - 1;
+        let inner =
+            |x: i64, y: i64| well_inside(x, self.setup.grid.width()) && well_inside(y, self.setup.grid.height());
+        for (x, y, _) in self.non_zero().filter(|&(x, y, _)| !inner(x, y)) {
+            near.extend(self.around(x, y).flatten().map(page_of));
+        }
+        self.setup.check_memory(near.len() as f64 * PAGE_BYTES, ADVICE)?;
+        let mut next = FxHashMap::default();
+        let mut computed = 0.0;
+        for &page in &near {
+            let own = self.pages.get(&page).map_or(Page::default(), |own| **own);
+            let state = |cell: Cell| match page_of(cell) == page {
+                true => own[cell.1.rem_euclid(PAGE) as usize][cell.0.rem_euclid(PAGE) as usize],
+                false => self.state(cell),
+            };
+            for (x, y) in self.cells_of(page) {
+                let alive = self.around(x, y).fold(0, |bits, cell| bits * 2 + usize::from(cell.map(state) == Some(1)));
+                match self.next_state(state((x, y)), alive) {
+                    0 => {}
+                    state => put(&mut next, (x, y), state),
+                }
+                computed += 1.0;
+            }
+        }
+        self.pages = next;
+        self.computed += computed;
+        self.setup.generation += 1u8;
+        Ok(())
+    }
+}
+
+impl Engine for ReferenceEngine {
+    fn kind(&self) -> EngineKind {
+        EngineKind::Reference
+    }
+
+    fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    fn advance(&mut self, generations: &BigUint, budget: &Budget) -> Result<()> {
+        for _ in 0..at_most(generations, u64::MAX) {
+            self.step()?;
+            if budget.is_spent() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, area: &Rect, cells: &Pattern) -> Result<()> {
+        let anchor = self.setup.grid.anchor();
+        self.setup.check_memory(4.0 * cells.occupied_squares(5) * PAGE_BYTES, ADVICE)?;
+        cells.flat_bounds(&anchor)?;
+        let area = area.span_from(&anchor);
+        for (x, y, _) in self.non_zero().filter(|&(x, y, _)| area.has(x, y)).collect::<Vec<_>>() {
+            put(&mut self.pages, (x, y), 0);
+        }
+        cells.for_each_run(&anchor, |run| {
+            (run.x..run.x + run.length).for_each(|x| put(&mut self.pages, (x, run.y), run.state));
+            Ok(())
+        })
+    }
+
+    fn read(&mut self, area: Option<&Rect>) -> Result<Pattern> {
+        let anchor: Point = self.setup.grid.anchor();
+        let area = area.map(|area| area.span_from(&anchor));
+        Ok(Pattern::from_cells(self.non_zero().filter(|&(x, y, _)| area.is_none_or(|area| area.has(x, y))))
+            .moved(&anchor))
+    }
+
+    fn stats(&mut self) -> Result<Stats> {
+        let cells = self.non_zero().map(|(x, y, _)| crate::geom::Span::sized(x, y, 1, 1));
+        let bounds = cells.reduce(|a, b| a.join(b)).map(|span| span.rect_from(&self.setup.grid.anchor()));
+        Ok(Stats { population: self.non_zero().count().into(), bounds })
+    }
+
+    fn rasterise(&mut self, view: &View) -> Result<Raster> {
+        let mut raster = Raster::blank(view);
+        for part in view.parts(&self.setup.grid) {
+            let shown = part.cells(view.scale);
+            for (x, y, state) in self.non_zero().filter(|&(x, y, _)| shown.has(x, y)) {
+                let (x, y) = part.position(x, y, view.scale);
+                raster.add(&part, x, y, if view.scale == 0 { state.into() } else { shade(1, view.scale) });
+            }
+        }
+        Ok(raster)
+    }
+
+    fn computed_updates(&mut self) -> Result<Option<f64>> {
+        Ok(Some(self.computed))
+    }
+}
