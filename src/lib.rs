@@ -1,10 +1,15 @@
 mod count;
 mod engine;
 mod error;
+mod folders;
 mod format;
 mod geom;
+mod gpu;
+mod gpu_engine;
 mod library;
 mod memory;
 mod pattern;
 mod rule;
+mod runner;
 mod soup;
+mod source;

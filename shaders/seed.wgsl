@@ -1,0 +1,48 @@
+// Writes a soup into a rectangle of each listed tile of the new textures. src/soup.rs is the definition.
+//# include "atlas"
+
+struct Job {
+    slot: u32,
+    // The bit of the soup's word at which the tile starts.
+    shift: u32,
+    // That word's column, and the tile's first row, in absolute coordinates.
+    start: vec2<u32>,
+    filled: vec2<u32>,
+}
+
+// batch.values.x is the density in units of 2^-16.
+@group(1) @binding(1) var<storage, read> jobs: array<Job>;
+@group(1) @binding(2) var<storage, read> keys: array<vec2<u32>, 16>;
+
+fn scramble(value: u32) -> u32 {
+    var z = (value ^ (value >> 16u)) * 0x7feb352du;
+    z = (z ^ (z >> 15u)) * 0x846ca68bu;
+    return z ^ (z >> 16u);
+}
+
+fn word(column: u32, y: u32) -> u32 {
+    let share = batch.values.x;
+    var cells = 0u - (share >> 16u);
+    for (var place = countTrailingZeros(share); place < 16u; place++) {
+        let key = keys[place];
+        let coins = scramble(scramble(scramble(y ^ key.x) + column) ^ scramble(y + key.y));
+        cells = select(cells & coins, cells | coins, ((share >> place) & 1u) != 0u);
+    }
+    return cells;
+}
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    if id.x >= batch.count * HEIGHT { return; }
+    let job = jobs[id.x / HEIGHT];
+    let y = id.x % HEIGHT;
+    let row = job.start.y + y;
+    var first = word(job.start.x, row);
+    for (var texel = 0u; texel < TEXELS; texel++) {
+        let column = job.start.x + 4u * texel;
+        let later = vec4(word(column + 1u, row), word(column + 2u, row), word(column + 3u, row), word(column + 4u, row));
+        let cells = (vec4(first, later.xyz) >> vec4(job.shift)) | ((later << vec4(31u - job.shift)) << vec4(1u));
+        store(address(job.slot), 0u, texel, y, interleaved(cells) & rectangle(job.filled, texel, y));
+        first = later.w;
+    }
+}

@@ -1,0 +1,44 @@
+//! The shaders' sources. They are WGSL with Jinja holes for constants, and `//#` lines that unroll or select
+//! statements, since no driver can be trusted to unroll a loop over registers.
+
+use minijinja::syntax::SyntaxConfig;
+use minijinja::{Environment, UndefinedBehavior, Value};
+use std::sync::LazyLock;
+
+macro_rules! shaders {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../shaders/", $name, ".wgsl")))),*] };
+}
+
+pub const SOURCES: [(&str, &str); 15] = shaders![
+    "age",
+    "atlas",
+    "download",
+    "draw",
+    "edit",
+    "far_view",
+    "list",
+    "naive",
+    "near_view",
+    "plan",
+    "seam_gather",
+    "seam_scatter",
+    "seed",
+    "step",
+    "survey"
+];
+
+static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
+    let mut templates = Environment::new();
+    templates.set_syntax(SyntaxConfig::builder().line_statement_prefix("//#").build().expect("a fixed syntax"));
+    templates.set_undefined_behavior(UndefinedBehavior::Strict);
+    for (name, source) in SOURCES {
+        templates.add_template(name, source).unwrap_or_else(|error| panic!("shader {name}: {error:#}"));
+    }
+    templates
+});
+
+/// The WGSL of one shader. The tests render every variant, so a failure here is a fault in the program.
+pub fn source(name: &str, values: Value) -> String {
+    let rendered = TEMPLATES.get_template(name).and_then(|template| template.render(values));
+    rendered.unwrap_or_else(|error| panic!("shader {name}: {error:#}"))
+}

@@ -1,0 +1,164 @@
+//! Records the dispatches of a pass: refill the ghosts, list the tiles that are awake, and step the list.
+
+use super::atlas::{Atlas, Batch, Reads};
+use super::layout::Layout;
+use super::seams::Seams;
+use super::{Shape, codegen};
+use crate::engine::Setup;
+use crate::error::{Error, Result};
+use crate::gpu::Binding::{Read, Write};
+use crate::gpu::Kernel;
+use minijinja::context;
+
+/// A kernel with its buffers bound and its size known.
+struct Dispatch {
+    kernel: Kernel,
+    group: wgpu::BindGroup,
+    reads: Reads,
+    workgroups: u32,
+}
+
+/// What one kind of pass needs: its length, its B0 phase, and whether it skips tiles and looks for changes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Kind {
+    pub depth: u32,
+    pub odd: bool,
+    pub watch: bool,
+}
+
+/// The buffers that follow the layout, and the dispatches that need no rule.
+pub struct Lists {
+    /// Two work lists, each a count and then slots: every tile, and those that the device found awake.
+    all: wgpu::Buffer,
+    awake: wgpu::Buffer,
+    /// The size of each chunk's dispatch over `awake`.
+    sizes: wgpu::Buffer,
+    refill: Vec<Dispatch>,
+    pub tiles: usize,
+    /// Tiles in one dispatch, which bounds how long a submission can take.
+    chunk: usize,
+}
+
+pub struct Pass {
+    /// Runs before the first chunk.
+    listing: Vec<Dispatch>,
+    chunks: Vec<Dispatch>,
+}
+
+impl Lists {
+    pub fn new(atlas: &Atlas, layout: &Layout, chunk: usize) -> Result<Lists> {
+        let gpu = &atlas.gpu;
+        let mut work: Vec<u32> =
+            [0].into_iter().chain(layout.touching(layout.grid.span()).map(|(slot, _)| slot)).collect();
+        let tiles = work.len() - 1;
+        work[0] = tiles as u32;
+        let sizes = gpu.buffer("dispatch sizes", 16 * tiles.div_ceil(chunk), wgpu::BufferUsages::INDIRECT);
+
+        let seams = Seams::of(layout);
+        let texels = seams.ghosts.len() * atlas.geometry.planes;
+        if size_of_val(&*seams.runs).max(16 * texels) > gpu.largest_binding() {
+            return Err(Error::limit(format!("the grid's edges are too long for {}; use --engine cpu", gpu.name())));
+        }
+        let mut refill = Vec::new();
+        if texels > 0 {
+            let (ghosts, runs) = (gpu.storage_with("ghosts", &seams.ghosts), gpu.storage_with("runs", &seams.runs));
+            let patches = gpu.storage("patches", 16 * texels);
+            let batch = Batch { count: seams.ghosts.len() as u32, ..Batch::default() };
+            let workgroups = texels.div_ceil(64) as u32;
+            let kernel = atlas.kernel("seam_gather", context! {}, &[Read, Read, Write])?;
+            refill.push(Dispatch {
+                group: atlas.bind(&kernel, batch, &[&ghosts, &runs, &patches]),
+                kernel,
+                reads: Reads::Current,
+                workgroups,
+            });
+            let kernel = atlas.kernel("seam_scatter", context! {}, &[Read, Read])?;
+            refill.push(Dispatch {
+                group: atlas.bind(&kernel, batch, &[&ghosts, &patches]),
+                kernel,
+                reads: Reads::Spare,
+                workgroups,
+            });
+        }
+        Ok(Lists {
+            all: gpu.storage_with("all tiles", &work),
+            awake: gpu.storage("awake tiles", size_of_val(&*work)),
+            sizes,
+            refill,
+            tiles,
+            chunk,
+        })
+    }
+
+    pub fn has_seams(&self) -> bool {
+        !self.refill.is_empty()
+    }
+
+    pub fn chunks(&self) -> usize {
+        self.tiles.div_ceil(self.chunk).max(1)
+    }
+
+    /// `counters` is `Counters` in `shaders/plan.wgsl`.
+    pub fn pass(
+        &self,
+        atlas: &Atlas,
+        setup: &Setup,
+        shape: &Shape,
+        kind: Kind,
+        counters: &wgpu::Buffer,
+    ) -> Result<Pass> {
+        let dispatch = |kernel: &Kernel, batch: Batch, buffers: &[&wgpu::Buffer], workgroups: usize| Dispatch {
+            kernel: kernel.clone(),
+            group: atlas.bind(kernel, batch, buffers),
+            reads: Reads::Current,
+            workgroups: workgroups as u32,
+        };
+        let mut listing = Vec::new();
+        let work = if kind.watch { &self.awake } else { &self.all };
+        if kind.watch {
+            let batch = Batch { count: atlas.capacity as u32, ..Batch::default() };
+            let list = atlas.kernel("list", context! {}, &[Write, Write])?;
+            listing.push(dispatch(&list, batch, &[work, counters], atlas.capacity.div_ceil(32 * 64)));
+            let batch = Batch {
+                first: kind.depth,
+                count: self.chunks() as u32,
+                values: [self.chunk as u32, shape.workgroup],
+                ..batch
+            };
+            let plan = atlas.kernel("plan", context! {}, &[Write, Write, Write])?;
+            listing.push(dispatch(&plan, batch, &[work, counters, &self.sizes], 1));
+        }
+        let values = codegen::step_values(&setup.rule, &setup.grid, &shape.at_depth(kind.depth), kind.odd, kind.watch);
+        let step = atlas.kernel("step", values, &[Read])?;
+        let chunks = (0..self.chunks()).map(|index| {
+            let first = index * self.chunk;
+            let batch = Batch {
+                first: first as u32,
+                values: [setup.grid.width() as u32, setup.grid.height() as u32],
+                ..Batch::default()
+            };
+            dispatch(&step, batch, &[work], self.chunk.min(self.tiles - first).div_ceil(shape.workgroup as usize))
+        });
+        Ok(Pass { listing, chunks: chunks.collect() })
+    }
+
+    /// Records one chunk of a pass. After the last, the caller swaps the atlas.
+    pub fn record(&self, atlas: &Atlas, pass: &Pass, chunk: usize, encoder: &mut wgpu::ComputePass) {
+        let bind = |encoder: &mut wgpu::ComputePass, dispatch: &Dispatch| {
+            encoder.set_pipeline(&dispatch.kernel.pipeline);
+            encoder.set_bind_group(0, atlas.group(dispatch.reads), &[]);
+            encoder.set_bind_group(1, &dispatch.group, &[]);
+        };
+        for dispatch in self.refill.iter().chain(&pass.listing).filter(|_| chunk == 0) {
+            bind(encoder, dispatch);
+            let rows = dispatch.workgroups.div_ceil(65_535);
+            encoder.dispatch_workgroups(dispatch.workgroups.div_ceil(rows), rows, 1);
+        }
+        bind(encoder, &pass.chunks[chunk]);
+        if pass.listing.is_empty() {
+            encoder.dispatch_workgroups(pass.chunks[chunk].workgroups, 1, 1);
+        } else {
+            encoder.dispatch_workgroups_indirect(&self.sizes, 16 * chunk as u64);
+        }
+    }
+}

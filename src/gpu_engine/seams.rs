@@ -1,0 +1,71 @@
+//! Joined edges on the GPU. Before each pass, the cells just beyond an edge are filled with ghosts: copies of the
+//! cells that show there. The topology is resolved here into a list of bit runs, so no shader knows about it.
+
+use super::layout::Layout;
+use crate::geom::Span;
+
+/// The tables that `shaders/seam_gather.wgsl` describes.
+#[derive(Default)]
+pub struct Seams {
+    pub ghosts: Vec<[u32; 4]>,
+    pub runs: Vec<[u32; 2]>,
+}
+
+impl Seams {
+    /// About how many bytes the largest table of a finite grid takes.
+    pub fn estimate(layout: &Layout, planes: usize) -> f64 {
+        let (stored, grid) = (layout.stored(), layout.grid.span());
+        let ghost_cells = stored.area() - grid.area();
+        let runs = if layout.grid.topology() == crate::geom::Topology::Sphere {
+            ghost_cells
+        } else {
+            ghost_cells / grid.width().min(8) as f64
+        };
+        (runs * 8.0).max(ghost_cells / 8.0 * 16.0 * planes as f64)
+    }
+
+    pub fn of(layout: &Layout) -> Seams {
+        let mut seams = Seams::default();
+        let grid = layout.grid.span();
+        for (slot, place) in layout.all() {
+            let tile = layout.span_of(place);
+            let stored = tile.meet(&layout.stored());
+            if stored == stored.meet(&grid) {
+                continue;
+            }
+            for (texel, y) in stored.in_tiles(128, 1).points() {
+                let mut cells = Span::sized(texel * 128, y, 128, 1).meet(&stored);
+                // Ghosts to the left of the grid are in tiles of their own, so real cells always come first.
+                let real = if cells.meet(&grid).is_empty() { 0 } else { cells.meet(&grid).width() };
+                cells.left += real;
+                if cells.is_empty() {
+                    continue;
+                }
+                let first = seams.runs.len() as u32;
+                for (word, _) in cells.in_tiles(32, 1).points() {
+                    seams.add_runs(layout, Span::sized(word * 32, y, 32, 1).meet(&cells));
+                }
+                let position = (texel - tile.left / 128) | real << 2 | (y - tile.top) << 10;
+                seams.ghosts.push([slot, position as u32, first, seams.runs.len() as u32]);
+            }
+        }
+        seams
+    }
+
+    /// Adds the runs for ghost cells that lie in one word.
+    fn add_runs(&mut self, layout: &Layout, cells: Span) {
+        for piece in layout.grid.cover(cells, (32, 1)) {
+            let (length, reversed) = (piece.span.width(), piece.across.0 < 0);
+            let (x, y) = piece.source_at(if reversed { length - 1 } else { 0 }, 0);
+            let slot = layout.slot_at(layout.place_of((x, y)));
+            let (x, y) = (x.rem_euclid(layout.tile.0), y.rem_euclid(layout.tile.1));
+            let fields = (x / 32)
+                | (x % 32) << 4
+                | y << 9
+                | (length - 1) << 19
+                | (piece.span.left & 127) << 24
+                | i64::from(reversed) << 31;
+            self.runs.push([slot, fields as u32]);
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! From what a user asks for (a file or a soup, a rule, a size, a topology) to the world that it means.
+
+use crate::error::{Error, Result, quoted};
+use crate::format::{self, Document, Parsed, apgcode};
+use crate::geom::{Grid, Point, Rect, Topology};
+use crate::library;
+use crate::pattern::Pattern;
+use crate::rule::{Rule, RuleSpec};
+use crate::runner::Start;
+use crate::soup::{Soup, Symmetry, fresh_seed};
+use std::path::Path;
+
+pub const DEFAULT_SIDE: u64 = 4096;
+
+/// The topologies by their names on the command line. `None` is the infinite plane.
+pub const TOPOLOGIES: [(&str, Option<Topology>); 6] = [
+    ("torus", Some(Topology::Torus)),
+    ("box", Some(Topology::Box)),
+    ("klein", Some(Topology::KleinColumns)),
+    ("cross", Some(Topology::Cross)),
+    ("sphere", Some(Topology::Sphere)),
+    ("infinite", None),
+];
+
+/// What the user asked for. Whatever is `None` comes from the source, or else from the defaults.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub rule: Option<RuleSpec>,
+    pub size: Option<(u64, u64)>,
+    pub topology: Option<Option<Topology>>,
+    pub density: Option<f64>,
+    pub seed: Option<u64>,
+    pub symmetry: Option<Symmetry>,
+}
+
+pub struct Opened {
+    pub start: Start,
+    /// The seed, if the world is a soup.
+    pub seed: Option<u64>,
+    pub warnings: Vec<String>,
+}
+
+/// Reads a file, standard input for `-`, a built-in pattern or an apgcode, in that order of preference.
+pub fn read(source: &Path, rule: Option<Rule>) -> Result<Parsed> {
+    let name = source.to_string_lossy();
+    if name == "-" {
+        format::read(std::io::stdin().lock(), "standard input", rule)
+    } else if source.exists() && !source.is_dir() {
+        format::read_file(source, rule)
+    } else if let Some(entry) = library::find(&name).filter(|_| !name.contains(['/', '\\', '.'])) {
+        entry.read(rule)
+    } else if apgcode::has_prefix(&name) && !name.contains('.') {
+        format::read(name.as_bytes(), "apgcode", rule)
+    } else if source.is_dir() {
+        Err(Error::input(format!("{} is a folder, not a pattern file", quoted(&name))))
+    } else {
+        Err(Error::input(format!(
+            "{} is no file and no built-in pattern; `vastlife patterns` lists those",
+            quoted(&name)
+        )))
+    }
+}
+
+impl Request {
+    pub fn rule(&self) -> Option<Rule> {
+        self.rule.map(|spec| spec.rule)
+    }
+
+    /// The grid, given the one that the source names and the one to use if nobody names any.
+    pub fn grid(&self, source: Option<Grid>, default: Grid) -> Result<Grid> {
+        let named = self.rule.and_then(|spec| spec.grid).or(source);
+        let bounded = named.filter(|grid| !grid.is_plane());
+        let sides = bounded.map(|grid| (grid.width() as u64, grid.height() as u64));
+        match (self.topology, self.size, bounded) {
+            (Some(None), ..) => Ok(Grid::PLANE),
+            (Some(Some(topology)), size, _) => {
+                let (width, height) = size.or(sides).unwrap_or((DEFAULT_SIDE, DEFAULT_SIDE));
+                Grid::new(topology, width, height)
+            }
+            (None, Some((width, height)), Some(grid)) => grid.resized(width, height),
+            (None, Some((width, height)), None) => Grid::new(Topology::Torus, width, height),
+            (None, None, _) => Ok(named.unwrap_or(default)),
+        }
+    }
+
+    /// A soup on a torus of `side` unless told otherwise.
+    pub fn soup(&self, side: u64) -> Result<Opened> {
+        let grid = self.grid(None, Grid::new(Topology::Torus, side, side)?)?;
+        let (width, height) = if grid.is_plane() {
+            self.size.unwrap_or((side, side))
+        } else {
+            (grid.width() as u64, grid.height() as u64)
+        };
+        if width.max(height) > Grid::LONGEST_SIDE {
+            return Err(Error::limit(format!(
+                "a soup of {width}x{height} is too large: the limit for a side is {}",
+                Grid::LONGEST_SIDE
+            )));
+        }
+        // On a strip with an infinite side, the soup is square.
+        let area = Rect::centred(if width == 0 { height } else { width }, if height == 0 { width } else { height });
+        let soup = Soup::new(self.seed.unwrap_or_else(fresh_seed), self.density.unwrap_or(0.5))?;
+        let mut start = Start::from(Document::new(self.rule().unwrap_or_else(Rule::life), grid));
+        match self.symmetry.unwrap_or_default() {
+            Symmetry::C1 => start.soup = Some((area, soup)),
+            symmetry => {
+                let area = area.span_from(&Point::default());
+                symmetry.check(&area)?;
+                start.document.cells = Pattern::from_cells(symmetry.cells(soup, area).map(|(x, y)| (x, y, 1)));
+            }
+        }
+        Ok(Opened { start, seed: Some(soup.seed()), warnings: Vec::new() })
+    }
+
+    /// Places what was read on its grid.
+    pub fn place(&self, parsed: Parsed) -> Result<Opened> {
+        let grid = self.grid(parsed.grid(), Grid::PLANE)?;
+        let mut document = parsed.place(grid);
+        let dropped = document.trim_to_grid();
+        let warnings = (dropped.bits() > 0).then(|| format!("{dropped} cells lie outside the grid and were dropped"));
+        Ok(Opened { start: document.into(), seed: None, warnings: warnings.into_iter().collect() })
+    }
+
+    pub fn open(&self, source: Option<&Path>) -> Result<Opened> {
+        match source {
+            None => self.soup(DEFAULT_SIDE),
+            Some(_) if self.density.is_some() || self.seed.is_some() || self.symmetry.is_some() => {
+                Err(Error::input("--random, --seed and --symmetry make a soup, so they cannot be used with a SOURCE"))
+            }
+            Some(source) => self.place(read(source, self.rule())?),
+        }
+    }
+}
