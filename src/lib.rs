@@ -1,6 +1,8 @@
+mod analysis;
 mod count;
 mod engine;
 mod error;
+mod export;
 mod folders;
 mod format;
 mod geom;
@@ -9,7 +11,9 @@ mod gpu_engine;
 mod library;
 mod memory;
 mod pattern;
+mod render;
 mod rule;
 mod runner;
 mod soup;
 mod source;
+mod world;

@@ -1,0 +1,293 @@
+//! Proves, on cells, that a world has settled: it falls into islands that each repeat and that can never meet.
+
+use super::island::{self, Cell, Cycle, Sets, Stepper};
+use crate::error::{Error, Result};
+use crate::format::Document;
+use crate::geom::{Grid, Span, Topology};
+use crate::rule::Rule;
+use num_integer::Integer;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// Cells further apart than this have no neighbour in common.
+const TOUCH: i64 = 2;
+/// Cells that do not repeat by themselves may be part of an oscillator with gaps, so they join those this near.
+const REACHES: [i64; 3] = [4, 8, 16];
+const MOST_REMEMBERED: usize = 200_000;
+/// How much of a torus is repeated around it, so that an object across an edge is seen whole.
+const TORUS_MARGIN: i64 = 64;
+
+/// A shape that repeats, with its top-left at (0, 0).
+pub struct Kind {
+    cycle: Cycle,
+    /// A box that holds every phase if it moves steadily at the cycle's speed.
+    envelope: Span,
+    /// The apgcode of each object in it, with one of that object's cells.
+    objects: Vec<(String, (i64, i64))>,
+}
+
+struct Island {
+    cells: Vec<Cell>,
+    bounds: Span,
+    kind: Option<Rc<Kind>>,
+}
+
+impl Island {
+    fn new(mut cells: Vec<Cell>) -> Island {
+        island::sort(&mut cells);
+        Island { bounds: island::bounds(&cells), cells, kind: None }
+    }
+}
+
+/// A settled world: each island's kind, and where it is now.
+pub struct Ash(Vec<(Rc<Kind>, (i64, i64))>);
+
+impl Ash {
+    /// The apgcodes of the objects whose first cell is in `area`.
+    pub fn objects(&self, area: Span) -> impl Iterator<Item = &str> {
+        self.0.iter().flat_map(move |(kind, (x, y))| {
+            kind.objects.iter().filter(move |(_, (dx, dy))| area.has(x + dx, y + dy)).map(|(code, _)| code.as_str())
+        })
+    }
+
+    /// The cells that the islands would be some generations earlier or later.
+    pub fn at(&self, time: i64) -> Vec<Cell> {
+        let mut cells: Vec<Cell> = self
+            .0
+            .iter()
+            .flat_map(|(kind, (dx, dy))| kind.cycle.at(time).map(move |(x, y, state)| (x + dx, y + dy, state)))
+            .collect();
+        island::sort(&mut cells);
+        cells
+    }
+
+    /// The generations after which every island is in its present phase again, if 64 bits hold that.
+    pub fn period(&self) -> Option<u64> {
+        let period = |all: u64, own: u64| (all / all.gcd(&own)).checked_mul(own);
+        self.0.iter().try_fold(1, |all, (kind, _)| period(all, kind.cycle.period() as u64))
+    }
+
+    /// Whether all islands move together, or none moves.
+    pub fn keeps_formation(&self) -> bool {
+        self.0.iter().all(|(kind, _)| closing_speed(&kind.cycle, &self.0[0].0.cycle) == (0, 0))
+    }
+
+    /// Whether two islands of different speeds might ever come near. It errs towards yes.
+    fn may_collide(&self) -> bool {
+        let mut moving = self.0.iter().filter(|(kind, _)| kind.cycle.shift != (0, 0));
+        moving.any(|(a, at)| {
+            self.0.iter().any(|(b, bt)| {
+                let speed = closing_speed(&a.cycle, &b.cycle);
+                let (ours, theirs) = (a.envelope.moved(at.0, at.1).grown(TOUCH), b.envelope.moved(bt.0, bt.1));
+                // The times, in units of both periods, at which the boxes overlap along one axis.
+                let overlap = |speed: i64, near: i64, far: i64| match speed {
+                    0 if near < 0 && far > 0 => (f64::MIN, f64::MAX),
+                    0 => (f64::MAX, f64::MIN),
+                    ..0 => (far as f64 / speed as f64, near as f64 / speed as f64),
+                    _ => (near as f64 / speed as f64, far as f64 / speed as f64),
+                };
+                let x = overlap(speed.0, theirs.left - ours.right, theirs.right - ours.left);
+                let y = overlap(speed.1, theirs.top - ours.bottom, theirs.bottom - ours.top);
+                speed != (0, 0) && x.0.max(y.0).max(0.0) <= x.1.min(y.1)
+            })
+        })
+    }
+}
+
+/// How far `a` moves relative to `b` in the product of their periods.
+fn closing_speed(a: &Cycle, b: &Cycle) -> (i64, i64) {
+    (a.shift.0 * b.period() - b.shift.0 * a.period(), a.shift.1 * b.period() - b.shift.1 * a.period())
+}
+
+/// Groups cells, given in reading order, that are linked by steps of [`TOUCH`] at most.
+fn islands(cells: &[Cell]) -> Vec<Island> {
+    let mut sets = Sets::new(cells.len());
+    let mut cursors = [0; TOUCH as usize + 1];
+    for (at, &(x, y, _)) in cells.iter().enumerate() {
+        for (row, cursor) in (y - TOUCH..).zip(&mut cursors) {
+            while (cells[*cursor].1, cells[*cursor].0) < (row, x - TOUCH) {
+                *cursor += 1;
+            }
+            (*cursor..at)
+                .take_while(|&other| (cells[other].1, cells[other].0) <= (row, x + TOUCH))
+                .for_each(|other| sets.merge(at, other));
+        }
+    }
+    regroup(cells.iter().map(std::slice::from_ref), &mut sets)
+}
+
+fn regroup<'a>(parts: impl ExactSizeIterator<Item = &'a [Cell]>, sets: &mut Sets) -> Vec<Island> {
+    let (mut group_of, mut groups) = (vec![0; parts.len()], Vec::<Vec<Cell>>::new());
+    for (at, part) in parts.enumerate() {
+        let set = sets.find(at);
+        if set == at {
+            group_of[at] = groups.len();
+            groups.push(Vec::new());
+        }
+        groups[group_of[set]].extend_from_slice(part);
+    }
+    groups.into_iter().map(Island::new).collect()
+}
+
+/// Finds ash. What it remembers makes it faster and never changes an answer.
+pub struct Sieve {
+    pub stepper: Stepper,
+    /// By shape and phase: its kind, or the longest period that it was found not to have.
+    known: FxHashMap<(Vec<Cell>, bool), Result<Rc<Kind>, i64>>,
+}
+
+impl Sieve {
+    pub fn new(rule: Rule) -> Self {
+        Self { stepper: Stepper::new(rule), known: FxHashMap::default() }
+    }
+
+    fn kind_of(&mut self, island: &Island, odd: bool, longest: i64) -> Option<Rc<Kind>> {
+        let key = (island::moved(&island.cells, -island.bounds.left, -island.bounds.top).collect(), odd);
+        match self.known.get(&key) {
+            Some(Ok(kind)) => return (kind.cycle.period() <= longest).then(|| kind.clone()),
+            Some(Err(tried)) if *tried >= longest => return None,
+            _ => {}
+        }
+        let kind = self.stepper.cycle(&key.0, odd, longest).map(|cycle| {
+            let drift = |time: i64, shift: i64| {
+                (
+                    Integer::div_floor(&(time * shift), &cycle.period()),
+                    Integer::div_ceil(&(time * shift), &cycle.period()),
+                )
+            };
+            let boxes = (0..).zip(&cycle.phases).map(|(time, cells)| {
+                let (x, y, own) = (drift(time, cycle.shift.0), drift(time, cycle.shift.1), island::bounds(cells));
+                Span { left: own.left - x.1, top: own.top - y.1, right: own.right - x.0, bottom: own.bottom - y.0 }
+            });
+            let envelope = boxes.reduce(Span::join).expect("a cycle has a phase");
+            let name = |object: &Cycle| {
+                Some((self.stepper.apgcode(object, odd)?, (object.phases[0][0].0, object.phases[0][0].1)))
+            };
+            Rc::new(Kind {
+                objects: self.stepper.objects(&cycle, odd).iter().filter_map(name).collect(),
+                envelope,
+                cycle,
+            })
+        });
+        if self.known.len() >= MOST_REMEMBERED {
+            self.known.clear();
+        }
+        self.known.insert(key, kind.clone().ok_or(longest));
+        kind
+    }
+
+    /// Splits cells into islands that repeat within `longest` generations, and of which no two of the same speed
+    /// ever touch. Islands that do not repeat are dropped if they miss `core`; if they meet it there is no answer.
+    fn split(&mut self, cells: &[Cell], odd: bool, longest: i64, core: Span) -> Option<Ash> {
+        let mut all = islands(cells);
+        loop {
+            let mut at = 0;
+            while at < all.len() {
+                let mut reaches = REACHES.into_iter();
+                while all[at].kind.is_none() {
+                    all[at].kind = self.kind_of(&all[at], odd, longest);
+                    if all[at].kind.is_some() || all[at].bounds.meet(&core).is_empty() {
+                        break;
+                    }
+                    let near = |reach: i64| -> Vec<usize> {
+                        (0..all.len())
+                            .filter(|&other| !all[other].bounds.meet(&all[at].bounds.grown(reach)).is_empty())
+                            .collect()
+                    };
+                    let group = reaches.by_ref().map(near).find(|group| group.len() > 1)?;
+                    let cells = group.iter().rev().flat_map(|&other| all.remove(other).cells).collect();
+                    at = group[0];
+                    all.insert(at, Island::new(cells));
+                }
+                at += 1;
+            }
+            all.retain(|island| island.kind.is_some());
+            let ash = Ash(all
+                .iter()
+                .filter_map(|island| Some((island.kind.clone()?, (island.bounds.left, island.bounds.top))))
+                .collect());
+            let Some(mut sets) = touching(&ash) else { return Some(ash) };
+            all = regroup(all.iter().map(|island| &island.cells[..]), &mut sets);
+        }
+    }
+
+    /// The ash of cells on the plane, if they have settled for good.
+    pub fn settled(&mut self, cells: &[Cell], odd: bool, longest: i64) -> Option<Ash> {
+        self.split(cells, odd, longest, Span::EVERYTHING).filter(|ash| !ash.may_collide())
+    }
+
+    /// The objects in a world as it stands, whether or not they will meet. `cells` count from the grid's anchor.
+    pub fn objects(&mut self, cells: &[Cell], grid: &Grid, odd: bool, longest: i64) -> Option<Vec<String>> {
+        let core = grid.span().meet(&Span::EVERYTHING);
+        let laps = |side: i64| if side == 0 { 0 } else { Integer::div_ceil(&TORUS_MARGIN, &side) };
+        let (across, down, kept) = (laps(grid.width()), laps(grid.height()), core.grown(TORUS_MARGIN));
+        let copies = Span { left: -across, top: -down, right: across + 1, bottom: down + 1 }.points();
+        let copies = copies.flat_map(|(i, j)| island::moved(cells, i * grid.width(), j * grid.height()));
+        let mut cells: Vec<Cell> = copies.filter(|&(x, y, _)| kept.has(x, y)).collect();
+        island::sort(&mut cells);
+        Some(self.split(&cells, odd, longest, core)?.objects(core).map(String::from).collect())
+    }
+}
+
+/// The islands of equal speed that come within [`TOUCH`] of each other in some phase, if there are any.
+fn touching(ash: &Ash) -> Option<Sets> {
+    let boxes: Vec<Span> = ash.0.iter().map(|(kind, (x, y))| kind.envelope.moved(*x, *y)).collect();
+    let mut order: Vec<usize> = (0..boxes.len()).collect();
+    order.sort_unstable_by_key(|&at| boxes[at].top);
+    let mut sets = None;
+    for (rank, &a) in order.iter().enumerate() {
+        let reach = boxes[a].grown(TOUCH);
+        for &b in order[rank + 1..]
+            .iter()
+            .take_while(|&&b| boxes[b].top < reach.bottom)
+            .filter(|&&b| !boxes[b].meet(&reach).is_empty())
+        {
+            let ((ours, at), (theirs, bt)) = (&ash.0[a], &ash.0[b]);
+            let near = |(x, y, _): Cell, (u, v, _): Cell| {
+                (x + at.0 - u - bt.0).abs().max((y + at.1 - v - bt.1).abs()) <= TOUCH
+            };
+            let meets =
+                |time: i64| ours.cycle.at(time).any(|cell| theirs.cycle.at(time).any(|other| near(cell, other)));
+            if closing_speed(&ours.cycle, &theirs.cycle) == (0, 0)
+                && (0..ours.cycle.period().lcm(&theirs.cycle.period())).any(meets)
+            {
+                sets.get_or_insert_with(|| Sets::new(boxes.len())).merge(a, b);
+            }
+        }
+    }
+    sets
+}
+
+/// Refuses worlds whose objects cannot be named.
+pub fn check_countable(rule: &Rule, grid: &Grid) -> Result<()> {
+    if rule.states() > 2 {
+        return Err(Error::input(format!("a census needs a rule with two states, and {rule} has {}", rule.states())));
+    }
+    if !grid.is_plane() && (grid.topology() != Topology::Torus || grid.shift() != (0, 0) || !grid.is_finite()) {
+        return Err(Error::input("a census runs on the infinite plane or on a plain torus"));
+    }
+    Ok(())
+}
+
+/// The most cells that are listed one by one for a search.
+pub const MOST_CELLS: u32 = 20_000_000;
+
+/// Counts the objects in a world as it stands. `None` if part of it does not repeat.
+pub fn objects_in(world: &Document) -> Result<Option<BTreeMap<String, u64>>> {
+    check_countable(&world.rule, &world.grid)?;
+    if world.cells.population() > MOST_CELLS.into() {
+        return Err(Error::limit(format!(
+            "the world has more than the limit of {MOST_CELLS} cells for counting objects"
+        )));
+    }
+    let (cells, odd) = (world.cells.cells(&world.grid.anchor())?, world.rule.alternates() && world.generation.bit(0));
+    let objects = Sieve::new(world.rule).objects(&cells, &world.grid, odd, 4096);
+    Ok(objects.map(|objects| tally(objects.iter().map(String::as_str))))
+}
+
+pub fn tally<'a>(codes: impl Iterator<Item = &'a str>) -> BTreeMap<String, u64> {
+    let mut counts = BTreeMap::new();
+    codes.for_each(|code| *counts.entry(code.into()).or_default() += 1);
+    counts
+}

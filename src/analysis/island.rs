@@ -1,0 +1,196 @@
+//! A few cells alone on the plane: whether they repeat, and which objects they are made of.
+
+use crate::format::apgcode;
+use crate::geom::Span;
+use crate::rule::{Orientation, Rule, Table};
+use rustc_hash::FxHashMap;
+
+/// `(x, y, state)`. Lists of them are kept in reading order.
+pub type Cell = (i64, i64, u8);
+
+/// The largest bounding box that is stepped here.
+const LARGEST_AREA: f64 = (1 << 20) as f64;
+/// Cells that spread this far beyond their first size are taken not to repeat.
+const MOST_SPREAD: i64 = 96;
+
+pub fn sort(cells: &mut [Cell]) {
+    cells.sort_unstable_by_key(|&(x, y, _)| (y, x));
+}
+
+pub fn bounds(cells: &[Cell]) -> Span {
+    cells.iter().map(|&(x, y, _)| Span::sized(x, y, 1, 1)).reduce(Span::join).unwrap_or(Span::sized(0, 0, 0, 0))
+}
+
+pub fn moved(cells: &[Cell], dx: i64, dy: i64) -> impl Iterator<Item = Cell> {
+    cells.iter().map(move |&(x, y, state)| (x + dx, y + dy, state))
+}
+
+/// Sets of things, merged pair by pair.
+pub struct Sets(Vec<usize>);
+
+impl Sets {
+    pub fn new(count: usize) -> Self {
+        Self((0..count).collect())
+    }
+
+    pub fn find(&mut self, mut item: usize) -> usize {
+        while self.0[item] != item {
+            self.0[item] = self.0[self.0[item]];
+            item = self.0[item];
+        }
+        item
+    }
+
+    /// Each set is named after its lowest item.
+    pub fn merge(&mut self, a: usize, b: usize) {
+        let (a, b) = (self.find(a), self.find(b));
+        self.0[a.max(b)] = a.min(b);
+    }
+}
+
+/// Steps small lists of cells. An engine would spend longer starting than this does running.
+pub struct Stepper {
+    rule: Rule,
+    /// For even and odd generations.
+    tables: [Table; 2],
+    /// The orientations that leave the rule as it is, over which an apgcode is canonical.
+    symmetries: Vec<Orientation>,
+}
+
+/// Cells that repeat.
+#[derive(Debug)]
+pub struct Cycle {
+    /// One for each generation of the period.
+    pub phases: Vec<Vec<Cell>>,
+    /// How far they move in a period.
+    pub shift: (i64, i64),
+}
+
+impl Cycle {
+    pub fn period(&self) -> i64 {
+        self.phases.len() as i64
+    }
+
+    /// The cells some generations before or after the first phase.
+    pub fn at(&self, time: i64) -> impl Iterator<Item = Cell> {
+        let laps = time.div_euclid(self.period());
+        moved(&self.phases[time.rem_euclid(self.period()) as usize], laps * self.shift.0, laps * self.shift.1)
+    }
+}
+
+impl Stepper {
+    pub fn new(rule: Rule) -> Self {
+        let symmetries = Orientation::all().filter(|&orientation| rule.has_symmetry(orientation)).collect();
+        Self { rule, tables: [false, true].map(|odd| rule.stepping_table(odd)), symmetries }
+    }
+
+    fn step(&self, cells: &[Cell], odd: bool) -> Vec<Cell> {
+        let area = bounds(cells).grown(2);
+        let width = area.width() as usize;
+        let mut states = vec![0; width * area.height() as usize];
+        cells
+            .iter()
+            .for_each(|&(x, y, state)| states[(y - area.top) as usize * width + (x - area.left) as usize] = state);
+        let (table, mut next) = (&self.tables[usize::from(odd)], Vec::with_capacity(cells.len() + 8));
+        for (y, rows) in (area.top + 1..).zip(states.windows(3 * width).step_by(width)) {
+            let mut index = 0;
+            for x in 2..width {
+                let alive = |row: usize| usize::from(rows[row * width + x] == 1);
+                index = (index << 1 & 0o666) | alive(0) << 6 | alive(1) << 3 | alive(2);
+                let state = match rows[width + x - 1] {
+                    0 | 1 if table.get(index) => 1,
+                    0 => 0,
+                    state => ((u16::from(state) + 1) % self.rule.states()) as u8,
+                };
+                if state != 0 {
+                    next.push((area.left + x as i64 - 1, y, state));
+                }
+            }
+        }
+        next
+    }
+
+    /// The cycle that `cells` are already in, if it takes `longest` generations at most.
+    pub fn cycle(&self, cells: &[Cell], odd: bool, longest: i64) -> Option<Cycle> {
+        let first = bounds(cells);
+        let mut phases = vec![cells.to_vec()];
+        while phases.len() as i64 <= longest && first.area() <= LARGEST_AREA {
+            let next = self.step(&phases[phases.len() - 1], odd ^ (phases.len() % 2 == 0));
+            let now = bounds(&next);
+            let shift = (now.left - first.left, now.top - first.top);
+            let in_phase = !self.rule.alternates() || phases.len() % 2 == 0;
+            if in_phase && next.len() == cells.len() && moved(cells, shift.0, shift.1).eq(next.iter().copied()) {
+                return Some(Cycle { phases, shift });
+            }
+            if next.is_empty()
+                || now.width() > first.width() + MOST_SPREAD
+                || now.height() > first.height() + MOST_SPREAD
+            {
+                break;
+            }
+            phases.push(next);
+        }
+        None
+    }
+
+    /// The canonical apgcode: the shortest, then the first, over phases and orientations. Two-state rules only.
+    pub fn apgcode(&self, cycle: &Cycle, odd: bool) -> Option<String> {
+        // A code of an alternating rule must hold an even generation, which is how it is read.
+        let usable = |&(time, _): &(usize, &Vec<Cell>)| !self.rule.alternates() || (time % 2 == 1) == odd;
+        let codes = cycle.phases.iter().enumerate().filter(usable).flat_map(|(_, cells)| {
+            self.symmetries
+                .iter()
+                .map(move |turn| apgcode::encode(&cells.iter().map(|&(x, y, _)| turn.apply(x, y)).collect::<Vec<_>>()))
+        });
+        let code = codes.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).filter(|_| self.rule.states() == 2)?;
+        Some(match (cycle.period(), cycle.shift) {
+            (1, (0, 0)) => format!("xs{}_{code}", cycle.phases[0].len()),
+            (period, (0, 0)) => format!("xp{period}_{code}"),
+            (period, _) => format!("xq{period}_{code}"),
+        })
+    }
+
+    /// Splits a cycle into objects: parts that never touch, and that each do alone what they do together.
+    pub fn objects(&self, cycle: &Cycle, odd: bool) -> Vec<Cycle> {
+        let period = cycle.period();
+        let all: Vec<(i64, Cell)> = (0..period).flat_map(|time| cycle.at(time).map(move |cell| (time, cell))).collect();
+        let index: FxHashMap<(i64, i64, i64), usize> =
+            all.iter().enumerate().map(|(at, &(time, (x, y, _)))| ((time, x, y), at)).collect();
+        let near = |time: i64, x: i64, y: i64, reach: i64| {
+            let (x, y) = if time == period { (x - cycle.shift.0, y - cycle.shift.1) } else { (x, y) };
+            let index = &index;
+            Span::sized(x, y, 1, 1)
+                .grown(reach)
+                .points()
+                .filter_map(move |(x, y)| index.get(&(time % period, x, y)).copied())
+        };
+        let mut sets = Sets::new(all.len());
+        for (at, &(time, (x, y, _))) in all.iter().enumerate() {
+            near(time, x, y, 1).chain(near(time + 1, x, y, 1)).for_each(|other| sets.merge(at, other));
+        }
+        loop {
+            let set_of: Vec<usize> = (0..all.len()).map(|at| sets.find(at)).collect();
+            let members = |set: usize| (0..all.len()).filter(|&at| set_of[at] == set).collect::<Vec<_>>();
+            let alone = |set: usize| {
+                let cells: Vec<(i64, Cell)> = members(set).iter().map(|&at| all[at]).collect();
+                let first: Vec<Cell> = cells.iter().take_while(|(time, _)| *time == 0).map(|&(_, cell)| cell).collect();
+                let own = self.cycle(&first, odd, period)?;
+                (0..period).flat_map(|time| own.at(time).map(move |cell| (time, cell))).eq(cells).then_some(own)
+            };
+            let parts: Vec<(usize, Option<Cycle>)> =
+                (0..all.len()).filter(|&at| set_of[at] == at).map(|set| (set, alone(set))).collect();
+            let needy: Vec<usize> = parts.iter().filter(|(_, own)| own.is_none()).map(|(set, _)| *set).collect();
+            let Some(&set) = needy.first() else { return parts.into_iter().filter_map(|(_, own)| own).collect() };
+            // A part that cannot stand alone joins a neighbour, first choosing one that cannot either.
+            let neighbours = members(set).into_iter().flat_map(|at| near(all[at].0, all[at].1.0, all[at].1.1, 2));
+            let helper = neighbours
+                .map(|at| set_of[at])
+                .filter(|&other| other != set)
+                .min_by_key(|other| (!needy.contains(other), *other));
+            match helper.or_else(|| parts.iter().map(|(other, _)| *other).find(|&other| other != set)) {
+                Some(other) => sets.merge(set, other),
+                None => return vec![Cycle { phases: cycle.phases.clone(), shift: cycle.shift }],
+            }
+        }
+    }
+}

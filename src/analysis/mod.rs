@@ -1,0 +1,56 @@
+//! What becomes of a pattern, and what soups leave behind.
+
+mod ash;
+pub mod census;
+mod identify;
+mod island;
+mod soups;
+mod trend;
+mod verdict;
+pub mod verify;
+
+pub use ash::objects_in;
+pub use identify::{Limits, identify};
+pub use soups::count_soups;
+pub use verdict::{Fate, Verdict};
+
+use crate::engine::Budget;
+use crate::error::Result;
+use crate::format::Document;
+use crate::runner::{Options, Runner};
+use num_bigint::BigUint;
+
+/// Runs a document on, and returns what it has become.
+fn later(document: &Document, generations: u64, options: &Options, budget: &Budget) -> Result<Document> {
+    if generations == 0 {
+        return Ok(document.clone());
+    }
+    let mut runner = Runner::new(&document.clone().into(), options, &BigUint::from(generations))?;
+    runner.advance(generations, budget)?;
+    runner.document()
+}
+
+/// The earliest world, at most `known` generations after `start`, of which `holds` is true. It must be true at
+/// `known`, and stay true once it is. `holds` is also given the world's age.
+fn earliest(
+    start: &Document,
+    known: u64,
+    options: &Options,
+    budget: &Budget,
+    mut holds: impl FnMut(&Document, u64) -> Result<bool>,
+) -> Result<Document> {
+    if known == 0 || holds(start, 0)? {
+        return Ok(start.clone());
+    }
+    let (mut before, mut low, mut high) = (start.clone(), 0, known);
+    while high - low > 1 {
+        let middle = low + (high - low) / 2;
+        let world = later(&before, middle - low, options, budget)?;
+        if holds(&world, middle)? {
+            high = middle;
+        } else {
+            (before, low) = (world, middle);
+        }
+    }
+    later(&before, 1, options, budget)
+}

@@ -1,0 +1,72 @@
+//! Steps an engine beside the reference engine, and compares every cell.
+
+use crate::engine::{Budget, EngineKind};
+use crate::error::Result;
+use crate::format::Document;
+use crate::geom::{Point, Rect};
+use crate::pattern::Pattern;
+use crate::runner::{Options, Runner, Start};
+use num_bigint::BigUint;
+
+/// Uneven strides, so that long passes, short ones and remainders are all tried.
+const STRIDES: [u64; 6] = [1, 16, 37, 2, 48, 100];
+
+/// The first cell, in reading order, of the first generation at which an engine is wrong.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Mismatch {
+    pub generation: BigUint,
+    pub cell: Point,
+    pub expected: u8,
+    pub found: u8,
+}
+
+fn compare(expected: &Document, found: &Pattern) -> Result<Option<Mismatch>> {
+    let difference = expected.cells.difference(found);
+    let Some(bounds) = difference.bounds() else { return Ok(None) };
+    let top_row = difference.cropped(&Rect { bottom: bounds.top.clone(), ..bounds });
+    let cell = top_row.bounds().map(|row| row.corner()).unwrap_or_default();
+    let state =
+        |cells: &Pattern| Ok(cells.cropped(&Rect::sized(&cell, 1, 1)).cells(&cell)?.first().map_or(0, |cell| cell.2));
+    let (expected_state, found): (Result<u8>, Result<u8>) = (state(&expected.cells), state(found));
+    Ok(Some(Mismatch { generation: expected.generation.clone(), expected: expected_state?, found: found?, cell }))
+}
+
+/// Runs `generations` on the engine that `candidate` starts. `progress` is told how many have matched.
+pub fn verify(
+    start: &Start,
+    generations: u64,
+    candidate: &dyn Fn(&Start) -> Result<Runner>,
+    budget: &Budget,
+    progress: &mut dyn FnMut(u64),
+) -> Result<Option<Mismatch>> {
+    let reference =
+        |start: &Start| Runner::new(start, &Options::default().with_engine(EngineKind::Reference), &BigUint::ZERO);
+    let (mut subject, mut judge) = (candidate(start)?, reference(start)?);
+    let (mut agreed, mut done) = (judge.document()?, 0);
+    for stride in [0].into_iter().chain(STRIDES.into_iter().cycle()) {
+        let stride = stride.min(generations - done);
+        judge.advance(stride, budget)?;
+        subject.advance(stride, budget)?;
+        let expected = judge.document()?;
+        if let Some(mismatch) = compare(&expected, &subject.engine.read(None)?)? {
+            // Go back to the last agreement, and try each shorter stride from there.
+            let from = Start::from(agreed);
+            let mut judge = reference(&from)?;
+            for shorter in 1..stride {
+                let mut subject = candidate(&from)?;
+                judge.advance(1u8, budget)?;
+                subject.advance(shorter, budget)?;
+                if let Some(earlier) = compare(&judge.document()?, &subject.engine.read(None)?)? {
+                    return Ok(Some(earlier));
+                }
+            }
+            return Ok(Some(mismatch));
+        }
+        (agreed, done) = (expected, done + stride);
+        progress(done);
+        if done == generations {
+            break;
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,76 @@
+//! Line charts as PNG files.
+
+use crate::error::{Error, Result};
+use plotters::prelude::*;
+use std::path::Path;
+
+const SIZE: (u32, u32) = (1000, 560);
+const FONT: &str = "sans-serif";
+/// From Okabe and Ito's palette, which colour-blind readers can tell apart.
+const INKS: [RGBColor; 4] =
+    [RGBColor(0, 114, 178), RGBColor(213, 94, 0), RGBColor(0, 158, 115), RGBColor(204, 121, 167)];
+
+pub struct Axis<'a> {
+    pub title: &'a str,
+    /// The label for a position on the axis.
+    pub label: &'a dyn Fn(f64) -> String,
+}
+
+pub struct Chart<'a> {
+    pub title: &'a str,
+    pub x: Axis<'a>,
+    pub y: Axis<'a>,
+    /// Named lines. One line alone gets no legend.
+    pub lines: Vec<(String, Vec<(f64, f64)>)>,
+}
+
+/// A count in a few characters.
+pub fn short(value: f64) -> String {
+    if value.abs() < 1e7 { format!("{}", (value * 100.0).round() / 100.0) } else { format!("{value:.2e}") }
+}
+
+impl Chart<'_> {
+    fn draw(&self, rgb: &mut [u8]) -> Result<(), Box<dyn std::error::Error + '_>> {
+        plotters::style::register_font(FONT, FontStyle::Normal, epaint_default_fonts::UBUNTU_LIGHT)
+            .map_err(|_| "the font is unreadable")?;
+        let range = |pick: fn(&(f64, f64)) -> f64| {
+            let values = || self.lines.iter().flat_map(|(_, points)| points).map(pick);
+            let (low, high) = (values().fold(f64::MAX, f64::min), values().fold(f64::MIN, f64::max));
+            if low < high { low..high } else { high..high + high.abs().max(1.0) }
+        };
+        let (x, y) = (range(|point| point.0), range(|point| point.1));
+        let area = BitMapBackend::with_buffer(rgb, SIZE).into_drawing_area();
+        area.fill(&WHITE)?;
+        let mut frame = ChartBuilder::on(&area);
+        frame.caption(self.title, (FONT, 26)).margin(24).margin_right(44).x_label_area_size(56).y_label_area_size(96);
+        let mut chart = frame.build_cartesian_2d(x, y.start.min(0.0)..y.end + (y.end - y.start) / 20.0)?;
+        let (x_label, y_label) = (|at: &f64| (self.x.label)(*at), |at: &f64| (self.y.label)(*at));
+        let mut mesh = chart.configure_mesh();
+        mesh.x_desc(self.x.title).y_desc(self.y.title).x_label_formatter(&x_label).y_label_formatter(&y_label);
+        mesh.label_style((FONT, 18)).max_light_lines(0).bold_line_style(BLACK.mix(0.1)).draw()?;
+        for ((name, points), ink) in self.lines.iter().zip(INKS.into_iter().cycle()) {
+            let style = ink.stroke_width(2);
+            let line = LineSeries::new(points.iter().copied(), style.filled()).point_size(if points.len() < 50 {
+                3
+            } else {
+                0
+            });
+            chart.draw_series(line)?.label(name).legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], style));
+        }
+        if self.lines.len() > 1 {
+            let mut legend = chart.configure_series_labels();
+            legend
+                .position(SeriesLabelPosition::UpperLeft)
+                .label_font((FONT, 18))
+                .background_style(WHITE.mix(0.85))
+                .draw()?;
+        }
+        Ok(area.present()?)
+    }
+
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let mut rgb = vec![0; (SIZE.0 * SIZE.1 * 3) as usize];
+        self.draw(&mut rgb).map_err(|error| Error::failed(format!("the chart cannot be drawn: {error}")))?;
+        super::save_png(path, SIZE, &rgb)
+    }
+}

@@ -1,0 +1,9 @@
+//! From rasters to pixels: where the camera looks, the colours, and the render pass.
+
+mod camera;
+mod renderer;
+mod theme;
+
+pub use camera::Camera;
+pub use renderer::{Frame, Look, Renderer};
+pub use theme::{Colour, Colouring, Palette, Theme};

@@ -1,0 +1,286 @@
+//! The render pass that draws a raster, to a surface or off screen.
+
+use super::{Camera, Colour, Colouring, Theme};
+use crate::engine::{Engine, View, at_most};
+use crate::error::Result;
+use crate::geom::{Grid, Point};
+use crate::gpu::Binding::{Read, Uniform, Write};
+use crate::gpu::{self, Gpu, shaders};
+use crate::runner::as_gpu;
+use minijinja::context;
+use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
+use num_traits::ToPrimitive;
+
+/// A raster's values, wherever its engine made them.
+pub enum Values {
+    Host(Vec<u32>),
+    Device(wgpu::Buffer),
+}
+
+/// One view of a world at one generation.
+pub struct Frame {
+    pub view: View,
+    pub values: Values,
+    pub grid: Grid,
+    pub states: u16,
+    pub generation: BigUint,
+}
+
+impl Frame {
+    /// The GPU engine draws from its own textures, and nothing leaves the device.
+    pub fn of(engine: &mut dyn Engine, view: &View) -> Result<Frame> {
+        let values = match as_gpu(engine) {
+            Some(engine) => Values::Device(engine.raster_on_device(view)?),
+            None => Values::Host(engine.rasterise(view)?.values),
+        };
+        let setup = engine.setup();
+        Ok(Frame {
+            view: view.clone(),
+            values,
+            grid: setup.grid,
+            states: setup.rule.states(),
+            generation: setup.generation.clone(),
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Look {
+    pub theme: Theme,
+    pub colouring: Colouring,
+    /// The width of the lines between cells, in pixels; 0 for none.
+    pub line_width: f32,
+}
+
+/// `Picture` in `shaders/draw.wgsl`.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Picture {
+    centre: [f32; 2],
+    fraction: [f32; 2],
+    block: [i32; 2],
+    size: [i32; 2],
+    laps: [i32; 2],
+    step: f32,
+    shear: f32,
+    grid: [i32; 4],
+    step_down: f32,
+    mode: u32,
+    dying_states: f32,
+    line_strength: f32,
+    line_width: f32,
+    padding: [u32; 3],
+    colours: [[f32; 4]; 7],
+}
+const _: () = assert!(size_of::<Picture>() == 208);
+
+/// The frame on show, with its values on the device.
+struct Shown {
+    frame: Frame,
+    buffer: wgpu::Buffer,
+    group: wgpu::BindGroup,
+}
+
+pub struct Renderer {
+    gpu: Gpu,
+    /// For squares, and for hexagons.
+    pipelines: [wgpu::RenderPipeline; 2],
+    layout: wgpu::BindGroupLayout,
+    picture: wgpu::Buffer,
+    shown: Option<Shown>,
+}
+
+/// Far enough to be off any screen, and near enough to add to safely.
+fn near(blocks: BigInt) -> i32 {
+    blocks.clamp((-2_100_000_000).into(), 2_100_000_000.into()).to_i32().unwrap_or(0)
+}
+
+impl Renderer {
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Renderer> {
+        let layout = gpu::layout(gpu, "draw", wgpu::ShaderStages::FRAGMENT, &[Uniform, Read]);
+        let descriptor = wgpu::PipelineLayoutDescriptor {
+            label: Some("draw"),
+            bind_group_layouts: &[Some(&layout)],
+            immediate_size: 0,
+        };
+        let pipeline_layout = gpu.device.create_pipeline_layout(&descriptor);
+        let pipelines = ["false", "true"].map(|hexagons| {
+            let source = wgpu::ShaderSource::Wgsl(shaders::source("draw", context! { hexagons }).into());
+            let module = &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("draw"), source });
+            let (compilation_options, targets) = (wgpu::PipelineCompilationOptions::default(), &[Some(format.into())]);
+            gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some("draw"),
+                layout: Some(&pipeline_layout),
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: Some("corner"),
+                    compilation_options: compilation_options.clone(),
+                    buffers: &[],
+                },
+                fragment: Some(wgpu::FragmentState {
+                    module,
+                    entry_point: Some("paint"),
+                    compilation_options,
+                    targets,
+                }),
+                primitive: Default::default(),
+                depth_stencil: None,
+                multisample: Default::default(),
+                multiview_mask: None,
+                cache: None,
+            })
+        });
+        let picture = gpu.uniform("picture", &<Picture as bytemuck::Zeroable>::zeroed());
+        gpu.check().map(|()| Renderer { gpu: gpu.clone(), pipelines, layout, picture, shown: None })
+    }
+
+    /// Takes the frame that later draws show.
+    pub fn show(&mut self, mut frame: Frame, colouring: Colouring) -> Result<()> {
+        let mut buffer = match std::mem::replace(&mut frame.values, Values::Host(Vec::new())) {
+            Values::Host(values) => self.gpu.storage_with("raster", &values),
+            Values::Device(buffer) => buffer,
+        };
+        if colouring != Colouring::State && frame.view.scale == 0 {
+            buffer = self.aged(&frame, &buffer)?;
+        }
+        let group = gpu::bind_group(
+            &self.gpu,
+            "draw",
+            &self.layout,
+            [&self.picture, &buffer].map(wgpu::Buffer::as_entire_binding),
+        );
+        self.shown = Some(Shown { frame, buffer, group });
+        Ok(())
+    }
+
+    /// Ages are kept for the cells on show, from one frame to the next, so they cost nothing to a world's size.
+    fn aged(&self, frame: &Frame, states: &wgpu::Buffer) -> Result<wgpu::Buffer> {
+        let (gpu, view, laps) = (&self.gpu, &frame.view, View::laps(&frame.grid, 0));
+        let follows = |shown: &&Shown| {
+            shown.frame.view.scale == 0 && shown.frame.grid == frame.grid && shown.frame.generation <= frame.generation
+        };
+        let mut change = [view.width as i32, view.height as i32, 0, 0, 0, 0, laps.0 as i32, laps.1 as i32, 0, 0, 0, 0];
+        let earlier = self.shown.as_ref().filter(follows);
+        if let Some(Shown { frame: earlier, .. }) = earlier {
+            let offset = view.corner.minus(&earlier.view.corner);
+            let wrapped =
+                |blocks: BigInt, lap: i64| near(if lap == 0 { blocks } else { blocks.mod_floor(&lap.into()) });
+            change[2..6].copy_from_slice(&[
+                earlier.view.width as i32,
+                earlier.view.height as i32,
+                wrapped(offset.x, laps.0),
+                wrapped(offset.y, laps.1),
+            ]);
+            change[8] = at_most(&(&frame.generation - &earlier.generation), 255) as i32;
+        }
+        let kernel = gpu.kernel("age", shaders::source("age", context! {}), None, &[Uniform, Read, Read, Write])?;
+        let aged = gpu.storage("aged raster", states.size() as usize);
+        let group = kernel.bind(
+            gpu,
+            &[&gpu.uniform("change", &change), states, earlier.map_or(states, |shown| &shown.buffer), &aged],
+        );
+        gpu.compute("age", |pass| {
+            pass.set_pipeline(&kernel.pipeline);
+            pass.set_bind_group(0, &group, &[]);
+            pass.dispatch_workgroups(view.width.div_ceil(64), view.height, 1);
+        });
+        Ok(aged)
+    }
+
+    /// Draws the camera's picture with its top-left at `corner` of the pass's target. A frame made for an earlier
+    /// camera is moved and scaled to suit, so a pan never waits for the engine.
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, corner: [u32; 2], camera: &Camera, look: &Look) {
+        let Some(Shown { frame: Frame { view, grid, states, .. }, group, .. }) = &self.shown else { return };
+        let (per_block, centre) = (f64::from(view.scale).exp2(), camera.centre.minus(&grid.anchor()));
+        let block = Point::new(&centre.x >> view.scale, &centre.y >> view.scale);
+        let fraction = |cell: &BigInt, block: &BigInt, more: f64| {
+            (((cell - (block << view.scale)).to_f64().unwrap_or(0.0) + more) / per_block) as f32
+        };
+        let edges = |side: i64, start: &BigInt| match side {
+            0 => [i32::MIN, i32::MAX],
+            _ => [near(-start), near(((side - 1) >> view.scale.min(63)) + 1 - start)],
+        };
+        let ([left, right], [top, bottom]) =
+            (edges(grid.width(), &view.corner.x), edges(grid.height(), &view.corner.y));
+        // A stale frame may be of a very different scale, and f32 must still hold the steps.
+        let steps =
+            |pixels: [f64; 2]| camera.world_from_screen(pixels).map(|cells| (cells / per_block).min(1e4) as f32);
+        let ([step, _], [shear, step_down]) = (steps([1.0, 0.0]), steps([0.0, 1.0]));
+        let (palette, laps, pixels) = (look.theme.palette(), View::laps(grid, view.scale), camera.zoom.exp2());
+        let colour = |colour: Colour| [colour[0], colour[1], colour[2], 255].map(|channel| f32::from(channel) / 255.0);
+        let picture = Picture {
+            centre: [0, 1].map(|axis| corner[axis] as f32 + (camera.size[axis] / 2.0) as f32),
+            fraction: [
+                fraction(&centre.x, &block.x, camera.fraction[0]),
+                fraction(&centre.y, &block.y, camera.fraction[1]),
+            ],
+            block: [near(&block.x - &view.corner.x), near(&block.y - &view.corner.y)],
+            size: [view.width as i32, view.height as i32],
+            laps: [laps.0 as i32, laps.1 as i32],
+            step: step.max(1e-6),
+            shear,
+            grid: [left, top, right, bottom],
+            step_down: step_down.max(1e-6),
+            mode: if view.scale > 0 { 3 } else { look.colouring as u32 },
+            dying_states: f32::from((*states).max(4) - 3),
+            line_strength: if view.scale > 0 || look.line_width == 0.0 {
+                0.0
+            } else {
+                (pixels as f32 / look.line_width / 3.0 - 5.0 / 3.0).clamp(0.0, 1.0)
+            },
+            line_width: look.line_width,
+            padding: [0; 3],
+            colours: [
+                palette.dead,
+                palette.alive,
+                palette.middle,
+                palette.dying[0],
+                palette.dying[1],
+                palette.lines,
+                palette.outside,
+            ]
+            .map(colour),
+        };
+        self.gpu.queue.write_buffer(&self.picture, 0, bytemuck::bytes_of(&picture));
+        pass.set_pipeline(&self.pipelines[usize::from(camera.hexagonal && view.scale == 0 && pixels >= 3.0)]);
+        pass.set_bind_group(0, group, &[]);
+        pass.set_scissor_rect(corner[0], corner[1], camera.size[0] as u32, camera.size[1] as u32);
+        pass.draw(0..3, 0..1);
+    }
+
+    /// Opens a pass that starts by filling `target` with one colour.
+    pub fn begin(
+        encoder: &mut wgpu::CommandEncoder,
+        target: &wgpu::Texture,
+        fill: Colour,
+    ) -> wgpu::RenderPass<'static> {
+        let [r, g, b] = fill.map(|channel| f64::from(channel) / 255.0);
+        let ops = wgpu::Operations {
+            load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }),
+            store: wgpu::StoreOp::Store,
+        };
+        let view = &target.create_view(&Default::default());
+        let color_attachments =
+            &[Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })];
+        encoder
+            .begin_render_pass(&wgpu::RenderPassDescriptor {
+                label: Some("picture"),
+                color_attachments,
+                ..Default::default()
+            })
+            .forget_lifetime()
+    }
+
+    /// Draws into a new texture, for a renderer made for `Rgba8Unorm`, and waits for it.
+    pub fn draw_off_screen(&self, camera: &Camera, look: &Look) -> Result<wgpu::Texture> {
+        let size =
+            wgpu::Extent3d { width: camera.size[0] as u32, height: camera.size[1] as u32, depth_or_array_layers: 1 };
+        let target =
+            self.gpu.texture("picture", size, wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::RENDER_ATTACHMENT);
+        let drawn = self
+            .gpu
+            .submit("picture", |encoder| self.draw(&mut Self::begin(encoder, &target, [0; 3]), [0; 2], camera, look));
+        self.gpu.wait(drawn).map(|()| target)
+    }
+}

@@ -1,0 +1,107 @@
+//! Colours. `shaders/draw.wgsl` mixes them the same way for the window as [`Palette`] does for files.
+
+use crate::engine::FULL;
+use serde::{Deserialize, Serialize};
+
+/// sRGB.
+pub type Colour = [u8; 3];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Theme {
+    #[default]
+    Night,
+    Classic,
+    Paper,
+    ColourSafe,
+}
+
+/// What a cell's colour shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Colouring {
+    #[default]
+    State,
+    /// How long a cell has lived.
+    Age,
+    /// How lately a dead cell lived.
+    Trail,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Palette {
+    pub dead: Colour,
+    pub alive: Colour,
+    /// Halfway from dead to alive, for densities. Also old cells and fresh trails.
+    pub middle: Colour,
+    /// The first and the last of a Generations rule's dying states.
+    pub dying: [Colour; 2],
+    pub lines: Colour,
+    /// Beyond a bounded grid.
+    pub outside: Colour,
+    /// Selections and previews.
+    pub accent: Colour,
+}
+
+const fn rgb(hex: u32) -> Colour {
+    [(hex >> 16) as u8, (hex >> 8) as u8, hex as u8]
+}
+
+impl Theme {
+    pub const ALL: [Theme; 4] = [Theme::Night, Theme::Classic, Theme::Paper, Theme::ColourSafe];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Theme::Night => "night",
+            Theme::Classic => "classic",
+            Theme::Paper => "paper",
+            Theme::ColourSafe => "colour-safe",
+        }
+    }
+
+    pub fn is_dark(self) -> bool {
+        matches!(self, Theme::Night | Theme::ColourSafe)
+    }
+
+    pub fn palette(self) -> Palette {
+        let [dead, alive, middle, first, last, lines, outside, accent] = match self {
+            Theme::Night => [0x0b0f1a, 0xd9fff0, 0x1f9fb5, 0xffa94d, 0x6b2a6e, 0x1d2538, 0x1a1d26, 0xffc857],
+            Theme::Classic => [0xffffff, 0x0000ff, 0x8c9cff, 0xe03131, 0xffd8a8, 0x000000, 0xd0d4da, 0x0b8a3c],
+            Theme::Paper => [0xffffff, 0x000000, 0x8a8a8a, 0x666666, 0xd8d8d8, 0xd4d4d4, 0xdedede, 0xd9480f],
+            // From Okabe and Ito's palette. The colours differ in lightness too, so no hue is needed.
+            Theme::ColourSafe => [0x000000, 0xf0e442, 0x0072b2, 0x56b4e9, 0x00456b, 0x2e2e2e, 0x262626, 0xffffff],
+        }
+        .map(rgb);
+        Palette { dead, alive, middle, dying: [first, last], lines, outside, accent }
+    }
+}
+
+fn mix(from: Colour, to: Colour, share: f32) -> Colour {
+    std::array::from_fn(|channel| {
+        (f32::from(from[channel]) * (1.0 - share) + f32::from(to[channel]) * share).round() as u8
+    })
+}
+
+impl Palette {
+    pub fn state(&self, state: u8, states: u16) -> Colour {
+        match state {
+            0 => self.dead,
+            1 => self.alive,
+            _ => mix(self.dying[0], self.dying[1], f32::from(state - 2) / f32::from(states.max(4) - 3)),
+        }
+    }
+
+    /// How strongly a raster's density shows, from 0 to 1. Ash is 3% alive and a far glider next to nothing,
+    /// so the scale favours low densities and any life at all is visible.
+    pub fn tone(density: u32) -> f32 {
+        if density == 0 { 0.0 } else { 0.22 + 0.78 * (density as f32 / FULL as f32).min(1.0).sqrt() }
+    }
+
+    pub fn toned(&self, tone: f32) -> Colour {
+        if tone < 0.5 {
+            mix(self.dead, self.middle, 2.0 * tone)
+        } else {
+            mix(self.middle, self.alive, 2.0 * tone - 1.0)
+        }
+    }
+}
