@@ -1,4 +1,25 @@
+//! Conway's Game of Life and its family of rules, on the GPU, on all cores, or by HashLife.
+//!
+//! Every engine gives the same cells, so a [`World`] makes an exact oracle for other projects' headless tests.
+//! It needs no display, and with [`EngineKind::Auto`] no GPU either.
+//!
+//! ```
+//! use vastlife::{Fate, World};
+//!
+//! let mut world = World::builder().parse("bo$2bo$3o!")?;
+//! world.advance(400u32)?;
+//! assert_eq!(world.cells_in([0, 0, 200, 100])?, [(101, 100, 1)]);
+//! assert_eq!(world.identify(1000)?.fate, Fate::Spaceship);
+//!
+//! let mut soup = World::builder().rule("HighLife").size(256, 256).soup(7, 0.5)?;
+//! soup.advance(100u32)?;
+//! println!("{} cells under {}", soup.population()?, soup.rule());
+//! # Ok::<(), vastlife::Error>(())
+//! ```
+
 mod analysis;
+mod app;
+mod cli;
 mod count;
 mod engine;
 mod error;
@@ -14,6 +35,21 @@ mod pattern;
 mod render;
 mod rule;
 mod runner;
+mod session;
 mod soup;
 mod source;
 mod world;
+
+#[cfg(test)]
+mod tests;
+
+pub use analysis::Fate;
+pub use engine::EngineKind;
+pub use error::{Error, ErrorKind, Result};
+pub use num_bigint::{BigInt, BigUint};
+pub use world::{Builder, Identity, World};
+
+/// Runs the `vastlife` command with this process's arguments. It is the whole of the binary.
+pub fn command_line() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,202 @@
+//! Choosing a file. The system's dialog is used where there is sure to be one. On Linux there may be no desktop
+//! portal, so the window has a dialog of its own, with a button for the system's.
+
+use super::Workbench;
+use crate::session::{Command, Picture};
+use egui::{Context, Key, Ui};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, channel};
+
+const MOST_LISTED: usize = 5000;
+
+#[derive(Clone)]
+pub enum Purpose {
+    Open,
+    Save,
+    /// Everything but the path is settled.
+    Export(Picture),
+}
+
+pub struct FileDialog {
+    purpose: Purpose,
+    folder: PathBuf,
+    /// Whether each is a file, and its name; folders first.
+    entries: Vec<(bool, String)>,
+    name: String,
+    /// A file that exists, and that saving again will replace.
+    warned: Option<PathBuf>,
+    fresh: bool,
+    /// The answer of the system's dialog, while that is open.
+    system: Option<Receiver<Option<PathBuf>>>,
+}
+
+enum Answer {
+    Waiting,
+    Cancelled,
+    Chosen(PathBuf),
+}
+
+impl Purpose {
+    /// The title, the button and the extension that is added to a name with none.
+    fn words(&self) -> (&'static str, &'static str, &'static str) {
+        match self {
+            Purpose::Open => ("Open a pattern", "Open", ""),
+            Purpose::Save => ("Save as .rle, .mc, .cells or .lif", "Save", "rle"),
+            Purpose::Export(picture) if picture.frames > 1 => ("Save a GIF", "Save", "gif"),
+            Purpose::Export(_) => ("Save a PNG", "Save", "png"),
+        }
+    }
+}
+
+impl FileDialog {
+    pub fn new(purpose: Purpose, beside: Option<&Path>) -> Self {
+        let folder = beside.and_then(|path| std::path::absolute(path).ok()?.parent().map(Path::to_path_buf));
+        let mut dialog = Self {
+            purpose,
+            folder: PathBuf::new(),
+            entries: Vec::new(),
+            name: String::new(),
+            warned: None,
+            fresh: true,
+            system: None,
+        };
+        dialog.enter(folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default());
+        dialog
+    }
+
+    fn enter(&mut self, folder: PathBuf) {
+        let entries = std::fs::read_dir(&folder).into_iter().flatten().flatten().take(MOST_LISTED);
+        self.entries =
+            entries.filter_map(|entry| Some((!entry.path().is_dir(), entry.file_name().into_string().ok()?))).collect();
+        self.entries.retain(|(_, name)| !name.starts_with('.'));
+        self.entries.sort_by_key(|(is_file, name)| (*is_file, name.to_lowercase()));
+        (self.folder, self.name) = (folder, String::new());
+    }
+
+    fn ask_system(&mut self, context: &Context) {
+        let (sender, receiver) = channel();
+        let (opens, (title, _, extension), context) =
+            (matches!(self.purpose, Purpose::Open), self.purpose.words(), context.clone());
+        let dialog = rfd::FileDialog::new().set_title(title).set_directory(&self.folder);
+        std::thread::spawn(move || {
+            _ = sender.send(if opens {
+                dialog.pick_file()
+            } else {
+                dialog.set_file_name(format!("life.{extension}")).save_file()
+            });
+            context.request_repaint();
+        });
+        self.system = Some(receiver);
+    }
+
+    fn confirm(&mut self) -> Answer {
+        let home = self.name.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+        let mut path = home.unwrap_or_else(|| self.folder.join(self.name.trim()));
+        if path.is_dir() {
+            self.enter(path);
+            return Answer::Waiting;
+        }
+        if path.extension().is_none() {
+            path.set_extension(self.purpose.words().2);
+        }
+        let replaces = !matches!(self.purpose, Purpose::Open) && path.exists();
+        if replaces && self.warned.replace(path.clone()).as_ref() != Some(&path) {
+            Answer::Waiting
+        } else {
+            Answer::Chosen(path)
+        }
+    }
+
+    fn ui(&mut self, ui: &mut Ui) -> Answer {
+        let (title, verb, _) = self.purpose.words();
+        ui.set_width(520f32.min(ui.ctx().content_rect().width() - 30.0).max(60.0));
+        ui.heading(title);
+        ui.horizontal(|ui| {
+            if let Some(parent) = self.folder.parent().map(Path::to_path_buf).filter(|_| ui.button("Up").clicked()) {
+                self.enter(parent);
+            }
+            ui.add(egui::Label::new(self.folder.display().to_string()).truncate());
+        });
+        let mut confirmed = false;
+        egui::Frame::group(ui.style()).show(ui, |ui| {
+            egui::ScrollArea::vertical().max_height(260.0).auto_shrink(false).show_rows(
+                ui,
+                20.0,
+                self.entries.len(),
+                |ui, rows| {
+                    for (is_file, name) in &self.entries[rows] {
+                        let row = ui.selectable_label(
+                            *name == self.name,
+                            if *is_file { name.clone() } else { format!("{name}/") },
+                        );
+                        if row.clicked() {
+                            (self.name, confirmed) = (name.clone(), row.double_clicked() || !is_file);
+                        }
+                    }
+                },
+            );
+        });
+        let label = ui.label("File name or path");
+        let id = ui.scope_id().with("name");
+        if std::mem::take(&mut self.fresh) {
+            ui.memory_mut(|memory| memory.request_focus(id));
+        }
+        let field = ui
+            .add(egui::TextEdit::singleline(&mut self.name).id(id).desired_width(f32::INFINITY))
+            .labelled_by(label.id);
+        self.warned = self.warned.take().filter(|_| !field.changed());
+        if self.warned.is_some() {
+            ui.colored_label(ui.visuals().warn_fg_color, "That file exists. Save again to replace it.");
+        }
+        confirmed |= ui.input(|input| input.key_pressed(Key::Enter));
+        let row = ui.horizontal(|ui| {
+            confirmed |= ui.add(egui::Button::new(verb).selected(true)).clicked();
+            let cancelled = ui.button("Cancel").clicked();
+            if ui.add_enabled(self.system.is_none(), egui::Button::new("System dialog…")).clicked() {
+                self.ask_system(ui.ctx());
+            }
+            cancelled
+        });
+        self.fresh = confirmed;
+        match (row.inner, confirmed) {
+            (true, _) => Answer::Cancelled,
+            (false, true) => self.confirm(),
+            (false, false) => Answer::Waiting,
+        }
+    }
+
+    fn show(&mut self, context: &Context) -> Answer {
+        let own = cfg!(target_os = "linux");
+        if !own && std::mem::take(&mut self.fresh) {
+            self.ask_system(context);
+        }
+        match self.system.as_ref().and_then(|answer| answer.try_recv().ok()) {
+            Some(Some(path)) => return Answer::Chosen(path),
+            Some(None) if own => self.system = None,
+            Some(None) => return Answer::Cancelled,
+            None if own => {}
+            None => return Answer::Waiting,
+        }
+        let modal = egui::Modal::new(egui::Id::unique("file")).show(context, |ui| self.ui(ui));
+        if modal.should_close() { Answer::Cancelled } else { modal.inner }
+    }
+}
+
+impl Workbench {
+    pub(super) fn file_dialog(&mut self, context: &Context) {
+        let Some(mut dialog) = self.dialog.take() else { return };
+        match (dialog.show(context), dialog.purpose.clone()) {
+            (Answer::Waiting, _) => self.dialog = Some(dialog),
+            (Answer::Cancelled, _) => {}
+            (Answer::Chosen(path), Purpose::Open) => self.outbox.push(Command::Open(path)),
+            (Answer::Chosen(path), Purpose::Save) => self.outbox.push(Command::Save(path)),
+            (Answer::Chosen(path), Purpose::Export(picture)) => {
+                self.outbox.push(Command::Export(Picture { path, ..picture }))
+            }
+        }
+        if self.dialog.is_none() {
+            context.memory_mut(egui::Memory::stop_text_input);
+            context.request_repaint();
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! The window's surface: the grid's render pass, with egui drawn over it.
+
+use super::Workbench;
+use crate::error::{Error, Result};
+use crate::gpu::{self, Gpu};
+use crate::render::Renderer;
+use std::sync::Arc;
+use wgpu::CurrentSurfaceTexture;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::Window;
+
+pub struct Screen {
+    pub window: Arc<Window>,
+    pub gpu: Gpu,
+    pub renderer: Renderer,
+    surface: wgpu::Surface<'static>,
+    config: wgpu::SurfaceConfiguration,
+    /// Whether the surface must be configured before it is drawn to.
+    stale: bool,
+    widgets: egui_wgpu::Renderer,
+}
+
+impl Screen {
+    pub fn new(event_loop: &ActiveEventLoop, adapter: Option<&str>) -> Result<Screen> {
+        let attributes = Window::default_attributes()
+            .with_title("vastlife")
+            .with_inner_size(winit::dpi::LogicalSize::new(1280, 720));
+        let unusable = |why: &dyn std::fmt::Display| {
+            Error::failed(format!("the window cannot be opened: {why}; `vastlife run` needs none"))
+        };
+        let window = Arc::new(event_loop.create_window(attributes).map_err(|error| unusable(&error))?);
+        let instance = gpu::instance(Some(Box::new(event_loop.owned_display_handle())));
+        let surface =
+            instance.create_surface(window.clone()).map_err(|_| unusable(&"no graphics driver can draw in it"))?;
+        let chosen = gpu::choose(&instance, adapter, |adapter| adapter.is_surface_supported(&surface));
+        let adapter = chosen.map_err(|error| {
+            if adapter.is_some() { error } else { unusable(&"there is no GPU adapter; install a Vulkan driver") }
+        })?;
+        let mut config =
+            surface.get_default_config(&adapter, 1, 1).ok_or_else(|| unusable(&"the adapter cannot draw in it"))?;
+        // Both renderers write sRGB values themselves.
+        let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
+        config.format = surface
+            .get_capabilities(&adapter)
+            .formats
+            .into_iter()
+            .find(|format| plain.contains(format))
+            .unwrap_or(config.format);
+        config.present_mode = wgpu::PresentMode::AutoVsync;
+        let gpu = Gpu::on(&adapter, adapter.limits())?;
+        let widgets = egui_wgpu::Renderer::new(
+            &gpu.device,
+            config.format,
+            egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
+        );
+        Ok(Screen { renderer: Renderer::new(&gpu, config.format)?, window, gpu, surface, config, stale: true, widgets })
+    }
+
+    /// The next texture to draw in, or `None` if the window cannot be seen just now.
+    fn acquire(&mut self) -> Option<wgpu::SurfaceTexture> {
+        let (size, most) = (self.window.inner_size(), self.gpu.device.limits().max_texture_dimension_2d);
+        let size = (size.width.min(most), size.height.min(most));
+        if size.0 == 0 || size.1 == 0 || self.window.is_minimized() == Some(true) {
+            return None;
+        }
+        if std::mem::take(&mut self.stale) || size != (self.config.width, self.config.height) {
+            (self.config.width, self.config.height) = size;
+            self.gpu.configure(&self.surface, &self.config);
+        }
+        match self.surface.get_current_texture() {
+            CurrentSurfaceTexture::Success(texture) => return Some(texture),
+            CurrentSurfaceTexture::Suboptimal(texture) => {
+                self.stale = true;
+                return Some(texture);
+            }
+            CurrentSurfaceTexture::Occluded => return None,
+            CurrentSurfaceTexture::Timeout => {}
+            CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => {
+                self.stale = true
+            }
+        }
+        self.window.request_redraw();
+        None
+    }
+
+    pub fn draw(
+        &mut self,
+        bench: &Workbench,
+        shapes: &[egui::ClippedPrimitive],
+        mut textures: egui::TexturesDelta,
+        pixels_per_point: f32,
+    ) -> Result<()> {
+        let Gpu { device, queue, .. } = self.gpu.clone();
+        for (id, changes) in textures.set.drain() {
+            changes.iter().for_each(|change| self.widgets.update_texture(&device, &queue, id, change));
+        }
+        if let Some(target) = self.acquire() {
+            let size = [self.config.width, self.config.height];
+            let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: size, pixels_per_point };
+            self.gpu.submit("frame", |encoder| {
+                self.widgets.update_buffers(&device, &queue, encoder, shapes, &screen);
+                let mut pass = Renderer::begin(encoder, &target.texture, bench.look().theme.palette().outside);
+                let (corner, camera) = (bench.canvas.corner, &bench.canvas.camera);
+                // In a window too small for its own toolbar, or in mid-resize, the canvas is not all there.
+                if (0..2).all(|axis| corner[axis] + camera.size[axis] as u32 <= size[axis]) {
+                    self.renderer.draw(&mut pass, corner, camera, &bench.look());
+                }
+                self.widgets.render(&mut pass, shapes, &screen);
+            });
+            self.window.pre_present_notify();
+            queue.present(target);
+        }
+        textures.free.drain().for_each(|id| self.widgets.free_texture(&id));
+        self.gpu.check()
+    }
+}

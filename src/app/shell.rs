@@ -1,0 +1,209 @@
+//! The event loop. It sleeps until there is input or news, so a paused window uses no CPU.
+
+use super::screen::Screen;
+use super::{Launch, Workbench};
+use crate::engine::EngineKind;
+use crate::error::{Error, Result};
+use crate::folders;
+use crate::session::recovery::{self, Recovery};
+use crate::session::settings::{self, Settings};
+use crate::session::worker::{Mailbox, Worker};
+use crate::session::{Command, Event, Session};
+use crate::source::DEFAULT_SIDE;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+use winit::application::ApplicationHandler;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::window::{Fullscreen, WindowId};
+
+/// Pixels a cell for a soup.
+const SOUP_ZOOM: f64 = 4.0;
+
+/// A request from any thread to draw a frame after this long.
+struct Wake(Duration);
+
+struct Open {
+    /// First, so that unsaved edits are written before the device goes.
+    worker: Worker,
+    mailbox: Mailbox,
+    bench: Workbench,
+    input: egui_winit::State,
+    screen: Screen,
+    /// Where the settings are kept, and what that file holds.
+    stored: Option<(PathBuf, Settings)>,
+    title: String,
+}
+
+struct Shell {
+    launch: Option<Launch>,
+    proxy: EventLoopProxy<Wake>,
+    open: Option<Open>,
+    failure: Option<Error>,
+    due: Option<Instant>,
+}
+
+impl Open {
+    fn new(event_loop: &ActiveEventLoop, launch: Launch, proxy: EventLoopProxy<Wake>) -> Result<Open> {
+        let screen = Screen::new(event_loop, launch.options.adapter.as_deref())?;
+        _ = launch.options.device.set(Ok(screen.gpu.clone()));
+        let context = egui::Context::default();
+        let mailbox = Mailbox::new({
+            let proxy = proxy.clone();
+            move || _ = proxy.send_event(Wake(Duration::ZERO))
+        });
+        context.set_request_repaint_callback(move |request| _ = proxy.send_event(Wake(request.delay)));
+
+        let folder = folders::data();
+        let file = folder.as_ref().map(|folder| folder.join(settings::FILE));
+        let loaded = file
+            .as_deref()
+            .map(Settings::load)
+            .transpose()
+            .inspect_err(|error| mailbox.listener()(Event::Error(error.to_string())));
+        let stored = file.zip(loaded.ok().flatten());
+        let mut settings = stored.as_ref().map(|(_, settings)| settings.clone()).unwrap_or_default();
+        launch.path.iter().for_each(|path| settings.add_recent(path));
+
+        // The default soup is smaller where thirty generations a second would be too much.
+        let side = match launch.options.engine {
+            EngineKind::Reference => 256,
+            EngineKind::HashLife => 512,
+            EngineKind::Gpu if screen.gpu.is_software() => 1024,
+            _ => DEFAULT_SIDE,
+        };
+        let is_soup = launch.opened.is_none();
+        let opened = launch.opened.map_or_else(|| launch.request.soup(side), Ok)?;
+        let area = crate::export::whole_area(&opened.start.document.grid, opened.start.document.cells.bounds());
+        let mut session = Session::new(
+            opened.start,
+            &launch.options,
+            settings.history_bytes(),
+            Recovery::new(folder.clone()),
+            mailbox.listener(),
+        )?;
+        launch.path.into_iter().for_each(|path| session.execute(Command::Name(path)));
+        session.execute(Command::Run(is_soup));
+
+        let mut bench = Workbench::new(session.status(), settings);
+        bench.recoveries = folder.as_deref().map(recovery::left_behind).unwrap_or_default();
+        bench.theme_for_now = launch.theme;
+        opened.seed.into_iter().for_each(|seed| bench.form.seed = seed.to_string());
+        opened.warnings.into_iter().for_each(|warning| mailbox.listener()(Event::Notice(warning)));
+        match launch.zoom.or(is_soup.then_some(SOUP_ZOOM)) {
+            Some(pixels) => bench.canvas.look_at(&area, pixels * screen.window.scale_factor()),
+            None => bench.canvas.fit(area),
+        }
+        let (window, most) = (&screen.window, screen.gpu.device.limits().max_texture_dimension_2d as usize);
+        let input = egui_winit::State::new(
+            context,
+            egui::ViewportId::ROOT,
+            window,
+            Some(window.scale_factor() as f32),
+            None,
+            Some(most),
+        );
+        Ok(Open {
+            worker: Worker::start(session, mailbox.clone()),
+            mailbox,
+            bench,
+            input,
+            screen,
+            stored,
+            title: String::new(),
+        })
+    }
+
+    fn frame(&mut self) -> Result<()> {
+        if !self.worker.is_alive() {
+            return Err(Error::failed(
+                "the simulation has stopped for good; unsaved edits are offered at the next start",
+            ));
+        }
+        let (context, window) = (self.input.egui_ctx().clone(), self.screen.window.clone());
+        let mut news = self.mailbox.take();
+        if let Some(frame) = news.frame.take() {
+            self.screen.renderer.show(frame, self.bench.settings.colouring)?;
+        }
+        self.bench.absorb(news, &context);
+        let output = context.run_ui(self.input.take_egui_input(&window), |ui| self.bench.ui(ui));
+        self.input.handle_platform_output(&window, output.platform_output);
+        if std::mem::take(&mut self.bench.wants.clipboard) {
+            self.bench.paste_text(&self.input.clipboard_text().unwrap_or_default());
+            context.request_repaint();
+        }
+        if std::mem::take(&mut self.bench.wants.full_screen) {
+            window.set_fullscreen(window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
+        }
+        self.bench.outbox.drain(..).for_each(|command| self.worker.send(command));
+        self.worker.want(self.bench.wanted());
+        if self.title != self.bench.title() {
+            self.title = self.bench.title();
+            window.set_title(&self.title);
+        }
+        // A slider that is still being dragged is saved when it is let go.
+        let dragging = context.input(|input| input.pointer.any_down());
+        if let Some((file, stored)) =
+            self.stored.as_mut().filter(|(_, stored)| *stored != self.bench.settings && !dragging)
+        {
+            *stored = self.bench.settings.clone();
+            stored.save(file).unwrap_or_else(|error| self.bench.complain(error.to_string()));
+        }
+        let shapes = context.tessellate(output.shapes, output.pixels_per_point);
+        self.screen.draw(&self.bench, &shapes, output.textures_delta, output.pixels_per_point)
+    }
+}
+
+impl Shell {
+    fn end(&mut self, event_loop: &ActiveEventLoop, failure: Option<Error>) {
+        (self.open, self.failure) = (None, failure);
+        event_loop.exit();
+    }
+}
+
+impl ApplicationHandler<Wake> for Shell {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        match self.launch.take().map(|launch| Open::new(event_loop, launch, self.proxy.clone())) {
+            Some(Ok(open)) => self.open.insert(open).screen.window.request_redraw(),
+            Some(Err(error)) => self.end(event_loop, Some(error)),
+            None => {}
+        }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, Wake(delay): Wake) {
+        self.due = self.due.into_iter().chain(Instant::now().checked_add(delay)).min();
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if let Some(open) = self.open.as_ref().filter(|_| self.due.take_if(|due| *due <= Instant::now()).is_some()) {
+            open.screen.window.request_redraw();
+        }
+        event_loop.set_control_flow(self.due.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(open) = &mut self.open else { return };
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.end(event_loop, None),
+            WindowEvent::RedrawRequested => match open.frame() {
+                Ok(()) if !open.bench.wants.quit => {}
+                outcome => self.end(event_loop, outcome.err()),
+            },
+            event if open.input.on_window_event(&open.screen.window, &event).repaint => {
+                open.screen.window.request_redraw()
+            }
+            _ => {}
+        }
+    }
+}
+
+pub fn run(launch: Launch) -> Result<()> {
+    let no_display = |_| {
+        Error::failed("there is no display to open a window on; set DISPLAY or WAYLAND_DISPLAY, or use `vastlife run`")
+    };
+    let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
+    let mut shell =
+        Shell { launch: Some(launch), proxy: event_loop.create_proxy(), open: None, failure: None, due: None };
+    event_loop.run_app(&mut shell).map_err(|error| Error::failed(format!("the window was lost: {error}")))?;
+    shell.failure.map_or(Ok(()), Err)
+}

@@ -1,0 +1,285 @@
+//! The commands, the options that they share, and the parsers for option values.
+
+use super::{bench, census, identify, output, run, verify};
+use crate::count;
+use crate::engine::EngineKind;
+use crate::error::{Error, Result};
+use crate::export::Scale;
+use crate::geom::{Rect, Topology};
+use crate::gpu_engine::Shape;
+use crate::render::Theme;
+use crate::rule::RuleSpec;
+use crate::runner::Options;
+use crate::soup::Symmetry;
+use crate::source::{Opened, Request, TOPOLOGIES};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use num_bigint::BigInt;
+use std::path::PathBuf;
+
+const EXAMPLES: &str = "\
+Examples:
+  vastlife                                 watch a random soup
+  vastlife gosper-gun                      open a built-in pattern, or a file
+  vastlife run acorn -g 1e9                run with no window
+  vastlife identify r-pentomino            tell a pattern's fate
+  vastlife census --soups 10000 --seed 1   count what soups leave behind";
+
+/// Conway's Game of Life and its family of rules on the GPU. With no command, opens the window.
+#[derive(clap::Parser)]
+#[command(name = "vastlife", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// Pixels a cell to open at, such as 15 or 0.25
+    #[arg(long, value_name = "PIXELS", value_parser = positive)]
+    pub zoom: Option<f64>,
+    /// The colours
+    #[arg(long, value_parser = themes(), ignore_case = true)]
+    pub theme: Option<Theme>,
+    #[command(flatten)]
+    pub world: WorldArgs,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Run a world with no window, and save or picture the result
+    Run(Box<run::Args>),
+    /// Step engines beside the reference engine and compare every cell
+    Verify(verify::Args),
+    /// Measure the engines on this machine
+    Bench(bench::Args),
+    /// Tell what becomes of a pattern
+    Identify(identify::Args),
+    /// Run many soups and count the objects that they leave
+    Census(census::Args),
+    /// List the built-in patterns
+    Patterns {
+        /// Words to look for in names, kinds, rules and descriptions
+        search: Vec<String>,
+        /// Print a JSON list
+        #[arg(long)]
+        json: bool,
+    },
+    /// List the GPU adapters and their limits
+    Adapters {
+        /// Print a JSON list
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print a shell's completion script
+    #[command(
+        after_help = "Example:\n  vastlife completions bash > ~/.local/share/bash-completion/completions/vastlife"
+    )]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(clap::Args, Debug)]
+#[command(next_help_heading = "The world")]
+pub struct WorldArgs {
+    /// A pattern file, - for standard input, a built-in pattern or an apgcode [default: a random soup]
+    pub source: Option<PathBuf>,
+    /// The rule, in place of the file's: B36/S23, 345/2/4, HighLife, B3/S23:T512,512
+    #[arg(long, value_parser = RuleSpec::parse)]
+    pub rule: Option<RuleSpec>,
+    /// A bounded grid, a torus unless told otherwise; on the infinite plane, the soup's extent
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<(u64, u64)>,
+    /// How the grid's edges join
+    #[arg(long, value_parser = choice(TOPOLOGIES.map(|(name, topology)| (name, Edges(topology)))), ignore_case = true)]
+    pub topology: Option<Edges>,
+    /// The soup's density, from 0 to 1 [default: 0.5]
+    #[arg(long, value_name = "DENSITY", value_parser = density, num_args = 0..=1, default_missing_value = "0.5")]
+    pub random: Option<f64>,
+    /// The soup's seed [default: one is drawn and reported]
+    #[arg(long)]
+    pub seed: Option<u64>,
+    /// The soup's symmetry
+    #[arg(long, value_parser = choice(Symmetry::ALL.map(|symmetry| (symmetry.name(), symmetry))), ignore_case = true)]
+    pub symmetry: Option<Symmetry>,
+}
+
+/// A topology, or `None` for the infinite plane.
+#[derive(Clone, Copy, Debug)]
+pub struct Edges(Option<Topology>);
+
+impl WorldArgs {
+    pub fn request(&self) -> Request {
+        let topology = self.topology.map(|edges| edges.0);
+        Request {
+            rule: self.rule,
+            size: self.size,
+            topology,
+            density: self.random,
+            seed: self.seed,
+            symmetry: self.symmetry,
+        }
+    }
+
+    /// Opens the world, and prints any warnings.
+    pub fn open(&self) -> Result<Opened> {
+        let opened = self.request().open(self.source.as_deref())?;
+        opened.warnings.iter().for_each(|warning| output::tell(&format!("warning: {warning}")));
+        Ok(opened)
+    }
+
+    /// The options that were given, by name, in a spelling that does not change between releases.
+    pub fn given(&self) -> std::collections::BTreeMap<String, String> {
+        let topology = |Edges(edges): Edges| {
+            TOPOLOGIES.iter().find(|(_, topology)| *topology == edges).map(|(name, _)| name.to_string())
+        };
+        let values = [
+            ("SOURCE", self.source.as_ref().map(|path| path.display().to_string())),
+            (
+                "--rule",
+                self.rule
+                    .map(|spec| format!("{}{}", spec.rule, spec.grid.map(|grid| grid.to_string()).unwrap_or_default())),
+            ),
+            ("--size", self.size.map(|(width, height)| format!("{width}x{height}"))),
+            ("--topology", self.topology.and_then(topology)),
+            ("--random", self.random.map(|density| density.to_string())),
+            ("--seed", self.seed.map(|seed| seed.to_string())),
+            ("--symmetry", self.symmetry.map(Symmetry::name)),
+        ];
+        values.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect()
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The engine")]
+pub struct EngineArgs {
+    /// What steps the world. A named engine runs the job or refuses it
+    #[arg(long, default_value = "auto", value_parser = choice(EngineKind::ALL.map(|kind| (kind.name(), kind))), ignore_case = true)]
+    pub engine: EngineKind,
+    /// A GPU adapter, by index or part of its name
+    #[arg(long)]
+    pub adapter: Option<String>,
+    /// The most threads to use [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    pub threads: Option<u16>,
+    /// The most memory for cells, such as 2G [default: three quarters of the machine's]
+    #[arg(long, value_name = "SIZE", value_parser = bytes)]
+    pub memory: Option<u64>,
+    /// Compute every cell, settled or not
+    #[arg(long)]
+    pub no_skip: bool,
+    /// A GPU kernel shape, as bench prints it, in place of the tuned one
+    #[arg(long, value_name = "SHAPE")]
+    pub kernel: Option<Shape>,
+}
+
+impl EngineArgs {
+    pub fn options(&self) -> Options {
+        let (adapter, threads) = (self.adapter.clone(), self.threads.map(usize::from));
+        Options {
+            engine: self.engine,
+            adapter,
+            threads,
+            memory: self.memory,
+            skip: !self.no_skip,
+            shape: self.kernel,
+            ..Options::default()
+        }
+    }
+
+    /// [`Self::options`], having made sure that an adapter which is named exists.
+    pub fn checked(&self) -> Result<Options> {
+        let options = self.options();
+        if self.adapter.is_some() && matches!(self.engine, EngineKind::Auto | EngineKind::Gpu) {
+            options.gpu()?;
+        }
+        Ok(options)
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Long runs")]
+pub struct CheckpointArgs {
+    /// Save the job here at intervals, and on Ctrl+C or SIGTERM
+    #[arg(long, value_name = "FILE")]
+    pub checkpoint: Option<PathBuf>,
+    /// Seconds between checkpoints
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = positive)]
+    pub checkpoint_every: f64,
+    /// Finish the job in this checkpoint, and keep saving it there
+    #[arg(long, value_name = "FILE")]
+    pub resume: Option<PathBuf>,
+}
+
+fn choice<N: Into<String>, T: Clone + Send + Sync + 'static, const COUNT: usize>(
+    choices: [(N, T); COUNT],
+) -> impl TypedValueParser<Value = T> {
+    let choices = choices.map(|(name, value)| (name.into(), value));
+    PossibleValuesParser::new(choices.each_ref().map(|(name, _)| name.clone())).map(move |chosen| {
+        choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&chosen)).expect("clap checked the name").1.clone()
+    })
+}
+
+pub fn themes() -> impl TypedValueParser<Value = Theme> {
+    choice(Theme::ALL.map(|theme| (theme.name(), theme)))
+}
+
+pub fn positive(text: &str) -> Result<f64> {
+    text.parse()
+        .ok()
+        .filter(|&number| number > 0.0 && number <= 1e9)
+        .ok_or_else(|| Error::input("expected a number above 0"))
+}
+
+/// A count that fits in 63 bits.
+pub fn small_count(text: &str) -> Result<u64> {
+    i64::try_from(count::parse(text)?).map(i64::unsigned_abs).map_err(|_| Error::limit("the limit here is 2^63 - 1"))
+}
+
+fn density(text: &str) -> Result<f64> {
+    let share = text
+        .strip_suffix('%')
+        .map_or_else(|| text.parse(), |percent| percent.parse().map(|percent: f64| percent / 100.0));
+    share
+        .ok()
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or_else(|| Error::input("expected a density from 0 to 1, such as 0.35 or 35%"))
+}
+
+fn size(text: &str) -> Result<(u64, u64)> {
+    let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    match (small_count(width)?, small_count(height)?) {
+        (0, 0) => Err(Error::input("a grid needs a cell; for the plane use --topology infinite")),
+        size => Ok(size),
+    }
+}
+
+fn bytes(text: &str) -> Result<u64> {
+    let lower = text.to_ascii_lowercase();
+    let number = lower.trim_end_matches(['b', 'i']);
+    let power = "kmgt".chars().position(|unit| number.ends_with(unit)).map_or(0, |index| index + 1);
+    let value = number[..number.len() - power.min(1)]
+        .trim()
+        .parse::<f64>()
+        .ok()
+        .map(|value| value * 1024f64.powi(power as i32));
+    value
+        .filter(|&bytes| bytes >= 1048576.0)
+        .map(|bytes| bytes as u64)
+        .ok_or_else(|| Error::input("expected a size of 1M or more, such as 512M or 2G"))
+}
+
+pub fn scale(text: &str) -> Result<Scale> {
+    match text.strip_prefix("1/").map(count::parse).transpose()? {
+        Some(cells) if cells.count_ones() == 1 => Ok(Scale::Density(cells.bits() as u32 - 1)),
+        None if text.parse().is_ok_and(|pixels| (1..=256).contains(&pixels)) => {
+            Ok(Scale::Pixels(small_count(text)? as u32))
+        }
+        _ => Err(Error::input("expected pixels a cell from 1 to 256, or one over a power of two such as 1/8")),
+    }
+}
+
+pub fn region(text: &str) -> Result<Rect> {
+    let edges: Option<Vec<BigInt>> =
+        text.split(',').map(|edge| edge.trim().parse().ok().filter(|_| edge.len() <= 300)).collect();
+    match edges.and_then(|edges| <[BigInt; 4]>::try_from(edges).ok()) {
+        Some([left, top, right, bottom]) if left <= right && top <= bottom => Ok(Rect { left, top, right, bottom }),
+        _ => Err(Error::input("expected left,top,right,bottom, such as -20,-20,19,19")),
+    }
+}

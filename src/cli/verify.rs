@@ -1,0 +1,139 @@
+//! `vastlife verify`.
+
+use super::args::{self, EngineArgs, WorldArgs};
+use super::output::{self, Progress};
+use crate::analysis::verify::verify;
+use crate::engine::EngineKind;
+use crate::error::{Error, Result};
+use crate::rule::RuleSpec;
+use crate::runner::{Options, Runner, Start};
+use crate::source::Request;
+use serde_json::json;
+
+/// Sizes on both sides of word, texel and tile boundaries, with each family of rules and each topology.
+const SUITE: [&str; 24] = [
+    "B3/S23:T1,1",
+    "B3/S23:T7,5",
+    "B3/S23:T129,33",
+    "B3/S23:T256,128",
+    "B3/S23:T641,387",
+    "B3/S23:T3,16385",
+    "B3/S23:P130,67",
+    "B3/S23:T100+7,65",
+    "B3/S23:K66*+1,130",
+    "B3/S23:K127,64*",
+    "B3/S23:C70,33",
+    "B3/S23:S131",
+    "B3/S23:T0,50",
+    "B3/S23",
+    "B36/S23:T200,100",
+    "B2/S",
+    "B013/S2:T99,70",
+    "B0123478/S01234678:P64,65",
+    "B2/S013V:C65,64",
+    "B2/S34H:K90*,45",
+    "B2/S34H:S45",
+    "B3/S2-i34q:T131,97",
+    "345/2/4:T129,64",
+    "2345/23/21",
+];
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  vastlife verify\n  vastlife verify gun.rle -g 500 --engine gpu\n  vastlife verify --size 1000x777 --rule B2/S34H"
+)]
+pub struct Args {
+    /// How many generations to compare
+    #[arg(short, long, value_name = "N", default_value = "104", value_parser = args::small_count)]
+    generations: u64,
+    /// Print the outcome as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    world: WorldArgs,
+    #[command(flatten)]
+    engine: EngineArgs,
+}
+
+impl Args {
+    /// Each world with its seed: the one described, or the suite if nothing but a seed is.
+    fn worlds(&self) -> Result<Vec<(Start, Option<u64>)>> {
+        let (request, described) =
+            (self.world.request(), self.world.given().keys().any(|name| name != "--seed" && name != "--random"));
+        let opened = match (&self.world.source, described) {
+            (Some(_), _) => vec![self.world.open()?],
+            (None, true) => vec![request.soup(256)?],
+            (None, false) => {
+                let soup = |rule: &str| {
+                    let spec = RuleSpec::parse(rule)?;
+                    let topology = spec.grid.is_none().then_some(None);
+                    Request { rule: Some(spec), topology, seed: request.seed.or(Some(1)), ..request.clone() }.soup(100)
+                };
+                SUITE.into_iter().map(soup).collect::<Result<_>>()?
+            }
+        };
+        Ok(opened.into_iter().map(|opened| (opened.start, opened.seed)).collect())
+    }
+}
+
+/// The engine that is named, or under `auto` every one that this machine has.
+fn engines(options: &Options) -> Vec<EngineKind> {
+    match options.engine {
+        EngineKind::Auto if options.gpu().is_ok() => vec![EngineKind::Gpu, EngineKind::Cpu, EngineKind::HashLife],
+        EngineKind::Auto => {
+            output::tell("no GPU adapter was found, so only the cpu and hashlife engines are verified");
+            vec![EngineKind::Cpu, EngineKind::HashLife]
+        }
+        named => vec![named],
+    }
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let (worlds, options) = (args.worlds()?, args.engine.checked()?);
+    let (engines, budget) = (engines(&options), output::until_interrupted());
+    // HashLife is left out of bounded grids, unless that would leave nothing to verify.
+    let suits = |&((start, _), engine): &(&(Start, _), EngineKind)| {
+        engine != EngineKind::HashLife || start.document.grid.is_plane() || (worlds.len(), engines.len()) == (1, 1)
+    };
+    let cases: Vec<_> =
+        worlds.iter().flat_map(|world| engines.iter().map(move |&engine| (world, engine))).filter(suits).collect();
+    let (mut progress, mut mismatch, mut passed) = (Progress::new(), None, 0);
+    for &((start, seed), engine) in &cases {
+        let (rule, options) = (start.document.rule_name(), options.with_engine(engine));
+        let mut show = |done: u64| {
+            progress.show((passed as f64 + done as f64 / args.generations as f64) / cases.len() as f64, || rule.clone())
+        };
+        if let Some(found) =
+            verify(start, args.generations, &|start| Runner::new(start, &options, &0u8.into()), &budget, &mut show)?
+        {
+            mismatch = Some((found, engine.name(), rule, *seed));
+            break;
+        }
+        passed += 1;
+    }
+    drop(progress);
+    let names: Vec<&str> =
+        engines.iter().filter(|&&kind| cases.iter().any(|case| case.1 == kind)).map(|kind| kind.name()).collect();
+    let adapter = engines.contains(&EngineKind::Gpu).then(|| options.gpu().ok().map(|gpu| gpu.name())).flatten();
+    if args.json {
+        let mismatch = mismatch.as_ref().map(|(found, engine, rule, seed)| {
+            let (generation, cell) = (output::integer(&found.generation), [&found.cell.x, &found.cell.y].map(output::integer));
+            json!({ "engine": engine, "rule": rule, "seed": seed, "generation": generation, "cell": cell, "expected": found.expected, "found": found.found })
+        });
+        let outcome = json!({ "ok": mismatch.is_none(), "cases": cases.len(), "passed": passed, "generations": args.generations, "engines": names, "adapter": adapter, "mismatch": mismatch });
+        output::print(outcome)?;
+    } else if mismatch.is_none() {
+        let adapter = adapter.map(|adapter| format!("; the adapter is {adapter}")).unwrap_or_default();
+        output::print(format!(
+            "every cell matches the reference engine in {passed} runs of {} generations on {}{adapter}",
+            args.generations,
+            names.join(", ")
+        ))?;
+    }
+    let Some((found, engine, rule, seed)) = mismatch else { return Ok(()) };
+    let seed = seed.map(|seed| format!(" with seed {seed}")).unwrap_or_default();
+    Err(Error::failed(format!(
+        "the {engine} engine is wrong under {rule}{seed}: at generation {}, cell ({}, {}) is {} and should be {}",
+        found.generation, found.cell.x, found.cell.y, found.found, found.expected
+    )))
+}

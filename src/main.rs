@@ -1,0 +1,5 @@
+//! The `vastlife` command.
+
+fn main() -> std::process::ExitCode {
+    vastlife::command_line()
+}

@@ -1,0 +1,114 @@
+//! How fast a world runs, from one generation a second to flat out.
+
+use crate::count;
+use num_bigint::BigUint;
+use std::time::{Duration, Instant};
+
+/// Steps a second at the slow levels, where a step is one generation. Above them the step doubles instead.
+const RATES: [u32; 7] = [1, 2, 5, 10, 15, 30, 60];
+const HIGHEST_LEVEL: u32 = 900;
+/// Flat out, steps grow or shrink until each takes about this long.
+const FLAT_OUT_STEP: Duration = Duration::from_millis(25);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Speed {
+    level: u32,
+    pub flat_out: bool,
+}
+
+impl Default for Speed {
+    /// Thirty generations a second.
+    fn default() -> Self {
+        Speed { level: 5, flat_out: false }
+    }
+}
+
+impl Speed {
+    pub fn faster(self) -> Speed {
+        Speed { level: (self.level + u32::from(!self.flat_out)).min(HIGHEST_LEVEL), ..self }
+    }
+
+    pub fn slower(self) -> Speed {
+        Speed { level: self.level.saturating_sub(u32::from(!self.flat_out)), flat_out: false }
+    }
+
+    pub fn with_flat_out(self, flat_out: bool) -> Speed {
+        Speed { flat_out, ..self }
+    }
+
+    fn rate(self) -> u32 {
+        RATES[(self.level as usize).min(RATES.len() - 1)]
+    }
+
+    /// Log₂ of the generations in a step.
+    fn exponent(self) -> u32 {
+        self.level.saturating_sub(RATES.len() as u32 - 1)
+    }
+}
+
+impl std::fmt::Display for Speed {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.exponent() {
+            _ if self.flat_out => write!(out, "flat out"),
+            0 => write!(out, "{} gen/s", self.rate()),
+            exponent @ ..=12 => write!(out, "step {}", count::grouped(1u32 << exponent)),
+            exponent => write!(out, "step 2^{exponent}"),
+        }
+    }
+}
+
+/// When the next step is due, and how long it is.
+pub struct Pace {
+    pub speed: Speed,
+    due: Instant,
+    /// Log₂ of the step when flat out, and the time that the last step took.
+    exponent: u32,
+    worked: Duration,
+}
+
+impl Pace {
+    pub fn new() -> Self {
+        Self { speed: Speed::default(), due: Instant::now(), exponent: 0, worked: Duration::ZERO }
+    }
+
+    pub fn set(&mut self, speed: Speed) {
+        (self.speed, self.exponent) = (speed, 0);
+        self.restart();
+    }
+
+    pub fn restart(&mut self) {
+        (self.due, self.worked) = (Instant::now(), FLAT_OUT_STEP);
+    }
+
+    pub fn due(&self) -> Instant {
+        self.due
+    }
+
+    pub fn worked(&mut self, time: Duration) {
+        self.worked += time;
+    }
+
+    pub fn step(&self) -> BigUint {
+        match (self.speed.flat_out, self.exponent) {
+            (false, _) => BigUint::from(1u8) << self.speed.exponent(),
+            // Multiples of twelve let settled tiles sleep from one step to the next.
+            (true, exponent @ 3..20) => BigUint::from(3u8) << (exponent - 1),
+            (true, exponent) => BigUint::from(1u8) << exponent,
+        }
+    }
+
+    /// The length of the step that starts now.
+    pub fn begin_step(&mut self) -> BigUint {
+        let (now, worked) = (Instant::now(), std::mem::take(&mut self.worked));
+        if !self.speed.flat_out {
+            // A late step is not made up for, beyond keeping the beat.
+            self.due = (self.due + Duration::from_secs(1) / self.speed.rate()).max(now);
+        } else if worked < FLAT_OUT_STEP / 2 {
+            // A world that costs nothing would otherwise pass any generation in the blink of an eye.
+            (self.exponent, self.due) = ((self.exponent + 1).min(HIGHEST_LEVEL), now + FLAT_OUT_STEP / 2);
+        } else if worked > FLAT_OUT_STEP * 2 {
+            self.exponent = self.exponent.saturating_sub(1);
+        }
+        self.step()
+    }
+}
