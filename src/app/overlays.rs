@@ -104,7 +104,8 @@ impl Workbench {
 
     fn minimap_picture(&mut self, ui: &mut Ui) {
         let Some((texture, area)) = self.minimap.clone() else { return };
-        let size = (texture.resolution_vec2() * MINIMAP_SIDE / texture.resolution_vec2().max_elem()).max(vec2(16.0, 16.0));
+        let size =
+            (texture.resolution_vec2() * MINIMAP_SIDE / texture.resolution_vec2().max_elem()).max(vec2(16.0, 16.0));
         let picture =
             ui.add(egui::Image::new((texture.id(), size)).sense(egui::Sense::click_and_drag()).alt_text("Minimap"));
         let share = |cells: BigInt, of: BigUint| {

@@ -30,6 +30,8 @@ pub fn apply(context: &egui::Context, theme: Theme) {
         visuals.widgets.noninteractive.bg_stroke.color = button;
         (visuals.selection.bg_fill, visuals.selection.stroke) = (chosen, Stroke::new(1.0, on_chosen));
         visuals.slider_trailing_fill = true;
+        // A blinking cursor would keep a resting window drawing.
+        visuals.text_cursor.blink = false;
     });
 }
 

@@ -15,7 +15,7 @@ pub fn has_prefix(text: &str) -> bool {
 }
 
 pub(super) fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
-    let code = lines.next_text()?.unwrap_or_default();
+    let code = lines.next_text()?.unwrap_or_default().to_ascii_lowercase();
     let (prefix, strips) = code.split_once('_').unwrap_or_default();
     let (mut cells, mut x, mut y) = (Vec::new(), 0, 0);
     let mut bytes = strips.bytes();

@@ -29,7 +29,7 @@ fn implied(text: &str) -> Option<Reader> {
     let share =
         |alphabet: &str| body.chars().filter(|c| alphabet.contains(*c)).count() as f64 / body.len().max(1) as f64;
     let words = body.split(|c: char| !c.is_ascii_lowercase()).any(|word| word.contains(['a', 'e', 'i', 'n']));
-    if text.starts_with('x') && apgcode::has_prefix(text) {
+    if apgcode::has_prefix(&text.to_ascii_lowercase()) {
         Some(apgcode::read)
     } else if position(text).is_ok() {
         Some(life::read_points)
@@ -99,7 +99,8 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
             titles.iter().try_for_each(|title: &String| parsed.info.add_comment(title))?;
             return reader(lines, parsed);
         }
-        if text.contains('\0') || titles.len() >= MOST_TITLE_LINES || blanks >= MOST_BLANK_LINES {
+        let binary = text.contains('\0') && !text.starts_with(['#', '!']);
+        if binary || titles.len() >= MOST_TITLE_LINES || blanks >= MOST_BLANK_LINES {
             break;
         }
         let text = lines.next_text()?.unwrap_or_default();

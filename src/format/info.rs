@@ -18,9 +18,9 @@ pub struct Info {
     comment_bytes: usize,
 }
 
-/// Text on one line, so that nothing in it can start a line of its own.
+/// Text with no control codes, so that nothing in it can start a line of its own or steer a terminal.
 fn one_line(text: &str) -> String {
-    text.replace(['\r', '\n'], " ")
+    text.replace(|c: char| c.is_control() && c != '\t', " ")
 }
 
 impl Info {

@@ -1,10 +1,12 @@
 //! Picks a kernel shape by a short timed trial, and remembers it for the adapter, driver and size of grid.
 
 use super::{GpuEngine, Shape, Tuning};
+use crate::engine::reference::ReferenceEngine;
 use crate::engine::{Budget, Engine, Setup};
 use crate::error::{ErrorKind, Result};
 use crate::geom::{Grid, Topology};
 use crate::gpu::Gpu;
+use crate::pattern::Pattern;
 use crate::rule::Rule;
 use crate::soup::Soup;
 use crate::{folders, format};
@@ -23,6 +25,8 @@ pub const DEPTHS: [u32; 4] = [4, 8, 12, 16];
 pub const TEXELS: [u32; 3] = [1, 2, 4];
 pub const HEIGHTS: [u32; 6] = [32, 64, 128, 256, 512, 1024];
 pub const UNROLLS: [u32; 4] = [1, 2, 4, 8];
+/// The most texels times rows times generations in one turn of the loop. More compiles too slowly on some drivers.
+pub const LARGEST_KERNEL: u32 = 256;
 pub const WORKGROUPS: [u32; 6] = [8, 16, 32, 64, 128, 256];
 
 /// The torus that stands for a world of this size in the trial.
@@ -72,8 +76,11 @@ pub fn neighbours(shape: Shape) -> Vec<Option<Shape>> {
         beside(&WORKGROUPS, shape.workgroup).map(|workgroup| Some(Shape { workgroup: workgroup?, ..shape })),
         [Some(Shape { shuffle: !shape.shuffle, ..shape }), None],
     ];
-    // Very large kernels take minutes to compile on some drivers.
-    shapes.into_iter().flatten().map(|shape| shape.filter(|s| s.texels * s.unroll * s.depth <= 256)).collect()
+    shapes
+        .into_iter()
+        .flatten()
+        .map(|shape| shape.filter(|s| s.texels * s.unroll * s.depth <= LARGEST_KERNEL))
+        .collect()
 }
 
 fn start(gpu: &Gpu, grid: Grid, tuning: Tuning) -> Result<GpuEngine> {
@@ -81,6 +88,15 @@ fn start(gpu: &Gpu, grid: Grid, tuning: Tuning) -> Result<GpuEngine> {
     engine.seed(&grid.rect().expect("a torus is bounded"), &Soup::new(1, 0.5)?)?;
     engine.advance(&tuning.shape.depth.into(), &Budget::default())?;
     Ok(engine)
+}
+
+/// A ragged soup some passes on, for telling whether a driver has compiled a shape correctly.
+fn sample(engine: impl FnOnce(Setup) -> Result<Box<dyn Engine>>) -> Result<Pattern> {
+    let grid = Grid::new(Topology::Torus, 555, 70)?;
+    let mut engine = engine(Setup { skip: false, ..Setup::new(Rule::life(), grid) })?;
+    engine.seed(&grid.rect().expect("a torus is bounded"), &Soup::new(1, 0.5)?)?;
+    engine.advance(&48u8.into(), &Budget::default())?;
+    engine.read(None)
 }
 
 /// Cell updates a second over a short burst.
@@ -94,12 +110,14 @@ fn burst(engine: &mut GpuEngine) -> Result<f64> {
 }
 
 /// Climbs from the guessed shape, one parameter at a time, until no step gains or time is up.
+/// A shape wins only if it also gives the reference engine's cells on this very device.
 pub fn trial(gpu: &Gpu, size: (i64, i64), budget: &Budget) -> Result<Tuning> {
     let (grid, budget) = (stand_in(gpu, size), budget.at_most(TRIAL_TIME));
     let mut best = guessed(gpu, (grid.width(), grid.height()));
     let mut champion = start(gpu, grid, best)?;
     best.speed = burst(&mut champion)?;
     let mut tried = vec![best.shape];
+    let expected = sample(|setup| Ok(Box::new(ReferenceEngine::new(setup))))?;
     while let Some(shape) =
         neighbours(best.shape).into_iter().flatten().find(|s| !tried.contains(s) && s.check(gpu).is_ok())
     {
@@ -116,7 +134,9 @@ pub fn trial(gpu: &Gpu, size: (i64, i64), budget: &Budget) -> Result<Tuning> {
         for _ in 0..4 {
             (theirs, ours) = (theirs.max(burst(&mut challenger)?), ours.max(burst(&mut champion)?));
         }
-        if theirs > ours * MARGIN {
+        if theirs > ours * MARGIN
+            && sample(|setup| Ok(Box::new(GpuEngine::new(gpu, setup, Tuning { shape, ..best })?)))? == expected
+        {
             (best, champion) = (Tuning { shape, speed: theirs }, challenger);
         }
     }

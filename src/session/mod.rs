@@ -3,7 +3,7 @@
 
 mod command;
 mod editing;
-mod history;
+pub mod history;
 mod jobs;
 pub mod recovery;
 pub mod settings;

@@ -1,1 +1,195 @@
+//! Tests that need the crate's insides. Those of the command and the real window are in `tests/`.
 
+mod census;
+mod circuits;
+mod conformance;
+mod fate;
+mod files;
+mod golly;
+mod gpu;
+mod hashlife;
+mod patterns;
+mod pictures;
+mod rules;
+mod session;
+mod widgets;
+
+use crate::engine::cpu::CpuEngine;
+use crate::engine::hashlife::HashLifeEngine;
+use crate::engine::reference::ReferenceEngine;
+use crate::engine::{Budget, Engine, Setup};
+use crate::format::{self, Document};
+use crate::geom::{Grid, Point, Rect};
+use crate::gpu::Gpu;
+use crate::gpu_engine::{GpuEngine, Tuning};
+use crate::pattern::Pattern;
+use crate::rule::RuleSpec;
+use crate::runner::Options;
+use crate::soup::{Soup, split_mix};
+use fearless_simd::Level;
+use std::sync::LazyLock;
+
+const MAP: &str = "MAP+FTHx0W7kQ1mZp4sVd9aYjL2uR8oNcE5iGwK7tBf3hXyMq6DzUv0lPe1SrAnJb4CxTg8WkOd2sHm5YfIa9LpQw";
+
+/// One rule of each family. The MAP rule has no symmetry, and its first bit makes it a B0 rule.
+const FAMILIES: [&str; 12] = [
+    "B3/S23",
+    "B36/S125",
+    "B0123478/S01234678",
+    "B013/S2",
+    "B2/S013V",
+    "B2/S34H",
+    "B2-a3i/S1e2-n4q",
+    MAP,
+    "MAPAFTHx0W7kQ1mZp4sVd9aYjL2uR8oNcE5iGwK7tBf3hXyMq6DzUv0lPe1SrAnJb4CxTg8WkOd2sHm5YfIa9LpQw",
+    "345/2/4",
+    "12/34/3H",
+    "2345/23/21",
+];
+
+/// Every topology at one size.
+fn topologies(w: u64, h: u64) -> [String; 10] {
+    [
+        format!("T{w},{h}"),
+        format!("T{w}+3,{h}"),
+        format!("T{w},{h}-2"),
+        format!("P{w},{h}"),
+        format!("K{w}*,{h}"),
+        format!("K{w},{h}*"),
+        format!("K{w}*+1,{h}"),
+        format!("K{w},{h}*+1"),
+        format!("C{w},{h}"),
+        format!("S{w}"),
+    ]
+}
+
+/// A missing adapter fails the tests.
+static GPU: LazyLock<Gpu> =
+    LazyLock::new(|| Gpu::open(None).expect("the tests need an adapter; tests/run.sh installs one"));
+
+/// Small tiles put many tile boundaries in a small grid.
+const SMALL_TILES: &str = "128x32,k12,u2,w2";
+
+fn options() -> Options {
+    let options = Options::default();
+    _ = options.device.set(Ok(GPU.clone()));
+    options
+}
+
+/// Proptest with a fixed seed and no files.
+fn cases(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1970);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        max_shrink_iters: 30,
+        ..Default::default()
+    }
+}
+
+fn blank(rule: &str) -> Document {
+    let spec = RuleSpec::parse(rule).unwrap();
+    Document::new(spec.rule, spec.grid.unwrap_or(Grid::PLANE))
+}
+
+/// Random cells in every state of the rule: over the grid, or over 40 cells of an infinite side.
+fn soup(rule: &str, seed: u64) -> Document {
+    let document = blank(rule);
+    let side = |side| if side == 0 { 40 } else { side as u64 };
+    let area = Rect::centred(side(document.grid.width()), side(document.grid.height())).span_from(&Point::default());
+    let states = u64::from(document.rule.states());
+    let cells = area.points().zip(0..).map(|((x, y), index)| {
+        let roll = split_mix(seed, index);
+        (x, y, if roll % 8 == 0 { (roll / 8 % states) as u8 } else { u8::from(roll % 8 < 4) })
+    });
+    Document { cells: Pattern::from_cells(cells), ..document }
+}
+
+fn parse(text: &str) -> Document {
+    format::read(text.as_bytes(), "test", None).unwrap().into_document()
+}
+
+fn built_in(name: &str) -> Document {
+    crate::library::find(name).unwrap().read(None).unwrap().into_document()
+}
+
+fn cells(pattern: &Pattern) -> Vec<(i64, i64, u8)> {
+    pattern.cells(&Point::default()).unwrap()
+}
+
+fn half_soup(seed: u64) -> Soup {
+    Soup::new(seed, 0.5).unwrap()
+}
+
+/// Every set of vector instructions that this machine can run.
+fn levels() -> Vec<Level> {
+    let best = Level::new();
+    let mut levels = vec![best, Level::fallback()];
+    #[cfg(target_arch = "x86_64")]
+    levels.extend(
+        [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2), best.as_sse2().map(Level::Sse2)]
+            .into_iter()
+            .flatten(),
+    );
+    levels
+}
+
+fn setup(document: &Document) -> Setup {
+    Options::default().setup(document)
+}
+
+fn filled<E: Engine>(mut engine: E, document: &Document) -> Box<dyn Engine> {
+    if let Some(bounds) = document.cells.bounds() {
+        engine.write(&bounds, &document.cells).unwrap();
+    }
+    Box::new(engine)
+}
+
+fn reference(document: &Document) -> Box<dyn Engine> {
+    filled(ReferenceEngine::new(setup(document)), document)
+}
+
+fn cpu(document: &Document) -> Box<dyn Engine> {
+    filled(CpuEngine::new(setup(document)).unwrap(), document)
+}
+
+fn hashlife(document: &Document) -> Box<dyn Engine> {
+    filled(HashLifeEngine::new(setup(document)).unwrap(), document)
+}
+
+fn gpu_with(gpu: &Gpu, setup: Setup, shape: &str) -> GpuEngine {
+    let shape = shape.parse::<crate::gpu_engine::Shape>().unwrap().adapted(&Setup { skip: false, ..setup.clone() });
+    GpuEngine::new(gpu, setup, Tuning { shape, speed: 1e10 }).unwrap()
+}
+
+fn gpu(document: &Document) -> Box<dyn Engine> {
+    filled(gpu_with(&GPU, setup(document), SMALL_TILES), document)
+}
+
+/// Every fast engine that can hold the document.
+fn engines(document: &Document) -> Vec<Box<dyn Engine>> {
+    [gpu(document), cpu(document)].into_iter().chain(document.grid.is_plane().then(|| hashlife(document))).collect()
+}
+
+fn run(engine: &mut dyn Engine, generations: u64) -> Pattern {
+    let target = engine.generation() + generations;
+    engine.advance(&generations.into(), &Budget::default()).unwrap();
+    assert_eq!(*engine.generation(), target);
+    engine.read(None).unwrap()
+}
+
+/// Runs the strides on the reference engine and on `subjects`, comparing cells and statistics after each.
+fn assert_like_reference(document: &Document, strides: &[u64], mut subjects: Vec<Box<dyn Engine>>) {
+    let mut judge = reference(document);
+    for &stride in strides {
+        let expected = run(&mut *judge, stride);
+        for engine in &mut subjects {
+            let place =
+                format!("{:?} under {} at generation {}", engine.kind(), document.rule_name(), judge.generation());
+            let found = run(&mut **engine, stride);
+            assert!(found == expected, "{place}: differs in {:?}", found.difference(&expected));
+            assert_eq!(engine.stats().unwrap(), judge.stats().unwrap(), "{place}");
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The census: what it counts, and that neither the engine nor the cuts change it.
+
+use super::*;
+use crate::analysis::census::{Census, Settings};
+use crate::analysis::{Limits, count_soups, identify, objects_in};
+use crate::engine::EngineKind;
+use crate::rule::Orientation;
+use crate::soup::Symmetry;
+use crate::source::Request;
+
+fn settings() -> Settings {
+    Settings {
+        rule: "B3/S23".into(),
+        seed: 1,
+        width: 16,
+        height: 16,
+        density: 0.5,
+        symmetry: "C1".into(),
+        max_generations: 100_000,
+    }
+}
+
+fn census(settings: Settings, soups: std::ops::Range<u64>, engine: EngineKind) -> Census {
+    let mut census = Census::new(settings, 0..0);
+    count_soups(&mut census, soups, &options().with_engine(engine), &Budget::default(), &mut |_| Ok(())).unwrap();
+    census
+}
+
+#[test]
+fn the_commonest_objects_have_catagolues_shares() {
+    let found = census(settings(), 0..20_000, EngineKind::Cpu);
+    let total: u64 = found.objects.values().sum();
+    let shares = [
+        ("xs4_33", 30.89),
+        ("xp2_7", 28.69),
+        ("xs6_696", 16.37),
+        ("xq4_153", 8.79),
+        ("xs7_2596", 4.83),
+        ("xs5_253", 4.46),
+    ];
+    for (code, share) in shares.into_iter().chain([("xs6_356", 3.08), ("xs4_252", 0.97), ("xs8_6996", 0.95)]) {
+        assert!((100.0 * found.objects[code] as f64 / total as f64 - share).abs() < 0.3, "{code}");
+    }
+}
+
+#[test]
+fn the_first_200_soups_give_the_same_census_on_every_engine() {
+    let expected = census(settings(), 0..200, EngineKind::Reference);
+    for engine in [EngineKind::Gpu, EngineKind::Cpu, EngineKind::HashLife] {
+        assert_eq!(census(settings(), 0..200, engine), expected, "{engine:?}");
+    }
+}
+
+#[test]
+fn parts_merge_into_the_whole_in_any_order_and_only_if_they_fit() {
+    let torus = Settings { rule: "B36/S23:T32,32".into(), width: 32, height: 32, symmetry: "C2".into(), ..settings() };
+    for settings in [settings(), torus] {
+        let part = |soups| census(settings.clone(), soups, EngineKind::Cpu);
+        let mut merged = part(70..100);
+        [0..33, 33..70].into_iter().for_each(|soups| merged.merge(part(soups)).unwrap());
+        assert_eq!(merged, part(0..100));
+        assert!(merged.merge(part(99..101)).unwrap_err().to_string().contains("overlap"));
+        let other = Census::new(Settings { seed: 2, ..settings.clone() }, 200..201);
+        assert!(merged.merge(other).unwrap_err().to_string().contains("its seed is 2, not 1"));
+    }
+}
+
+#[test]
+fn kept_seeds_reproduce_their_objects_and_lifespans() {
+    let found = census(settings(), 0..300, EngineKind::Cpu);
+    let fate = |seed| {
+        let start = Request { seed: Some(seed), size: Some((16, 16)), topology: Some(None), ..Request::default() }
+            .open(None)
+            .unwrap()
+            .start;
+        let world = start.into_document(&setup(&blank("Life"))).unwrap();
+        identify(
+            &world,
+            &options(),
+            &Limits { generations: 100_000, budget: Budget::default(), head_start: None },
+            &mut |_| Ok(()),
+        )
+        .unwrap()
+    };
+    for (code, sample) in &found.samples {
+        assert!(fate(sample.seed).objects.unwrap().contains_key(code), "{code}");
+    }
+    assert_eq!(found.longest_lived.len(), 10);
+    for life in &found.longest_lived {
+        assert_eq!(fate(life.seed).world.generation, life.generations.into());
+    }
+}
+
+#[test]
+fn soups_that_never_settle_are_counted_as_such() {
+    let found = census(Settings { rule: "B2/S".into(), ..settings() }, 0..5, EngineKind::Cpu);
+    assert_eq!((found.soups, found.unsettled, found.objects.len()), (5, 5, 0));
+}
+
+#[test]
+fn neighbours_are_counted_apart_unless_they_need_each_other() {
+    for (cells, expected) in [
+        ("2ob2o$2ob2o!", vec![("xs4_33", 2)]),
+        ("2b3o2$o5bo$o5bo$o5bo2$2b3o!", vec![("xp2_7", 4)]),
+        ("2o$o2bo$2b2o!", vec![("xs6_39c", 1)]),
+        ("2o$o$3bo$2b2o!", vec![("xp2_318c", 1)]),
+        (
+            "#CXRLE Pos=-5,-5\nx = 10, y = 10, rule = B3/S23:T10,10\no8bo4$4b3o5$o8bo!",
+            vec![("xp2_7", 1), ("xs4_33", 1)],
+        ),
+    ] {
+        let found = objects_in(&parse(cells)).unwrap().unwrap();
+        assert_eq!(found.iter().map(|(code, count)| (code.as_str(), *count)).collect::<Vec<_>>(), expected);
+    }
+    assert_eq!(objects_in(&built_in("r-pentomino")).unwrap(), None);
+}
+
+#[test]
+fn each_symmetry_has_just_its_own_orientations() {
+    for (symmetry, orientations) in Symmetry::ALL.into_iter().zip([1, 2, 4, 2, 2, 4, 4, 8]) {
+        for area in [Rect::centred(16, 16), Rect::centred(31, 31)] {
+            let soup = Pattern::from_cells(
+                symmetry.cells(half_soup(1), area.span_from(&Point::default())).map(|(x, y)| (x, y, 1)),
+            );
+            assert_eq!(
+                Orientation::all().filter(|&turn| soup.oriented(turn, &area) == soup).count(),
+                orientations,
+                "{symmetry:?}"
+            );
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! A rule's circuit against its table, on every neighbourhood and state.
+
+use super::*;
+use crate::rule::Circuits;
+use crate::rule::circuit::{Circuit, Gate, Input};
+use proptest::prelude::*;
+
+fn evaluate(circuit: &Circuit, alive: usize, state: u16) -> u16 {
+    let mut signals: Vec<bool> = Vec::new();
+    for gate in &circuit.gates {
+        signals.push(match *gate {
+            Gate::Constant(value) => value,
+            Gate::Input(Input::Alive(position)) => alive & (256 >> position) != 0,
+            Gate::Input(Input::Plane(plane)) => state >> plane & 1 == 1,
+            Gate::Input(_) => false,
+            Gate::Binary(operation, a, b) => operation.apply(signals[a], signals[b]),
+        });
+    }
+    circuit.outputs.iter().rev().fold(0, |next, &output| next << 1 | u16::from(signals[output]))
+}
+
+fn assert_circuit_is_the_rule(name: &str) -> usize {
+    let rule = blank(name).rule;
+    let circuit = &Circuits::of(&rule, &Grid::PLANE).inner[0];
+    for (state, around) in
+        (0..rule.states()).flat_map(|state| (0..512).filter(|index| index & 16 == 0).map(move |around| (state, around)))
+    {
+        let alive = around | usize::from(state == 1) << 4;
+        let expected = if state <= 1 && rule.lives(alive) {
+            1
+        } else if state == 0 {
+            0
+        } else {
+            (state + 1) % rule.states()
+        };
+        assert_eq!(evaluate(circuit, alive, state), expected, "{name} in state {state} with neighbours {alive:09b}");
+    }
+    circuit.size()
+}
+
+proptest! {
+    #![proptest_config(cases(200))]
+
+    #[test]
+    fn any_life_like_rule_has_a_small_circuit(birth in "1?2?3?4?5?6?7?8?", survival in "0?1?2?3?4?5?6?7?8?") {
+        let gates = assert_circuit_is_the_rule(&format!("B{birth}/S{survival}"));
+        prop_assert!(gates <= 38, "{gates} gates");
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(12))]
+
+    #[test]
+    fn any_table_has_a_circuit(digits in "[A-Za-z0-9+/]{85}") {
+        assert_circuit_is_the_rule(&format!("MAPA{digits}"));
+    }
+}
+
+#[test]
+fn generations_rules_count_through_any_number_of_states() {
+    for states in (3..=18).chain([127, 128, 129, 255, 256]) {
+        assert_circuit_is_the_rule(&format!("345/2/{states}"));
+    }
+}
+
+#[test]
+fn rules_that_ignore_their_input_still_compile() {
+    for rule in ["B/S", "B/S012345678", "B12345678/S012345678", "//5"] {
+        assert_circuit_is_the_rule(rule);
+    }
+}

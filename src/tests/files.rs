@@ -1,0 +1,209 @@
+//! Pattern files and checkpoints: round trips, files as people save them, and bad ones.
+
+use super::*;
+use crate::format::{Format, checkpoint};
+use proptest::prelude::*;
+use std::io::{Read, Write};
+
+fn document() -> impl Strategy<Value = Document> {
+    let text = || {
+        prop_oneof![
+            "[!-~é日][ -~]{0,20}[!-~]",
+            Just("Name: x = 3, y = 3".into()),
+            Just("CXRLE Pos=9,9".into()),
+            Just("[code]x[/code]".into())
+        ]
+    };
+    let rules =
+        prop::sample::select(vec!["B3/S23", "B36/S23:K40*+1,30", "B2-a/S12:T0,50", "/2/3", "345/34/256:P33,70"]);
+    let info = (
+        prop::option::of(text()),
+        prop::option::of(text()),
+        prop::collection::vec(prop_oneof![text(), Just(String::new()), Just("  indented".into())], 0..4),
+    );
+    (rules, any::<u64>(), any::<u128>(), -999..999i64, 0..30i64, info).prop_map(
+        |(rule, seed, generation, far, keep, (name, author, comments))| {
+            let mut document = soup(rule, seed);
+            document.cells = document.cells.cropped(&Rect::new(-keep, 3 - keep, keep / 2, 3));
+            if document.grid.is_plane() {
+                document.cells = document.cells.moved(&Point::new(far << 40, far));
+            }
+            (document.generation, document.info.name, document.info.author) = (generation.into(), name, author);
+            comments.iter().for_each(|comment| document.info.add_comment(comment).unwrap());
+            document
+        },
+    )
+}
+
+proptest! {
+    #![proptest_config(cases(100))]
+
+    #[test]
+    fn each_format_reads_back_what_it_wrote(document in document(), gzipped: bool) {
+        let folder = tempfile::tempdir().unwrap();
+        for extension in ["rle", "mc", "cells", "lif"] {
+            let path = folder.path().join(format!("p.{extension}{}", if gzipped { ".gz" } else { "" }));
+            match format::save(&document, &path) {
+                Ok(()) => prop_assert_eq!(&format::read_file(&path, None).unwrap().into_document(), &document, "{}", extension),
+                Err(error) => prop_assert!(document.rule.states() > 2 && error.to_string().contains("two states") && !path.exists()),
+            }
+        }
+        let rle = Format::Rle.text(&document).unwrap();
+        prop_assert!(rle.lines().skip_while(|line| !line.starts_with("x =")).skip(1).all(|line| line.len() <= 70));
+        let path = folder.path().join("checkpoint");
+        checkpoint::write(&path, 7.into(), &[&document, &document]).unwrap();
+        prop_assert_eq!(checkpoint::read(&path).unwrap(), (7.into(), vec![document.clone(), document]));
+    }
+}
+
+const GLIDERS: [&str; 7] = [
+    "#N Glider\nx = 3, y = 3, rule = B36/S23\nbo$2bo$\n3o!\n",
+    "!Name: Glider\n!vastlife-rule: B36/S23\n.O\n..O\nOOO\n",
+    "#Life 1.05\n#R 23/36\n#P 0 0\n.*\n..*\n***\n",
+    "#Life 1.06\n#R 23/36\n1 0\n2 1\n0 2\n1 2\n2 2\n",
+    "[M2] (test)\n#R B36/S23\n$$$....*$.....*$...***$\n4 1 0 0 0\n",
+    "#MCell 4.20\n#GAME Life\n#RULE 23/36\n#L .A$..A$3A\n",
+    "#r B36/S23\nxq4_456\n",
+];
+
+#[test]
+fn files_as_people_save_them_read_like_clean_ones() {
+    let gzip = |text: &str| {
+        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+        encoder.write_all(text.as_bytes()).unwrap();
+        encoder.finish().unwrap()
+    };
+    for clean in GLIDERS {
+        let (head, tail) = clean.split_at(clean.len() / 2);
+        let variants: Vec<Vec<u8>> = vec![
+            clean.into(),
+            clean.replace('\n', "\r\n").into(),
+            clean.replace('\n', "\r").into(),
+            format!("\u{feff}{clean}").into(),
+            format!("    {}", clean.replace('\n', " \t\n    ")).into(),
+            format!("\n\n{clean}\n\n").into(),
+            format!("A glider, found in 1969\n\n{clean}").into(),
+            format!("[code]\n{clean}[/code]\n").into(),
+            format!("```\n{clean}```\n").into(),
+            clean.trim_end().into(),
+            clean.to_uppercase().into(),
+            [0xff, 0xfe].into_iter().chain(clean.encode_utf16().flat_map(u16::to_le_bytes)).collect(),
+            [gzip(head), gzip(tail)].concat(),
+        ];
+        for bytes in variants {
+            let shown = String::from_utf8_lossy(&bytes).into_owned();
+            let read = format::read(&bytes[..], "test", None)
+                .unwrap_or_else(|error| panic!("{shown:?}: {error}"))
+                .into_document();
+            assert!(read.cells.moved_to(&Point::default()) == built_in("glider").cells, "{shown:?}");
+            assert_eq!(read.rule_name(), "B36/S23", "{shown:?}");
+        }
+    }
+}
+
+#[test]
+fn untidy_rle_reads_as_meant() {
+    for text in [
+        "x=3,y=3\nbo$2bo$3o",
+        "bo$2bo$3o!",
+        "x = 1, y = 1\nbo$2bo$3o! found in 1969, 2o",
+        "x = 3, y = 3, rule = Life bo$2bo$3o!",
+        "x = 3, y = 3\n\nbo$\n\n2\nbo$\n#C late\n3o!",
+        "x = 3, y = 3\nbx$2by$3x!",
+        "x = 4, y = 3, rule = LifeHistory\n.AB$2BCD$AEA!",
+    ] {
+        assert!(parse(text).cells == built_in("glider").cells, "{text}");
+    }
+    assert_eq!(
+        format::read(&b"#O Ren\xe9\no!"[..], "test", None).unwrap().into_document().info.author.unwrap(),
+        "René"
+    );
+}
+
+#[test]
+fn bad_files_are_refused_with_the_file_line_and_cause() {
+    for (text, message) in [
+        ("#N gun\n\nx = 2, y = 1\nAB!", "f:4: state 2 does not exist in B3/S23; name the pattern's rule with --rule"),
+        ("x = 2, y = 1, rule = Codd\nAB!", "f:1: rule 'Codd'"),
+        ("x = 1, y = 1, rule = LifeHistory\nF!", "f:2: state 6"),
+        ("x = 3, y = 3\r\nbo$\r\n2b?o!", "f:3: the character '?'"),
+        ("x = 3, y = 3, rule = /2/3\na.b!", "f:2: the character 'a'"),
+        ("x = 3 and so on\no!", "f:1: the header"),
+        ("x = 1, y = 1\n99999999999999999999o!", "f:2: the count is too large"),
+        ("#CXRLE Pos=1\no!", "f:1: expected two coordinates"),
+        ("!Name: x\n.O.\n.Q.", "f:3: the character 'Q'"),
+        ("#Life 1.06\n0 0\n1 one", "f:3: 'one' is no valid coordinate"),
+        ("#Life 1.06\n0 9999999999999999999", "f:2: the coordinate is too large"),
+        ("[M2]\n.*$\n4 0 0 0 7", "f:3: node 7 is used before it is defined"),
+        ("[M2]\n.*$\n6 0 0 0 1", "f:3: node 1 is not of level 5"),
+        ("[M2]\n5000 0 0 0 0", "f:2: a node of level 5000 is past the limit"),
+        ("#MCell\n#GAME Rules table", "f:2: MCell's game 'Rules table' is not supported"),
+        ("xs5_33", "f:1: the apgcode 'xs5_33' has 4 cells"),
+        ("Dear all,\nthe meeting is at 10.", "f:2: found no pattern"),
+        ("", "f:1: found no pattern"),
+    ] {
+        let error = format::read(text.as_bytes(), "f", None).err().map(|error| error.to_string());
+        assert!(error.as_ref().is_some_and(|error| error.starts_with(message)), "{text:?}: {error:?}");
+    }
+}
+
+#[test]
+fn endless_input_is_refused_after_a_bounded_read() {
+    for (opening, filler) in
+        [("", 0), ("", b'\n'), ("#C ", b'x'), ("x = 1, y = 1\n", b'7'), ("#Life 1.06\n", b'1'), ("[M2]\n", b'$')]
+    {
+        let mut input = opening.as_bytes().chain(std::io::repeat(filler).take(64 << 20));
+        assert!(format::read(&mut input, "f", None).is_err() && input.get_ref().1.limit() > 0, "{opening:?}");
+    }
+}
+
+#[test]
+fn a_gzip_bomb_is_refused_but_our_own_most_regular_file_is_not() {
+    let mut bomb = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    std::io::copy(&mut b"x = 1, y = 1\n".chain(std::io::repeat(b' ').take(80 << 20)), &mut bomb).unwrap();
+    let error = format::read(&bomb.finish().unwrap()[..], "f", None).err().unwrap();
+    assert!(error.to_string().contains("expands past the limit"), "{error}");
+
+    let (solid, folder) = (parse(&"10000o$".repeat(8000)), tempfile::tempdir().unwrap());
+    let path = folder.path().join("solid.cells.gz");
+    format::save(&solid, &path).unwrap();
+    assert!(format::read_file(&path, None).unwrap().into_document().cells == solid.cells);
+}
+
+#[test]
+fn a_file_cut_short_or_changed_anywhere_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let (saved, gzipped, changed) = (folder.path().join("a"), folder.path().join("a.rle.gz"), folder.path().join("b"));
+    checkpoint::write(&saved, 1.into(), &[&built_in("acorn")]).unwrap();
+    format::save(&built_in("acorn"), &gzipped).unwrap();
+    let (whole, packed) = (std::fs::read(saved).unwrap(), std::fs::read(gzipped).unwrap());
+    for at in 0..whole.len() {
+        let mut flipped = whole.clone();
+        flipped[at] ^= 4;
+        for bytes in [&whole[..at], &flipped] {
+            std::fs::write(&changed, bytes).unwrap();
+            assert!(checkpoint::read(&changed).is_err(), "byte {at}");
+        }
+    }
+    assert!((2..packed.len()).all(|length| format::read(&packed[..length], "f", None).is_err()));
+}
+
+#[test]
+fn a_failed_write_leaves_the_old_file_and_nothing_else() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("kept.rle");
+    std::fs::write(&path, "old").unwrap();
+    let failed = format::atomic::write(&path, |file| {
+        Ok(file.write_all(b"half").and(Err(std::io::ErrorKind::StorageFull.into()))?)
+    });
+    assert!(failed.unwrap_err().to_string().contains("kept.rle: cannot be written"));
+    assert_eq!((std::fs::read_to_string(&path).unwrap(), folder.path().read_dir().unwrap().count()), ("old".into(), 1));
+}
+
+#[test]
+fn control_codes_in_a_comment_do_not_spoil_what_is_written() {
+    let world = parse("#Life 1.06\n#D Name: a\0b\n#D \u{1b}[2Jc\0d\n0 0\n");
+    let text = Format::Rle.text(&world).unwrap();
+    assert!(text.contains("#N a b\n#C  [2Jc d\n") && parse(&text).cells == world.cells, "{text:?}");
+    assert!(parse("#C a\0b\no!").cells == world.cells);
+}

@@ -1,0 +1,53 @@
+//! What only HashLife does.
+
+use super::*;
+use num_bigint::{BigInt, BigUint};
+
+#[test]
+fn generation_population_and_bounds_are_exact_past_64_bits() {
+    let (mut gun, mut glider) = (hashlife(&built_in("gosper-gun")), hashlife(&built_in("glider")));
+    let periods = BigUint::from(10u8).pow(40) + 7u8;
+    gun.advance(&(&periods * 30u8), &Budget::default()).unwrap();
+    assert_eq!((gun.generation().clone(), gun.stats().unwrap().population), (&periods * 30u8, &periods * 5u8 + 36u8));
+    glider.advance(&(&periods * 4u8), &Budget::default()).unwrap();
+    let distance = BigInt::from(periods);
+    assert!(glider.read(None).unwrap() == built_in("glider").cells.moved(&Point::new(distance.clone(), distance)));
+}
+
+#[test]
+fn collecting_garbage_in_mid_step_changes_no_cell() {
+    for (world, generations) in [(built_in("rabbits"), 17_331), (soup("B013/S2", 1), 301), (soup("345/2/4", 1), 500)] {
+        let mut engine = filled(HashLifeEngine::new(Setup { memory: Some(2 << 20), ..setup(&world) }).unwrap(), &world);
+        assert!(run(&mut *engine, generations) == run(&mut *cpu(&world), generations), "{}", world.rule);
+    }
+}
+
+#[test]
+fn a_world_past_the_ceiling_is_refused_and_stays_whole() {
+    let world = soup("B2/S", 1);
+    let mut engine = filled(HashLifeEngine::new(Setup { memory: Some(1 << 20), ..setup(&world) }).unwrap(), &world);
+    let error = engine.advance(&(4096u32 + 100).into(), &Budget::default()).unwrap_err();
+    assert!(error.to_string().contains("out of memory"), "{error}");
+    assert!(engine.read(None).unwrap() == run(&mut *cpu(&world), engine.generation().try_into().unwrap()));
+}
+
+#[test]
+fn one_long_stride_can_be_cancelled_in_its_middle() {
+    let mut engine = hashlife(&soup("B2/S", 1));
+    let cancelled = Budget { deadline: None, cancel: Some(std::sync::Arc::new(true.into())) };
+    engine.advance(&(1u64 << 40).into(), &cancelled).unwrap();
+    assert_eq!(*engine.generation(), BigUint::ZERO);
+    assert!(engine.read(None).unwrap() == soup("B2/S", 1).cells);
+}
+
+#[test]
+fn a_macrocell_file_of_more_cells_than_memory_runs_and_is_saved_as_a_tree() {
+    // A block in every 8×8 square of a world 2^80 on a side.
+    let nodes: String = (4..=80).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
+    let mut world = parse(&format!("[M2]\n$$..**$..**$\n{nodes}"));
+    let before = world.cells.clone();
+    world.cells = run(&mut *hashlife(&world), 1_000_001);
+    assert_eq!(world.cells.population(), BigUint::from(1u8) << 156);
+    assert!(parse(&format::Format::Macrocell.text(&world).unwrap()).cells == before);
+    assert!(format::Format::Rle.text(&world).unwrap_err().to_string().contains(".mc"));
+}

@@ -1,0 +1,162 @@
+//! Rendered pixels, the camera, and pictures for files.
+
+use super::*;
+use crate::export::{Framing, Scale};
+use crate::render::{Camera, Colour, Colouring, Frame, Look, Palette, Renderer, Theme};
+use num_bigint::BigInt;
+
+const LOOK: Look = Look { theme: Theme::Night, colouring: Colouring::State, line_width: 1.0 };
+
+fn renderer() -> Renderer {
+    Renderer::new(&GPU, wgpu::TextureFormat::Rgba8Unorm).unwrap()
+}
+
+struct Picture(Vec<Colour>, usize);
+
+impl Picture {
+    fn at(&self, [x, y]: [f64; 2]) -> Colour {
+        self.0[y as usize * self.1 + x as usize]
+    }
+
+    /// The colour in the middle of a cell.
+    fn of(&self, camera: &Camera, cell: &Point) -> Colour {
+        let (corner, half) = (camera.pixel_of(cell), camera.screen_from_world([0.5; 2]));
+        self.at([corner[0] + half[0], corner[1] + half[1]])
+    }
+}
+
+fn draw(renderer: &mut Renderer, engine: &mut dyn Engine, camera: &Camera, look: Look) -> Picture {
+    let view = camera.view(&engine.setup().grid);
+    renderer.show(Frame::of(engine, &view).unwrap(), look.colouring).unwrap();
+    let pixels = GPU.read_texture(&renderer.draw_off_screen(camera, &look).unwrap()).unwrap();
+    Picture(
+        pixels.into_iter().map(|pixel| *pixel.to_le_bytes().first_chunk().unwrap()).collect(),
+        camera.size[0] as usize,
+    )
+}
+
+fn close(a: Colour, b: Colour) -> bool {
+    a.iter().zip(b).all(|(a, b)| a.abs_diff(b) <= 2)
+}
+
+#[test]
+fn each_theme_draws_states_lines_and_the_outside_in_its_colours() {
+    let world = parse("#CXRLE Pos=0,0\nx = 3, y = 1, rule = 345/2/4:P8,8\nABC!");
+    let camera = Camera::new([200.0, 160.0], 4.0);
+    for (theme, mut engine) in
+        Theme::ALL.into_iter().flat_map(|theme| engines(&world).into_iter().map(move |engine| (theme, engine)))
+    {
+        let (picture, palette) =
+            (draw(&mut renderer(), &mut *engine, &camera, Look { theme, ..LOOK }), theme.palette());
+        let row = [-1, 0, 1, 2, 5].map(|x| picture.of(&camera, &Point::new(x, 0)));
+        assert_eq!(
+            row,
+            [palette.dead, palette.alive, palette.dying[0], palette.dying[1], palette.outside],
+            "{theme:?}"
+        );
+        assert_eq!((picture.at([100.0, 85.0]), picture.at([101.0, 85.0])), (palette.lines, palette.alive));
+    }
+    let classic = Theme::Classic.palette();
+    assert_eq!((classic.alive, classic.dead, classic.lines), ([0, 0, 255], [255; 3], [0; 3]));
+}
+
+#[test]
+fn the_window_and_a_file_show_the_same_pixels() {
+    let world = soup("2345/23/21:P256,128", 1);
+    for (scale, zoom, size) in [
+        (Scale::Pixels(2), 1.0, [512.0, 256.0]),
+        (Scale::Density(2), -2.0, [64.0, 32.0]),
+        (Scale::Density(6), -6.0, [4.0, 2.0]),
+    ] {
+        let framing = Framing::new(&world.grid, &world.grid.rect().unwrap(), scale, Theme::Night).unwrap();
+        let file = framing.paint(&mut *cpu(&world)).unwrap().rgb();
+        let window = draw(&mut renderer(), &mut *gpu(&world), &Camera::new(size, zoom), LOOK);
+        assert!(
+            window.0.len() * 3 == file.len() && window.0.iter().zip(file.as_chunks().0).all(|(a, b)| close(*a, *b)),
+            "{scale}"
+        );
+    }
+}
+
+#[test]
+fn zoomed_out_an_even_texture_does_not_shimmer_as_the_view_moves() {
+    // One cell in every four, which point sampling would turn into stripes.
+    let world =
+        parse(&format!("x = 512, y = 512, rule = B3/S23:T512,512\n{}!", format!("{}2$", "ob".repeat(256)).repeat(256)));
+    let (mut renderer, mut engine, mut camera) = (renderer(), gpu(&world), Camera::new([60.0, 40.0], -2.3));
+    let expected = Theme::Night.palette().toned(Palette::tone(crate::engine::FULL / 4));
+    for _ in 0..5 {
+        camera.pan([20.37, 0.61]);
+        camera.keep_near(&world.grid);
+        assert!(draw(&mut renderer, &mut *engine, &camera, LOOK).0.iter().all(|&pixel| close(pixel, expected)));
+    }
+}
+
+#[test]
+fn a_view_continues_across_a_torus_edge() {
+    let world = parse("#CXRLE Pos=-500,-300\nx = 1, y = 1, rule = B3/S23:T1001,601\no!");
+    let camera = Camera { centre: Point::new(499, 299), ..Camera::new([100.0, 100.0], 3.0) };
+    for mut engine in engines(&world) {
+        let picture = draw(&mut renderer(), &mut *engine, &camera, LOOK);
+        assert_eq!(
+            [501, 500].map(|x| picture.of(&camera, &Point::new(x, 301))),
+            [LOOK.theme.palette().alive, LOOK.theme.palette().dead]
+        );
+    }
+}
+
+#[test]
+fn a_cell_is_drawn_and_picked_exactly_however_far_out() {
+    let cell = Point::new(BigInt::from(10).pow(30) + 1, -BigInt::from(10).pow(25));
+    let world = Document { cells: parse("o!").cells.moved(&cell), ..blank("Life") };
+    let mut camera = Camera { centre: cell.plus(&Point::new(2, -1)), ..Camera::new([160.0, 120.0], 4.0) };
+    let pixel = camera.pixel_of(&cell).map(|edge| edge + 8.0);
+    for zoom in [4.0, -3.7, 2.2, 6.0] {
+        camera.zoom_about(zoom, pixel);
+        assert_eq!(camera.cell_at(pixel), cell);
+    }
+    assert_eq!(draw(&mut renderer(), &mut *hashlife(&world), &camera, LOOK).at(pixel), LOOK.theme.palette().alive);
+    camera.fit(&Rect::spanning(&cell, &Point::default()));
+    assert!(
+        draw(&mut renderer(), &mut *hashlife(&world), &camera, LOOK)
+            .0
+            .iter()
+            .any(|&pixel| pixel != LOOK.theme.palette().dead)
+    );
+}
+
+#[test]
+fn hexagons_are_drawn_where_they_are_picked() {
+    let world = soup("B2/S34H", 1);
+    let camera = Camera { hexagonal: true, ..Camera::new([120.0, 100.0], 4.0) };
+    let (picture, alive) =
+        (draw(&mut renderer(), &mut *cpu(&world), &camera, Look { line_width: 0.0, ..LOOK }), cells(&world.cells));
+    let disagree = crate::geom::Span::sized(0, 0, 120, 100).points().filter(|&(x, y)| {
+        let pixel = [x as f64 + 0.5, y as f64 + 0.5];
+        let (u, v) = camera.cell_at(pixel).flat().unwrap();
+        alive.contains(&(u, v, 1)) != (picture.at(pixel) == LOOK.theme.palette().alive)
+    });
+    // Only a pixel right on a border may go either way.
+    assert!(disagree.count() < 10);
+    for (dx, dy, apart) in [(1, 0, 16.0), (0, 1, 16.0), (1, 1, 16.0), (1, -1, 27.7)] {
+        let [x, y] = camera.screen_from_world([f64::from(dx), f64::from(dy)]);
+        assert!((x.hypot(y) - apart).abs() < 0.1);
+    }
+}
+
+#[test]
+fn age_fades_old_cells_and_trails_mark_lately_dead_ones() {
+    let (world, camera, palette) = (built_in("blinker"), Camera::new([100.0, 100.0], 4.0), LOOK.theme.palette());
+    let after_65 = |colouring| {
+        let (mut renderer, mut engine) = (renderer(), gpu(&world));
+        for _ in 0..65 {
+            draw(&mut renderer, &mut *engine, &camera, Look { colouring, ..LOOK });
+            run(&mut *engine, 1);
+        }
+        let picture = draw(&mut renderer, &mut *engine, &camera, Look { colouring, ..LOOK });
+        [(1, 0), (1, 1), (0, 0), (-2, -2)].map(|(x, y)| picture.of(&camera, &Point::new(x, y)))
+    };
+    assert_eq!(after_65(Colouring::Age), [palette.middle, palette.alive, palette.dead, palette.dead]);
+    let [centre, _, trail, untouched] = after_65(Colouring::Trail);
+    assert!(centre == palette.alive && close(trail, palette.toned(0.3)) && untouched == palette.dead);
+}

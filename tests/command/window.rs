@@ -1,0 +1,294 @@
+//! The real window under Xvfb, driven with xdotool. Its title tells when a step has ended.
+#![cfg(target_os = "linux")]
+
+use super::*;
+use std::io::{BufRead, Write};
+use std::process::Child;
+use vastlife::World;
+
+/// A process that does not outlive its test.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+struct Desktop {
+    app: Option<Running>,
+    _server: Running,
+    place: Place,
+    display: String,
+    window: String,
+    /// The pixel at the middle of the canvas.
+    middle: (i64, i64),
+}
+
+impl Desktop {
+    fn new() -> Desktop {
+        let mut server = Command::new("Xvfb");
+        server
+            .args(["-displayfd", "1", "-screen", "0", "2600x1500x24", "-nolisten", "tcp", "-noreset"])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let (mut server, mut number) =
+            (Running(server.spawn().expect("the tests need Xvfb; tests/run.sh installs it")), String::new());
+        std::io::BufReader::new(server.0.stdout.take().unwrap()).read_line(&mut number).unwrap();
+        Desktop {
+            app: None,
+            _server: server,
+            place: Place::new(),
+            display: format!(":{}", number.trim()),
+            window: String::new(),
+            middle: (0, 0),
+        }
+    }
+
+    fn tool(&self, program: &str, line: &str) -> Command {
+        let mut command = self.place.program(program);
+        command.env("DISPLAY", &self.display).args(line.replace("%w", &self.window).split_whitespace());
+        command
+    }
+
+    fn xdotool(&self, line: &str) -> String {
+        succeeded(self.tool("xdotool", line).output().unwrap())
+    }
+
+    fn open(&mut self, line: &str, scale: u32) {
+        let mut command = self.place.command(line);
+        self.app = Some(Running(
+            command.env("DISPLAY", &self.display).env("WINIT_X11_SCALE_FACTOR", scale.to_string()).spawn().unwrap(),
+        ));
+        eventually("a window", || {
+            self.window = String::from_utf8_lossy(
+                &self.tool("xdotool", "search --onlyvisible --name .-.vastlife").output().unwrap().stdout,
+            )
+            .trim()
+            .into();
+            !self.window.is_empty()
+        });
+        self.xdotool("windowmove %w 0 0 windowfocus --sync %w");
+        self.find_canvas();
+    }
+
+    /// The window's width, and its pixels.
+    fn screenshot(&self) -> (usize, Vec<[u8; 3]>) {
+        let dump = self.tool("xwd", "-silent -id %w").output().unwrap().stdout;
+        let field = |index: usize| u32::from_be_bytes(*dump[4 * index..].first_chunk().unwrap()) as usize;
+        let (start, width, pitch, depth) = (field(0) + 12 * field(19), field(4), field(12), field(11) / 8);
+        let rows = dump[start..].chunks(pitch).flat_map(|row| row[..depth * width].chunks(depth));
+        (width, rows.map(|pixel| [pixel[2], pixel[1], pixel[0]]).collect())
+    }
+
+    /// Waits until the picture stops changing, and returns it.
+    fn settled(&self) -> (usize, Vec<[u8; 3]>) {
+        let (mut last, mut same) = ((0, Vec::new()), 0);
+        eventually("a still picture", || {
+            std::thread::sleep(Duration::from_millis(150));
+            let now = self.screenshot();
+            (same, last) = (if now == last { same + 1 } else { 0 }, now);
+            same >= 3
+        });
+        last
+    }
+
+    /// Finds the canvas between the bars, by the classic theme's colours down the window's left edge.
+    fn find_canvas(&mut self) {
+        let mut rows = Vec::new();
+        eventually("the canvas", || {
+            let (width, pixels) = self.screenshot();
+            let of_grid =
+                |row: &usize| [[255; 3], [0; 3], [0, 0, 255], [0xd0, 0xd4, 0xda]].contains(&pixels[row * width + 1]);
+            rows = (0..pixels.len() / width).filter(of_grid).collect();
+            self.middle.0 = width as i64 / 2;
+            rows.first().is_some_and(|&top| top > 0) && rows.len() + rows[0] < pixels.len() / width
+        });
+        self.middle.1 = (rows[0] + rows.len() / 2) as i64;
+    }
+
+    fn at(&self, dx: i64, dy: i64) -> String {
+        format!("mousemove {} {} sleep 0.1", self.middle.0 + dx, self.middle.1 + dy)
+    }
+
+    fn expect(&self, title: &str) {
+        eventually(title, || self.xdotool("getwindowname %w").contains(title));
+    }
+
+    /// Answers the file dialog that `keys` opens.
+    fn choose(&self, keys: &str, name: &str) {
+        self.xdotool(&format!("key {keys}"));
+        self.settled();
+        self.xdotool(&format!("type {name}"));
+        self.xdotool("key Return");
+        self.expect(&format!("{name} - generation"));
+    }
+
+    fn saved_cells(&self, name: &str) -> Vec<(i64, i64, u8)> {
+        self.choose("ctrl+shift+s", name);
+        all_cells(&mut World::builder().open(self.place.path(name)).unwrap())
+    }
+}
+
+fn all_cells(world: &mut World) -> Vec<(i64, i64, u8)> {
+    world.cells_in([-9999, -9999, 9999, 9999]).unwrap()
+}
+
+#[test]
+fn a_whole_job_from_opening_to_saving_gives_the_right_cells() {
+    let mut desktop = Desktop::new();
+    desktop.place.write("blinker.rle", "#CXRLE Pos=-1,0\nx = 3, y = 1\n3o!");
+    desktop.open("block --theme classic --engine gpu", 1);
+    desktop.choose("ctrl+o", "blinker.rle");
+    desktop.xdotool("key 6");
+    desktop.settled();
+    // At 16 pixels a cell, with the middle of cell (0, 0) in the middle.
+    let cell = |x: i64, y: i64| desktop.at(16 * x, 16 * y);
+    desktop.xdotool(&format!("key F2 {} mousedown 1 {} mouseup 1", cell(-20, -8), cell(-11, -8)));
+    desktop.expect("population 13");
+    desktop.xdotool(&format!("key F4 {} mousedown 1 {} mouseup 1 sleep 0.3 key ctrl+c", cell(-2, -1), cell(2, 1)));
+    let clipboard = || {
+        String::from_utf8_lossy(&desktop.tool("xclip", "-o -selection clipboard").output().unwrap().stdout).into_owned()
+    };
+    eventually("RLE on the clipboard", || clipboard() == "x = 3, y = 1, rule = B3/S23\n3o!\n");
+    desktop.xdotool(&format!("key ctrl+v sleep 0.3 key greater {} click 1", cell(10, 5)));
+    desktop.expect("population 16");
+    let mut other_program = Running(
+        desktop
+            .tool("xclip", "-quiet -selection clipboard")
+            .stdin(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap(),
+    );
+    other_program.0.stdin.take().unwrap().write_all(b"bo$2bo$3o!").unwrap();
+    eventually("a glider on the clipboard", || clipboard().starts_with("bo$"));
+    desktop.xdotool(&format!("key ctrl+v sleep 0.3 {} click 1", cell(20, 10)));
+    desktop.expect("population 21");
+
+    let mut expected =
+        World::builder().parse("#CXRLE Pos=-20,-8\n10o8$19b3o4$30bo$30bo$30bo3$40bo$41bo$39b3o!").unwrap();
+    let drawn = all_cells(&mut expected);
+    desktop.xdotool("key Return");
+    desktop.expect("running");
+    desktop.xdotool("sleep 0.3 key Return");
+    desktop.expect("population");
+    desktop.xdotool("key ctrl+z");
+    desktop.expect("generation 0, population 21");
+    desktop.xdotool("key space space space space BackSpace BackSpace");
+    desktop.expect("generation 2,");
+    desktop.xdotool("key ctrl+z");
+    desktop.expect("generation 3,");
+    expected.advance(3u8).unwrap();
+    assert_eq!(desktop.saved_cells("later.rle"), all_cells(&mut expected));
+    desktop.xdotool("key ctrl+r");
+    desktop.expect("generation 0,");
+    assert_eq!(desktop.saved_cells("first.mc"), drawn);
+}
+
+#[test]
+fn a_click_lands_on_its_cell_after_zooming_panning_resizing_and_hiding() {
+    for scale in [1, 2] {
+        let mut desktop = Desktop::new();
+        desktop.place.write("empty.rle", "x = 0, y = 0, rule = B3/S23:T300,200\n!");
+        desktop.open("empty.rle --zoom 16 --theme classic", scale);
+        let (side, mut population) = (16 * i64::from(scale), 0);
+        let mut click = |desktop: &Desktop, x: i64, y: i64| {
+            desktop.settled();
+            desktop.xdotool(&format!("{} click 1", desktop.at(x, y)));
+            population += 1;
+            desktop.expect(&format!("population {population} "));
+            let (width, pixels) = desktop.settled();
+            assert_eq!(pixels[(desktop.middle.1 + y) as usize * width + (desktop.middle.0 + x) as usize], [0, 0, 255]);
+        };
+        click(&desktop, 2 * side + 3, -side + 3);
+        // Two notches double the scale about the corner of cell (4, 0), which puts cell (2, 0) at the middle.
+        desktop.xdotool(&format!("{} click 4 click 4", desktop.at(4 * side, 0)));
+        click(&desktop, 6, 6);
+        // Dragging 15 cells ten times, and two more, crosses the torus's edge.
+        for _ in 0..10 {
+            desktop.xdotool(&format!(
+                "{} mousedown 3 {} mouseup 3",
+                desktop.at(15 * side, 0),
+                desktop.at(-15 * side, 0)
+            ));
+        }
+        click(&desktop, 6, 6);
+        desktop.xdotool("windowsize --sync %w 1 1 sleep 0.3 windowsize --sync %w 1000 700");
+        desktop.settled();
+        desktop.find_canvas();
+        click(&desktop, 2 * side + 6, 6);
+        desktop.xdotool("windowunmap --sync %w sleep 0.3 windowmap --sync %w windowfocus --sync %w");
+        click(&desktop, -6, -6);
+        assert_eq!(
+            desktop.saved_cells("clicks.rle"),
+            [(-149, -1, 1), (2, -1, 1), (-148, 0, 1), (-147, 0, 1), (2, 0, 1)],
+            "at scale {scale}"
+        );
+    }
+}
+
+#[test]
+fn a_soup_opens_running_and_once_paused_uses_no_cpu() {
+    let mut desktop = Desktop::new();
+    desktop.open("--size 30 --zoom 15 --theme classic --seed 1", 1);
+    desktop.expect("running");
+    desktop.xdotool("key Return");
+    desktop.expect("generation");
+    desktop.settled();
+    let ticks = || {
+        let stat = std::fs::read_to_string(format!("/proc/{}/stat", desktop.app.as_ref().unwrap().0.id())).unwrap();
+        stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum::<u64>()
+    };
+    eventually("a second with no work", || {
+        let before = ticks();
+        std::thread::sleep(Duration::from_secs(1));
+        ticks() == before
+    });
+    desktop.xdotool("key ctrl+q");
+    assert!(desktop.app.as_mut().unwrap().0.wait().unwrap().success());
+}
+
+#[test]
+fn the_window_answers_during_a_step_that_would_never_end() {
+    let mut desktop = Desktop::new();
+    desktop.open("acorn --rule B2/S --theme classic --engine hashlife", 1);
+    desktop.xdotool("key --repeat 40 --delay 5 plus key Tab");
+    desktop.expect("running");
+    let before = desktop.settled();
+    desktop.xdotool("key Left");
+    eventually("a new picture", || desktop.screenshot() != before);
+    desktop.xdotool("key Escape");
+    desktop.expect("generation 0, population 7");
+}
+
+#[test]
+fn unsaved_edits_survive_a_crash_and_closing() {
+    for crash in [true, false] {
+        let mut desktop = Desktop::new();
+        desktop.open("block --theme classic", 1);
+        desktop.xdotool(&format!("{} click 1", desktop.at(100, 100)));
+        desktop.expect("Block* - generation 0, population 5");
+        let kept = || {
+            desktop
+                .place
+                .path("")
+                .read_dir()
+                .unwrap()
+                .flatten()
+                .any(|file| file.path().extension().is_some_and(|e| e == "unsaved"))
+        };
+        if crash {
+            eventually("a recovery file", kept);
+        } else {
+            desktop.xdotool("key ctrl+q");
+            desktop.app.as_mut().unwrap().0.wait().unwrap();
+        }
+        desktop.app = None;
+        desktop.open("blinker --theme classic", 1);
+        desktop.settled();
+        // The Restore button of the card at the top.
+        desktop.xdotool("mousemove 730 72 sleep 0.2 click 1");
+        desktop.expect("Block* - generation 0, population 5");
+    }
+}
