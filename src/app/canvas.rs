@@ -83,6 +83,8 @@ pub struct Canvas {
     zooming: Option<(f64, [f64; 2])>,
     /// An area to fit once the picture's size is known.
     to_fit: Option<Rect>,
+    /// The area last fitted and the camera that showed it. Until that moves, a change of size fits it again.
+    fitted: Option<(Rect, Camera)>,
     drag: Option<(PointerButton, Drag)>,
 }
 
@@ -100,6 +102,7 @@ impl Canvas {
             hovered: None,
             zooming: None,
             to_fit: None,
+            fitted: None,
             drag: None,
         }
     }
@@ -322,12 +325,19 @@ impl Canvas {
         self.pixels_per_point = ui.pixels_per_point();
         let pixels = |at: Pos2| [0, 1].map(|axis| (at[axis] * self.pixels_per_point).round().max(0.0) as u32);
         let (near, far) = (pixels(area.min), pixels(area.max));
+        let (untouched, size) = (self.fitted.take().filter(|(_, camera)| *camera == self.camera), self.camera.size);
         // Even sides put the centre on a pixel's corner, so that cells of whole pixels are sharp.
         (self.corner, self.camera.size) =
             (near, [0, 1].map(|axis| f64::from((far[axis].saturating_sub(near[axis]) & !1).max(2))));
+        if size == self.camera.size {
+            self.fitted = untouched;
+        } else {
+            self.to_fit = self.to_fit.take().or(untouched.map(|(area, _)| area));
+        }
         if let Some(area) = self.to_fit.take_if(|_| self.camera.size[1] > 2.0) {
             self.camera.fit(&area);
             self.camera.zoom = self.camera.zoom.min(self.closest() - 1.0);
+            self.fitted = Some((area, self.camera.clone()));
         }
         self.read_pointer(ui, area, grid, outbox);
         if let Some((target, about)) = self.zooming {

@@ -35,7 +35,7 @@ impl Workbench {
                 self.message_list(ui, (canvas.width() - 60.0).clamp(50.0, 620.0))
             });
         }
-        let roomy = canvas.width() >= 500.0 && canvas.height() >= 300.0;
+        let roomy = !self.help && canvas.width() >= 500.0 && canvas.height() >= 300.0;
         let hint = if self.canvas.floating.is_some() {
             "Click to put it down   ·   > < rotate   ·   X Y flip   ·   Esc cancels"
         } else {
@@ -53,7 +53,7 @@ impl Workbench {
             float(context, "minimap", canvas, Align2::RIGHT_BOTTOM, |ui| self.minimap_picture(ui));
         }
         if self.settings.graph && roomy {
-            float(context, "graph", canvas, Align2::LEFT_BOTTOM, |ui| self.population_graph(ui));
+            float(context, "graph", canvas, Align2::LEFT_TOP, |ui| self.population_graph(ui));
         }
         if self.help {
             float(context, "help", canvas, Align2::CENTER_CENTER, |ui| self.help_sheet(ui, canvas));
@@ -119,6 +119,7 @@ impl Workbench {
         let frame =
             egui::Rect::from_two_pos(place(visible.corner()), place(visible.far_corner().plus(&Point::new(1, 1))));
         let frame = egui::Rect::from_center_size(frame.center(), frame.size().max(vec2(5.0, 5.0)));
+        let frame = frame.intersect(picture.rect.shrink(0.75));
         let stroke = egui::Stroke::new(1.5, colour(self.theme().palette().accent));
         ui.painter_at(picture.rect).rect_stroke(frame, 0.0, stroke, egui::StrokeKind::Middle);
         if let Some(at) = picture.interact_pointer_pos() {
@@ -132,12 +133,15 @@ impl Workbench {
 
     fn population_graph(&mut self, ui: &mut Ui) {
         ui.label(RichText::new("Population by generation").small());
+        let start = self.graph.first().map_or(0.0, |point| point[0]);
         let label =
             |mark: egui_plot::GridMark, _: &std::ops::RangeInclusive<f64>| count::metric(mark.value).replace(".0", "");
         let plot = egui_plot::Plot::new("population")
             .width(300.0)
             .height(120.0)
             .include_y(0.0)
+            .include_x(start)
+            .include_x(start + 100.0)
             .allow_zoom(false)
             .allow_drag(false);
         let plot = plot

@@ -126,7 +126,15 @@ impl Open {
             self.screen.renderer.show(frame, self.bench.settings.colouring)?;
         }
         self.bench.absorb(news, &context);
-        let output = context.run_ui(self.input.take_egui_input(&window), |ui| self.bench.ui(ui));
+        let mut input = self.input.take_egui_input(&window);
+        // Keys are read before the pointer, so what follows a click waits a frame, and keeps its order.
+        let click =
+            input.events.iter().position(|event| matches!(event, egui::Event::PointerButton { pressed: false, .. }));
+        if let Some(click) = click.filter(|click| click + 1 < input.events.len()) {
+            self.input.egui_input_mut().events = input.events.split_off(click + 1);
+            window.request_redraw();
+        }
+        let output = context.run_ui(input, |ui| self.bench.ui(ui));
         self.input.handle_platform_output(&window, output.platform_output);
         if std::mem::take(&mut self.bench.wants.clipboard) {
             self.bench.paste_text(&self.input.clipboard_text().unwrap_or_default());

@@ -166,7 +166,17 @@ impl Workbench {
         }
         self.minimap = minimap.map(|(image, area)| {
             let image = egui::ColorImage::from_rgb([image.width as usize, image.height as usize], &image.rgb());
-            (context.load_texture("minimap", image, egui::TextureOptions::LINEAR), area)
+            (
+                context.load_texture(
+                    "minimap",
+                    image,
+                    egui::TextureOptions {
+                        magnification: egui::TextureFilter::Nearest,
+                        ..egui::TextureOptions::LINEAR
+                    },
+                ),
+                area,
+            )
         });
         (self.surveyed, self.stats) = (generation, stats);
         if self.canvas.follows {

@@ -3,7 +3,7 @@
 
 use super::{Budget, Engine, EngineKind, Raster, Setup, Stats, View, at_most, shade};
 use crate::error::Result;
-use crate::geom::{Grid, Point, Rect, Topology};
+use crate::geom::{Grid, Point, Rect, Span, Topology};
 use crate::pattern::Pattern;
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
@@ -70,8 +70,8 @@ impl ReferenceEngine {
     }
 
     /// The cells of a page that lie in the grid.
-    fn cells_of(&self, page: Cell) -> impl Iterator<Item = Cell> + use<> {
-        crate::geom::Span::sized(page.0 * PAGE, page.1 * PAGE, PAGE, PAGE).meet(&self.setup.grid.span()).points()
+    fn cells_of(&self, page: Cell) -> Span {
+        Span::sized(page.0 * PAGE, page.1 * PAGE, PAGE, PAGE).meet(&self.setup.grid.span())
     }
 
     fn non_zero(&self) -> impl Iterator<Item = (i64, i64, u8)> {
@@ -112,14 +112,22 @@ impl ReferenceEngine {
         let mut next = FxHashMap::default();
         let mut computed = 0.0;
         for &page in &near {
-            let own = self.pages.get(&page).map_or(Page::default(), |own| **own);
-            let state = |cell: Cell| match page_of(cell) == page {
-                true => own[cell.1.rem_euclid(PAGE) as usize][cell.0.rem_euclid(PAGE) as usize],
-                false => self.state(cell),
-            };
-            for (x, y) in self.cells_of(page) {
-                let alive = self.around(x, y).fold(0, |bits, cell| bits * 2 + usize::from(cell.map(state) == Some(1)));
-                match self.next_state(state((x, y)), alive) {
+            // The page with a ring of its neighbours, as the grid's edges join them.
+            let (own, left, top) = (self.pages.get(&page), page.0 * PAGE - 1, page.1 * PAGE - 1);
+            let inside = self.cells_of(page);
+            let mut seen = [[0; PAGE as usize + 2]; PAGE as usize + 2];
+            for (x, y) in inside.grown(1).points() {
+                let (column, row) = ((x - left) as usize, (y - top) as usize);
+                seen[row][column] = match inside.has(x, y) {
+                    true => own.map_or(0, |own| own[row - 1][column - 1]),
+                    false => across_edge(&self.setup.grid, x, y).map_or(0, |cell| self.state(cell)),
+                };
+            }
+            for (x, y) in inside.points() {
+                let (column, row) = ((x - left) as usize, (y - top) as usize);
+                let square = seen[row - 1..=row + 1].iter().flat_map(|line| &line[column - 1..=column + 1]);
+                let alive = square.fold(0, |bits, &state| bits * 2 + usize::from(state == 1));
+                match self.next_state(seen[row][column], alive) {
                     0 => {}
                     state => put(&mut next, (x, y), state),
                 }
@@ -174,7 +182,7 @@ impl Engine for ReferenceEngine {
     }
 
     fn stats(&mut self) -> Result<Stats> {
-        let cells = self.non_zero().map(|(x, y, _)| crate::geom::Span::sized(x, y, 1, 1));
+        let cells = self.non_zero().map(|(x, y, _)| Span::sized(x, y, 1, 1));
         let bounds = cells.reduce(|a, b| a.join(b)).map(|span| span.rect_from(&self.setup.grid.anchor()));
         Ok(Stats { population: self.non_zero().count().into(), bounds })
     }

@@ -120,7 +120,14 @@ impl Gpu {
 
     /// Takes any error that the device has reported. A lost device reports every time.
     pub fn check(&self) -> Result<()> {
-        let mut fault = self.fault.lock().unwrap_or_else(PoisonError::into_inner);
+        let fault = || self.fault.lock().unwrap_or_else(PoisonError::into_inner);
+        // A lost device first shows as other errors. It is reported as lost only when it is polled.
+        if fault().as_ref().is_some_and(|(_, lost)| !lost) {
+            _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+                self.device.poll(wgpu::PollType::wait_indefinitely())
+            }));
+        }
+        let mut fault = fault();
         fault.take_if(|(_, lost)| !*lost).or_else(|| fault.clone()).map_or(Ok(()), |(error, _)| Err(error))
     }
 

@@ -10,6 +10,8 @@ use super::{Rule, Table};
 use rustc_hash::FxHashMap;
 
 const TRIES: usize = 150;
+/// Large circuits are slow to find and gain little from more tries, so the search ends after this many gates.
+const EFFORT: usize = 6000;
 
 /// A builder that knows the truth table of every signal.
 #[derive(Clone)]
@@ -153,6 +155,11 @@ pub fn synthesise(table: Table, mask: usize) -> Circuit {
         let mut search = start.clone();
         let output = search.solve(table, !Table::default(), &splits, &mut random);
         search.builder.finish(&[output])
+    });
+    let mut spent = 0;
+    let attempts = attempts.take_while(|circuit| {
+        spent += circuit.size();
+        spent <= EFFORT
     });
     attempts.min_by_key(Circuit::size).expect("there is at least one try")
 }

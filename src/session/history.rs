@@ -16,7 +16,7 @@ const MOST_SNAPSHOTS: usize = 256;
 
 enum Change {
     Begin(Box<Start>),
-    Write { area: Rect, before: Pattern, after: Pattern },
+    Write { area: Box<Rect>, before: Pattern, after: Pattern },
 }
 
 /// Something that happened to a world other than stepping. Entries form trees, since the past can be edited.
@@ -141,7 +141,7 @@ impl History {
     }
 
     pub fn add_edit(&mut self, generation: BigUint, area: Rect, before: Pattern, after: Pattern) {
-        self.add(Some(self.latest.clone()), generation, Change::Write { area, before, after });
+        self.add(Some(self.latest.clone()), generation, Change::Write { area: area.into(), before, after });
     }
 
     /// The world now follows this entry.

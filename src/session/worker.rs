@@ -106,7 +106,9 @@ impl Worker {
 
     fn post(&self, message: Message) {
         // If the thread is gone, `is_alive` says so.
-        _ = self.sender.as_ref().map(|sender| sender.send(message));
+        if let Some(sender) = &self.sender {
+            _ = sender.send(message);
+        }
     }
 
     pub fn send(&self, command: Command) {

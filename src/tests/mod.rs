@@ -101,7 +101,7 @@ fn soup(rule: &str, seed: u64) -> Document {
     let states = u64::from(document.rule.states());
     let cells = area.points().zip(0..).map(|((x, y), index)| {
         let roll = split_mix(seed, index);
-        (x, y, if roll % 8 == 0 { (roll / 8 % states) as u8 } else { u8::from(roll % 8 < 4) })
+        (x, y, if roll.is_multiple_of(8) { (roll / 8 % states) as u8 } else { u8::from(roll % 8 < 4) })
     });
     Document { cells: Pattern::from_cells(cells), ..document }
 }

@@ -117,7 +117,10 @@ impl Desktop {
 
     /// Answers the file dialog that `keys` opens.
     fn choose(&self, keys: &str, name: &str) {
+        let before = self.settled();
         self.xdotool(&format!("key {keys}"));
+        // The dialog shades the whole window.
+        eventually("a dialog", || self.screenshot().1[0] != before.1[0]);
         self.settled();
         self.xdotool(&format!("type {name}"));
         self.xdotool("key Return");
@@ -202,8 +205,9 @@ fn a_click_lands_on_its_cell_after_zooming_panning_resizing_and_hiding() {
             assert_eq!(pixels[(desktop.middle.1 + y) as usize * width + (desktop.middle.0 + x) as usize], [0, 0, 255]);
         };
         click(&desktop, 2 * side + 3, -side + 3);
+        // winit counts xdotool's press and release as a notch each.
         // Two notches double the scale about the corner of cell (4, 0), which puts cell (2, 0) at the middle.
-        desktop.xdotool(&format!("{} click 4 click 4", desktop.at(4 * side, 0)));
+        desktop.xdotool(&format!("{} click 4", desktop.at(4 * side, 0)));
         click(&desktop, 6, 6);
         // Dragging 15 cells ten times, and two more, crosses the torus's edge.
         for _ in 0..10 {

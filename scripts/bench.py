@@ -1,0 +1,198 @@
+#!/usr/bin/env python3
+"""Measures vastlife beside its peers, and prints the tables of docs/performance.md.
+
+Needs bgolly and Golly's patterns. lifelib's columns are filled if `import lifelib` works (pip install python-lifelib).
+Contenders take turns, and each one's best time counts. Populations are compared, and a disagreement ends the run.
+"""
+
+import argparse
+import importlib.util
+import json
+import math
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+GOLLY = Path(os.environ.get("GOLLY_PATTERNS", "/usr/share/golly/Patterns"))
+BINARY = os.environ.get("VASTLIFE", str(ROOT / "target/release/vastlife"))
+MEMORY_MB = 2000
+ROUNDS = 3
+# Each is run to a power of two, which is what Golly's HashLife is fast at.
+HASHLIFE_JOBS = [
+    ("HashLife/metapixel-galaxy.mc.gz", 18),
+    ("HashLife/hexadecimal.mc.gz", 18),
+    ("HashLife/demonoid-c512-hashlife-friendly.mc.gz", 20),
+    ("HashLife/catacryst.mc", 20),
+    ("HashLife/unlimited-novelty.mc", 20),
+    ("Life/Signal-Circuitry/Turing-Machine-3-state.rle", 24),
+    ("Life/Guns/Cordership-gun-p784.rle", 22),
+]
+LIFELIB = """
+import sys, time, lifelib
+tree = lifelib.load_rules("b3s23").lifetree(n_layers=1, memory=int(sys.argv[1]))
+jobs = [tree.load(name) for name in sys.argv[3:]]
+start = time.perf_counter()
+population = sum(job[int(sys.argv[2])].population for job in jobs)
+print(time.perf_counter() - start, population)
+"""
+
+# Seconds, and the population reached.
+Timing = tuple[float, int]
+
+
+def output(*command: object) -> str:
+    return subprocess.run([str(word) for word in command], check=True, capture_output=True, text=True).stdout
+
+
+def vastlife(line: str) -> Any:
+    return json.loads(output(BINARY, *line.split(), "--json"))
+
+
+def ours(line: str) -> Timing:
+    result = vastlife(f"run {line}")
+    return result["seconds"], result["population"]
+
+
+def bgolly(algorithm: str, file: Path, generations: int) -> Timing:
+    """Its own clock, between its reports of the first and last generation, so loading is left out as ours is."""
+    said = output("bgolly", "-a", algorithm, "-b", "-M", MEMORY_MB, "-m", generations, "-i", generations, file)
+    reports = re.findall(r"^([\d.]+) [\d,]+: ([\d,]+)$", said, re.MULTILINE)
+    return float(reports[-1][0]) - float(reports[0][0]), int(reports[-1][1].replace(",", ""))
+
+
+def lifelib(files: list[Path], generations: int) -> Timing:
+    seconds, population = output(sys.executable, "-c", LIFELIB, MEMORY_MB, generations, *files).split()[-2:]
+    return float(seconds), int(population)
+
+
+def race(contenders: dict[str, Callable[[], Timing]]) -> tuple[dict[str, float], int]:
+    """Each contender's best time, and the population that they agree on."""
+    timings = [(name, *run()) for _ in range(ROUNDS) for name, run in contenders.items()]
+    if len({population for _, _, population in timings}) > 1:
+        sys.exit(f"the populations differ: {timings}")
+    return {name: min(seconds for who, seconds, _ in timings if who == name) for name in contenders}, timings[0][2]
+
+
+def table(header: str, rows: list[list[str]]) -> None:
+    print(f"\n| {header} |\n|{'---|' * (header.count('|') + 1)}")
+    print("\n".join(f"| {' | '.join(row)} |" for row in rows), flush=True)
+
+
+def kernel(_: Path) -> None:
+    naive, packed, _cpu = rows = vastlife("bench --size 4096 --repeat 9")
+    speed = "cell_updates_per_second"
+    print(f"\nThe adapter is {packed['adapter']}.")
+    lines = [[row["engine"], row["kernel"], f"{row[speed] / 1e9:.3g}", f"{row[speed] / naive[speed]:.0f}"] for row in rows]
+    table("engine | kernel | G | times the baseline", lines)
+
+
+def variants(_: Path) -> None:
+    worlds = ["--size 4096", "--size 4099x4093", "--size 40960", "--size 4096 --skip"]
+    worlds += [f"--size 4096 --rule {rule}" for rule in ["B3678/S34678", "B1357/S02468", "B2/S34H", "345/2/4", "B2-a/S12"]]
+    worlds += ["--size 4096 --rule B2ik3-jn4wz5ky6n7e/S1e2cn3qr4ajt5a6k", "--size 4096 --rule B3/S23:T9+7,9"]
+    worlds += [f"--size 4096 --topology {edges}" for edges in ["box", "klein", "cross", "sphere"]]
+    best = dict.fromkeys(worlds, 0.0)
+    for world in worlds * ROUNDS:
+        row = vastlife(f"bench --engine gpu --repeat 1 {world}")[-1]
+        best[world] = max(best[world], row["effective_updates_per_second"])
+    table("world | G | of the first", [[f"`{w}`", f"{g / 1e9:.0f}", f"{g / best[worlds[0]]:.0%}"] for w, g in best.items()])
+
+
+def skipping(_: Path) -> None:
+    rows = []
+    for engine in ["gpu", "cpu"]:
+        for job in ["--size 2048 --seed 1 -g 30000", "gosper-gun --size 32768 -g 96"]:
+            line = f"{job} --engine {engine}"
+            seconds, population = race({"on": partial(ours, line), "off": partial(ours, f"{line} --no-skip")})
+            times = [f"{seconds['off']:.3g}", f"{seconds['on']:.3g}", f"{seconds['off'] / seconds['on']:.1f}"]
+            rows.append([engine, f"`{job}`", f"{population:,}", *times])
+    table("engine | job | population | `--no-skip`, s | skipping, s | gain", rows)
+
+
+def cpu(folder: Path) -> None:
+    soup, rows = folder / "soup.rle", []
+    vastlife(f"run --size 2048 --topology infinite --seed 1 -g 0 --out {soup}")
+    for generations in [1000, 20000]:
+        options = {"one": "--engine cpu --threads 1", "two": "--engine cpu --threads 2", "auto": "--threads 2"}
+        runs = {name: partial(ours, f"{soup} -g {generations} {more}") for name, more in options.items()}
+        seconds, population = race({"golly": partial(bgolly, "QuickLife", soup, generations), **runs})
+        ratios = [seconds["golly"] / seconds["one"], seconds["one"] / seconds["two"], seconds["auto"] / seconds["two"]]
+        rows.append([f"{generations:,}", f"{population:,}", *(f"{value:.3g}" for value in [*seconds.values(), *ratios])])
+    header = "generations | population | QuickLife, s | 1 thread, s | 2 threads, s | auto, s"
+    table(f"{header} | QuickLife ÷ 1 thread | 1 ÷ 2 threads | auto ÷ best", rows)
+
+
+def hashlife(folder: Path) -> None:
+    rows, gains = [], []
+    for name, power in HASHLIFE_JOBS:
+        # One copy at generation 0 for all, in a format that all read.
+        file, generations = folder / "job.mc", 2**power
+        vastlife(f"run {GOLLY / name} -g 0 --out {file}")
+        file.write_text(re.sub(r"^#[^R].*\n", "", file.read_text(), flags=re.MULTILINE))
+        line = f"{file} -g {generations} --memory {MEMORY_MB}M"
+        runs = {"golly": partial(bgolly, "HashLife", file, generations), "ours": partial(ours, f"{line} --engine hashlife")}
+        runs["auto"] = partial(ours, line)
+        if importlib.util.find_spec("lifelib"):
+            runs["lifelib"] = partial(lifelib, [file], generations)
+        seconds, population = race(dict(runs))
+        gains.append(seconds["golly"] / seconds["ours"])
+        times = [f"{seconds[who]:.3g}" if who in seconds else "" for who in ["golly", "lifelib", "ours", "auto"]]
+        rows.append([Path(name).name.split(".")[0], f"2^{power}", f"{population:,}", *times, f"{gains[-1]:.1f}"])
+    table("pattern | generations | population | Golly, s | lifelib, s | hashlife, s | auto, s | Golly ÷ hashlife", rows)
+    print(f"\nThe geometric mean of the last column is {math.prod(gains) ** (1 / len(gains)):.1f}.")
+
+
+def census(folder: Path) -> None:
+    soups, peer_soups, generations = 100_000, 200, 4096
+    start = time.perf_counter()
+    objects = vastlife(f"census --soups {soups} --seed 1 --threads 1")["objects"]
+    rows = [["vastlife: run to the end, separate and name the objects", f"{soups / (time.perf_counter() - start):,.0f}"]]
+    files = [folder / f"{number}.rle" for number in range(peer_soups)]
+    for number, file in enumerate(files):
+        seed = next(iter(vastlife(f"census --soups {peer_soups} --seed 1 --shard {number + 1}/{peer_soups}")["longest_lived"]))
+        vastlife(f"run --size 16 --topology infinite --seed {seed['seed']} -g 0 --out {file}")
+    peers = {"bgolly QuickLife": sum(bgolly("QuickLife", file, generations)[0] for file in files)}
+    if importlib.util.find_spec("lifelib"):
+        peers["lifelib"] = lifelib(files, generations)[0]
+    rows += [[f"{name}: only run {generations} generations", f"{peer_soups / s:,.0f}"] for name, s in peers.items()]
+    table("one core | soups a second", rows)
+    commonest = sorted(objects.items(), key=lambda item: -item[1])[:9]
+    print("\n" + ", ".join(f"{code} {count / sum(objects.values()):.2%}" for code, count in commonest))
+
+
+def frames(_: Path) -> None:
+    small, large = (vastlife(f"bench --frames --size {side}") for side in [2048, 32768])
+    pairs = [(a["engine"], a["seconds_per_frame"], b["seconds_per_frame"]) for a, b in zip(small, large, strict=True)]
+    table("engine | 2048², ms | 32768², ms | ratio", [[e, f"{a * 1e3:.1f}", f"{b * 1e3:.1f}", f"{b / a:.2f}"] for e, a, b in pairs])
+
+
+def sweep(_: Path) -> None:
+    side = os.environ.get("LARGEST_SIDE", "16384")
+    print(f"\n{output(BINARY, 'bench', '--sweep', side, '--repeat', ROUNDS, '--plot', ROOT / 'docs/speed.png')}")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in [kernel, variants, skipping, cpu, hashlife, census, frames, sweep]}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)} (default: all)")
+    chosen = parser.parse_args().parts or list(parts)
+    if unknown := set(chosen) - set(parts):
+        parser.error(f"no such part: {', '.join(sorted(unknown))}")
+    if "VASTLIFE" not in os.environ:
+        subprocess.run(["cargo", "build", "--release"], cwd=ROOT, check=True)
+    for name in chosen:
+        print(f"\n## {name}")
+        with tempfile.TemporaryDirectory() as folder:
+            parts[name](Path(folder))
+
+
+if __name__ == "__main__":
+    main()
