@@ -64,7 +64,7 @@ def ours(line: str) -> Timing:
 def bgolly(algorithm: str, file: Path, generations: int) -> Timing:
     """Its own clock, between its reports of the first and last generation, so loading is left out as ours is."""
     said = output("bgolly", "-a", algorithm, "-b", "-M", MEMORY_MB, "-m", generations, "-i", generations, file)
-    reports = re.findall(r"^([\d.]+) [\d,]+: ([\d,]+)$", said, re.MULTILINE)
+    reports = re.findall(r"^(\S+) pop ([\d,]+)$", said, re.MULTILINE)
     return float(reports[-1][0]) - float(reports[0][0]), int(reports[-1][1].replace(",", ""))
 
 

@@ -5,10 +5,10 @@
 //! lane by lane in the L1 cache, with no exchange between lanes, on a trapezoid that narrows to the tile.
 
 use super::tiles::{Around, Block, DEPTH, SIDE, Slot, Tiles, place_of, reached, span_of};
-use crate::engine::program::{Columns, Program};
+use crate::engine::program::{Columns, Program, transpose};
 use crate::geom::{Piece, bit_range};
 use crate::rule::life::{self, Operators};
-use fearless_simd::prelude::*;
+use fearless_simd::{prelude::*, u64x8};
 
 const BATCH: usize = 4;
 const LANES: usize = 2 * BATCH;
@@ -45,10 +45,17 @@ pub fn scratch(planes: usize) -> Columns {
     Columns::new(planes, ROWS, LANES)
 }
 
-/// Puts 96 cells, from [`MARGIN`] left of the tile, into its two lanes.
+/// A batch with each lane's rows in a line, as tiles have them.
+#[repr(align(64))]
+struct Lanes([[u64; ROWS]; LANES]);
+
+/// A tile's two lanes.
+type Pair = [[u64; ROWS]; 2];
+
+/// Puts a row of 96 cells, from [`MARGIN`] left of the tile, into its two lanes.
 #[inline(always)]
-fn put(row: &mut [u64; LANES], tile: usize, cells: u128) {
-    (row[2 * tile], row[2 * tile + 1]) = (cells as u64, (cells >> 32) as u64);
+fn put(pair: &mut Pair, y: usize, cells: u128) {
+    (pair[0][y], pair[1][y]) = (cells as u64, (cells >> 32) as u64);
 }
 
 #[inline(always)]
@@ -56,87 +63,124 @@ fn rows_of(words: &mut [u64]) -> &mut [[u64; LANES]; ROWS] {
     words.as_chunks_mut().0.first_chunk_mut().expect("the scratch columns have this many rows")
 }
 
+impl Lanes {
+    #[inline(always)]
+    fn pairs(&mut self) -> &mut [Pair] {
+        self.0.as_chunks_mut().0
+    }
+
+    #[inline(always)]
+    fn spread<S: Simd>(&self, simd: S, rows: &mut [[u64; LANES]; ROWS]) {
+        for top in (0..ROWS).step_by(LANES) {
+            let mut square = [u64x8::splat(simd, 0); LANES];
+            for (words, lane) in square.iter_mut().zip(&self.0) {
+                *words = u64x8::from_slice(simd, &lane[top..top + LANES]);
+            }
+            for (words, row) in transpose(square).iter().zip(&mut rows[top..top + LANES]) {
+                words.store_slice(row);
+            }
+        }
+    }
+
+    /// Takes back the tiles' own rows, which then start each lane.
+    #[inline(always)]
+    fn collect<S: Simd>(&mut self, simd: S, rows: &[[u64; LANES]; ROWS]) {
+        for top in (0..SIDE as usize).step_by(LANES) {
+            let mut square = [u64x8::splat(simd, 0); LANES];
+            for (words, row) in square.iter_mut().zip(&rows[DEPTH + top..DEPTH + top + LANES]) {
+                *words = u64x8::from_slice(simd, row);
+            }
+            for (words, lane) in transpose(square).iter().zip(&mut self.0) {
+                words.store_slice(&mut lane[top..top + LANES]);
+            }
+        }
+    }
+}
+
 impl Pass<'_> {
     #[inline(always)]
-    pub fn run<S: Simd>(&self, simd: S, share: Share, columns: &mut Columns) {
-        let Share { slots, cells, changes } = share;
-        let flagged = |index: &usize| {
-            self.programs.at_edge.is_some() && self.tiles.tiles[slots[*index] as usize].pieces.is_some()
-        };
-        for (wanted, programs) in [(false, &self.programs.inner), (true, &self.programs.at_edge)] {
-            let mut work = (0..slots.len()).filter(|index| flagged(index) == wanted);
-            loop {
-                let batch: [Option<usize>; BATCH] = std::array::from_fn(|_| work.next());
-                if batch[0].is_none() {
-                    break;
+    pub fn run<S: Simd>(&self, simd: S, mut share: Share, columns: &mut Columns) {
+        let mut lanes = Lanes([[0; ROWS]; LANES]);
+        for flagged in [false, true].into_iter().take(1 + usize::from(self.programs.at_edge.is_some())) {
+            let (mut batch, mut filled) = ([0; BATCH], 0);
+            for index in 0..=share.slots.len() {
+                let tile = share.slots.get(index).map(|&slot| &self.tiles.tiles[slot as usize]);
+                if tile.is_some_and(|tile| flagged == (self.programs.at_edge.is_some() && tile.pieces.is_some())) {
+                    batch[filled] = index;
+                    filled += 1;
                 }
-                for (lane, &index) in batch.iter().flatten().enumerate() {
-                    self.load(slots[index], lane, wanted, columns);
-                }
-                for done in 0..self.depth {
-                    let reach = self.depth - done - 1;
-                    let rows = DEPTH - reach..DEPTH + SIDE as usize + reach;
-                    match programs {
-                        None => step_life(simd, rows_of(&mut columns.planes[0]), rows),
-                        Some(programs) => programs[usize::from(self.odd) ^ (done % 2)].step(columns, rows),
-                    }
-                }
-                for (lane, &index) in batch.iter().flatten().enumerate() {
-                    let out = &mut cells[(slots[index] - slots[0]) as usize * self.tiles.planes..];
-                    changes[index] = self.store(slots[index], lane, columns, out);
+                if filled == BATCH || (tile.is_none() && filled > 0) {
+                    self.run_batch(simd, &batch[..std::mem::take(&mut filled)], flagged, &mut share, &mut lanes, columns);
                 }
             }
         }
     }
 
+    /// `batch` holds indices into the share.
     #[inline(always)]
-    fn load(&self, slot: Slot, lane: usize, with_flags: bool, columns: &mut Columns) {
-        let tile = &self.tiles.tiles[slot as usize];
-        let span = span_of(tile.place);
+    fn run_batch<S: Simd>(&self, simd: S, batch: &[usize], flagged: bool, share: &mut Share, lanes: &mut Lanes, columns: &mut Columns) {
         for (plane, words) in columns.planes.iter_mut().enumerate() {
-            let rows = rows_of(words);
-            if let Some(pieces) = &tile.pieces {
-                let mut window = [0; ROWS];
-                pieces.iter().for_each(|piece| {
-                    self.copy_piece(piece, plane, (span.left - MARGIN, span.top - DEPTH as i64), &mut window)
-                });
-                rows.iter_mut().zip(window).for_each(|(row, cells)| put(row, lane, cells));
-                continue;
+            for (&index, pair) in batch.iter().zip(lanes.pairs()) {
+                self.load(share.slots[index], plane, pair);
             }
-            let (above, rest) = rows.split_at_mut(DEPTH);
-            let (own, below) = rest.split_at_mut(SIDE as usize);
-            self.load_band::<DEPTH>(&tile.around[0..3], plane, SIDE as usize - DEPTH, lane, above);
-            self.load_band::<{ SIDE as usize }>(&tile.around[3..6], plane, 0, lane, own);
-            self.load_band::<DEPTH>(&tile.around[6..9], plane, 0, lane, below);
+            lanes.spread(simd, rows_of(words));
         }
-        if with_flags {
-            let grid = &self.tiles.grid;
-            let flags = (0..96).map(|bit| u128::from(grid.edge_flags(span.left - MARGIN + bit, 0).0) << bit).sum();
-            rows_of(&mut columns.column_flags).iter_mut().for_each(|row| put(row, lane, flags));
-            for (y, row) in (span.top - DEPTH as i64..).zip(rows_of(&mut columns.row_flags)) {
-                put(row, lane, if grid.edge_flags(0, y).1 { u128::MAX } else { 0 });
+        for (vertical, words) in [(false, &mut columns.column_flags), (true, &mut columns.row_flags)].into_iter().filter(|_| flagged) {
+            for (&index, pair) in batch.iter().zip(lanes.pairs()) {
+                self.load_flags(share.slots[index], vertical, pair);
+            }
+            lanes.spread(simd, rows_of(words));
+        }
+        for done in 0..self.depth {
+            let reach = self.depth - done - 1;
+            let rows = DEPTH - reach..DEPTH + SIDE as usize + reach;
+            match if flagged { &self.programs.at_edge } else { &self.programs.inner } {
+                None => step_life(simd, rows_of(&mut columns.planes[0]), rows),
+                Some(programs) => programs[usize::from(self.odd) ^ (done % 2)].step(columns, rows),
+            }
+        }
+        for (plane, words) in columns.planes.iter_mut().enumerate() {
+            lanes.collect(simd, rows_of(words));
+            for (&index, pair) in batch.iter().zip(lanes.pairs()) {
+                let slot = share.slots[index];
+                let changes = self.store(slot, plane, pair, &mut share.cells[(slot - share.slots[0]) as usize * self.tiles.planes + plane]);
+                share.changes[index] = changes | if plane == 0 { 0 } else { share.changes[index] };
             }
         }
     }
 
-    /// Loads `N` rows from `first` of three tiles side by side.
     #[inline(always)]
-    fn load_band<const N: usize>(
-        &self,
-        slots: &[Slot],
-        plane: usize,
-        first: usize,
-        lane: usize,
-        rows: &mut [[u64; LANES]],
-    ) {
-        let [west, middle, east] = [0, 1, 2].map(|side| &self.tiles.cells(slots[side])[plane][first..first + N]);
-        let (mut left, mut right) = ([0; N], [0; N]);
-        for y in 0..N {
-            left[y] = west[y] >> 48 | middle[y] << 16;
-            right[y] = middle[y] >> 16 | east[y] << 48;
+    fn load(&self, slot: Slot, plane: usize, pair: &mut Pair) {
+        let tile = &self.tiles.tiles[slot as usize];
+        if let Some(pieces) = &tile.pieces {
+            let (span, mut window) = (span_of(tile.place), [0; ROWS]);
+            pieces.iter().for_each(|piece| self.copy_piece(piece, plane, (span.left - MARGIN, span.top - DEPTH as i64), &mut window));
+            return window.into_iter().enumerate().for_each(|(y, cells)| put(pair, y, cells));
         }
-        for (y, row) in rows[..N].iter_mut().enumerate() {
-            row.as_chunks_mut().0[lane % BATCH] = [left[y], right[y]];
+        self.load_band::<DEPTH>(&tile.around[0..3], plane, SIDE as usize - DEPTH, 0, pair);
+        self.load_band::<{ SIDE as usize }>(&tile.around[3..6], plane, 0, DEPTH, pair);
+        self.load_band::<DEPTH>(&tile.around[6..9], plane, 0, DEPTH + SIDE as usize, pair);
+    }
+
+    fn load_flags(&self, slot: Slot, vertical: bool, pair: &mut Pair) {
+        let (grid, span) = (&self.tiles.grid, span_of(self.tiles.tiles[slot as usize].place));
+        if vertical {
+            (0..ROWS).for_each(|y| put(pair, y, if grid.edge_flags(0, span.top + y as i64 - DEPTH as i64).1 { u128::MAX } else { 0 }));
+        } else {
+            let flags = (0..96).map(|bit| u128::from(grid.edge_flags(span.left - MARGIN + bit, 0).0) << bit).sum();
+            (0..ROWS).for_each(|y| put(pair, y, flags));
+        }
+    }
+
+    /// Loads `N` rows, from row `first` of three tiles side by side, to row `to` of the lanes.
+    #[inline(always)]
+    fn load_band<const N: usize>(&self, slots: &[Slot], plane: usize, first: usize, to: usize, [left, right]: &mut Pair) {
+        let west = &self.tiles.cells(slots[0])[plane][first..first + N];
+        let middle = &self.tiles.cells(slots[1])[plane][first..first + N];
+        let east = &self.tiles.cells(slots[2])[plane][first..first + N];
+        for y in 0..N {
+            left[to + y] = west[y] >> 48 | middle[y] << 16;
+            right[to + y] = middle[y] >> 16 | east[y] << 48;
         }
     }
 
@@ -157,27 +201,30 @@ impl Pass<'_> {
         }
     }
 
+    /// Returns the tiles that can see a change in this plane.
     #[inline(always)]
-    fn store(&self, slot: Slot, lane: usize, columns: &mut Columns, out: &mut [Block]) -> Around {
-        let tile = &self.tiles.tiles[slot as usize];
-        let mut changed = [0; SIDE as usize];
-        for ((words, old), new) in columns.planes.iter_mut().zip(self.tiles.cells(slot)).zip(out) {
-            for (row, new) in rows_of(words)[DEPTH..].iter().zip(new.iter_mut()) {
-                let [left, right] = row.as_chunks().0[lane % BATCH];
-                *new = left >> 16 & 0xffff_ffff | right >> 16 << 32;
-            }
-            if tile.pieces.is_some() {
-                let inside = span_of(tile.place).meet(&self.tiles.grid.span());
-                new.iter_mut().for_each(|row| *row &= bit_range(0, inside.width()));
-                new[inside.height() as usize..].fill(0);
-            }
-            for y in 0..SIDE as usize {
-                changed[y] |= new[y] ^ old[y];
-            }
+    fn store(&self, slot: Slot, plane: usize, [left, right]: &Pair, new: &mut Block) -> Around {
+        let (tile, old) = (&self.tiles.tiles[slot as usize], &self.tiles.cells(slot)[plane]);
+        for y in 0..SIDE as usize {
+            new[y] = left[y] >> 16 & 0xffff_ffff | right[y] >> 16 << 32;
         }
-        let union = |rows: &[u64]| rows.iter().fold(0, |any, row| any | row);
-        reached([union(&changed[..DEPTH]), union(&changed), union(&changed[64 - DEPTH..])], DEPTH)
+        if tile.pieces.is_some() {
+            let inside = span_of(tile.place).meet(&self.tiles.grid.span());
+            new.iter_mut().for_each(|row| *row &= bit_range(0, inside.width()));
+            new[inside.height() as usize..].fill(0);
+        }
+        reached([changed(old, new, 0..DEPTH), changed(old, new, 0..64), changed(old, new, 64 - DEPTH..64)], DEPTH)
     }
+}
+
+/// The columns in which some of `rows` differ.
+#[inline(always)]
+fn changed(old: &Block, new: &Block, rows: std::ops::Range<usize>) -> u64 {
+    let mut columns = 0;
+    for y in rows {
+        columns |= old[y] ^ new[y];
+    }
+    columns
 }
 
 /// One generation of Life on `range` of the rows, in place.

@@ -18,6 +18,8 @@ use fearless_simd::{Level, dispatch};
 use kernel::{Pass, Programs, Share};
 use num_bigint::BigUint;
 use rayon::prelude::*;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 use tiles::{Around, DEPTH, SIDE, Slot, Tiles};
 
 /// A pass with fewer tiles than this for each thread is not worth sharing out.
@@ -27,6 +29,29 @@ const ADVICE: &str = "raise --memory, or try --engine hashlife";
 /// The widest vector instructions of a level, by name.
 pub fn level_name(level: Level) -> String {
     format!("{level:?}").split('(').next().unwrap_or_default().to_ascii_lowercase()
+}
+
+/// Runs `job` in the pool while the other threads keep looking for work. Left alone they would sleep between two
+/// passes, and waking one takes a good part of a small world's pass.
+fn with_eager_threads<T: Send>(pool: &rayon::ThreadPool, job: impl FnOnce() -> T + Send) -> T {
+    const PATIENCE: Duration = Duration::from_millis(2);
+    let done = &AtomicBool::new(false);
+    pool.scope(|scope| {
+        let leader = rayon::current_thread_index();
+        scope.spawn_broadcast(move |_, thread| {
+            let mut busy = Instant::now();
+            while Some(thread.index()) != leader && !done.load(Ordering::Relaxed) && busy.elapsed() < PATIENCE {
+                if rayon::yield_now() == Some(rayon::Yield::Executed) {
+                    busy = Instant::now();
+                } else {
+                    std::thread::yield_now();
+                }
+            }
+        });
+        let outcome = job();
+        done.store(true, Ordering::Relaxed);
+        outcome
+    })
 }
 
 pub struct CpuEngine {
@@ -181,9 +206,8 @@ impl Engine for CpuEngine {
                 let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).build();
                 self.pool = Some(pool.map_err(|error| Error::failed(format!("cannot start threads: {error}")))?.into());
             }
-            // From inside the pool, a pass needs no hand-over to a sleeping thread.
             match self.pool.clone().filter(|_| at_most(generations, u64::MAX) > DEPTH as u64) {
-                Some(pool) => pool.install(|| self.passes(&target, budget)),
+                Some(pool) => with_eager_threads(&pool, || self.passes(&target, budget)),
                 None => self.passes(&target, budget),
             }?;
             if self.setup.generation == target || budget.is_spent() {

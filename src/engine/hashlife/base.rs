@@ -1,6 +1,6 @@
 //! HashLife's base case: the centre of a 64×64 square, up to 16 generations on, by vector circuit.
 
-use crate::engine::program::{Columns, Program};
+use crate::engine::program::{Columns, Program, transpose};
 use crate::pattern::Leaf;
 use crate::rule::life::{self, Operators, Sum};
 use crate::rule::{Circuits, Rule};
@@ -24,7 +24,7 @@ impl Base {
     #[inline]
     pub fn step(&mut self, quad: [&[Leaf]; 4], generations: usize, odd: bool, out: &mut [Leaf]) {
         match &self.programs {
-            None => dispatch!(self.level, simd => life(simd, quad.map(|leaf| &leaf[0]), generations, &mut out[0])),
+            None => dispatch!(self.level, simd => life(simd, [&quad[0][0], &quad[1][0], &quad[2][0], &quad[3][0]], generations, &mut out[0])),
             Some(programs) => {
                 dispatch!(self.level, _ => any_rule(programs, &mut self.columns, quad, generations, odd, out))
             }
@@ -54,14 +54,6 @@ fn any_rule(
     }
 }
 
-/// Three rounds of this turn an 8×8 matrix of words about its diagonal.
-#[inline(always)]
-fn shuffle<S: Simd>(v: [u64x8<S>; 8]) -> [u64x8<S>; 8] {
-    let [(a, b), (c, d), (e, f), (g, h)] =
-        [v[0].interleave(v[4]), v[1].interleave(v[5]), v[2].interleave(v[6]), v[3].interleave(v[7])];
-    [a, b, c, d, e, f, g, h]
-}
-
 /// The whole square lives in eight registers. Lane `j` of register `i` is row `8j + i`, so the rows above and below
 /// are in the neighbouring registers, and only the first and last need their lanes rotated.
 #[inline(always)]
@@ -73,7 +65,7 @@ fn life<S: Simd>(simd: S, quad: [&Leaf; 4], generations: usize, out: &mut Leaf) 
         let (upper, lower) = west.interleave(u32x16::from_slice(simd, &quad[part / 2 * 2 + 1][half]));
         (rows[2 * part], rows[2 * part + 1]) = (upper.bitcast(), lower.bitcast());
     }
-    rows = shuffle(shuffle(shuffle(rows)));
+    rows = transpose(rows);
     for _ in 0..generations {
         let mut own = life::line(&mut Operators, rows[0] << 1, rows[0], rows[0] >> 1);
         let last = life::line(&mut Operators, rows[7] << 1, rows[7], rows[7] >> 1);
@@ -88,7 +80,7 @@ fn life<S: Simd>(simd: S, quad: [&Leaf; 4], generations: usize, out: &mut Leaf) 
         }
         rows[7] = life::next(&mut Operators, before, own, below);
     }
-    rows = shuffle(shuffle(shuffle(rows)));
+    rows = transpose(rows);
     for half in 0..2 {
         let (upper, lower): (u32x16<S>, u32x16<S>) =
             ((rows[2 + 2 * half] >> 16).bitcast(), (rows[3 + 2 * half] >> 16).bitcast());
