@@ -1,14 +1,15 @@
 //! Runs a rule's circuit on the CPU. Each gate is applied to a block of words at a time, so the cost of reading
 //! the circuit is spread thin and the gates themselves are vector loops.
 
-use fearless_simd::{prelude::*, u64x8};
 use crate::rule::circuit::{Circuit, Gate, Input, Operation};
+use fearless_simd::{prelude::*, u64x8};
 
 /// Turns an 8×8 matrix of words about its diagonal.
 #[inline(always)]
 pub fn transpose<S: Simd>(mut v: [u64x8<S>; 8]) -> [u64x8<S>; 8] {
     for _ in 0..3 {
-        let [(a, b), (c, d), (e, f), (g, h)] = [v[0].interleave(v[4]), v[1].interleave(v[5]), v[2].interleave(v[6]), v[3].interleave(v[7])];
+        let [(a, b), (c, d), (e, f), (g, h)] =
+            [v[0].interleave(v[4]), v[1].interleave(v[5]), v[2].interleave(v[6]), v[3].interleave(v[7])];
         v = [a, b, c, d, e, f, g, h];
     }
     v

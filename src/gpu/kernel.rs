@@ -61,6 +61,8 @@ pub struct Kernel {
     pub pipeline: wgpu::ComputePipeline,
     /// The layout of the kernel's own bind group, which follows any shared one.
     own: wgpu::BindGroupLayout,
+    /// How many bindings that group has.
+    pub bindings: usize,
     label: &'static str,
 }
 
@@ -91,6 +93,7 @@ impl Gpu {
         if let Some(kernel) = cache().get(&source) {
             return Ok(kernel.clone());
         }
+        let bindings = own.len();
         let own = layout(self, label, wgpu::ShaderStages::COMPUTE, own);
         let groups: Vec<_> = shared.into_iter().chain([&own]).map(Some).collect();
         let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -111,7 +114,7 @@ impl Gpu {
             cache: None,
         });
         self.check()?;
-        let (kernel, mut cache) = (Kernel { pipeline, own, label }, cache());
+        let (kernel, mut cache) = (Kernel { pipeline, own, bindings, label }, cache());
         if cache.len() >= MOST_CACHED {
             cache.clear();
         }

@@ -45,6 +45,24 @@ pub struct Pass {
     chunks: Vec<Dispatch>,
 }
 
+impl Pass {
+    /// Runs the kernels with nothing to do, since some drivers compile a kernel only when it is first dispatched.
+    pub fn rehearse(&self, atlas: &Atlas) -> Result<()> {
+        let kernels = self.listing.iter().chain(&self.chunks[..1]).map(|dispatch| &dispatch.kernel);
+        for kernel in kernels {
+            let buffers: Vec<wgpu::Buffer> = (1..kernel.bindings).map(|_| atlas.gpu.storage("nothing", 0)).collect();
+            let group = atlas.bind(kernel, Batch::default(), &buffers.iter().collect::<Vec<_>>());
+            atlas.gpu.wait(atlas.gpu.compute("rehearsal", |pass| {
+                pass.set_pipeline(&kernel.pipeline);
+                pass.set_bind_group(0, atlas.group(Reads::Current), &[]);
+                pass.set_bind_group(1, &group, &[]);
+                pass.dispatch_workgroups(1, 1, 1);
+            }))?;
+        }
+        Ok(())
+    }
+}
+
 impl Lists {
     pub fn new(atlas: &Atlas, layout: &Layout, chunk: usize) -> Result<Lists> {
         let gpu = &atlas.gpu;

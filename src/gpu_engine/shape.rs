@@ -78,12 +78,13 @@ impl Shape {
         }
     }
 
-    /// This shape, which suits Life with no skipping, made to suit a world.
+    /// This shape with small tiles, for a world that is mostly empty: memory and work follow the tiles that life touches.
+    pub fn sparse(self) -> Shape {
+        Shape { texels: 1, height: self.height.min(128), ..self }
+    }
+
+    /// This shape, which suits Life with no skipping, made to suit a world's rule and size.
     pub fn adapted(mut self, setup: &Setup) -> Shape {
-        if !setup.grid.is_finite() {
-            // Memory follows the tiles that life touches.
-            (self.texels, self.height) = (1, self.height.min(128));
-        }
         // Skipping needs tiles to choose between.
         while setup.skip
             && self.height > 32

@@ -24,6 +24,8 @@ pub struct Stepping {
     unlisted: f64,
     /// The kind of the last pass, while the tiles that it left asleep may sleep on.
     last: Option<Kind>,
+    /// Whether only edits have happened so far. Every tile that they did not wake is then empty in both textures.
+    pristine: bool,
     /// The chunks of the next pass that are done. Until the last, the current textures are untouched.
     chunks_done: usize,
     /// How many passes fit in a submission; 0 if even one must be split.
@@ -46,6 +48,7 @@ impl Stepping {
             counters,
             unlisted: 0.0,
             last: None,
+            pristine: true,
             chunks_done: 0,
             batch: 0,
             split_seconds: 0.0,
@@ -60,7 +63,7 @@ impl Stepping {
     }
 
     pub fn wake_all(&mut self) {
-        self.last = None;
+        (self.last, self.pristine) = (None, false);
         self.disturb();
     }
 
@@ -102,8 +105,8 @@ impl GpuEngine {
         self.can_skip() && self.stepping.sprint == 0
     }
 
-    /// Decides, now and then, whether looking for changes pays.
-    fn review_skipping(&mut self, kind: Kind, passes: u64) -> Result<()> {
+    /// Decides, now and then, whether looking for changes pays. Returns whether every tile was found asleep.
+    fn review_skipping(&mut self, kind: Kind, passes: u64) -> Result<bool> {
         let stepping = &mut self.stepping;
         stepping.sprint = stepping.sprint.saturating_sub(passes);
         stepping.until_count = stepping.until_count.saturating_sub(passes);
@@ -117,8 +120,9 @@ impl GpuEngine {
             if awake * 4 > all * 3 {
                 stepping.start_sprint();
             }
+            return Ok(awake == 0);
         }
-        Ok(())
+        Ok(false)
     }
 
     /// Builds what a pass of this length needs, from the current generation.
@@ -137,28 +141,30 @@ impl GpuEngine {
         Ok(kind)
     }
 
-    /// Compiles the kernels that a run will start with and lets the device finish what it was given, so that neither is timed.
+    /// Has the driver compile the kernels that a run will use, so that the run's time is stepping alone.
     pub fn warm_up(&mut self, generations: u64) -> Result<()> {
+        if !self.setup.grid.is_finite() {
+            self.extend_horizon()?;
+        }
         let sprint = self.stepping.sprint;
-        if generations > sprint * u64::from(self.shape.depth) {
-            self.stepping.sprint = 0;
-            self.ready(self.next_depth(generations))?;
-            self.stepping.sprint = sprint;
-        }
-        let first = self.next_depth(generations);
-        let rest = generations % u64::from(first);
-        for depth in [first]
-            .into_iter()
-            .chain([rest, rest % 4].into_iter().filter(|&left| left > 0).map(|left| self.next_depth(left)))
-            .collect::<Vec<_>>()
+        let outlasts_sprint = generations > sprint * u64::from(self.shape.depth);
+        for pretended in
+            [Some(sprint), outlasts_sprint.then_some(0), outlasts_sprint.then_some(1)].into_iter().flatten()
         {
-            self.ready(depth)?;
+            self.stepping.sprint = pretended;
+            let mut left = generations;
+            while left > 0 {
+                let kind = self.ready(self.next_depth(left))?;
+                self.stepping.passes[&kind].rehearse(&self.atlas)?;
+                left %= u64::from(kind.depth);
+            }
         }
-        self.gpu().wait(self.gpu().submit("warm up", |_| ()))
+        self.stepping.sprint = sprint;
+        Ok(())
     }
 
     pub(super) fn run(&mut self, generations: &BigUint, budget: &Budget) -> Result<()> {
-        let mut left = at_most(generations, u64::MAX);
+        let (mut left, target) = (at_most(generations, u64::MAX), &self.setup.generation + generations);
         while left > 0 {
             let depth = self.next_depth(left);
             if !self.setup.grid.is_finite() && self.horizon < depth.into() {
@@ -168,7 +174,7 @@ impl GpuEngine {
             let kind = self.ready(depth)?;
             if self.stepping.last.replace(kind) != Some(kind) {
                 (self.stepping.chunks_done, self.stepping.batch) = (0, 0);
-                if kind.watch {
+                if !std::mem::take(&mut self.stepping.pristine) && kind.watch {
                     self.gpu().queue.write_buffer(
                         &self.atlas.awake,
                         0,
@@ -184,7 +190,11 @@ impl GpuEngine {
             self.setup.generation += done;
             self.surveyed &= done == 0;
             (left, self.horizon) = (left - done, self.horizon.saturating_sub(done));
-            self.review_skipping(kind, passes)?;
+            if self.review_skipping(kind, passes)? && self.setup.odd_phase() == kind.odd {
+                // Nothing will change in any further pass of this kind.
+                left = at_most(&((&target - &self.setup.generation) % depth), u64::MAX);
+                self.setup.generation = &target - left;
+            }
             if budget.is_spent() {
                 break;
             }

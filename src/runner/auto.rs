@@ -47,7 +47,7 @@ pub fn first_engine(
     if hashing_pays {
         return options.build(EngineKind::HashLife, start, generations);
     }
-    let fills_grid = !setup.grid.is_finite() || work.tiles * 4096.0 * 16.0 >= setup.grid.span().area();
+    let fills_grid = !setup.grid.is_finite() || work.fills(&setup.grid);
     if work.tiles >= 256.0 && fills_grid && (options.interactive || options.adapter.is_some() || seconds > 0.2) {
         match options.gpu() {
             Ok(gpu) => {

@@ -83,7 +83,9 @@ impl Options {
             }
             found => found.unwrap_or(guess),
         };
-        let shape = self.shape.unwrap_or_else(|| tuned.shape.adapted(&setup));
+        let sparse = !setup.grid.is_finite() || (setup.skip && !start.workload().fills(&setup.grid));
+        let shape =
+            self.shape.unwrap_or_else(|| if sparse { tuned.shape.sparse() } else { tuned.shape }.adapted(&setup));
         GpuEngine::new(gpu, setup, Tuning { shape, ..tuned })
     }
 

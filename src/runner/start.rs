@@ -3,7 +3,7 @@
 use crate::engine::Setup;
 use crate::error::Result;
 use crate::format::Document;
-use crate::geom::{Point, Rect};
+use crate::geom::{Grid, Point, Rect};
 use crate::pattern::Pattern;
 use crate::soup::Soup;
 use num_traits::ToPrimitive;
@@ -62,6 +62,11 @@ pub struct Workload {
 }
 
 impl Workload {
+    /// Whether life is spread over a good part of a finite grid.
+    pub fn fills(&self, grid: &Grid) -> bool {
+        self.tiles * 4096.0 * 16.0 >= grid.span().area()
+    }
+
     pub fn of(cells: &Pattern) -> Workload {
         let leaves = cells.occupied_squares(5);
         let dense = || cells.population().to_f64().unwrap_or(0.0) >= 24.0 * leaves;

@@ -110,7 +110,14 @@ impl Pass<'_> {
                     filled += 1;
                 }
                 if filled == BATCH || (tile.is_none() && filled > 0) {
-                    self.run_batch(simd, &batch[..std::mem::take(&mut filled)], flagged, &mut share, &mut lanes, columns);
+                    self.run_batch(
+                        simd,
+                        &batch[..std::mem::take(&mut filled)],
+                        flagged,
+                        &mut share,
+                        &mut lanes,
+                        columns,
+                    );
                 }
             }
         }
@@ -118,14 +125,24 @@ impl Pass<'_> {
 
     /// `batch` holds indices into the share.
     #[inline(always)]
-    fn run_batch<S: Simd>(&self, simd: S, batch: &[usize], flagged: bool, share: &mut Share, lanes: &mut Lanes, columns: &mut Columns) {
+    fn run_batch<S: Simd>(
+        &self,
+        simd: S,
+        batch: &[usize],
+        flagged: bool,
+        share: &mut Share,
+        lanes: &mut Lanes,
+        columns: &mut Columns,
+    ) {
         for (plane, words) in columns.planes.iter_mut().enumerate() {
             for (&index, pair) in batch.iter().zip(lanes.pairs()) {
                 self.load(share.slots[index], plane, pair);
             }
             lanes.spread(simd, rows_of(words));
         }
-        for (vertical, words) in [(false, &mut columns.column_flags), (true, &mut columns.row_flags)].into_iter().filter(|_| flagged) {
+        for (vertical, words) in
+            [(false, &mut columns.column_flags), (true, &mut columns.row_flags)].into_iter().filter(|_| flagged)
+        {
             for (&index, pair) in batch.iter().zip(lanes.pairs()) {
                 self.load_flags(share.slots[index], vertical, pair);
             }
@@ -143,7 +160,12 @@ impl Pass<'_> {
             lanes.collect(simd, rows_of(words));
             for (&index, pair) in batch.iter().zip(lanes.pairs()) {
                 let slot = share.slots[index];
-                let changes = self.store(slot, plane, pair, &mut share.cells[(slot - share.slots[0]) as usize * self.tiles.planes + plane]);
+                let changes = self.store(
+                    slot,
+                    plane,
+                    pair,
+                    &mut share.cells[(slot - share.slots[0]) as usize * self.tiles.planes + plane],
+                );
                 share.changes[index] = changes | if plane == 0 { 0 } else { share.changes[index] };
             }
         }
@@ -154,7 +176,9 @@ impl Pass<'_> {
         let tile = &self.tiles.tiles[slot as usize];
         if let Some(pieces) = &tile.pieces {
             let (span, mut window) = (span_of(tile.place), [0; ROWS]);
-            pieces.iter().for_each(|piece| self.copy_piece(piece, plane, (span.left - MARGIN, span.top - DEPTH as i64), &mut window));
+            pieces.iter().for_each(|piece| {
+                self.copy_piece(piece, plane, (span.left - MARGIN, span.top - DEPTH as i64), &mut window)
+            });
             return window.into_iter().enumerate().for_each(|(y, cells)| put(pair, y, cells));
         }
         self.load_band::<DEPTH>(&tile.around[0..3], plane, SIDE as usize - DEPTH, 0, pair);
@@ -165,7 +189,9 @@ impl Pass<'_> {
     fn load_flags(&self, slot: Slot, vertical: bool, pair: &mut Pair) {
         let (grid, span) = (&self.tiles.grid, span_of(self.tiles.tiles[slot as usize].place));
         if vertical {
-            (0..ROWS).for_each(|y| put(pair, y, if grid.edge_flags(0, span.top + y as i64 - DEPTH as i64).1 { u128::MAX } else { 0 }));
+            (0..ROWS).for_each(|y| {
+                put(pair, y, if grid.edge_flags(0, span.top + y as i64 - DEPTH as i64).1 { u128::MAX } else { 0 })
+            });
         } else {
             let flags = (0..96).map(|bit| u128::from(grid.edge_flags(span.left - MARGIN + bit, 0).0) << bit).sum();
             (0..ROWS).for_each(|y| put(pair, y, flags));
@@ -174,7 +200,14 @@ impl Pass<'_> {
 
     /// Loads `N` rows, from row `first` of three tiles side by side, to row `to` of the lanes.
     #[inline(always)]
-    fn load_band<const N: usize>(&self, slots: &[Slot], plane: usize, first: usize, to: usize, [left, right]: &mut Pair) {
+    fn load_band<const N: usize>(
+        &self,
+        slots: &[Slot],
+        plane: usize,
+        first: usize,
+        to: usize,
+        [left, right]: &mut Pair,
+    ) {
         let west = &self.tiles.cells(slots[0])[plane][first..first + N];
         let middle = &self.tiles.cells(slots[1])[plane][first..first + N];
         let east = &self.tiles.cells(slots[2])[plane][first..first + N];

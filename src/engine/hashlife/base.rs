@@ -24,7 +24,9 @@ impl Base {
     #[inline]
     pub fn step(&mut self, quad: [&[Leaf]; 4], generations: usize, odd: bool, out: &mut [Leaf]) {
         match &self.programs {
-            None => dispatch!(self.level, simd => life(simd, [&quad[0][0], &quad[1][0], &quad[2][0], &quad[3][0]], generations, &mut out[0])),
+            None => {
+                dispatch!(self.level, simd => life(simd, [&quad[0][0], &quad[1][0], &quad[2][0], &quad[3][0]], generations, &mut out[0]))
+            }
             Some(programs) => {
                 dispatch!(self.level, _ => any_rule(programs, &mut self.columns, quad, generations, odd, out))
             }
