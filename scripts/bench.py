@@ -25,6 +25,8 @@ GOLLY = Path(os.environ.get("GOLLY_PATTERNS", "/usr/share/golly/Patterns"))
 BINARY = os.environ.get("VASTLIFE", str(ROOT / "target/release/vastlife"))
 MEMORY_MB = 2000
 ROUNDS = 3
+# lavapipe's threads often end up on one core during short dispatches. One thread takes that chance out of a ratio.
+ONE_THREAD = {"LP_NUM_THREADS": "1"}
 # Each is run to a power of two, which is what Golly's HashLife is fast at.
 HASHLIFE_JOBS = [
     ("HashLife/metapixel-galaxy.mc.gz", 18),
@@ -48,12 +50,13 @@ print(time.perf_counter() - start, population)
 Timing = tuple[float, int]
 
 
-def output(*command: object) -> str:
-    return subprocess.run([str(word) for word in command], check=True, capture_output=True, text=True).stdout
+def output(*command: object, env: dict[str, str] | None = None) -> str:
+    words = [str(word) for word in command]
+    return subprocess.run(words, check=True, capture_output=True, text=True, env=os.environ | (env or {})).stdout
 
 
-def vastlife(line: str) -> Any:
-    return json.loads(output(BINARY, *line.split(), "--json"))
+def vastlife(line: str, env: dict[str, str] | None = None) -> Any:
+    return json.loads(output(BINARY, *line.split(), "--json", env=env))
 
 
 def ours(line: str) -> Timing:
@@ -87,11 +90,12 @@ def table(header: str, rows: list[list[str]]) -> None:
 
 
 def kernel(_: Path) -> None:
-    naive, packed, _cpu = rows = vastlife("bench --size 4096 --repeat 9")
-    speed = "cell_updates_per_second"
-    print(f"\nThe adapter is {packed['adapter']}.")
-    lines = [[row["engine"], row["kernel"], f"{row[speed] / 1e9:.3g}", f"{row[speed] / naive[speed]:.0f}"] for row in rows]
-    table("engine | kernel | G | times the baseline", lines)
+    rows, speed = [], "cell_updates_per_second"
+    for threads, env in [("default", {}), ("1", ONE_THREAD)]:
+        naive, packed = vastlife("bench --size 4096 --engine gpu --repeat 9", env)
+        figures = [f"{naive[speed] / 1e9:.3g}", f"{packed[speed] / 1e9:.3g}", f"{packed[speed] / naive[speed]:.0f}"]
+        rows.append([packed["adapter"], threads, packed["kernel"], *figures])
+    table("adapter | lavapipe's threads | kernel | baseline, G | kernel, G | ratio", rows)
 
 
 def variants(_: Path) -> None:
@@ -101,7 +105,7 @@ def variants(_: Path) -> None:
     worlds += [f"--size 4096 --topology {edges}" for edges in ["box", "klein", "cross", "sphere"]]
     best = dict.fromkeys(worlds, 0.0)
     for world in worlds * ROUNDS:
-        row = vastlife(f"bench --engine gpu --repeat 1 {world}")[-1]
+        row = vastlife(f"bench --engine gpu --repeat 1 {world}", ONE_THREAD)[-1]
         best[world] = max(best[world], row["effective_updates_per_second"])
     table("world | G | of the first", [[f"`{w}`", f"{g / 1e9:.0f}", f"{g / best[worlds[0]]:.0%}"] for w, g in best.items()])
 

@@ -58,9 +58,8 @@ fn colour_of(value: u32) -> vec3<f32> {
 
 fn block_colour(offset: vec2<i32>) -> vec3<f32> {
     let block = picture.block + offset;
-    let laps = vec2<u32>(max(picture.laps, vec2(1)));
-    let wrapped = select(vec2<u32>(block) % laps, laps - 1u - vec2<u32>(-1 - block) % laps, block < vec2(0));
-    let at = select(block, vec2<i32>(wrapped), picture.laps != vec2(0));
+    // The centre is in the first lap, and only one lap is shown.
+    let at = block + select(select(vec2(0), -picture.laps, block >= picture.laps), picture.laps, block < vec2(0));
     let known = all(at >= vec2(0)) && all(at < picture.size);
     return colour_of(select(0u, raster[select(0, at.y * picture.size.x + at.x, known)], known));
 }

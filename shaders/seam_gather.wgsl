@@ -1,5 +1,5 @@
 // Reads the cells that show beyond the grid's joined edges, and writes the texels that hold them to `patches`.
-// Wakes the tiles around any that changed. A texture cannot be read and written at once, so seam_scatter stores them.
+// With `watch`, wakes the tiles around any that changed. A texture cannot be read and written at once, so seam_scatter stores them.
 //# include "atlas"
 
 // A ghost texel: its slot; its texel (2 bits), the number of real cells that it starts with (8) and its row;
@@ -27,8 +27,10 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) g
         let to = extractBits(run.y, 24u, 7u);
         cells |= interleaved_word(bits << (to % 32u), to / 32u);
     }
+    //# if watch
     if any(cells != (patches[index] & ~real)) {
         wake(ghost.x, 0x1ffu);
     }
+    //# endif
     patches[index] = cells | (load(address(ghost.x), plane, ghost.y & 3u, ghost.y >> 10u) & real);
 }

@@ -26,14 +26,15 @@ pub struct Kind {
     pub watch: bool,
 }
 
-/// The buffers that follow the layout, and the dispatches that need no rule.
+/// The buffers that follow the layout.
 pub struct Lists {
     /// Two work lists, each a count and then slots: every tile, and those that the device found awake.
     all: wgpu::Buffer,
     awake: wgpu::Buffer,
     /// The size of each chunk's dispatch over `awake`.
     sizes: wgpu::Buffer,
-    refill: Vec<Dispatch>,
+    /// The number of ghost texels, their tables and their values, if there are any.
+    seams: Option<(usize, [wgpu::Buffer; 2], wgpu::Buffer)>,
     pub tiles: usize,
     /// Tiles in one dispatch, which bounds how long a submission can take.
     chunk: usize,
@@ -41,14 +42,15 @@ pub struct Lists {
 
 pub struct Pass {
     /// Runs before the first chunk.
-    listing: Vec<Dispatch>,
+    prelude: Vec<Dispatch>,
+    watch: bool,
     chunks: Vec<Dispatch>,
 }
 
 impl Pass {
     /// Runs the kernels with nothing to do, since some drivers compile a kernel only when it is first dispatched.
     pub fn rehearse(&self, atlas: &Atlas) -> Result<()> {
-        let kernels = self.listing.iter().chain(&self.chunks[..1]).map(|dispatch| &dispatch.kernel);
+        let kernels = self.prelude.iter().chain(&self.chunks[..1]).map(|dispatch| &dispatch.kernel);
         for kernel in kernels {
             let buffers: Vec<wgpu::Buffer> = (1..kernel.bindings).map(|_| atlas.gpu.storage("nothing", 0)).collect();
             let group = atlas.bind(kernel, Batch::default(), &buffers.iter().collect::<Vec<_>>());
@@ -77,39 +79,22 @@ impl Lists {
         if size_of_val(&*seams.runs).max(16 * texels) > gpu.largest_binding() {
             return Err(Error::limit(format!("the grid's edges are too long for {}; use --engine cpu", gpu.name())));
         }
-        let mut refill = Vec::new();
-        if texels > 0 {
-            let (ghosts, runs) = (gpu.storage_with("ghosts", &seams.ghosts), gpu.storage_with("runs", &seams.runs));
-            let patches = gpu.storage("patches", 16 * texels);
-            let batch = Batch { count: seams.ghosts.len() as u32, ..Batch::default() };
-            let workgroups = texels.div_ceil(64) as u32;
-            let kernel = atlas.kernel("seam_gather", context! {}, &[Read, Read, Write])?;
-            refill.push(Dispatch {
-                group: atlas.bind(&kernel, batch, &[&ghosts, &runs, &patches]),
-                kernel,
-                reads: Reads::Current,
-                workgroups,
-            });
-            let kernel = atlas.kernel("seam_scatter", context! {}, &[Read, Read])?;
-            refill.push(Dispatch {
-                group: atlas.bind(&kernel, batch, &[&ghosts, &patches]),
-                kernel,
-                reads: Reads::Spare,
-                workgroups,
-            });
-        }
+        let seams = (texels > 0).then(|| {
+            let tables = [gpu.storage_with("ghosts", &seams.ghosts), gpu.storage_with("runs", &seams.runs)];
+            (seams.ghosts.len(), tables, gpu.storage("patches", 16 * texels))
+        });
         Ok(Lists {
             all: gpu.storage_with("all tiles", &work),
             awake: gpu.storage("awake tiles", size_of_val(&*work)),
             sizes,
-            refill,
+            seams,
             tiles,
             chunk,
         })
     }
 
     pub fn has_seams(&self) -> bool {
-        !self.refill.is_empty()
+        self.seams.is_some()
     }
 
     pub fn chunks(&self) -> usize {
@@ -131,12 +116,20 @@ impl Lists {
             reads: Reads::Current,
             workgroups: workgroups as u32,
         };
-        let mut listing = Vec::new();
+        let mut prelude = Vec::new();
+        if let Some((count, [ghosts, runs], patches)) = &self.seams {
+            let batch = Batch { count: *count as u32, ..Batch::default() };
+            let workgroups = (count * atlas.geometry.planes).div_ceil(64);
+            let gather = atlas.kernel("seam_gather", context! { watch => kind.watch }, &[Read, Read, Write])?;
+            prelude.push(dispatch(&gather, batch, &[ghosts, runs, patches], workgroups));
+            let scatter = atlas.kernel("seam_scatter", context! {}, &[Read, Read])?;
+            prelude.push(Dispatch { reads: Reads::Spare, ..dispatch(&scatter, batch, &[ghosts, patches], workgroups) });
+        }
         let work = if kind.watch { &self.awake } else { &self.all };
         if kind.watch {
             let batch = Batch { count: atlas.capacity as u32, ..Batch::default() };
             let list = atlas.kernel("list", context! {}, &[Write, Write])?;
-            listing.push(dispatch(&list, batch, &[work, counters], atlas.capacity.div_ceil(32 * 64)));
+            prelude.push(dispatch(&list, batch, &[work, counters], atlas.capacity.div_ceil(32 * 64)));
             let batch = Batch {
                 first: kind.depth,
                 count: self.chunks() as u32,
@@ -144,7 +137,7 @@ impl Lists {
                 ..batch
             };
             let plan = atlas.kernel("plan", context! {}, &[Write, Write, Write])?;
-            listing.push(dispatch(&plan, batch, &[work, counters, &self.sizes], 1));
+            prelude.push(dispatch(&plan, batch, &[work, counters, &self.sizes], 1));
         }
         let values = codegen::step_values(&setup.rule, &setup.grid, &shape.at_depth(kind.depth), kind.odd, kind.watch);
         let step = atlas.kernel("step", values, &[Read])?;
@@ -157,7 +150,7 @@ impl Lists {
             };
             dispatch(&step, batch, &[work], self.chunk.min(self.tiles - first).div_ceil(shape.workgroup as usize))
         });
-        Ok(Pass { listing, chunks: chunks.collect() })
+        Ok(Pass { prelude, watch: kind.watch, chunks: chunks.collect() })
     }
 
     /// Records one chunk of a pass. After the last, the caller swaps the atlas.
@@ -167,13 +160,13 @@ impl Lists {
             encoder.set_bind_group(0, atlas.group(dispatch.reads), &[]);
             encoder.set_bind_group(1, &dispatch.group, &[]);
         };
-        for dispatch in self.refill.iter().chain(&pass.listing).filter(|_| chunk == 0) {
+        for dispatch in pass.prelude.iter().filter(|_| chunk == 0) {
             bind(encoder, dispatch);
             let rows = dispatch.workgroups.div_ceil(65_535);
             encoder.dispatch_workgroups(dispatch.workgroups.div_ceil(rows), rows, 1);
         }
         bind(encoder, &pass.chunks[chunk]);
-        if pass.listing.is_empty() {
+        if !pass.watch {
             encoder.dispatch_workgroups(pass.chunks[chunk].workgroups, 1, 1);
         } else {
             encoder.dispatch_workgroups_indirect(&self.sizes, 16 * chunk as u64);

@@ -60,16 +60,17 @@ impl Shape {
     /// A sound shape for Life on a grid of this many cells.
     pub fn untuned(gpu: &Gpu, cells: f64) -> Shape {
         // Tiles grow once there are enough of them to keep the device busy.
-        let (busy, tallest) = if gpu.is_software() { (64.0, 512) } else { (131_072.0, 256) };
+        let cores = std::thread::available_parallelism().map_or(1.0, |cores| cores.get() as f64);
+        let (busy, widest, tallest) = if gpu.is_software() { (16.0 * cores, 4, 1024) } else { (131_072.0, 1, 256) };
         let cells_per_tile = (cells / busy) as u64;
-        let texels = if gpu.is_software() && cells_per_tile >= 256 * 256 { 2 } else { 1 };
+        let texels: u32 = 1 << (cells_per_tile.isqrt() / 128).clamp(1, widest).ilog2();
         let height = 1 << (cells_per_tile / (128 * u64::from(texels))).clamp(32, tallest).ilog2();
         if gpu.is_software() {
             Shape {
                 depth: if height >= 128 { 16 } else { 8 },
                 texels,
                 height,
-                unroll: if texels == 2 { 4 } else { 2 },
+                unroll: if texels >= 2 { 4 } else { 2 },
                 workgroup: 8,
                 shuffle: false,
             }

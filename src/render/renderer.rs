@@ -96,6 +96,11 @@ fn near(blocks: BigInt) -> i32 {
     blocks.clamp((-2_100_000_000).into(), 2_100_000_000.into()).to_i32().unwrap_or(0)
 }
 
+/// A position in the first lap of an axis that wraps, or as it is if `lap` is 0.
+fn wrapped(blocks: BigInt, lap: i64) -> i32 {
+    near(if lap == 0 { blocks } else { blocks.mod_floor(&lap.into()) })
+}
+
 impl Renderer {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Renderer> {
         let layout = gpu::layout(gpu, "draw", wgpu::ShaderStages::FRAGMENT, &[Uniform, Read]);
@@ -164,8 +169,6 @@ impl Renderer {
         let earlier = self.shown.as_ref().filter(follows);
         if let Some(Shown { frame: earlier, .. }) = earlier {
             let offset = view.corner.minus(&earlier.view.corner);
-            let wrapped =
-                |blocks: BigInt, lap: i64| near(if lap == 0 { blocks } else { blocks.mod_floor(&lap.into()) });
             change[2..6].copy_from_slice(&[
                 earlier.view.width as i32,
                 earlier.view.height as i32,
@@ -215,7 +218,7 @@ impl Renderer {
                 fraction(&centre.x, &block.x, camera.fraction[0]),
                 fraction(&centre.y, &block.y, camera.fraction[1]),
             ],
-            block: [near(&block.x - &view.corner.x), near(&block.y - &view.corner.y)],
+            block: [wrapped(&block.x - &view.corner.x, laps.0), wrapped(&block.y - &view.corner.y, laps.1)],
             size: [view.width as i32, view.height as i32],
             laps: [laps.0 as i32, laps.1 as i32],
             step: step.max(1e-6),

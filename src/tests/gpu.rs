@@ -198,8 +198,7 @@ fn every_shader_variant_translates_to_spirv_msl_hlsl_and_glsl() {
     }
     for (name, _) in shaders::SOURCES.into_iter().filter(|(name, _)| *name != "step") {
         for (scale, planes, banks) in [(0, 1, 1), (0, 8, 3), (1, 1, 1), (2, 2, 1), (3, 1, 2), (4, 1, 1)] {
-            let values =
-                context! { scale, hexagons => if planes == 1 { "false" } else { "true" }, birth => 8, survival => 12 };
+            let values = context! { scale, hexagons => if planes == 1 { "false" } else { "true" }, watch => scale % 2 == 0, birth => 8, survival => 12 };
             translate(name, &geometry(&small, planes, banks).source(name, values));
         }
     }
