@@ -6,7 +6,9 @@ pub mod shaders;
 pub use kernel::{Binding, Kernel, bind_group, layout};
 
 use crate::error::{Error, Result, quoted};
+use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::{self, ThreadId};
 
 const NO_ADAPTER: &str = "no GPU adapter was found; install a Vulkan driver (on Debian, mesa-vulkan-drivers), \
                           check WGPU_BACKEND, or use --engine cpu";
@@ -59,14 +61,21 @@ pub fn choose(
         .ok_or_else(|| Error::input(format!("no adapter matches {}; `vastlife adapters` lists them", quoted(wanted))))
 }
 
+/// What the device has reported.
+#[derive(Default)]
+struct Faults {
+    /// The first error of each thread. wgpu reports it on the thread whose call failed, and only that one may take it.
+    errors: FxHashMap<ThreadId, Error>,
+    lost: Option<Error>,
+}
+
 /// An open device. Clones share it.
 #[derive(Clone)]
 pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub info: wgpu::AdapterInfo,
-    /// The first error that the device has reported and nobody has taken, and whether it is lost for good.
-    fault: Arc<Mutex<Option<(Error, bool)>>>,
+    faults: Arc<Mutex<Faults>>,
     kernels: Arc<Mutex<kernel::Cache>>,
     /// Held while submitting. wgpu refuses to configure a surface if another thread submits meanwhile.
     submitting: Arc<Mutex<()>>,
@@ -91,8 +100,8 @@ impl Gpu {
         let failed =
             |error| Error::failed(format!("{} cannot be opened: {error}; try another --adapter", describe(&info)));
         let (device, queue) = pollster::block_on(request).map_err(failed)?;
-        let fault: Arc<Mutex<Option<(Error, bool)>>> = Arc::default();
-        let reported = fault.clone();
+        let faults: Arc<Mutex<Faults>> = Arc::default();
+        let reported = faults.clone();
         device.on_uncaptured_error(Arc::new(move |error| {
             let error = match error {
                 wgpu::Error::OutOfMemory { .. } => {
@@ -100,13 +109,18 @@ impl Gpu {
                 }
                 other => Error::failed(format!("the GPU reported an error: {other}")),
             };
-            reported.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert((error, false));
+            reported
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .errors
+                .entry(thread::current().id())
+                .or_insert(error);
         }));
-        let reported = fault.clone();
+        let reported = faults.clone();
         device.set_device_lost_callback(move |_, why| {
-            *reported.lock().unwrap_or_else(PoisonError::into_inner) = Some((lost(&why), true));
+            reported.lock().unwrap_or_else(PoisonError::into_inner).lost = Some(lost(&why));
         });
-        Ok(Gpu { device, queue, info, fault, kernels: Arc::default(), submitting: Arc::default() })
+        Ok(Gpu { device, queue, info, faults, kernels: Arc::default(), submitting: Arc::default() })
     }
 
     pub fn name(&self) -> String {
@@ -120,15 +134,15 @@ impl Gpu {
 
     /// Takes any error that the device has reported. A lost device reports every time.
     pub fn check(&self) -> Result<()> {
-        let fault = || self.fault.lock().unwrap_or_else(PoisonError::into_inner);
+        let faults = || self.faults.lock().unwrap_or_else(PoisonError::into_inner);
+        let error = faults().errors.remove(&thread::current().id());
         // A lost device first shows as other errors. It is reported as lost only when it is polled.
-        if fault().as_ref().is_some_and(|(_, lost)| !lost) {
+        if error.is_some() {
             _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
                 self.device.poll(wgpu::PollType::wait_indefinitely())
             }));
         }
-        let mut fault = fault();
-        fault.take_if(|(_, lost)| !*lost).or_else(|| fault.clone()).map_or(Ok(()), |(error, _)| Err(error))
+        faults().lost.clone().or(error).map_or(Ok(()), Err)
     }
 
     /// Submits what `record` records.

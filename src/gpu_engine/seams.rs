@@ -16,12 +16,7 @@ impl Seams {
     pub fn estimate(layout: &Layout, planes: usize) -> f64 {
         let (stored, grid) = (layout.stored(), layout.grid.span());
         let ghost_cells = stored.area() - grid.area();
-        let runs = if layout.grid.topology() == crate::geom::Topology::Sphere {
-            ghost_cells
-        } else {
-            ghost_cells / grid.width().min(8) as f64
-        };
-        (runs * 8.0).max(ghost_cells / 8.0 * 16.0 * planes as f64)
+        (ghost_cells / grid.width().min(8) as f64 * 8.0).max(ghost_cells / 8.0 * 16.0 * planes as f64)
     }
 
     pub fn of(layout: &Layout) -> Seams {
@@ -54,8 +49,8 @@ impl Seams {
 
     /// Adds the runs for ghost cells that lie in one word.
     fn add_runs(&mut self, layout: &Layout, cells: Span) {
-        for piece in layout.grid.cover(cells, (32, 1)) {
-            let (length, reversed) = (piece.span.width(), piece.across.0 < 0);
+        for piece in layout.grid.cover(cells, (32, layout.tile.1)) {
+            let (length, reversed) = (piece.span.width(), piece.across.0 + piece.across.1 < 0);
             let (x, y) = piece.source_at(if reversed { length - 1 } else { 0 }, 0);
             let slot = layout.slot_at(layout.place_of((x, y)));
             let (x, y) = (x.rem_euclid(layout.tile.0), y.rem_euclid(layout.tile.1));
@@ -65,7 +60,7 @@ impl Seams {
                 | (length - 1) << 19
                 | (piece.span.left & 127) << 24
                 | i64::from(reversed) << 31;
-            self.runs.push([slot, fields as u32]);
+            self.runs.push([slot | u32::from(piece.across.1 != 0) << 31, fields as u32]);
         }
     }
 }

@@ -89,7 +89,7 @@ impl Shape {
         // Skipping needs tiles to choose between.
         while setup.skip
             && self.height > 32
-            && setup.grid.span().area() < (8 * i64::from(self.workgroup * self.height) * self.width()) as f64
+            && setup.grid.span().area() < (64 * i64::from(self.height) * self.width()) as f64
         {
             self.height /= 2;
         }

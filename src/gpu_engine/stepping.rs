@@ -152,7 +152,9 @@ impl GpuEngine {
             [Some(sprint), outlasts_sprint.then_some(0), outlasts_sprint.then_some(1)].into_iter().flatten()
         {
             self.stepping.sprint = pretended;
-            let mut left = generations;
+            // A pass that looks for changes is shorter, and so leaves another remainder to the sprint after it.
+            let mut left =
+                generations.saturating_sub(if pretended == 1 { self.shape.watching_depth().into() } else { 0 });
             while left > 0 {
                 let kind = self.ready(self.next_depth(left))?;
                 self.stepping.passes[&kind].rehearse(&self.atlas)?;

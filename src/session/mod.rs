@@ -17,7 +17,7 @@ pub use speed::Speed;
 use crate::engine::{Budget, EngineKind, Setup};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{self, Document};
-use crate::runner::{Options, Runner, Start};
+use crate::runner::{Options, Runner, Start, as_gpu};
 use crate::source::{self, Opened, Request};
 use history::{History, Moment, Move};
 use num_bigint::BigUint;
@@ -31,6 +31,9 @@ use std::time::{Duration, Instant};
 const TILE_COPY: (f64, usize) = (3e-6, 600);
 /// The most stepping that going back has to repeat, where snapshots are cheap.
 const SNAPSHOT_SECONDS: f64 = 0.15;
+
+/// How long closing waits for a world with unsaved edits to get where it is going.
+const LAST_WORK: Duration = Duration::from_secs(3);
 
 pub type Listener = Arc<dyn Fn(Event) + Send + Sync>;
 
@@ -295,9 +298,21 @@ impl Session {
         (self.tell)(Event::Error(format!("stopped at generation {}: {error}", self.runner.generation())));
         if error.kind() == ErrorKind::Failed && self.runner.engine.kind() == EngineKind::Gpu {
             self.runner.options.engine = EngineKind::Cpu;
+            self.recovery.edited();
             let rescued = self.follow(self.history.route(None, &self.now()));
             rescued.unwrap_or_else(|error| (self.tell)(Event::Error(error.to_string())));
         }
+    }
+
+    /// Writes what would otherwise be lost. A lost device closes the window too, so its world is brought back first.
+    pub fn close(&mut self) {
+        if let Some(error) = as_gpu(&mut *self.runner.engine).and_then(|engine| engine.gpu().check().err()) {
+            self.fail(&error);
+        }
+        if !self.running && self.recovery.is_dirty() {
+            self.work(LAST_WORK);
+        }
+        self.keep_edits(true);
     }
 
     pub fn is_resting(&self) -> bool {

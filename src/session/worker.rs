@@ -215,7 +215,7 @@ fn serve(mut session: Session, receiver: &Receiver<Message>, mut publisher: Publ
             None => receiver.recv().map_err(|_| RecvTimeoutError::Disconnected),
         };
         if matches!(first, Err(RecvTimeoutError::Disconnected)) {
-            return session.keep_edits(true);
+            return session.close();
         }
         changed = false;
         for message in first.into_iter().chain(receiver.try_iter()) {

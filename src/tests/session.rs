@@ -211,6 +211,9 @@ fn a_lost_device_is_told_and_the_world_comes_back_on_the_cpu() {
     options.gpu().unwrap().device.destroy();
     assert_eq!(desk.ask(Command::StepOne), before);
     assert!(desk.error().contains("device was lost") && desk.session.status().engine.1 == EngineKind::Cpu);
+    desk.session.close();
+    drop(desk.session);
+    assert_eq!(recovery::read(&recovery::left_behind(desk.folder.path())[0]).unwrap().0, before);
 }
 
 #[test]
