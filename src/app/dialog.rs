@@ -138,7 +138,8 @@ impl FileDialog {
         });
         let label = ui.label("File name or path");
         let id = ui.scope_id().with("name");
-        if std::mem::take(&mut self.fresh) {
+        // Asked for until it is had, since a dialog's first frame only measures it.
+        if ui.memory(|memory| memory.focused().is_none()) {
             ui.memory_mut(|memory| memory.request_focus(id));
         }
         let field = ui
@@ -157,7 +158,6 @@ impl FileDialog {
             }
             cancelled
         });
-        self.fresh = confirmed;
         match (row.inner, confirmed) {
             (true, _) => Answer::Cancelled,
             (false, true) => self.confirm(),
