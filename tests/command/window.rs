@@ -145,6 +145,7 @@ fn a_whole_job_from_opening_to_saving_gives_the_right_cells() {
     desktop.choose("ctrl+o", "blinker.rle");
     desktop.xdotool("key 6");
     desktop.settled();
+    desktop.find_canvas();
     // At 16 pixels a cell, with the middle of cell (0, 0) in the middle.
     let cell = |x: i64, y: i64| desktop.at(16 * x, 16 * y);
     desktop.xdotool(&format!("key F2 {} mousedown 1 {} mouseup 1", cell(-20, -8), cell(-11, -8)));
@@ -195,6 +196,9 @@ fn a_click_lands_on_its_cell_after_zooming_panning_resizing_and_hiding() {
         let mut desktop = Desktop::new();
         desktop.place.write("empty.rle", "x = 0, y = 0, rule = B3/S23:T300,200\n!");
         desktop.open("empty.rle --zoom 16 --theme classic", scale);
+        // The bars take a few frames to find their heights.
+        desktop.settled();
+        desktop.find_canvas();
         let (side, mut population) = (16 * i64::from(scale), 0);
         let mut click = |desktop: &Desktop, x: i64, y: i64| {
             desktop.settled();
