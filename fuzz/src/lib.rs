@@ -24,11 +24,17 @@ pub fn check_file(opening: &str, data: &[u8]) {
     let mut document = parsed.into_document();
     document.trim_to_grid();
     let small = document.cells.population() < 2000u32.into();
-    for format in [Format::Macrocell, Format::Rle, Format::Life106].into_iter().filter(|&f| small || f == Format::Macrocell) {
+    for format in
+        [Format::Macrocell, Format::Rle, Format::Life106].into_iter().filter(|&f| small || f == Format::Macrocell)
+    {
         // A format may refuse what it cannot hold.
         let Ok(text) = format.text(&document) else { continue };
-        let again = format::read(text.as_bytes(), "written", None).expect("what was written is readable").into_document();
-        assert_eq!((&again.cells, again.rule_name(), &again.generation), (&document.cells, document.rule_name(), &document.generation));
+        let again =
+            format::read(text.as_bytes(), "written", None).expect("what was written is readable").into_document();
+        assert_eq!(
+            (&again.cells, again.rule_name(), &again.generation),
+            (&document.cells, document.rule_name(), &document.generation)
+        );
     }
 }
 
