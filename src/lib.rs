@@ -19,22 +19,20 @@
 
 mod analysis;
 mod app;
+mod catalogue;
 mod cli;
 mod count;
+mod device;
 mod engine;
 mod error;
 mod export;
 mod folders;
 mod format;
 mod geom;
-mod gpu;
-mod gpu_engine;
-mod library;
 mod memory;
 mod pattern;
 mod render;
 mod rule;
-mod runner;
 mod session;
 mod soup;
 mod source;

@@ -1,12 +1,12 @@
 //! From what a user asks for (a file or a soup, a rule, a size, a topology) to the world that it means.
 
+use crate::catalogue;
+use crate::engine::Start;
 use crate::error::{Error, Result, quoted};
 use crate::format::{self, Document, Parsed, apgcode};
 use crate::geom::{Grid, Point, Rect, Topology};
-use crate::library;
 use crate::pattern::Pattern;
 use crate::rule::{Rule, RuleSpec};
-use crate::runner::Start;
 use crate::soup::{Soup, Symmetry, fresh_seed};
 use std::path::Path;
 
@@ -47,7 +47,7 @@ pub fn read(source: &Path, rule: Option<Rule>) -> Result<Parsed> {
         format::read(std::io::stdin().lock(), "standard input", rule)
     } else if source.exists() && !source.is_dir() {
         format::read_file(source, rule)
-    } else if let Some(entry) = library::find(&name).filter(|_| !name.contains(['/', '\\', '.'])) {
+    } else if let Some(entry) = catalogue::find(&name).filter(|_| !name.contains(['/', '\\', '.'])) {
         entry.read(rule)
     } else if apgcode::has_prefix(&name) && !name.contains('.') {
         format::read(name.as_bytes(), "apgcode", rule)

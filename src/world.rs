@@ -1,13 +1,12 @@
 //! The library's public face: a world that can be loaded or seeded, stepped, read and saved.
 
 use crate::analysis::{self, Fate, Limits};
-use crate::engine::{Budget, EngineKind, Stats};
+use crate::engine::{Budget, EngineKind, Options, Runner, Stats};
 use crate::error::{Error, Result};
 use crate::format::{self, Format};
 use crate::geom::{Point, Rect};
 use crate::pattern::Pattern;
 use crate::rule::RuleSpec;
-use crate::runner::{Options, Runner};
 use crate::source::{self, Opened, Request};
 use num_bigint::{BigInt, BigUint};
 use std::collections::BTreeMap;

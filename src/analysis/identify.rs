@@ -7,12 +7,11 @@
 use super::ash::{self, Ash, MOST_CELLS, Sieve};
 use super::trend::Growth;
 use super::{Fate, Verdict, earliest, later};
-use crate::engine::{Budget, EngineKind, Stats, at_most};
+use crate::engine::{Budget, EngineKind, Options, Runner, Stats, Workload, at_most};
 use crate::error::{Error, Result};
 use crate::format::Document;
 use crate::geom::{Point, Span};
 use crate::pattern::Pattern;
-use crate::runner::{Options, Runner, Workload};
 use num_bigint::BigUint;
 
 /// A multiple of the common periods.

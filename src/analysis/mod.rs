@@ -14,10 +14,9 @@ pub use identify::{Limits, identify};
 pub use soups::count_soups;
 pub use verdict::{Fate, Verdict};
 
-use crate::engine::Budget;
+use crate::engine::{Budget, Options, Runner};
 use crate::error::Result;
 use crate::format::Document;
-use crate::runner::{Options, Runner};
 use num_bigint::BigUint;
 
 /// Runs a document on, and returns what it has become.

@@ -1,7 +1,7 @@
 //! A pattern's fate, and how to say it.
 
 use crate::format::Document;
-use crate::{count, library};
+use crate::{catalogue, count};
 use num_integer::Integer;
 use std::collections::BTreeMap;
 
@@ -85,7 +85,7 @@ impl Verdict {
             counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
             let named = counts
                 .iter()
-                .map(|(code, count)| format!("{count} {}", library::common_name(code, rule).unwrap_or(code)));
+                .map(|(code, count)| format!("{count} {}", catalogue::common_name(code, rule).unwrap_or(code)));
             named.collect::<Vec<_>>().join(", ")
         });
         vec![
@@ -99,7 +99,7 @@ impl Verdict {
             ("displacement", self.displacement.map(|(dx, dy)| format!("({dx}, {dy})"))),
             ("speed", self.speed()),
             ("apgcode", self.apgcode.clone()),
-            ("name", self.apgcode.as_deref().and_then(|code| library::common_name(code, rule)).map(String::from)),
+            ("name", self.apgcode.as_deref().and_then(|code| catalogue::common_name(code, rule)).map(String::from)),
             ("objects", objects),
         ]
     }

@@ -1,11 +1,10 @@
 //! Steps an engine beside the reference engine, and compares every cell.
 
-use crate::engine::{Budget, EngineKind};
+use crate::engine::{Budget, EngineKind, Options, Runner, Start};
 use crate::error::Result;
 use crate::format::Document;
 use crate::geom::{Point, Rect};
 use crate::pattern::Pattern;
-use crate::runner::{Options, Runner, Start};
 use num_bigint::BigUint;
 
 /// Uneven strides, so that long passes, short ones and remainders are all tried.

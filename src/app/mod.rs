@@ -16,8 +16,8 @@ mod workbench;
 pub use shell::run;
 pub use workbench::Workbench;
 
+use crate::engine::Options;
 use crate::render::Theme;
-use crate::runner::Options;
 use crate::source::{Opened, Request};
 
 /// What the command line asks the window to show.

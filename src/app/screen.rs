@@ -1,8 +1,8 @@
 //! The window's surface: the grid's render pass, with egui drawn over it.
 
 use super::Workbench;
+use crate::device::{self, Gpu};
 use crate::error::{Error, Result};
-use crate::gpu::{self, Gpu};
 use crate::render::Renderer;
 use std::sync::Arc;
 use wgpu::CurrentSurfaceTexture;
@@ -29,10 +29,10 @@ impl Screen {
             Error::failed(format!("the window cannot be opened: {why}; `vastlife run` needs none"))
         };
         let window = Arc::new(event_loop.create_window(attributes).map_err(|error| unusable(&error))?);
-        let instance = gpu::instance(Some(Box::new(event_loop.owned_display_handle())));
+        let instance = device::instance(Some(Box::new(event_loop.owned_display_handle())));
         let surface =
             instance.create_surface(window.clone()).map_err(|_| unusable(&"no graphics driver can draw in it"))?;
-        let chosen = gpu::choose(&instance, adapter, |adapter| adapter.is_surface_supported(&surface));
+        let chosen = device::choose(&instance, adapter, |adapter| adapter.is_surface_supported(&surface));
         let adapter = chosen.map_err(|error| {
             if adapter.is_some() { error } else { unusable(&"there is no GPU adapter; install a Vulkan driver") }
         })?;

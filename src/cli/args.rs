@@ -2,14 +2,13 @@
 
 use super::{bench, census, identify, output, run, verify};
 use crate::count;
-use crate::engine::EngineKind;
+use crate::engine::gpu::Shape;
+use crate::engine::{EngineKind, Options};
 use crate::error::{Error, Result};
 use crate::export::Scale;
 use crate::geom::{Rect, Topology};
-use crate::gpu_engine::Shape;
 use crate::render::Theme;
 use crate::rule::RuleSpec;
-use crate::runner::Options;
 use crate::soup::Symmetry;
 use crate::source::{Opened, Request, TOPOLOGIES};
 use clap::builder::{PossibleValuesParser, TypedValueParser};

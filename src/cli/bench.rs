@@ -3,13 +3,12 @@
 use super::args::{self, EngineArgs, WorldArgs};
 use super::output::{self, Progress};
 use crate::count;
-use crate::engine::{Budget, EngineKind, at_most, cpu};
+use crate::engine::gpu::{naive::Naive, tune};
+use crate::engine::{Budget, EngineKind, Options, Runner, Start, as_gpu, at_most, cpu};
 use crate::error::{Error, Result};
 use crate::export::plot::{Axis, Chart, short};
 use crate::format::atomic;
-use crate::gpu_engine::{naive::Naive, tune};
 use crate::render::{Camera, Colouring, Frame, Look, Renderer, Theme};
-use crate::runner::{Options, Runner, Start, as_gpu};
 use crate::source::Request;
 use serde::Serialize;
 use serde_json::json;

@@ -10,7 +10,7 @@ use crate::geom::Grid;
 use crate::rule::{Rule, RuleSpec};
 use crate::soup::fresh_seed;
 use crate::source::Request;
-use crate::{count, library};
+use crate::{catalogue, count};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -223,7 +223,7 @@ fn object_table(objects: &BTreeMap<String, u64>, rule: &Rule, census: Option<&Ce
         let sample =
             census.and_then(|census| census.samples.get(code)).filter(|_| count == 1 || count as f64 / total <= RARE);
         let (name, seed) =
-            (library::common_name(code, rule).unwrap_or_default(), sample.map(|sample| sample.seed.to_string()));
+            (catalogue::common_name(code, rule).unwrap_or_default(), sample.map(|sample| sample.seed.to_string()));
         let code = code.chars().filter(char::is_ascii_graphic).collect();
         vec![
             count::grouped(count),

@@ -5,7 +5,7 @@ use super::output::{self, Progress};
 use crate::analysis::{self, Fate, Limits};
 use crate::engine::at_most;
 use crate::error::{Error, Result};
-use crate::{count, library};
+use crate::{catalogue, count};
 use serde_json::json;
 use std::time::Duration;
 
@@ -52,7 +52,7 @@ pub fn run(args: &Args) -> Result<()> {
     )?;
     drop(progress);
     let (decided, world) = (verdict.fate != Fate::Undecided, &verdict.world);
-    let name = verdict.apgcode.as_deref().and_then(|code| library::common_name(code, &world.rule));
+    let name = verdict.apgcode.as_deref().and_then(|code| catalogue::common_name(code, &world.rule));
     if args.json {
         let mut answer = json!({
             "fate": verdict.fate.name(),

@@ -1,9 +1,9 @@
 //! `vastlife patterns` and `vastlife adapters`.
 
 use super::output;
+use crate::catalogue::{ENTRIES, Entry};
 use crate::error::Result;
-use crate::library::{ENTRIES, Entry};
-use crate::{gpu, memory};
+use crate::{device, memory};
 use serde_json::{Value, json};
 
 pub fn patterns(search: &str, as_json: bool) -> Result<()> {
@@ -27,7 +27,7 @@ pub fn patterns(search: &str, as_json: bool) -> Result<()> {
 }
 
 pub fn adapters(as_json: bool) -> Result<()> {
-    let found = gpu::adapters(&gpu::instance(None));
+    let found = device::adapters(&device::instance(None));
     if found.is_empty() {
         output::tell("no GPU adapter was found; install a Vulkan driver, or use the cpu and hashlife engines");
     }
@@ -56,7 +56,7 @@ pub fn adapters(as_json: bool) -> Result<()> {
             memory::describe(limits.max_storage_buffer_binding_size as f64),
             (if subgroups { "yes" } else { "no" }).into(),
         ];
-        rows.push([&[index.to_string(), gpu::describe(&info), kind, driver][..], &sizes, &more].concat());
+        rows.push([&[index.to_string(), device::describe(&info), kind, driver][..], &sizes, &more].concat());
     }
     match (as_json, found.is_empty()) {
         (true, _) => output::print(Value::Array(list)),

@@ -3,10 +3,9 @@
 use super::args::{self, EngineArgs, WorldArgs};
 use super::output::{self, Progress};
 use crate::analysis::verify::verify;
-use crate::engine::EngineKind;
+use crate::engine::{EngineKind, Options, Runner, Start};
 use crate::error::{Error, Result};
 use crate::rule::RuleSpec;
-use crate::runner::{Options, Runner, Start};
 use crate::source::Request;
 use serde_json::json;
 

@@ -1,12 +1,18 @@
-//! The interface that every engine has, and the engines that need no GPU.
+//! The interface that every engine has, the engines, and the runner that starts and changes them.
 
+mod auto;
 pub mod cpu;
+pub mod gpu;
 pub mod hashlife;
 mod program;
 mod raster;
 pub mod reference;
+mod runner;
+mod start;
 
 pub use raster::{FULL, Part, Raster, View, shade};
+pub use runner::{Options, Runner, as_gpu};
+pub use start::{Start, Workload};
 
 use crate::error::{Error, Result};
 use crate::geom::{Grid, Rect};

@@ -1,12 +1,11 @@
 //! The render pass that draws a raster, to a surface or off screen.
 
 use super::{Camera, Colour, Colouring, Theme};
-use crate::engine::{Engine, View, at_most};
+use crate::device::Binding::{Read, Uniform, Write};
+use crate::device::{self, Gpu, shaders};
+use crate::engine::{Engine, View, as_gpu, at_most};
 use crate::error::Result;
 use crate::geom::{Grid, Point};
-use crate::gpu::Binding::{Read, Uniform, Write};
-use crate::gpu::{self, Gpu, shaders};
-use crate::runner::as_gpu;
 use minijinja::context;
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
@@ -103,7 +102,7 @@ fn wrapped(blocks: BigInt, lap: i64) -> i32 {
 
 impl Renderer {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Renderer> {
-        let layout = gpu::layout(gpu, "draw", wgpu::ShaderStages::FRAGMENT, &[Uniform, Read]);
+        let layout = device::layout(gpu, "draw", wgpu::ShaderStages::FRAGMENT, &[Uniform, Read]);
         let descriptor = wgpu::PipelineLayoutDescriptor {
             label: Some("draw"),
             bind_group_layouts: &[Some(&layout)],
@@ -149,7 +148,7 @@ impl Renderer {
         if colouring != Colouring::State && frame.view.scale == 0 {
             buffer = self.aged(&frame, &buffer)?;
         }
-        let group = gpu::bind_group(
+        let group = device::bind_group(
             &self.gpu,
             "draw",
             &self.layout,

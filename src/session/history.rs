@@ -1,10 +1,10 @@
 //! Time travel. Life is deterministic, so a world's past is its start and its edits: any moment can be reached by
 //! running from the start again. Snapshots only shorten that run, so they can be thinned to any memory ceiling.
 
+use crate::engine::Start;
 use crate::format::Document;
 use crate::geom::Rect;
 use crate::pattern::Pattern;
-use crate::runner::Start;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 use std::collections::VecDeque;

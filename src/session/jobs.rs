@@ -2,11 +2,10 @@
 
 use super::{Event, Listener, Picture};
 use crate::analysis::{self, Limits};
-use crate::engine::{Budget, EngineKind};
+use crate::engine::{Budget, EngineKind, Options, Runner};
 use crate::error::Result;
 use crate::export::{Film, Framing};
 use crate::format::{Document, atomic};
-use crate::runner::{Options, Runner};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::JoinHandle;

@@ -14,10 +14,9 @@ pub use command::{Command, Edit, Event, Picture, Status};
 pub use editing::oriented_area;
 pub use speed::Speed;
 
-use crate::engine::{Budget, EngineKind, Setup};
+use crate::engine::{Budget, EngineKind, Options, Runner, Setup, Start, as_gpu};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{self, Document};
-use crate::runner::{Options, Runner, Start, as_gpu};
 use crate::source::{self, Opened, Request};
 use history::{History, Moment, Move};
 use num_bigint::BigUint;
@@ -150,8 +149,8 @@ impl Session {
                 self.replace(Request::default().place(format::read_file(&path, None)?)?, Some(path))?
             }
             Command::OpenBuiltIn(name) => {
-                let entry =
-                    crate::library::find(name).ok_or_else(|| Error::input(format!("{name} is no built-in pattern")))?;
+                let entry = crate::catalogue::find(name)
+                    .ok_or_else(|| Error::input(format!("{name} is no built-in pattern")))?;
                 self.replace(Request::default().place(entry.read(None)?)?, None)?;
             }
             Command::Restore(file) => {

@@ -1,8 +1,7 @@
 //! One suite for every engine: the reference engine's cells, whatever the size, rule, edge or way of asking.
 
 use super::*;
-use crate::engine::{EngineKind, View};
-use crate::runner::Runner;
+use crate::engine::{EngineKind, Runner, View};
 use num_bigint::BigUint;
 use proptest::prelude::*;
 use std::time::Duration;

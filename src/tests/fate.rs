@@ -2,8 +2,8 @@
 
 use super::*;
 use crate::analysis::{Fate, Limits, Verdict, identify};
+use crate::catalogue::{self, Behaviour, ENTRIES};
 use crate::engine::EngineKind;
-use crate::library::{self, Behaviour, ENTRIES};
 
 fn verdict_on(world: &Document, engine: EngineKind, generations: u64) -> Verdict {
     let limits = Limits { generations, budget: Budget::default(), head_start: None };
@@ -46,9 +46,9 @@ fn each_built_in_pattern_does_what_it_says() {
 
 #[test]
 fn each_named_apgcode_is_canonical_and_each_pattern_has_its_own() {
-    for (code, name) in library::NAMES {
+    for (code, name) in catalogue::NAMES {
         assert_eq!(verdict(&parse(code)).apgcode.as_deref(), Some(code), "{name}");
-        if library::find(name).is_some() {
+        if catalogue::find(name).is_some() {
             assert_eq!(verdict(&built_in(name)).apgcode.as_deref(), Some(code), "{name}");
         }
     }

@@ -1,7 +1,7 @@
 //! Against `bgolly`, and the patterns that come with it.
 
 use super::*;
-use crate::runner::Runner;
+use crate::engine::Runner;
 use std::path::{Path, PathBuf};
 
 fn patterns_folder() -> PathBuf {

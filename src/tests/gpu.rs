@@ -1,8 +1,8 @@
 //! The GPU engine on every shape, backend and limit, and its shaders on every shading language.
 
 use super::*;
-use crate::gpu::{self as device, shaders};
-use crate::gpu_engine::{Geometry, Shape, naive::Naive, step_values, tune};
+use crate::device::{self, shaders};
+use crate::engine::gpu::{Geometry, Shape, naive::Naive, step_values, tune};
 use minijinja::context;
 
 /// Every combination of the parameters that shape the kernel's code. Height and workgroup size are constants in

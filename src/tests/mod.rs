@@ -14,17 +14,16 @@ mod rules;
 mod session;
 mod widgets;
 
+use crate::device::Gpu;
 use crate::engine::cpu::CpuEngine;
+use crate::engine::gpu::{GpuEngine, Tuning};
 use crate::engine::hashlife::HashLifeEngine;
 use crate::engine::reference::ReferenceEngine;
-use crate::engine::{Budget, Engine, Setup};
+use crate::engine::{Budget, Engine, Options, Setup};
 use crate::format::{self, Document};
 use crate::geom::{Grid, Point, Rect};
-use crate::gpu::Gpu;
-use crate::gpu_engine::{GpuEngine, Tuning};
 use crate::pattern::Pattern;
 use crate::rule::RuleSpec;
-use crate::runner::Options;
 use crate::soup::{Soup, split_mix};
 use fearless_simd::Level;
 use std::sync::LazyLock;
@@ -111,7 +110,7 @@ fn parse(text: &str) -> Document {
 }
 
 fn built_in(name: &str) -> Document {
-    crate::library::find(name).unwrap().read(None).unwrap().into_document()
+    crate::catalogue::find(name).unwrap().read(None).unwrap().into_document()
 }
 
 fn cells(pattern: &Pattern) -> Vec<(i64, i64, u8)> {
@@ -159,7 +158,7 @@ fn hashlife(document: &Document) -> Box<dyn Engine> {
 }
 
 fn gpu_with(gpu: &Gpu, setup: Setup, shape: &str) -> GpuEngine {
-    let shape = shape.parse::<crate::gpu_engine::Shape>().unwrap().adapted(&Setup { skip: false, ..setup.clone() });
+    let shape = shape.parse::<crate::engine::gpu::Shape>().unwrap().adapted(&Setup { skip: false, ..setup.clone() });
     GpuEngine::new(gpu, setup, Tuning { shape, speed: 1e10 }).unwrap()
 }
 

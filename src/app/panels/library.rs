@@ -3,9 +3,9 @@
 use super::{field, section};
 use crate::app::Workbench;
 use crate::app::style::colour;
+use crate::catalogue::{ENTRIES, Entry};
 use crate::error::Result;
 use crate::geom::Point;
-use crate::library::{ENTRIES, Entry};
 use crate::session::Command;
 use egui::{RichText, Ui, vec2};
 use rustc_hash::FxHashMap;

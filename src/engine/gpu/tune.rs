@@ -1,11 +1,11 @@
 //! Picks a kernel shape by a short timed trial, and remembers it for the adapter, driver and size of grid.
 
 use super::{GpuEngine, Shape, Tuning};
+use crate::device::Gpu;
 use crate::engine::reference::ReferenceEngine;
 use crate::engine::{Budget, Engine, Setup};
 use crate::error::{ErrorKind, Result};
 use crate::geom::{Grid, Topology};
-use crate::gpu::Gpu;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 use crate::soup::Soup;

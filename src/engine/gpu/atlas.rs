@@ -2,9 +2,9 @@
 
 use super::Shape;
 use super::layout::Tile;
+use crate::device::{self, Binding, Gpu, Kernel, shaders};
 use crate::engine::Setup;
 use crate::error::{Error, Result};
-use crate::gpu::{self, Binding, Gpu, Kernel, shaders};
 use crate::memory;
 use minijinja::{Value, context};
 
@@ -144,7 +144,7 @@ impl Atlas {
             &[Binding::Texture(array), Binding::Target(array, FORMAT)].repeat(banks),
         ]
         .concat();
-        let group_layout = gpu::layout(gpu, "atlas", wgpu::ShaderStages::COMPUTE, &bindings);
+        let group_layout = device::layout(gpu, "atlas", wgpu::ShaderStages::COMPUTE, &bindings);
         let view = |texture: &wgpu::Texture| {
             texture.create_view(&wgpu::TextureViewDescriptor { dimension: Some(array), ..Default::default() })
         };
@@ -152,7 +152,7 @@ impl Atlas {
             let views: Vec<_> =
                 (0..banks).flat_map(|bank| [view(&textures[side][bank]), view(&textures[1 - side][bank])]).collect();
             let buffers = [table.as_entire_binding(), awake.as_entire_binding()];
-            gpu::bind_group(
+            device::bind_group(
                 gpu,
                 "atlas",
                 &group_layout,

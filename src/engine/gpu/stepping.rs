@@ -2,9 +2,9 @@
 
 use super::passes::{Kind, Lists, Pass};
 use super::{GpuEngine, SUBMISSION_SECONDS};
+use crate::device::Gpu;
 use crate::engine::{Budget, at_most};
 use crate::error::Result;
-use crate::gpu::Gpu;
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 use std::time::Instant;

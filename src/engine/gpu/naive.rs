@@ -1,9 +1,9 @@
 //! The benchmark's baseline: Life as the usual GPU demo runs it. See `shaders/naive.wgsl`.
 
+use crate::device::{Binding, Gpu, Kernel, shaders};
 use crate::engine::Setup;
 use crate::error::Result;
 use crate::geom::{Span, Topology};
-use crate::gpu::{Binding, Gpu, Kernel, shaders};
 use crate::pattern::Pattern;
 use crate::rule::{CENTRE, Rule};
 use minijinja::context;

@@ -4,10 +4,10 @@ use super::atlas::{Atlas, Batch, Reads};
 use super::layout::Layout;
 use super::seams::Seams;
 use super::{Shape, codegen};
+use crate::device::Binding::{Read, Write};
+use crate::device::Kernel;
 use crate::engine::Setup;
 use crate::error::{Error, Result};
-use crate::gpu::Binding::{Read, Write};
-use crate::gpu::Kernel;
 use minijinja::context;
 
 /// A kernel with its buffers bound and its size known.

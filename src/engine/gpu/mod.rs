@@ -18,10 +18,10 @@ pub use shape::Shape;
 #[cfg(test)]
 pub use {atlas::Geometry, codegen::step_values};
 
+use crate::device::Gpu;
 use crate::engine::{Budget, Engine, EngineKind, Raster, Setup, Stats, View};
 use crate::error::{Error, Result};
 use crate::geom::Rect;
-use crate::gpu::Gpu;
 use crate::pattern::Pattern;
 use crate::soup::Soup;
 use atlas::Atlas;

@@ -3,9 +3,9 @@
 //! Trials take a sixth of the time spent so far, at intervals that double, so a right first guess costs little.
 
 use super::{Options, Runner, Start, Workload, as_gpu};
+use crate::engine::gpu::tune;
 use crate::engine::{Budget, Engine, EngineKind, Setup};
 use crate::error::{ErrorKind, Result};
-use crate::gpu_engine::tune;
 use crate::rule::Circuits;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;

@@ -3,10 +3,10 @@
 use super::GpuEngine;
 use super::atlas::{Batch, JobKind, Reads};
 use super::layout::{Place, Slot, pair};
+use crate::device::Binding::{Read, Write};
 use crate::engine::View;
 use crate::error::{Error, Result};
 use crate::geom::{Rect, Span, bit_range};
-use crate::gpu::Binding::{Read, Write};
 use crate::pattern::store::MOST_PLANES;
 use crate::pattern::{LeafBuilder, Pattern};
 use crate::soup::Soup;

@@ -1,18 +1,14 @@
 //! Starts the engine that was asked for, or under `auto` keeps a world on the fastest one.
 
-mod auto;
-mod start;
-
-pub use start::{Start, Workload};
-
+use super::{Start, auto};
+use crate::device::Gpu;
 use crate::engine::cpu::CpuEngine;
+use crate::engine::gpu::{GpuEngine, Shape, Tuning, tune};
 use crate::engine::hashlife::HashLifeEngine;
 use crate::engine::reference::ReferenceEngine;
 use crate::engine::{Budget, Engine, EngineKind, Setup, at_most};
 use crate::error::{Error, Result};
 use crate::format::{Document, Info};
-use crate::gpu::Gpu;
-use crate::gpu_engine::{GpuEngine, Shape, Tuning, tune};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 use std::any::Any;
@@ -90,7 +86,7 @@ impl Options {
     }
 
     /// An engine of a named kind that holds `start`, ready to run about `generations`.
-    fn build(&self, kind: EngineKind, start: &Start, generations: &BigUint) -> Result<Box<dyn Engine>> {
+    pub(super) fn build(&self, kind: EngineKind, start: &Start, generations: &BigUint) -> Result<Box<dyn Engine>> {
         let setup = self.setup(&start.document);
         let mut engine: Box<dyn Engine> = match kind {
             EngineKind::Gpu => Box::new(self.gpu_engine(start, generations)?),
@@ -122,7 +118,7 @@ pub struct Runner {
     pub info: Info,
     /// What the user should be told, such as that no GPU was found.
     pub notices: Vec<String>,
-    pilot: auto::Pilot,
+    pub(super) pilot: auto::Pilot,
 }
 
 impl Runner {

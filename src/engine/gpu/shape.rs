@@ -1,8 +1,8 @@
 //! The step kernel's parameters, and the choice that needs no trial.
 
+use crate::device::Gpu;
 use crate::engine::Setup;
 use crate::error::{Error, Result};
-use crate::gpu::Gpu;
 use crate::rule::Circuits;
 use serde::{Deserialize, Serialize};
 
