@@ -4,7 +4,7 @@ use super::args::{self, EngineArgs, WorldArgs};
 use super::output::{self, Progress};
 use crate::count;
 use crate::engine::gpu::{naive::Naive, tune};
-use crate::engine::{Budget, EngineKind, Options, Runner, Start, as_gpu, at_most, cpu};
+use crate::engine::{Budget, EngineKind, Options, Runner, Start, at_most};
 use crate::error::{Error, Result};
 use crate::export::plot::{Axis, Chart, short};
 use crate::format::atomic;
@@ -123,12 +123,7 @@ impl Bench<'_> {
             done = at_most(&(runner.generation() - &first), u64::MAX);
         }
         let seconds = began.elapsed().as_secs_f64();
-        let kernel = match (kind, as_gpu(&mut *runner.engine)) {
-            (_, Some(engine)) => engine.shape().to_string(),
-            (EngineKind::Reference, _) => "scalar".into(),
-            _ => cpu::level_name(fearless_simd::Level::new()),
-        };
-        let row = self.row(kind, kernel, done, seconds, &runner.engine.stats()?.population);
+        let row = self.row(kind, runner.engine.kernel(), done, seconds, &runner.engine.stats()?.population);
         // Tiles hang over a ragged edge, and the cells that they compute there are not the grid's.
         let most = if self.start.document.grid.is_finite() { row.effective_updates_per_second } else { f64::MAX };
         Ok(Row {

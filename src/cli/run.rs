@@ -343,7 +343,7 @@ impl Run<'_> {
     fn summary(&self, document: &Document, stats: &Stats, mut runner: Option<&mut Runner>) -> Result<()> {
         let (engine, adapter) = (
             runner.as_ref().map(|runner| runner.engine.kind().name()),
-            runner.as_mut().and_then(|runner| runner.adapter()),
+            runner.as_mut().and_then(|runner| runner.engine.adapter()),
         );
         if self.args.json {
             let mut summary = json!({

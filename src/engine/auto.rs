@@ -2,7 +2,7 @@
 //!
 //! Trials take a sixth of the time spent so far, at intervals that double, so a right first guess costs little.
 
-use super::{Options, Runner, Start, Workload, as_gpu};
+use super::{Options, Runner, Start, Workload};
 use crate::engine::gpu::tune;
 use crate::engine::{Budget, Engine, EngineKind, Setup};
 use crate::error::{ErrorKind, Result};
@@ -183,7 +183,7 @@ impl Runner {
                 self.adopt(rival);
                 break;
             }
-            if as_gpu(&mut *rival).is_some() && speed < rate / 2.0 {
+            if kind == EngineKind::Gpu && speed < rate / 2.0 {
                 self.pilot.ruled_out.push(kind);
             }
         }

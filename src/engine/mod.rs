@@ -10,8 +10,8 @@ pub mod reference;
 mod runner;
 mod start;
 
-pub use raster::{FULL, Part, Raster, View, shade};
-pub use runner::{Options, Runner, as_gpu};
+pub use raster::{FULL, Part, Raster, Values, View, shade};
+pub use runner::{Options, Runner};
 pub use start::{Start, Workload};
 
 use crate::error::{Error, Result};
@@ -138,8 +138,18 @@ impl Stats {
 }
 
 /// A world that can be stepped. After any error but a lost device it still holds a whole generation.
-pub trait Engine: Send + std::any::Any {
+pub trait Engine: Send {
     fn kind(&self) -> EngineKind;
+
+    /// What does the stepping, as `bench` prints it: a GPU kernel's shape, or a set of vector instructions.
+    fn kernel(&self) -> String {
+        "scalar".into()
+    }
+
+    /// The adapter's name, if the engine uses one.
+    fn adapter(&self) -> Option<String> {
+        None
+    }
 
     /// The rule, the grid and the current generation.
     fn setup(&self) -> &Setup;
@@ -148,9 +158,19 @@ pub trait Engine: Send + std::any::Any {
         &self.setup().generation
     }
 
+    /// Compiles what a run of about this length will use, so that the run's time is stepping alone.
+    fn warm_up(&mut self, _generations: u64) -> Result<()> {
+        Ok(())
+    }
+
     /// Steps towards `generations` more, and returns early once the budget is spent. Every call does some work,
     /// and work towards a generation that was not reached is kept for the next call.
     fn advance(&mut self, generations: &BigUint, budget: &Budget) -> Result<()>;
+
+    /// Waits for work that [`Self::advance`] left with a device, and reports it if that failed.
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
 
     /// Makes the cells in `area` those of `cells`, which has none outside it. The area lies within the grid.
     fn write(&mut self, area: &Rect, cells: &Pattern) -> Result<()>;
@@ -168,6 +188,11 @@ pub trait Engine: Send + std::any::Any {
     fn stats(&mut self) -> Result<Stats>;
 
     fn rasterise(&mut self, view: &View) -> Result<Raster>;
+
+    /// A raster for the renderer. An engine on a device leaves it there.
+    fn draw(&mut self, view: &View) -> Result<Values> {
+        Ok(Values::Host(self.rasterise(view)?.values))
+    }
 
     /// About how many 64×64 tiles the engine holds flat; 0 if it holds a tree.
     fn tiles(&self) -> usize {

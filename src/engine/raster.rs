@@ -95,6 +95,12 @@ pub struct Raster {
     pub values: Vec<u32>,
 }
 
+/// A raster's values, wherever its engine made them.
+pub enum Values {
+    Host(Vec<u32>),
+    Device(wgpu::Buffer),
+}
+
 /// What `count` cells add to their block's value, above scale 0.
 #[inline]
 pub fn shade(count: u32, scale: u32) -> u32 {

@@ -11,7 +11,6 @@ use crate::error::{Error, Result};
 use crate::format::{Document, Info};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
-use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 /// A job must be expected to last this many seconds before a tuning trial is run for it unasked.
@@ -99,16 +98,11 @@ impl Options {
         } else if let Some(bounds) = start.document.cells.bounds() {
             engine.write(&bounds, &start.document.cells)?;
         }
-        if let Some(engine) = as_gpu(&mut *engine).filter(|_| generations.bits() > 0) {
+        if generations.bits() > 0 {
             engine.warm_up(at_most(generations, u64::MAX))?;
         }
         Ok(engine)
     }
-}
-
-/// The engine, if it is the GPU's.
-pub fn as_gpu(engine: &mut dyn Engine) -> Option<&mut GpuEngine> {
-    (engine as &mut dyn Any).downcast_mut()
 }
 
 /// A world on an engine.
@@ -168,10 +162,5 @@ impl Runner {
     pub fn document(&mut self) -> Result<Document> {
         let Setup { rule, grid, generation, .. } = self.engine.setup().clone();
         Ok(Document { cells: self.engine.read(None)?, rule, grid, generation, info: self.info.clone() })
-    }
-
-    /// The adapter's name, if the engine uses one.
-    pub fn adapter(&mut self) -> Option<String> {
-        as_gpu(&mut *self.engine).map(|engine| engine.gpu().name())
     }
 }

@@ -3,19 +3,13 @@
 use super::{Camera, Colour, Colouring, Theme};
 use crate::device::Binding::{Read, Uniform, Write};
 use crate::device::{self, Gpu, shaders};
-use crate::engine::{Engine, View, as_gpu, at_most};
+use crate::engine::{Engine, Values, View, at_most};
 use crate::error::Result;
 use crate::geom::{Grid, Point};
 use minijinja::context;
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::ToPrimitive;
-
-/// A raster's values, wherever its engine made them.
-pub enum Values {
-    Host(Vec<u32>),
-    Device(wgpu::Buffer),
-}
 
 /// One view of a world at one generation.
 pub struct Frame {
@@ -27,12 +21,8 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// The GPU engine draws from its own textures, and nothing leaves the device.
     pub fn of(engine: &mut dyn Engine, view: &View) -> Result<Frame> {
-        let values = match as_gpu(engine) {
-            Some(engine) => Values::Device(engine.raster_on_device(view)?),
-            None => Values::Host(engine.rasterise(view)?.values),
-        };
+        let values = engine.draw(view)?;
         let setup = engine.setup();
         Ok(Frame {
             view: view.clone(),

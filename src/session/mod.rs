@@ -14,7 +14,7 @@ pub use command::{Command, Edit, Event, Picture, Status};
 pub use editing::oriented_area;
 pub use speed::Speed;
 
-use crate::engine::{Budget, EngineKind, Options, Runner, Setup, Start, as_gpu};
+use crate::engine::{Budget, EngineKind, Options, Runner, Setup, Start};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{self, Document};
 use crate::source::{self, Opened, Request};
@@ -305,7 +305,7 @@ impl Session {
 
     /// Writes what would otherwise be lost. A lost device closes the window too, so its world is brought back first.
     pub fn close(&mut self) {
-        if let Some(error) = as_gpu(&mut *self.runner.engine).and_then(|engine| engine.gpu().check().err()) {
+        if let Err(error) = self.runner.engine.finish() {
             self.fail(&error);
         }
         if !self.running && self.recovery.is_dirty() {
@@ -382,7 +382,7 @@ impl Session {
             running: self.running,
             speed: self.pace.speed,
             engine: (self.runner.options.engine, self.runner.engine.kind()),
-            adapter: self.runner.adapter(),
+            adapter: self.runner.engine.adapter(),
             info: self.runner.info.clone(),
             path: self.path.clone(),
             unsaved: self.recovery.is_dirty(),

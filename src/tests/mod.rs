@@ -8,6 +8,7 @@ mod files;
 mod golly;
 mod gpu;
 mod hashlife;
+mod layers;
 mod patterns;
 mod pictures;
 mod rules;
@@ -138,7 +139,7 @@ fn setup(document: &Document) -> Setup {
     Options::default().setup(document)
 }
 
-fn filled<E: Engine>(mut engine: E, document: &Document) -> Box<dyn Engine> {
+fn filled<E: Engine + 'static>(mut engine: E, document: &Document) -> Box<dyn Engine> {
     if let Some(bounds) = document.cells.bounds() {
         engine.write(&bounds, &document.cells).unwrap();
     }

@@ -61,7 +61,7 @@ fn choices<T: PartialEq + Copy>(
     *value != before
 }
 
-fn problem(ui: &mut Ui, error: &crate::Error) {
+fn problem(ui: &mut Ui, error: &crate::error::Error) {
     ui.colored_label(ui.visuals().error_fg_color, error.to_string());
 }
 

@@ -195,6 +195,10 @@ impl Engine for CpuEngine {
         EngineKind::Cpu
     }
 
+    fn kernel(&self) -> String {
+        level_name(self.level)
+    }
+
     fn setup(&self) -> &Setup {
         &self.setup
     }

@@ -19,7 +19,7 @@ pub use shape::Shape;
 pub use {atlas::Geometry, codegen::step_values};
 
 use crate::device::Gpu;
-use crate::engine::{Budget, Engine, EngineKind, Raster, Setup, Stats, View};
+use crate::engine::{Budget, Engine, EngineKind, Raster, Setup, Stats, Values, View};
 use crate::error::{Error, Result};
 use crate::geom::Rect;
 use crate::pattern::Pattern;
@@ -88,10 +88,6 @@ impl GpuEngine {
         &self.atlas.gpu
     }
 
-    pub fn shape(&self) -> Shape {
-        self.shape
-    }
-
     fn upload_table(&mut self) {
         self.gpu().queue.write_buffer(&self.atlas.table, 0, bytemuck::cast_slice(&self.layout.table()));
         self.stepping.forget_layout();
@@ -142,6 +138,26 @@ impl GpuEngine {
 impl Engine for GpuEngine {
     fn kind(&self) -> EngineKind {
         EngineKind::Gpu
+    }
+
+    fn kernel(&self) -> String {
+        self.shape.to_string()
+    }
+
+    fn adapter(&self) -> Option<String> {
+        Some(self.gpu().name())
+    }
+
+    fn warm_up(&mut self, generations: u64) -> Result<()> {
+        self.rehearse(generations)
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.gpu().check()
+    }
+
+    fn draw(&mut self, view: &View) -> Result<Values> {
+        self.raster_on_device(view).map(Values::Device)
     }
 
     fn setup(&self) -> &Setup {

@@ -142,7 +142,7 @@ impl GpuEngine {
     }
 
     /// Has the driver compile the kernels that a run will use, so that the run's time is stepping alone.
-    pub fn warm_up(&mut self, generations: u64) -> Result<()> {
+    pub(super) fn rehearse(&mut self, generations: u64) -> Result<()> {
         if !self.setup.grid.is_finite() {
             self.extend_horizon()?;
         }

@@ -7,7 +7,7 @@ use crate::rule::{Circuits, Rule};
 use fearless_simd::{Level, dispatch, prelude::*, u32x16, u64x8};
 
 pub struct Base {
-    level: Level,
+    pub level: Level,
     /// For even and odd generations. `None` for Life, whose circuit is compiled in.
     programs: Option<[Program; 2]>,
     columns: Columns,

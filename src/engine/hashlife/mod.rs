@@ -223,6 +223,10 @@ impl Engine for HashLifeEngine {
         EngineKind::HashLife
     }
 
+    fn kernel(&self) -> String {
+        super::cpu::level_name(self.base.level)
+    }
+
     fn setup(&self) -> &Setup {
         &self.setup
     }
