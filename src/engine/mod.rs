@@ -9,6 +9,7 @@ mod raster;
 pub mod reference;
 mod runner;
 mod start;
+mod tile_map;
 
 pub use raster::{FULL, Part, Raster, Values, View, shade};
 pub use runner::{Options, Runner};

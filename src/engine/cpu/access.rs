@@ -1,6 +1,7 @@
 //! Getting cells into and out of the CPU engine's tiles.
 
-use super::tiles::{SIDE, Slot, Tiles, place_of, span_of};
+use super::tiles::{SIDE, Tiles, place_of, span_of};
+use crate::engine::tile_map::Slot;
 use crate::engine::{Raster, Stats, View, shade};
 use crate::error::Result;
 use crate::geom::{Rect, Span, bit_range};
@@ -12,7 +13,7 @@ const EVERY_SIDE: u16 = 0x1ff;
 
 impl Tiles {
     fn span(&self, slot: Slot) -> Span {
-        span_of(self.tiles[slot as usize].place)
+        span_of(self.map[slot].place)
     }
 
     /// The part of `area` in a tile, as a mask of columns and a range of rows.
@@ -90,7 +91,7 @@ impl Tiles {
     #[inline(always)]
     pub fn stats(&self) -> Stats {
         let (mut population, mut bounds) = (0u64, None::<Span>);
-        for slot in self.all() {
+        for slot in self.map.all() {
             let (rows, tile) = (self.occupied_rows(slot), self.span(slot));
             let count: u64 = rows.iter().map(|row| u64::from(row.count_ones())).sum();
             population += count;
@@ -114,8 +115,8 @@ impl Tiles {
     pub fn rasterise(&self, view: &View, quarters: &mut Option<Vec<[u16; 4]>>) -> Raster {
         let mut raster = Raster::blank(view);
         if view.scale >= 5 && quarters.is_none() {
-            let counts = quarters.insert(Vec::with_capacity(self.tiles.len()));
-            for slot in 0..self.tiles.len() as Slot {
+            let counts = quarters.insert(Vec::with_capacity(self.map.slot_count()));
+            for slot in 0..self.map.slot_count() as Slot {
                 let rows = self.occupied_rows(slot);
                 let count = |top: usize, left: u32| {
                     rows[top..top + 32].iter().map(|row| ((row >> left) as u32).count_ones()).sum::<u32>() as u16

@@ -4,8 +4,9 @@
 //! rows more above and below. Four tiles make the eight lanes of a batch. All generations of the pass then run
 //! lane by lane in the L1 cache, with no exchange between lanes, on a trapezoid that narrows to the tile.
 
-use super::tiles::{Around, Block, DEPTH, SIDE, Slot, Tiles, place_of, reached, span_of};
+use super::tiles::{Around, Block, DEPTH, SIDE, Tiles, place_of, reached, span_of};
 use crate::engine::program::{Columns, Program, transpose};
+use crate::engine::tile_map::Slot;
 use crate::geom::{Piece, bit_range};
 use crate::rule::life::{self, Operators};
 use fearless_simd::{prelude::*, u64x8};
@@ -104,12 +105,12 @@ impl Pass<'_> {
         for flagged in [false, true].into_iter().take(1 + usize::from(self.programs.at_edge.is_some())) {
             let (mut batch, mut filled) = ([0; BATCH], 0);
             for index in 0..=share.slots.len() {
-                let tile = share.slots.get(index).map(|&slot| &self.tiles.tiles[slot as usize]);
-                if tile.is_some_and(|tile| flagged == (self.programs.at_edge.is_some() && tile.pieces.is_some())) {
+                let pieces = share.slots.get(index).map(|&slot| &self.tiles.pieces[slot as usize]);
+                if pieces.is_some_and(|pieces| flagged == (self.programs.at_edge.is_some() && pieces.is_some())) {
                     batch[filled] = index;
                     filled += 1;
                 }
-                if filled == BATCH || (tile.is_none() && filled > 0) {
+                if filled == BATCH || (pieces.is_none() && filled > 0) {
                     self.run_batch(
                         simd,
                         &batch[..std::mem::take(&mut filled)],
@@ -173,8 +174,8 @@ impl Pass<'_> {
 
     #[inline(always)]
     fn load(&self, slot: Slot, plane: usize, pair: &mut Pair) {
-        let tile = &self.tiles.tiles[slot as usize];
-        if let Some(pieces) = &tile.pieces {
+        let tile = &self.tiles.map[slot];
+        if let Some(pieces) = &self.tiles.pieces[slot as usize] {
             let (span, mut window) = (span_of(tile.place), [0; ROWS]);
             pieces.iter().for_each(|piece| {
                 self.copy_piece(piece, plane, (span.left - MARGIN, span.top - DEPTH as i64), &mut window)
@@ -187,7 +188,7 @@ impl Pass<'_> {
     }
 
     fn load_flags(&self, slot: Slot, vertical: bool, pair: &mut Pair) {
-        let (grid, span) = (&self.tiles.grid, span_of(self.tiles.tiles[slot as usize].place));
+        let (grid, span) = (&self.tiles.grid, span_of(self.tiles.map[slot].place));
         if vertical {
             (0..ROWS).for_each(|y| {
                 put(pair, y, if grid.edge_flags(0, span.top + y as i64 - DEPTH as i64).1 { u128::MAX } else { 0 })
@@ -219,7 +220,7 @@ impl Pass<'_> {
 
     /// Copies a piece into a window whose first cell is at `corner`.
     fn copy_piece(&self, piece: &Piece, plane: usize, corner: (i64, i64), window: &mut [u128; ROWS]) {
-        let block = &self.tiles.cells(self.tiles.slot_at(place_of(piece.source)))[plane];
+        let block = &self.tiles.cells(self.tiles.map.slot_at(place_of(piece.source)))[plane];
         let (width, mask) = (piece.span.width(), bit_range(0, piece.span.width()));
         for dy in 0..piece.span.height() {
             let (u, v) = piece.source_at(0, dy);
@@ -237,11 +238,11 @@ impl Pass<'_> {
     /// Returns the tiles that can see a change in this plane.
     #[inline(always)]
     fn store(&self, slot: Slot, plane: usize, [left, right]: &Pair, new: &mut Block) -> Around {
-        let (tile, old) = (&self.tiles.tiles[slot as usize], &self.tiles.cells(slot)[plane]);
+        let (tile, old) = (&self.tiles.map[slot], &self.tiles.cells(slot)[plane]);
         for y in 0..SIDE as usize {
             new[y] = left[y] >> 16 & 0xffff_ffff | right[y] >> 16 << 32;
         }
-        if tile.pieces.is_some() {
+        if self.tiles.pieces[slot as usize].is_some() {
             let inside = span_of(tile.place).meet(&self.tiles.grid.span());
             new.iter_mut().for_each(|row| *row &= bit_range(0, inside.width()));
             new[inside.height() as usize..].fill(0);

@@ -8,6 +8,7 @@ mod kernel;
 mod tiles;
 
 use super::program::{Columns, Program};
+use super::tile_map::Slot;
 use super::{Budget, Engine, EngineKind, Raster, Setup, Stats, View, at_most};
 use crate::error::{Error, Result};
 use crate::geom::Rect;
@@ -20,7 +21,7 @@ use num_bigint::BigUint;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
-use tiles::{Around, DEPTH, SIDE, Slot, Tiles};
+use tiles::{Around, DEPTH, SIDE, Tiles};
 
 /// A pass with fewer tiles than this for each thread is not worth sharing out.
 const TILES_PER_THREAD: usize = 48;
@@ -122,15 +123,15 @@ impl CpuEngine {
         if self.last_pass.replace((depth, odd)) != Some((depth, odd)) {
             self.tiles.wake_all();
         }
-        if self.tiles.slots.len() >= self.sweep_at && !self.keeps_every_tile() {
+        if self.tiles.map.count() >= self.sweep_at && !self.keeps_every_tile() {
             self.tiles.sweep();
-            self.sweep_at = self.tiles.slots.len() * 5 / 4 + 64;
+            self.sweep_at = self.tiles.map.count() * 5 / 4 + 64;
         }
-        self.check_room(self.tiles.slots.len() as f64)?;
+        self.check_room(self.tiles.map.count() as f64)?;
         self.tiles.take_awake(&mut self.work);
         if !self.setup.skip {
             self.work.clear();
-            self.work.extend(self.tiles.all());
+            self.work.extend(self.tiles.map.all());
         }
         self.changes.resize(self.work.len(), 0);
         self.compute(depth, odd);
@@ -186,7 +187,7 @@ impl CpuEngine {
     }
 
     fn wants_pool(&self) -> bool {
-        self.pool.is_none() && self.threads > 1 && self.tiles.slots.len() >= 2 * TILES_PER_THREAD
+        self.pool.is_none() && self.threads > 1 && self.tiles.map.count() >= 2 * TILES_PER_THREAD
     }
 }
 
@@ -223,7 +224,7 @@ impl Engine for CpuEngine {
     fn write(&mut self, area: &Rect, cells: &Pattern) -> Result<()> {
         cells.flat_bounds(&self.setup.grid.anchor())?;
         self.check_room(
-            cells.occupied_squares(6) + if self.keeps_every_tile() { 0.0 } else { self.tiles.slots.len() as f64 },
+            cells.occupied_squares(6) + if self.keeps_every_tile() { 0.0 } else { self.tiles.map.count() as f64 },
         )?;
         self.quarters = None;
         self.tiles.write(area, cells)
@@ -250,7 +251,7 @@ impl Engine for CpuEngine {
     }
 
     fn tiles(&self) -> usize {
-        self.tiles.slots.len()
+        self.tiles.map.count()
     }
 
     fn computed_updates(&mut self) -> Result<Option<f64>> {
