@@ -1,6 +1,6 @@
 //! Logic circuits of two-input gates, and a builder that folds constants and shares equal gates.
 
-use super::life::Logic;
+use super::life::{Logic, Sum};
 use rustc_hash::FxHashMap;
 
 /// The output of a gate: its index in the circuit.
@@ -50,6 +50,15 @@ pub enum Gate {
     Binary(Operation, Signal, Signal),
 }
 
+/// What a circuit is written for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Gates {
+    /// An instruction for each two-input gate, so the fewest gates are best.
+    Plain,
+    /// An instruction for any function of three inputs, as NVIDIA has. More gates are best, if they share less.
+    Fused,
+}
+
 /// Gates in an order in which each reads only earlier ones, and one output for each bit of the next state.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Circuit {
@@ -58,9 +67,60 @@ pub struct Circuit {
 }
 
 impl Circuit {
+    /// The circuit of just those gates that `outputs` need.
+    pub fn needed_for(from: &[Gate], outputs: &[Signal]) -> Circuit {
+        fn keep(from: &[Gate], signal: Signal, moved: &mut [Option<Signal>], to: &mut Vec<Gate>) -> Signal {
+            if let Some(done) = moved[signal] {
+                return done;
+            }
+            let gate = match from[signal] {
+                Gate::Binary(operation, a, b) => {
+                    Gate::Binary(operation, keep(from, a, moved, to), keep(from, b, moved, to))
+                }
+                leaf => leaf,
+            };
+            to.push(gate);
+            *moved[signal].insert(to.len() - 1)
+        }
+        let (mut moved, mut gates) = (vec![None; from.len()], Vec::new());
+        let outputs = outputs.iter().map(|&output| keep(from, output, &mut moved, &mut gates)).collect();
+        Circuit { gates, outputs }
+    }
+
     /// The number of two-input gates.
     pub fn size(&self) -> usize {
         self.gates.iter().filter(|gate| matches!(gate, Gate::Binary(..))).count()
+    }
+
+    /// About how many instructions the circuit takes. A compiler for [`Gates::Fused`] merges a gate into the one that
+    /// reads it, if no other does and the two then have three inputs at most.
+    pub fn cost(&self, gates: Gates) -> usize {
+        if gates == Gates::Plain {
+            return self.size();
+        }
+        let mut readers = vec![0; self.gates.len()];
+        self.outputs.iter().for_each(|&output| readers[output] += 1);
+        for gate in &self.gates {
+            if let Gate::Binary(_, a, b) = *gate {
+                [a, b].into_iter().for_each(|operand| readers[operand] += 1);
+            }
+        }
+        // What each signal's instruction reads. An input or a constant has none.
+        let mut reads: Vec<Vec<Signal>> = vec![Vec::new(); self.gates.len()];
+        for (signal, gate) in self.gates.iter().enumerate() {
+            let Gate::Binary(_, a, b) = *gate else { continue };
+            let mut inputs = vec![a, b];
+            for operand in [a, b].into_iter().filter(|&operand| readers[operand] == 1) {
+                let new = reads[operand].iter().filter(|input| !inputs.contains(input)).count();
+                if !reads[operand].is_empty() && inputs.len() - 1 + new <= 3 {
+                    let theirs = std::mem::take(&mut reads[operand]);
+                    inputs.retain(|input| *input != operand && !theirs.contains(input));
+                    inputs.extend(theirs);
+                }
+            }
+            reads[signal] = inputs;
+        }
+        reads.iter().filter(|inputs| !inputs.is_empty()).count()
     }
 }
 
@@ -110,6 +170,13 @@ impl Builder {
         self.gate(Operation::AndNot, a, b)
     }
 
+    /// The sum of three cells, in two instructions of [`Gates::Fused`]: its digits have no gate in common.
+    pub fn fused_sum(&mut self, a: Signal, b: Signal, c: Signal) -> Sum<Signal> {
+        let (differ, both, either) = (self.xor(a, b), self.and(a, b), self.or(a, b));
+        let carry = self.and(either, c);
+        Sum { ones: self.xor(differ, c), twos: self.or(both, carry) }
+    }
+
     /// `(b, a)` where `swap` is set, and `(a, b)` elsewhere.
     pub fn exchange(&mut self, swap: Signal, a: Signal, b: Signal) -> (Signal, Signal) {
         let differ = self.xor(a, b);
@@ -130,24 +197,8 @@ impl Builder {
         circuit.outputs.iter().map(|&output| signals[output]).collect()
     }
 
-    /// The circuit of just the gates that `outputs` need.
     pub fn finish(&self, outputs: &[Signal]) -> Circuit {
-        fn keep(from: &[Gate], signal: Signal, moved: &mut [Option<Signal>], to: &mut Vec<Gate>) -> Signal {
-            if let Some(done) = moved[signal] {
-                return done;
-            }
-            let gate = match from[signal] {
-                Gate::Binary(operation, a, b) => {
-                    Gate::Binary(operation, keep(from, a, moved, to), keep(from, b, moved, to))
-                }
-                leaf => leaf,
-            };
-            to.push(gate);
-            *moved[signal].insert(to.len() - 1)
-        }
-        let (mut moved, mut gates) = (vec![None; self.gates.len()], Vec::new());
-        let outputs = outputs.iter().map(|&output| keep(&self.gates, output, &mut moved, &mut gates)).collect();
-        Circuit { gates, outputs }
+        Circuit::needed_for(&self.gates, outputs)
     }
 }
 

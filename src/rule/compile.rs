@@ -1,6 +1,6 @@
 //! Turns a rule on a grid into the circuits that the GPU and CPU engines run.
 
-use super::circuit::{Builder, Circuit, Input, ONE, Signal, ZERO};
+use super::circuit::{Builder, Circuit, Gates, Input, ONE, Signal, ZERO};
 use super::life::Logic;
 use super::{Orientation, Rule, synthesis};
 use crate::geom::{Grid, Topology};
@@ -17,12 +17,16 @@ pub struct Circuits {
 
 impl Circuits {
     pub fn of(rule: &Rule, grid: &Grid) -> Arc<Circuits> {
-        type Cache = FxHashMap<(Rule, Option<Topology>), Arc<Circuits>>;
+        Self::for_gates(rule, grid, Gates::Plain)
+    }
+
+    pub fn for_gates(rule: &Rule, grid: &Grid, gates: Gates) -> Arc<Circuits> {
+        type Cache = FxHashMap<(Rule, Option<Topology>, Gates), Arc<Circuits>>;
         static COMPILED: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
         let edges = (!grid.is_plane()).then(|| grid.topology());
         let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
-        let circuits = compiled.entry((*rule, edges)).or_insert_with(|| {
-            let core = |odd: bool| synthesis::synthesise(rule.stepping_table(odd), rule.neighbourhood.mask());
+        let circuits = compiled.entry((*rule, edges, gates)).or_insert_with(|| {
+            let core = |odd: bool| synthesis::synthesise(rule.stepping_table(odd), rule.neighbourhood.mask(), gates);
             let even = core(false);
             let odd = if rule.alternates() { core(true) } else { even.clone() };
             let pair = |edges: Option<Topology>| [&even, &odd].map(|core| assemble(rule, core, edges));

@@ -4,7 +4,7 @@
 //! gives the wanted function wherever it matters; if not, it splits on a signal and solves the two halves, each of
 //! which matters in fewer places. Several orders of splitting are tried, from a fixed seed, and the smallest wins.
 
-use super::circuit::{Builder, Circuit, Gate, Input, Operation, Signal};
+use super::circuit::{Builder, Circuit, Gate, Gates, Input, Operation, Signal};
 use super::life::{self, Logic, Sum};
 use super::{Rule, Table};
 use rustc_hash::FxHashMap;
@@ -111,27 +111,50 @@ fn shuffled(signals: &[Signal], random: &mut u64) -> Vec<Signal> {
 }
 
 /// Signals that together give the sum of three two-bit numbers: the adders' own outputs, and the binary digits.
-fn count(g: &mut Builder, [a, b, c]: [Sum<Signal>; 3]) -> [Vec<Signal>; 2] {
-    let ones = life::line(g, a.ones, b.ones, c.ones).all;
-    let twos = life::line(g, a.twos, b.twos, c.twos).all;
+fn count(g: &mut Builder, [a, b, c]: [Sum<Signal>; 3], gates: Gates) -> [Vec<Signal>; 2] {
+    let [ones, twos] = [[a.ones, b.ones, c.ones], [a.twos, b.twos, c.twos]].map(|[a, b, c]| match gates {
+        Gates::Plain => life::line(g, a, b, c).all,
+        Gates::Fused => g.fused_sum(a, b, c),
+    });
     let (digit1, carry) = (g.xor(ones.twos, twos.ones), g.and(ones.twos, twos.ones));
     let (digit2, digit3) = (g.xor(carry, twos.twos), g.and(carry, twos.twos));
     [vec![ones.ones, ones.twos, twos.ones, twos.twos], vec![ones.ones, digit1, digit2, digit3]]
 }
 
+/// Life in three fused gates, from its cell and the adders' outputs for the sum of all nine.
+fn fused_life(g: &mut Builder, cell: Signal, adders: &[Signal]) -> Signal {
+    let &[one, two, other_two, four] = adders else { unreachable!("two adders have four outputs") };
+    let (one_two, six) = (g.xor(two, other_two), g.and(two, four));
+    let near = g.or(one_two, six);
+    let (five, parity) = (g.and(one, four), g.xor(one, near));
+    let (wrong, enough) = (g.or(five, parity), g.or(cell, near));
+    g.and_not(enough, wrong)
+}
+
 /// A circuit from [`Input::Alive`] to the value of `table`, which reads only the cells in `mask` and the centre.
-pub fn synthesise(table: Table, mask: usize) -> Circuit {
+pub fn synthesise(table: Table, mask: usize, gates: Gates) -> Circuit {
     let mut g = Builder::new();
     let cells: Vec<Signal> = (0..9).map(|position| g.input(Input::Alive(position))).collect();
     let seen = |position: usize| if mask & (256 >> position) == 0 { super::circuit::ZERO } else { cells[position] };
-    // Rows are added first, so that a kernel which walks down a strip can use each row's sum three times.
-    let rows = [0, 3, 6]
-        .map(|row| life::line(&mut g, seen(row), if row == 3 { cells[4] } else { seen(row + 1) }, seen(row + 2)));
-    if table == Rule::life().table {
-        let next = life::next(&mut g, rows[0].all, rows[1], rows[2].all);
+    // Rows are added first, so that a kernel which steps several rows can use each row's sum three times.
+    let lines = [0, 3, 6].map(|row| [seen(row), if row == 3 { cells[4] } else { seen(row + 1) }, seen(row + 2)]);
+    let is_life = table == Rule::life().table;
+    let sums = match gates {
+        Gates::Fused => lines.map(|[west, middle, east]| g.fused_sum(west, east, middle)),
+        Gates::Plain => {
+            let [above, own, below] = lines.map(|[west, middle, east]| life::line(&mut g, west, middle, east));
+            if is_life {
+                let next = life::next(&mut g, above.all, own, below.all);
+                return g.finish(&[next]);
+            }
+            [above.all, own.ends, below.all]
+        }
+    };
+    let [adders, digits] = count(&mut g, sums, gates);
+    if is_life {
+        let next = fused_life(&mut g, cells[4], &adders);
         return g.finish(&[next]);
     }
-    let [adders, digits] = count(&mut g, [rows[0].all, rows[1].ends, rows[2].all]);
     let by_count = Search { builder: g.clone(), tables: Vec::new() };
     // Isotropic rules are often short in terms of how many corners and how many sides are alive.
     let mut quarters: Vec<Signal> = Vec::new();
@@ -161,5 +184,5 @@ pub fn synthesise(table: Table, mask: usize) -> Circuit {
         spent += circuit.size();
         spent <= EFFORT
     });
-    attempts.min_by_key(Circuit::size).expect("there is at least one try")
+    attempts.min_by_key(|circuit| circuit.cost(gates)).expect("there is at least one try")
 }

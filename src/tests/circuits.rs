@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::rule::Circuits;
-use crate::rule::circuit::{Circuit, Gate, Input};
+use crate::rule::circuit::{Circuit, Gate, Gates, Input};
 use proptest::prelude::*;
 
 fn evaluate(circuit: &Circuit, alive: usize, state: u16) -> u16 {
@@ -19,9 +19,15 @@ fn evaluate(circuit: &Circuit, alive: usize, state: u16) -> u16 {
     circuit.outputs.iter().rev().fold(0, |next, &output| next << 1 | u16::from(signals[output]))
 }
 
+/// Checks the circuit for each kind of gate, and returns the plain one's size.
 fn assert_circuit_is_the_rule(name: &str) -> usize {
+    cost_of_right_circuit(name, Gates::Fused);
+    cost_of_right_circuit(name, Gates::Plain)
+}
+
+fn cost_of_right_circuit(name: &str, gates: Gates) -> usize {
     let rule = blank(name).rule;
-    let circuit = &Circuits::of(&rule, &Grid::PLANE).inner[0];
+    let circuit = &Circuits::for_gates(&rule, &Grid::PLANE, gates).inner[0];
     for (state, around) in
         (0..rule.states()).flat_map(|state| (0..512).filter(|index| index & 16 == 0).map(move |around| (state, around)))
     {
@@ -35,7 +41,13 @@ fn assert_circuit_is_the_rule(name: &str) -> usize {
         };
         assert_eq!(evaluate(circuit, alive, state), expected, "{name} in state {state} with neighbours {alive:09b}");
     }
-    circuit.size()
+    circuit.cost(gates)
+}
+
+#[test]
+fn life_takes_nine_fused_instructions_once_rows_share_their_sums() {
+    // The sums of the rows above and below take two each.
+    assert_eq!(cost_of_right_circuit("B3/S23", Gates::Fused), 9 + 2 * 2);
 }
 
 proptest! {
@@ -43,13 +55,19 @@ proptest! {
 
     #[test]
     fn any_life_like_rule_has_a_small_circuit(birth in "1?2?3?4?5?6?7?8?", survival in "0?1?2?3?4?5?6?7?8?") {
-        let gates = assert_circuit_is_the_rule(&format!("B{birth}/S{survival}"));
+        let gates = cost_of_right_circuit(&format!("B{birth}/S{survival}"), Gates::Plain);
         prop_assert!(gates <= 38, "{gates} gates");
     }
 }
 
 proptest! {
     #![proptest_config(cases(12))]
+
+    #[test]
+    fn any_life_like_rule_has_a_small_fused_circuit(birth in "1?2?3?4?5?6?7?8?", survival in "0?1?2?3?4?5?6?7?8?") {
+        let instructions = cost_of_right_circuit(&format!("B{birth}/S{survival}"), Gates::Fused);
+        prop_assert!(instructions <= 22, "{instructions} instructions");
+    }
 
     #[test]
     fn any_table_has_a_circuit(digits in "[A-Za-z0-9+/]{85}") {
