@@ -86,17 +86,36 @@ impl ReferenceEngine {
         (0..9).map(move |position| across_edge(&self.setup.grid, x + position % 3 - 1, y + position / 3 - 1))
     }
 
-    fn next_state(&self, state: u8, alive: usize) -> u8 {
+    /// Whether a cell lives next, for each neighbourhood of live cells in this generation.
+    fn lives(&self) -> [bool; 512] {
         let rule = &self.setup.rule;
         // Under B0, cells are stored inverted in every generation whose true background is alive.
         let odd = self.setup.generation.bit(0);
-        let inverted = |odd: bool| rule.lives(0) && (rule.lives(511) || odd);
-        let lives = rule.lives(if inverted(odd) { 511 - alive } else { alive }) != inverted(!odd);
+        let [before, after] = [odd, !odd].map(|odd| rule.lives(0) && (rule.lives(511) || odd));
+        std::array::from_fn(|alive| rule.lives(if before { 511 - alive } else { alive }) != after)
+    }
+
+    fn next_state(&self, state: u8, lives: bool) -> u8 {
         match state {
             0 => u8::from(lives),
             1 if lives => 1,
-            _ => ((u16::from(state) + 1) % rule.states()) as u8,
+            _ => ((u16::from(state) + 1) % self.setup.rule.states()) as u8,
         }
+    }
+
+    /// A page's cells in the grid, inside a ring of their neighbours as the grid's edges join them.
+    fn with_ring(&self, page: Cell) -> [[u8; PAGE as usize + 2]; PAGE as usize + 2] {
+        let (inside, mut seen) = (self.cells_of(page), [[0; PAGE as usize + 2]; PAGE as usize + 2]);
+        for (row, own) in seen[1..].iter_mut().zip(self.pages.get(&page).into_iter().flat_map(|own| own.iter())) {
+            row[1..=PAGE as usize].copy_from_slice(own);
+        }
+        let Span { left, top, right, bottom } = inside;
+        let rows = (left - 1..=right).flat_map(|x| [(x, top - 1), (x, bottom)]);
+        for (x, y) in rows.chain((top..bottom).flat_map(|y| [(left - 1, y), (right, y)])) {
+            seen[(y - top + 1) as usize][(x - left + 1) as usize] =
+                across_edge(&self.setup.grid, x, y).map_or(0, |cell| self.state(cell));
+        }
+        seen
     }
 
     fn step(&mut self) -> Result<()> {
@@ -109,30 +128,22 @@ impl ReferenceEngine {
             near.extend(self.around(x, y).flatten().map(page_of));
         }
         self.setup.check_memory(near.len() as f64 * PAGE_BYTES, ADVICE)?;
-        let mut next = FxHashMap::default();
-        let mut computed = 0.0;
+        let (lives, mut next, mut computed) = (self.lives(), FxHashMap::default(), 0.0);
         for &page in &near {
-            // The page with a ring of its neighbours, as the grid's edges join them.
-            let (own, left, top) = (self.pages.get(&page), page.0 * PAGE - 1, page.1 * PAGE - 1);
-            let inside = self.cells_of(page);
-            let mut seen = [[0; PAGE as usize + 2]; PAGE as usize + 2];
-            for (x, y) in inside.grown(1).points() {
-                let (column, row) = ((x - left) as usize, (y - top) as usize);
-                seen[row][column] = match inside.has(x, y) {
-                    true => own.map_or(0, |own| own[row - 1][column - 1]),
-                    false => across_edge(&self.setup.grid, x, y).map_or(0, |cell| self.state(cell)),
-                };
-            }
-            for (x, y) in inside.points() {
-                let (column, row) = ((x - left) as usize, (y - top) as usize);
-                let square = seen[row - 1..=row + 1].iter().flat_map(|line| &line[column - 1..=column + 1]);
-                let alive = square.fold(0, |bits, &state| bits * 2 + usize::from(state == 1));
-                match self.next_state(seen[row][column], alive) {
-                    0 => {}
-                    state => put(&mut next, (x, y), state),
+            let (seen, inside, mut states) = (self.with_ring(page), self.cells_of(page), Page::default());
+            for (rows, states) in seen.windows(3).zip(&mut states).take(inside.height() as usize) {
+                // A column of the 3×3 square, as the bits of its eastern one. The square then moves east a cell at a time.
+                let column = |x: usize| rows.iter().fold(0, |bits, row| bits << 3 | usize::from(row[x] == 1));
+                let mut alive = column(0) << 1 | column(1);
+                for (x, state) in states.iter_mut().enumerate().take(inside.width() as usize) {
+                    alive = alive << 1 & 0b110_110_110 | column(x + 2);
+                    *state = self.next_state(rows[1][x + 1], lives[alive]);
                 }
-                computed += 1.0;
             }
+            if states != Page::default() {
+                next.insert(page, Box::new(states));
+            }
+            computed += inside.area();
         }
         self.pages = next;
         self.computed += computed;
