@@ -23,6 +23,15 @@ struct Tile {
     y: i32,
 }
 
+// The density pyramid's lower level, for one texel's width of 32 rows. They are kept by slot, row and column.
+struct Piece {
+    // Of the four 32x32 blocks, 16 bits each.
+    populations: array<u32, 2>,
+    // A byte each: left, top, right and bottom, the last two exclusive. 0 if the piece is empty.
+    bounds: u32,
+}
+const PIECES = HEIGHT / 32u * TEXELS;
+
 @group(0) @binding(0) var<storage, read> tiles: array<Tile>;
 // Non-zero for each slot that the next pass must compute.
 @group(0) @binding(1) var<storage, read_write> awake: array<atomic<u32>>;
@@ -30,16 +39,6 @@ struct Tile {
 @group(0) @binding({{ 2 + 2 * bank }}) var old_{{ bank }}: texture_2d_array<u32>;
 @group(0) @binding({{ 3 + 2 * bank }}) var new_{{ bank }}: texture_storage_2d_array<rgba32uint, write>;
 //# endfor
-
-// How much of a list one dispatch takes, and values whose meaning each kernel states.
-struct Batch {
-    first: u32,
-    count: u32,
-    values: vec2<u32>,
-    clip: vec4<i32>,
-}
-
-@group(1) @binding(0) var<uniform> batch: Batch;
 
 // A slot's first texel: x, y, layer and bank.
 fn address(slot: u32) -> vec4<u32> {
@@ -71,10 +70,11 @@ fn plain_word(cells: vec4<u32>, word: u32) -> u32 {
 }
 
 // Weaves the four nibbles at bit 0 into the low half of a word, and the four at bit 16 into the high half.
+// No sum here carries, and a GPU shifts and adds in one instruction.
 fn weave(nibbles: vec4<u32>) -> u32 {
-    var spread = (nibbles | (nibbles << vec4(6u))) & vec4(0x03030303u);
-    spread = (spread | (spread << vec4(3u))) & vec4(0x11111111u);
-    return spread.x | (spread.y << 1u) | (spread.z << 2u) | (spread.w << 3u);
+    var spread = (nibbles + (nibbles << vec4(6u))) & vec4(0x03030303u);
+    spread = (spread + (spread << vec4(3u))) & vec4(0x11111111u);
+    return spread.x + (spread.y << 1u) + (spread.z << 2u) + (spread.w << 3u);
 }
 
 fn plain(cells: vec4<u32>) -> vec4<u32> {
@@ -121,12 +121,4 @@ fn wake(slot: u32, which: u32) {
             atomicStore(&awake[tiles[slot].around[position]], 1u);
         }
     }
-}
-
-// What `count` cells add to their block of a raster, above scale 0.
-fn shade(count: u32, scale: u32) -> u32 {
-    if scale <= 12u {
-        return count << (24u - 2u * scale);
-    }
-    return max(count >> min(2u * scale - 24u, 31u), min(count, 1u));
 }

@@ -8,13 +8,13 @@ struct Job {
     cleared: vec2<u32>,
 }
 
-@group(1) @binding(1) var<storage, read> jobs: array<Job>;
+@group(1) @binding(0) var<storage, read> jobs: array<Job>;
 // Whole tiles in plain bit order, by plane, then row, then texel.
-@group(1) @binding(2) var<storage, read> uploads: array<vec4<u32>>;
+@group(1) @binding(1) var<storage, read> uploads: array<vec4<u32>>;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x >= batch.count * HEIGHT { return; }
+    if id.x >= arrayLength(&jobs) * HEIGHT { return; }
     let job = jobs[id.x / HEIGHT];
     let y = id.x % HEIGHT;
     for (var at = 0u; at < PLANES * TEXELS; at++) {

@@ -6,17 +6,18 @@ struct Work {
     slots: array<u32>,
 }
 
+@group(1) @binding(0) var<uniform> slot_count: u32;
 @group(1) @binding(1) var<storage, read_write> work: Work;
 @group(1) @binding(2) var<storage, read_write> listed: atomic<u32>;
 
-// Each invocation lists a run of slots, which keeps neighbours together and the counter quiet.
-const RUN = 32u;
+// The slots that an invocation lists, 32 at most. A long run keeps neighbours together, which suits a CPU's cache.
+const RUN = {{ run }}u;
 
 @compute @workgroup_size(64)
-fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let first = id.x * RUN;
+fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
+    let first = (id.y * groups.x * 64u + id.x) * RUN;
     var found = 0u;
-    for (var slot = first; slot < min(first + RUN, batch.count); slot++) {
+    for (var slot = first; slot < min(first + RUN, slot_count); slot++) {
         found |= atomicLoad(&awake[slot]) << (slot - first);
     }
     for (var rest = found; rest != 0u; rest &= rest - 1u) {

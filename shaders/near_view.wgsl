@@ -1,31 +1,22 @@
 // Reads tiles from the simulation's textures, and writes their blocks into a raster, at scales 0 to 4.
 // An invocation takes one texel's width of one row of blocks.
-//# include "atlas"
+//# include "view"
 //# set side = 2 ** scale
 
 const SCALE = {{ scale }}u;
 const SIDE = {{ side }}u;
 
-struct Job {
-    slot: u32,
-    // The raster position of the tile's first block.
-    x: i32,
-    y: i32,
-}
-
-// batch.values.x is the raster's width, and batch.clip the part of it that may be written.
-@group(1) @binding(1) var<storage, read> jobs: array<Job>;
 @group(1) @binding(2) var<storage, read_write> raster: array<u32>;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     const PER_TILE = TEXELS * HEIGHT / SIDE;
-    if id.x >= batch.count * PER_TILE { return; }
+    if id.x >= arrayLength(&jobs) * PER_TILE { return; }
     let job = jobs[id.x / PER_TILE];
     let texel = id.x % TEXELS;
     let row = id.x % PER_TILE / TEXELS;
     let y = job.y + i32(row);
-    if y < batch.clip.y || y >= batch.clip.w { return; }
+    if y < view.clip.y || y >= view.clip.w { return; }
     let tile = address(job.slot);
     let extent = tiles[job.slot].extent;
     //# for r in range(side)
@@ -45,8 +36,8 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         let value = shade(0u{% for r in range(side) %} + countOneBits(row_{{ r }}.{{ word }} & mask){% endfor %}, SCALE);
         //# endif
         let x = job.x + i32((128u * texel + {{ 32 * loop.index0 }}u + bit) / SIDE);
-        if x >= batch.clip.x && x < batch.clip.z {
-            raster[u32(y) * batch.values.x + u32(x)] = value;
+        if x >= view.clip.x && x < view.clip.z {
+            raster[u32(y) * view.width + u32(x)] = value;
         }
     }
     //# endfor

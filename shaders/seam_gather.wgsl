@@ -4,17 +4,17 @@
 
 // A ghost texel: its slot; its texel (2 bits), the number of real cells that it starts with (8) and its row;
 // and the first and the end of its runs.
-@group(1) @binding(1) var<storage, read> ghosts: array<vec4<u32>>;
+@group(1) @binding(0) var<storage, read> ghosts: array<vec4<u32>>;
 // A run of cells from one word, or if bit 31 of its slot is set from one column: its slot;
 // then its source's word in the row (4 bits), lowest bit (5) and row (10),
 // its length less one (5), its first cell in the ghost texel (7), and whether it is reversed (1).
-@group(1) @binding(2) var<storage, read> runs: array<vec2<u32>>;
-@group(1) @binding(3) var<storage, read_write> patches: array<vec4<u32>>;
+@group(1) @binding(1) var<storage, read> runs: array<vec2<u32>>;
+@group(1) @binding(2) var<storage, read_write> patches: array<vec4<u32>>;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
     let index = id.y * groups.x * 64u + id.x;
-    if index >= batch.count * PLANES { return; }
+    if index >= arrayLength(&ghosts) * PLANES { return; }
     let ghost = ghosts[index / PLANES];
     let plane = index % PLANES;
     let real = columns_before(extractBits(ghost.y, 2u, 8u), 0u);

@@ -10,9 +10,14 @@ struct Job {
     filled: vec2<u32>,
 }
 
-// batch.values.x is the density in units of 2^-16.
-@group(1) @binding(1) var<storage, read> jobs: array<Job>;
-@group(1) @binding(2) var<storage, read> keys: array<vec2<u32>, 16>;
+struct Soup {
+    keys: array<vec2<u32>, 16>,
+    // The density in units of 2^-16.
+    share: u32,
+}
+
+@group(1) @binding(0) var<storage, read> jobs: array<Job>;
+@group(1) @binding(1) var<storage, read> soup: Soup;
 
 fn scramble(value: u32) -> u32 {
     var z = (value ^ (value >> 16u)) * 0x7feb352du;
@@ -21,10 +26,10 @@ fn scramble(value: u32) -> u32 {
 }
 
 fn word(column: u32, y: u32) -> u32 {
-    let share = batch.values.x;
+    let share = soup.share;
     var cells = 0u - (share >> 16u);
     for (var place = countTrailingZeros(share); place < 16u; place++) {
-        let key = keys[place];
+        let key = soup.keys[place];
         let coins = scramble(scramble(scramble(y ^ key.x) + column) ^ scramble(y + key.y));
         cells = select(cells & coins, cells | coins, ((share >> place) & 1u) != 0u);
     }
@@ -33,7 +38,7 @@ fn word(column: u32, y: u32) -> u32 {
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x >= batch.count * HEIGHT { return; }
+    if id.x >= arrayLength(&jobs) * HEIGHT { return; }
     let job = jobs[id.x / HEIGHT];
     let y = id.x % HEIGHT;
     let row = job.start.y + y;

@@ -22,6 +22,7 @@ pub enum ErrorKind {
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    crowded: bool,
 }
 
 /// The result of every fallible call in this crate.
@@ -33,20 +34,34 @@ impl Error {
         self.kind
     }
 
+    fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), crowded: false }
+    }
+
     pub(crate) fn input(message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Input, message: message.into() }
+        Self::new(ErrorKind::Input, message)
     }
 
     pub(crate) fn limit(message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Limit, message: message.into() }
+        Self::new(ErrorKind::Limit, message)
     }
 
     pub(crate) fn failed(message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Failed, message: message.into() }
+        Self::new(ErrorKind::Failed, message)
     }
 
     pub(crate) fn interrupted(message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Interrupted, message: message.into() }
+        Self::new(ErrorKind::Interrupted, message)
+    }
+
+    /// Records whether other worlds held some of the memory that was refused.
+    pub(crate) fn crowded(self, crowded: bool) -> Self {
+        Self { crowded, ..self }
+    }
+
+    /// Whether letting go of another world might let the job go ahead.
+    pub(crate) fn is_crowded(&self) -> bool {
+        self.crowded
     }
 
     /// Names the output, if this is a failure to write that has not been given one.
@@ -56,7 +71,7 @@ impl Error {
 
     /// Puts `place: ` before the message.
     pub(crate) fn at(self, place: impl std::fmt::Display) -> Self {
-        Self { kind: self.kind, message: format!("{place}: {}", self.message) }
+        Self { message: format!("{place}: {}", self.message), ..self }
     }
 }
 

@@ -1,5 +1,6 @@
 //! How much memory there is, and how to speak of it.
 
+use crate::error::Error;
 use std::sync::LazyLock;
 
 /// The ceiling when the user names none: three quarters of the machine's memory, or of its container's.
@@ -12,6 +13,12 @@ pub fn default_ceiling() -> u64 {
         if total == 0 { 4 << 30 } else { total / 4 * 3 }
     });
     *CEILING
+}
+
+/// The error for a world that needs more than the ceiling. `advice` names the way out.
+pub fn refusal(bytes: f64, ceiling: u64, advice: &str) -> Error {
+    let (needed, ceiling) = (describe(bytes), describe(ceiling as f64));
+    Error::limit(format!("out of memory: this world needs {needed} and the limit is {ceiling}; {advice}"))
 }
 
 /// A byte count as people read it: `1.5 GiB`.

@@ -19,6 +19,13 @@ pub struct Mismatch {
     pub found: u8,
 }
 
+impl std::fmt::Display for Mismatch {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Mismatch { generation, cell: Point { x, y }, expected, found } = self;
+        write!(out, "at generation {generation}, cell ({x}, {y}) is {found} and should be {expected}")
+    }
+}
+
 fn compare(expected: &Document, found: &Pattern) -> Result<Option<Mismatch>> {
     let difference = expected.cells.difference(found);
     let Some(bounds) = difference.bounds() else { return Ok(None) };

@@ -13,11 +13,27 @@ pub struct Screen {
     pub window: Arc<Window>,
     pub gpu: Gpu,
     pub renderer: Renderer,
-    surface: wgpu::Surface<'static>,
+    instance: wgpu::Instance,
+    /// `None` once it has been lost, until the next frame makes another.
+    surface: Option<wgpu::Surface<'static>>,
     config: wgpu::SurfaceConfiguration,
     /// Whether the surface must be configured before it is drawn to.
     stale: bool,
     widgets: egui_wgpu::Renderer,
+}
+
+fn unusable(why: impl std::fmt::Display) -> Error {
+    Error::failed(format!("the window cannot be opened: {why}; `vastlife run` needs none"))
+}
+
+fn new_surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgpu::Surface<'static>> {
+    instance.create_surface(window.clone()).map_err(|_| unusable("no graphics driver can draw in it"))
+}
+
+/// The size of a window's surface on a device.
+fn surface_size(window: &Window, gpu: &Gpu) -> (u32, u32) {
+    let (size, most) = (window.inner_size(), gpu.device.limits().max_texture_dimension_2d);
+    (size.width.min(most), size.height.min(most))
 }
 
 impl Screen {
@@ -25,62 +41,67 @@ impl Screen {
         let attributes = Window::default_attributes()
             .with_title("vastlife")
             .with_inner_size(winit::dpi::LogicalSize::new(1280, 720));
-        let unusable = |why: &dyn std::fmt::Display| {
-            Error::failed(format!("the window cannot be opened: {why}; `vastlife run` needs none"))
-        };
-        let window = Arc::new(event_loop.create_window(attributes).map_err(|error| unusable(&error))?);
+        let window = Arc::new(event_loop.create_window(attributes).map_err(unusable)?);
         let instance = device::instance(Some(Box::new(event_loop.owned_display_handle())));
-        let surface =
-            instance.create_surface(window.clone()).map_err(|_| unusable(&"no graphics driver can draw in it"))?;
-        let chosen = device::choose(&instance, adapter, |adapter| adapter.is_surface_supported(&surface));
-        let adapter = chosen.map_err(|error| {
-            if adapter.is_some() { error } else { unusable(&"there is no GPU adapter; install a Vulkan driver") }
-        })?;
+        device::first_that_opens(&instance, adapter, |adapter| Self::on(&window, &instance, adapter))
+            .unwrap_or_else(|| Err(unusable("there is no GPU adapter; install a Vulkan driver")))
+    }
+
+    /// An adapter may claim a surface that it then cannot configure, as when another card drives the display.
+    fn on(window: &Arc<Window>, instance: &wgpu::Instance, adapter: &wgpu::Adapter) -> Result<Screen> {
+        let (surface, name) = (new_surface(instance, window)?, device::describe(&adapter.get_info()));
         let mut config =
-            surface.get_default_config(&adapter, 1, 1).ok_or_else(|| unusable(&"the adapter cannot draw in it"))?;
+            surface.get_default_config(adapter, 1, 1).ok_or_else(|| unusable(format!("{name} cannot draw in it")))?;
         // Both renderers write sRGB values themselves.
         let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
         config.format = surface
-            .get_capabilities(&adapter)
+            .get_capabilities(adapter)
             .formats
             .into_iter()
             .find(|format| plain.contains(format))
             .unwrap_or(config.format);
         config.present_mode = wgpu::PresentMode::AutoVsync;
-        let gpu = Gpu::on(&adapter, adapter.limits())?;
+        let gpu = Gpu::on(adapter, adapter.limits())?;
+        let (width, height) = surface_size(window, &gpu);
+        (config.width, config.height) = (width.max(1), height.max(1));
+        gpu.configure(&surface, &config).map_err(|error| unusable(error.at(name)))?;
         let widgets = egui_wgpu::Renderer::new(
             &gpu.device,
             config.format,
             egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
         );
-        Ok(Screen { renderer: Renderer::new(&gpu, config.format)?, window, gpu, surface, config, stale: true, widgets })
+        let (renderer, window, instance) = (Renderer::new(&gpu, config.format)?, window.clone(), instance.clone());
+        Ok(Screen { renderer, window, gpu, instance, surface: Some(surface), config, stale: false, widgets })
     }
 
     /// The next texture to draw in, or `None` if the window cannot be seen just now.
-    fn acquire(&mut self) -> Option<wgpu::SurfaceTexture> {
-        let (size, most) = (self.window.inner_size(), self.gpu.device.limits().max_texture_dimension_2d);
-        let size = (size.width.min(most), size.height.min(most));
+    fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
+        let size = surface_size(&self.window, &self.gpu);
         if size.0 == 0 || size.1 == 0 || self.window.is_minimized() == Some(true) {
-            return None;
+            return Ok(None);
         }
+        let surface = match &mut self.surface {
+            Some(surface) => surface,
+            lost => lost.insert(new_surface(&self.instance, &self.window)?),
+        };
         if std::mem::take(&mut self.stale) || size != (self.config.width, self.config.height) {
             (self.config.width, self.config.height) = size;
-            self.gpu.configure(&self.surface, &self.config);
+            self.gpu.configure(surface, &self.config)?;
         }
-        match self.surface.get_current_texture() {
-            CurrentSurfaceTexture::Success(texture) => return Some(texture),
+        match surface.get_current_texture() {
+            CurrentSurfaceTexture::Success(texture) => return Ok(Some(texture)),
             CurrentSurfaceTexture::Suboptimal(texture) => {
                 self.stale = true;
-                return Some(texture);
+                return Ok(Some(texture));
             }
-            CurrentSurfaceTexture::Occluded => return None,
+            CurrentSurfaceTexture::Occluded => return Ok(None),
             CurrentSurfaceTexture::Timeout => {}
-            CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => {
-                self.stale = true
-            }
+            CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Validation => self.stale = true,
+            // A window can have one surface only, so the old one goes first.
+            CurrentSurfaceTexture::Lost => (self.surface, self.stale) = (None, true),
         }
         self.window.request_redraw();
-        None
+        Ok(None)
     }
 
     pub fn draw(
@@ -94,7 +115,7 @@ impl Screen {
         for (id, changes) in textures.set.drain() {
             changes.iter().for_each(|change| self.widgets.update_texture(&device, &queue, id, change));
         }
-        if let Some(target) = self.acquire() {
+        if let Some(target) = self.acquire()? {
             let size = [self.config.width, self.config.height];
             let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: size, pixels_per_point };
             self.gpu.submit("frame", |encoder| {

@@ -1,6 +1,6 @@
 //! The commands, the options that they share, and the parsers for option values.
 
-use super::{bench, census, identify, output, run, verify};
+use super::{bench, census, identify, output, run, shaders, verify};
 use crate::count;
 use crate::engine::gpu::Shape;
 use crate::engine::{EngineKind, Options};
@@ -67,6 +67,9 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Print the step shaders that a kind of GPU would be given
+    #[command(hide = true)]
+    Shaders(shaders::Args),
     /// Print a shell's completion script
     #[command(
         after_help = "Example:\n  vastlife completions bash > ~/.local/share/bash-completion/completions/vastlife"
@@ -206,7 +209,7 @@ pub struct CheckpointArgs {
     pub resume: Option<PathBuf>,
 }
 
-fn choice<N: Into<String>, T: Clone + Send + Sync + 'static, const COUNT: usize>(
+pub fn choice<N: Into<String>, T: Clone + Send + Sync + 'static, const COUNT: usize>(
     choices: [(N, T); COUNT],
 ) -> impl TypedValueParser<Value = T> {
     let choices = choices.map(|(name, value)| (name.into(), value));

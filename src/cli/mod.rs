@@ -8,6 +8,7 @@ mod lists;
 mod output;
 mod recording;
 mod run;
+mod shaders;
 mod verify;
 
 use crate::error::{ErrorKind, Result};
@@ -43,6 +44,7 @@ pub fn main() -> ExitCode {
         Some(Command::Census(args)) => census::run(args),
         Some(Command::Patterns { search, json }) => lists::patterns(&search.join(" "), *json),
         Some(Command::Adapters { json }) => lists::adapters(*json),
+        Some(Command::Shaders(args)) => shaders::run(args),
         Some(Command::Completions { shell }) => completions(*shell),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };

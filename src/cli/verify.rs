@@ -6,11 +6,11 @@ use crate::analysis::verify::verify;
 use crate::engine::{EngineKind, Options, Runner, Start};
 use crate::error::{Error, Result};
 use crate::rule::RuleSpec;
-use crate::source::Request;
+use crate::source::{Opened, Request};
 use serde_json::json;
 
 /// Sizes on both sides of word, texel and tile boundaries, with each family of rules and each topology.
-const SUITE: [&str; 24] = [
+pub const SUITE: [&str; 24] = [
     "B3/S23:T1,1",
     "B3/S23:T7,5",
     "B3/S23:T129,33",
@@ -54,6 +54,13 @@ pub struct Args {
     engine: EngineArgs,
 }
 
+/// A soup under a rule that names its grid, or is for the plane. `request` may give the seed and the density.
+pub fn soup_of(rule: &str, request: &Request) -> Result<Opened> {
+    let spec = RuleSpec::parse(rule)?;
+    let topology = spec.grid.is_none().then_some(None);
+    Request { rule: Some(spec), topology, seed: request.seed.or(Some(1)), ..request.clone() }.soup(100)
+}
+
 impl Args {
     /// Each world with its seed: the one described, or the suite if nothing but a seed is.
     fn worlds(&self) -> Result<Vec<(Start, Option<u64>)>> {
@@ -62,14 +69,7 @@ impl Args {
         let opened = match (&self.world.source, described) {
             (Some(_), _) => vec![self.world.open()?],
             (None, true) => vec![request.soup(256)?],
-            (None, false) => {
-                let soup = |rule: &str| {
-                    let spec = RuleSpec::parse(rule)?;
-                    let topology = spec.grid.is_none().then_some(None);
-                    Request { rule: Some(spec), topology, seed: request.seed.or(Some(1)), ..request.clone() }.soup(100)
-                };
-                SUITE.into_iter().map(soup).collect::<Result<_>>()?
-            }
+            (None, false) => SUITE.into_iter().map(|rule| soup_of(rule, &request)).collect::<Result<_>>()?,
         };
         Ok(opened.into_iter().map(|opened| (opened.start, opened.seed)).collect())
     }
@@ -131,8 +131,5 @@ pub fn run(args: &Args) -> Result<()> {
     }
     let Some((found, engine, rule, seed)) = mismatch else { return Ok(()) };
     let seed = seed.map(|seed| format!(" with seed {seed}")).unwrap_or_default();
-    Err(Error::failed(format!(
-        "the {engine} engine is wrong under {rule}{seed}: at generation {}, cell ({}, {}) is {} and should be {}",
-        found.generation, found.cell.x, found.cell.y, found.found, found.expected
-    )))
+    Err(Error::failed(format!("the {engine} engine is wrong under {rule}{seed}: {found}")))
 }

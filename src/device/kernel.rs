@@ -1,12 +1,13 @@
 //! Compute pipelines and their bindings.
 
-use super::Gpu;
+use super::{Gpu, locked, shaders};
 use crate::error::Result;
+use minijinja::Value;
 use rustc_hash::FxHashMap;
 
-/// Compiled kernels by source, so that a new engine on the same device starts at once.
-pub(super) type Cache = FxHashMap<String, Kernel>;
-const MOST_CACHED: usize = 256;
+/// Compiled kernels by name and parameters, so that asking for one again renders and compiles nothing.
+pub(super) type Cache = FxHashMap<(&'static str, Value), Kernel>;
+const MOST_CACHED: usize = 1024;
 
 /// What a binding holds. Bindings are numbered in the order in which they are listed.
 #[derive(Clone, Copy)]
@@ -61,14 +62,20 @@ pub struct Kernel {
     pub pipeline: wgpu::ComputePipeline,
     /// The layout of the kernel's own bind group, which follows any shared one.
     own: wgpu::BindGroupLayout,
-    /// How many bindings that group has.
-    pub bindings: usize,
+    pub bindings: &'static [Binding],
     label: &'static str,
 }
 
 impl Kernel {
     pub fn bind(&self, gpu: &Gpu, buffers: &[&wgpu::Buffer]) -> wgpu::BindGroup {
         self.bind_resources(gpu, buffers.iter().map(|buffer| buffer.as_entire_binding()))
+    }
+
+    /// Makes this the pass's kernel, with a shared bind group and its own.
+    pub fn set(&self, pass: &mut wgpu::ComputePass, shared: &wgpu::BindGroup, own: &wgpu::BindGroup) {
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, shared, &[]);
+        pass.set_bind_group(1, own, &[]);
     }
 
     pub fn bind_resources<'a>(
@@ -81,20 +88,24 @@ impl Kernel {
 }
 
 impl Gpu {
-    /// Compiles `source`, or finds it compiled.
+    /// Compiles a shader with its holes filled from `values`, or finds it compiled.
     pub fn kernel(
         &self,
         label: &'static str,
-        source: String,
+        values: Value,
         shared: Option<&wgpu::BindGroupLayout>,
-        own: &[Binding],
+        bindings: &'static [Binding],
     ) -> Result<Kernel> {
-        let cache = || self.kernels.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        if let Some(kernel) = cache().get(&source) {
+        #[cfg(test)]
+        if label == "block" || label == "strip" {
+            self.fail_if(&self.sabotage.compilation, || crate::error::Error::failed("the shader was refused"));
+            self.check()?;
+        }
+        let key = (label, values);
+        if let Some(kernel) = locked(&self.kernels).get(&key) {
             return Ok(kernel.clone());
         }
-        let bindings = own.len();
-        let own = layout(self, label, wgpu::ShaderStages::COMPUTE, own);
+        let own = layout(self, label, wgpu::ShaderStages::COMPUTE, bindings);
         let groups: Vec<_> = shared.into_iter().chain([&own]).map(Some).collect();
         let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: Some(label),
@@ -103,22 +114,26 @@ impl Gpu {
         });
         let descriptor = wgpu::ShaderModuleDescriptor {
             label: Some(label),
-            source: wgpu::ShaderSource::Wgsl(source.as_str().into()),
+            source: wgpu::ShaderSource::Wgsl(shaders::source(label, &key.1).into()),
         };
         let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(label),
             layout: Some(&layout),
             module: &self.device.create_shader_module(descriptor),
             entry_point: Some("main"),
-            compilation_options: Default::default(),
+            // Our kernels write workgroup memory before they read it.
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
             cache: None,
         });
         self.check()?;
-        let (kernel, mut cache) = (Kernel { pipeline, own, bindings, label }, cache());
+        let (kernel, mut cache) = (Kernel { pipeline, own, bindings, label }, locked(&self.kernels));
         if cache.len() >= MOST_CACHED {
             cache.clear();
         }
-        cache.insert(source, kernel.clone());
+        cache.insert(key, kernel.clone());
         Ok(kernel)
     }
 }

@@ -9,9 +9,10 @@ macro_rules! shaders {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../shaders/", $name, ".wgsl")))),*] };
 }
 
-pub const SOURCES: [(&str, &str); 15] = shaders![
+/// The shaders that have entry points.
+pub const PROGRAMS: [(&str, &str); 17] = shaders![
     "age",
-    "atlas",
+    "block",
     "download",
     "draw",
     "edit",
@@ -23,22 +24,33 @@ pub const SOURCES: [(&str, &str); 15] = shaders![
     "seam_gather",
     "seam_scatter",
     "seed",
-    "step",
-    "survey"
+    "strip",
+    "summarise",
+    "survey",
+    "tally"
 ];
+const INCLUDED: [(&str, &str); 3] = shaders!["atlas", "ring", "view"];
+
+#[cfg(test)]
+thread_local! {
+    /// How many shaders this thread has rendered.
+    pub static RENDERED: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
+}
 
 static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
     let mut templates = Environment::new();
     templates.set_syntax(SyntaxConfig::builder().line_statement_prefix("//#").build().expect("a fixed syntax"));
     templates.set_undefined_behavior(UndefinedBehavior::Strict);
-    for (name, source) in SOURCES {
+    for (name, source) in PROGRAMS.into_iter().chain(INCLUDED) {
         templates.add_template(name, source).unwrap_or_else(|error| panic!("shader {name}: {error:#}"));
     }
     templates
 });
 
 /// The WGSL of one shader. The tests render every variant, so a failure here is a fault in the program.
-pub fn source(name: &str, values: Value) -> String {
+pub fn source(name: &str, values: &Value) -> String {
+    #[cfg(test)]
+    RENDERED.set(RENDERED.get() + 1);
     let rendered = TEMPLATES.get_template(name).and_then(|template| template.render(values));
     rendered.unwrap_or_else(|error| panic!("shader {name}: {error:#}"))
 }

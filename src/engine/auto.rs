@@ -37,6 +37,7 @@ pub fn first_engine(
     start: &Start,
     options: &Options,
     generations: &BigUint,
+    old: Option<&mut dyn Engine>,
     notices: &mut Vec<String>,
 ) -> Result<Box<dyn Engine>> {
     let (setup, work) = (options.setup(&start.document), start.workload());
@@ -54,9 +55,9 @@ pub fn first_engine(
                 let cpu_speed = 4096.0 * work.tiles * float(generations).max(1.0)
                     / cpu_seconds(&setup, &work, float(generations).max(1.0));
                 // A software adapter competes for the same cores, and counts only as what it has measured.
-                let measured = tune::remembered(gpu, start.size()).map(|tuning| tuning.speed > cpu_speed);
+                let measured = tune::remembered(gpu, &options.task(start)).map(|tuning| tuning.speed > cpu_speed);
                 if measured.unwrap_or(!gpu.is_software()) {
-                    match options.build(EngineKind::Gpu, start, generations) {
+                    match options.build_over(EngineKind::Gpu, start, generations, old) {
                         Ok(engine) => return Ok(engine),
                         Err(error) => notices.push(format!("using the cpu engine, because {error}")),
                     }
@@ -85,7 +86,7 @@ impl Runner {
         let due = (2.0 * self.pilot.reviewed).max(FIRST_REVIEW);
         let (before, start) = (self.generation().clone(), Instant::now());
         let outcome =
-            self.engine.advance(left, &budget.at_most(Duration::from_secs_f64((due - self.pilot.stint).max(0.001))));
+            self.advance_engine(left, &budget.at_most(Duration::from_secs_f64((due - self.pilot.stint).max(0.001))));
         let (seconds, done) = (start.elapsed().as_secs_f64(), self.generation() - &before);
         self.pilot.stint += seconds;
         self.pilot.recent = (self.pilot.recent.0 + seconds, self.pilot.recent.1 + float(&done));
@@ -202,6 +203,7 @@ fn trial(engine: &mut dyn Engine, most: &BigUint, budget: &Budget) -> Result<f64
     while !budget.is_spent() {
         let (before, start) = (engine.generation().clone(), Instant::now());
         engine.advance(&step, budget)?;
+        engine.finish()?;
         best = best.max(float(&(engine.generation() - before)) / start.elapsed().as_secs_f64());
         if step.bits() + 2 < most.bits() {
             step <<= 2;

@@ -15,7 +15,7 @@ pub use raster::{FULL, Part, Raster, Values, View, shade};
 pub use runner::{Options, Runner};
 pub use start::{Start, Workload};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::geom::{Grid, Rect};
 use crate::memory;
 use crate::pattern::Pattern;
@@ -70,17 +70,17 @@ pub struct Setup {
     pub memory: Option<u64>,
     /// Whether settled and empty tiles may be skipped.
     pub skip: bool,
+    /// Whether a window shares the device, and must not be kept waiting.
+    pub interactive: bool,
 }
 
 impl Setup {
     pub fn new(rule: Rule, grid: Grid) -> Self {
-        Self { rule, grid, generation: BigUint::ZERO, threads: None, memory: None, skip: true }
+        Self { rule, grid, generation: BigUint::ZERO, threads: None, memory: None, skip: true, interactive: false }
     }
 
     pub fn thread_count(&self) -> usize {
-        static CORES: std::sync::LazyLock<usize> =
-            std::sync::LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
-        self.threads.map_or(*CORES, |threads| threads.clamp(1, *CORES))
+        self.threads.map_or(cores(), |threads| threads.clamp(1, cores()))
     }
 
     pub fn memory_ceiling(&self) -> u64 {
@@ -92,8 +92,7 @@ impl Setup {
         if (self.memory.is_none() && bytes < 64e6) || bytes <= self.memory_ceiling() as f64 {
             return Ok(());
         }
-        let (needed, ceiling) = (memory::describe(bytes), memory::describe(self.memory_ceiling() as f64));
-        Err(Error::limit(format!("out of memory: this world needs {needed} and the limit is {ceiling}; {advice}")))
+        Err(memory::refusal(bytes, self.memory_ceiling(), advice))
     }
 
     /// Whether the generation is odd, and the rule cares.
@@ -138,7 +137,8 @@ impl Stats {
     }
 }
 
-/// A world that can be stepped. After any error but a lost device it still holds a whole generation.
+/// A world that can be stepped. After an error it still holds a whole generation, unless its device has failed, and
+/// then it gives no cells at all.
 pub trait Engine: Send {
     fn kind(&self) -> EngineKind;
 
@@ -165,11 +165,17 @@ pub trait Engine: Send {
     }
 
     /// Steps towards `generations` more, and returns early once the budget is spent. Every call does some work,
-    /// and work towards a generation that was not reached is kept for the next call.
+    /// and work towards a generation that was not reached is kept for the next call. A device may still be at work
+    /// afterwards; whatever reads cells waits for it.
     fn advance(&mut self, generations: &BigUint, budget: &Budget) -> Result<()>;
 
     /// Waits for work that [`Self::advance`] left with a device, and reports it if that failed.
     fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Gives up any memory on a device, to make room for another world. An engine that had some has then failed.
+    fn release(&mut self) -> Result<()> {
         Ok(())
     }
 
@@ -204,6 +210,12 @@ pub trait Engine: Send {
     fn computed_updates(&mut self) -> Result<Option<f64>> {
         Ok(None)
     }
+}
+
+fn cores() -> usize {
+    static CORES: std::sync::LazyLock<usize> =
+        std::sync::LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    *CORES
 }
 
 /// `generations`, or `most` if that is fewer.

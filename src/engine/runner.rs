@@ -3,7 +3,7 @@
 use super::{Start, auto};
 use crate::device::Gpu;
 use crate::engine::cpu::CpuEngine;
-use crate::engine::gpu::{GpuEngine, Shape, Tuning, tune};
+use crate::engine::gpu::{self, GpuEngine, Shape, Task, Tuning, tune};
 use crate::engine::hashlife::HashLifeEngine;
 use crate::engine::reference::ReferenceEngine;
 use crate::engine::{Budget, Engine, EngineKind, Setup, at_most};
@@ -57,7 +57,7 @@ impl Options {
     }
 
     pub fn setup(&self, document: &Document) -> Setup {
-        let Options { threads, memory, skip, .. } = *self;
+        let Options { threads, memory, skip, interactive, .. } = *self;
         Setup {
             rule: document.rule,
             grid: document.grid,
@@ -65,23 +65,28 @@ impl Options {
             threads,
             memory,
             skip,
+            interactive,
         }
     }
 
+    /// What a GPU kernel would be chosen for.
+    pub fn task(&self, start: &Start) -> Task {
+        Task::new(start, &self.setup(&start.document))
+    }
+
     fn gpu_engine(&self, start: &Start, generations: &BigUint) -> Result<GpuEngine> {
-        let (gpu, setup, size) = (self.gpu()?, self.setup(&start.document), start.size());
-        let guess = tune::guessed(gpu, size);
-        let seconds = size.0 as f64 * size.1 as f64 * generations.to_f64().unwrap_or(f64::MAX) / guess.speed;
-        let tuned = match tune::remembered(gpu, size) {
-            None if seconds > WORTH_TUNING && start.soup.is_some() && self.shape.is_none() && !self.interactive => {
-                tune::trial(gpu, size, &Budget::default())?
-            }
-            found => found.unwrap_or(guess),
-        };
-        let sparse = !setup.grid.is_finite() || (setup.skip && !start.workload().fills(&setup.grid));
-        let shape =
-            self.shape.unwrap_or_else(|| if sparse { tuned.shape.sparse() } else { tuned.shape }.adapted(&setup));
-        GpuEngine::new(gpu, setup, Tuning { shape, ..tuned })
+        let (gpu, setup, task) = (self.gpu()?, self.setup(&start.document), self.task(start));
+        let guess = tune::guessed(gpu, &task);
+        let seconds = task.cells() * generations.to_f64().unwrap_or(f64::MAX) / guess.speed;
+        let is_long = seconds > WORTH_TUNING && start.soup.is_some() && !task.sparse;
+        let mut tuned = tune::remembered(gpu, &task);
+        if tuned.is_none() && is_long && self.shape.is_none() && !self.interactive {
+            gpu::bytes_for(gpu, &setup, &guess.shape, task.tiles(&guess.shape))?;
+            // The job itself says what is wrong, if no shape could be tried.
+            tuned = tune::trial(gpu, &task, &Budget::default(), &Default::default()).ok();
+        }
+        let tuned = tuned.unwrap_or(guess);
+        GpuEngine::new(gpu, setup, Tuning { shape: self.shape.unwrap_or(tuned.shape), ..tuned })
     }
 
     /// An engine of a named kind that holds `start`, ready to run about `generations`.
@@ -103,6 +108,22 @@ impl Options {
         }
         Ok(engine)
     }
+
+    /// [`Self::build`], for a world that is to replace `old`. If a device cannot hold both, `old` is released.
+    pub(super) fn build_over(
+        &self,
+        kind: EngineKind,
+        start: &Start,
+        generations: &BigUint,
+        old: Option<&mut dyn Engine>,
+    ) -> Result<Box<dyn Engine>> {
+        match (self.build(kind, start, generations), old) {
+            (Err(error), Some(old)) if error.is_crowded() => {
+                old.release().and_then(|()| self.build(kind, start, generations))
+            }
+            (built, _) => built,
+        }
+    }
 }
 
 /// A world on an engine.
@@ -118,10 +139,20 @@ pub struct Runner {
 impl Runner {
     /// `generations` is about how far the world will be run, which `auto` chooses by.
     pub fn new(start: &Start, options: &Options, generations: &BigUint) -> Result<Runner> {
+        Self::replacing(None, start, options, generations)
+    }
+
+    /// A runner that is to take the place of one with the engine `old`, which may be released to make room.
+    pub fn replacing(
+        old: Option<&mut dyn Engine>,
+        start: &Start,
+        options: &Options,
+        generations: &BigUint,
+    ) -> Result<Runner> {
         let mut notices = Vec::new();
         let engine = match options.engine {
-            EngineKind::Auto => auto::first_engine(start, options, generations, &mut notices)?,
-            named => options.build(named, start, generations)?,
+            EngineKind::Auto => auto::first_engine(start, options, generations, old, &mut notices)?,
+            named => options.build_over(named, start, generations, old)?,
         };
         Ok(Runner {
             engine,
@@ -136,6 +167,14 @@ impl Runner {
         self.engine.generation()
     }
 
+    /// Steps the present engine. A step is over only once its device has finished it; until the last of it has been
+    /// asked for, the device is left to work on.
+    pub(super) fn advance_engine(&mut self, left: &BigUint, budget: &Budget) -> Result<()> {
+        let target = self.generation() + left;
+        self.engine.advance(left, budget)?;
+        if *self.generation() == target { self.engine.finish() } else { Ok(()) }
+    }
+
     /// Steps towards generation `target`, and returns whether it is reached.
     pub fn advance_to(&mut self, target: &BigUint, budget: &Budget) -> Result<bool> {
         while self.generation() < target {
@@ -143,7 +182,7 @@ impl Runner {
             if self.options.engine == EngineKind::Auto {
                 self.advance_by_pilot(&left, budget)
             } else {
-                self.engine.advance(&left, budget)
+                self.advance_engine(&left, budget)
             }?;
             if budget.is_spent() {
                 break;

@@ -100,7 +100,7 @@ impl Renderer {
         };
         let pipeline_layout = gpu.device.create_pipeline_layout(&descriptor);
         let pipelines = ["false", "true"].map(|hexagons| {
-            let source = wgpu::ShaderSource::Wgsl(shaders::source("draw", context! { hexagons }).into());
+            let source = wgpu::ShaderSource::Wgsl(shaders::source("draw", &context! { hexagons }).into());
             let module = &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("draw"), source });
             let (compilation_options, targets) = (wgpu::PipelineCompilationOptions::default(), &[Some(format.into())]);
             gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -166,7 +166,7 @@ impl Renderer {
             ]);
             change[8] = at_most(&(&frame.generation - &earlier.generation), 255) as i32;
         }
-        let kernel = gpu.kernel("age", shaders::source("age", context! {}), None, &[Uniform, Read, Read, Write])?;
+        let kernel = gpu.kernel("age", context! {}, None, &[Uniform, Read, Read, Write])?;
         let aged = gpu.storage("aged raster", states.size() as usize);
         let group = kernel.bind(
             gpu,
@@ -270,9 +270,8 @@ impl Renderer {
             wgpu::Extent3d { width: camera.size[0] as u32, height: camera.size[1] as u32, depth_or_array_layers: 1 };
         let target =
             self.gpu.texture("picture", size, wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::RENDER_ATTACHMENT);
-        let drawn = self
-            .gpu
+        self.gpu
             .submit("picture", |encoder| self.draw(&mut Self::begin(encoder, &target, [0; 3]), [0; 2], camera, look));
-        self.gpu.wait(drawn).map(|()| target)
+        self.gpu.finish().map(|()| target)
     }
 }

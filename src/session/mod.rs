@@ -8,6 +8,7 @@ mod jobs;
 pub mod recovery;
 pub mod settings;
 mod speed;
+mod tuner;
 pub mod worker;
 
 pub use command::{Command, Edit, Event, Picture, Status};
@@ -53,6 +54,7 @@ pub struct Session {
     path: Option<PathBuf>,
     recovery: Recovery,
     jobs: jobs::Jobs,
+    pub tuner: tuner::Tuner,
     /// Counts changes to the cells.
     pub version: u64,
 }
@@ -81,6 +83,7 @@ impl Session {
             path: None,
             recovery,
             jobs,
+            tuner: tuner::Tuner::default(),
             version: 0,
         };
         session.pass_on_notices();
@@ -231,12 +234,19 @@ impl Session {
         self.follow(self.history.route(Some(&self.now()), to))
     }
 
+    /// A runner to take the present one's place. If that has to give up its GPU memory and the new one still cannot
+    /// start, [`Self::fail`] brings the world back from the history.
+    fn successor(&mut self, start: &Start, options: &Options) -> Result<Runner> {
+        Runner::replacing(Some(&mut *self.runner.engine), start, options, &self.pace.step())
+    }
+
     fn follow(&mut self, (restart, route): history::Route) -> Result<()> {
         if let Some((start, entry)) = restart {
             let options = self.runner.options.clone();
             // An engine that was named may not suit an earlier world.
-            let start_on = |options: &Options| Runner::new(&start, options, &self.pace.step());
-            self.runner = start_on(&options).or_else(|_| start_on(&options.with_engine(EngineKind::Auto)))?;
+            self.runner = self
+                .successor(&start, &options)
+                .or_else(|_| self.successor(&start, &options.with_engine(EngineKind::Auto)))?;
             self.history.resume_from(entry);
             (self.unsaved_work, self.version) = (0.0, self.version + 1);
         }
@@ -246,9 +256,9 @@ impl Session {
 
     /// Begins a new timeline. With `unrelated`, edits to the old world that were never saved are set aside.
     fn restart(&mut self, start: Start, options: &Options, unrelated: bool) -> Result<()> {
-        let runner = Runner::new(&start, options, &self.pace.step())?;
+        self.keep_edits(unrelated);
+        let runner = self.successor(&start, options)?;
         if unrelated {
-            self.keep_edits(true);
             self.recovery.set_aside();
         }
         self.history.remember(self.now());
@@ -268,8 +278,8 @@ impl Session {
     }
 
     fn set_engine(&mut self, kind: EngineKind) -> Result<()> {
-        self.runner =
-            Runner::new(&self.runner.document()?.into(), &self.runner.options.with_engine(kind), &self.pace.step())?;
+        let (start, options) = (self.runner.document()?.into(), self.runner.options.with_engine(kind));
+        self.runner = self.successor(&start, &options)?;
         self.version += 1;
         Ok(())
     }
@@ -285,10 +295,28 @@ impl Session {
         if self.running && self.route.is_empty() && Instant::now() >= self.pace.due() {
             self.route.push_back(Move::Advance(self.runner.generation() + self.pace.begin_step()));
         }
-        if let Err(error) = self.follow_route(&Budget::default().at_most(time)) {
+        if let Err(error) = self.step_and_tune(time) {
             self.fail(&error);
         }
         self.keep_edits(false);
+    }
+
+    fn step_and_tune(&mut self, time: Duration) -> Result<()> {
+        if self.route.is_empty() {
+            return self.follow_route(&Budget::default());
+        }
+        let (began, turn) = (Instant::now(), self.tuner.turn());
+        let held = turn.as_ref().map(|turn| turn.lock());
+        self.follow_route(&Budget::default().at_most(time))?;
+        if held.is_some() {
+            self.runner.engine.finish()?;
+        }
+        drop(held);
+        // A world that is slow to copy gets the new kernel when it is next started.
+        if self.tuner.review(&self.runner, began.elapsed(), &self.tell) && self.copy_seconds() < 1.0 {
+            self.set_engine(self.runner.options.engine)?;
+        }
+        Ok(())
     }
 
     /// Stops the run. If the GPU has failed, its cells are gone, so the CPU brings them back from the history.

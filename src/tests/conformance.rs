@@ -23,7 +23,7 @@ proptest! {
     #[test]
     fn life_matches_on_any_size_topology_and_step_count(w in side(), h in side(), edge in 0..10usize, seed: u64, strides in prop::collection::vec(0..30u64, 3)) {
         let world = soup(&format!("B3/S23:{}", topologies(w, h)[edge]), seed);
-        assert_like_reference(&world, &strides, engines(&world));
+        assert_like_reference(&world, &strides, engines_and_shapes(&world));
     }
 }
 
@@ -33,7 +33,7 @@ proptest! {
     #[test]
     fn any_life_like_rule_matches(rule in life_like(), w in side(), h in side(), seed: u64, stride in 12..30u64) {
         let world = soup(&format!("{rule}:T{w},{h}"), seed);
-        assert_like_reference(&world, &[stride, 1], engines(&world));
+        assert_like_reference(&world, &[stride, 1], engines_and_shapes(&world));
     }
 
     #[test]
@@ -48,7 +48,7 @@ proptest! {
         };
         world.cells = patch(0).0.overlaid(&patch(1).0);
         let unskipping = Setup { skip: false, ..setup(&world) };
-        let mut all = engines(&world);
+        let mut all = engines_and_shapes(&world);
         all.extend([filled(CpuEngine::new(unskipping.clone()).unwrap(), &world), filled(gpu_with(&GPU, unskipping, SMALL_TILES), &world)]);
         let mut judge = reference(&world);
         for (stride, index) in strides.into_iter().zip(2..) {
@@ -68,7 +68,7 @@ proptest! {
         let mut judge = reference(&world);
         judge.write(&area, &edit).unwrap();
         let expected = run(&mut *judge, 5);
-        for mut engine in engines(&world) {
+        for mut engine in engines_and_shapes(&world) {
             engine.write(&area, &edit).unwrap();
             prop_assert!(run(&mut *engine, 5) == expected);
             prop_assert!(engine.read(Some(&area)).unwrap() == expected.cropped(&area));
@@ -86,7 +86,7 @@ fn every_rule_family_matches_on_every_topology() {
         let (w, h) = [(131, 66), (64, 33), (5, 8)][seed as usize % 3];
         for suffix in topologies(w, h) {
             let world = soup(&format!("{rule}:{suffix}"), seed);
-            assert_like_reference(&world, &[1, 25], engines(&world));
+            assert_like_reference(&world, &[1, 25], engines_and_shapes(&world));
         }
     }
 }
@@ -95,11 +95,11 @@ fn every_rule_family_matches_on_every_topology() {
 fn every_rule_family_matches_on_infinite_grids() {
     for rule in FAMILIES {
         let world = soup(rule, 7);
-        assert_like_reference(&world, &[1, 34, 64], engines(&world));
+        assert_like_reference(&world, &[1, 34, 64], engines_and_shapes(&world));
     }
     for rule in ["B3/S23:T0,12", "B2/S:T0,70", "B2/S:T131,0", "B2/S:T128,0", "B2/S:P0,33", "345/2/4:P65,0"] {
         let world = soup(rule, 7);
-        assert_like_reference(&world, &[3, 250, 100], engines(&world));
+        assert_like_reference(&world, &[3, 250, 100], engines_and_shapes(&world));
     }
 }
 
@@ -121,7 +121,7 @@ fn threads_share_a_pass_without_changing_it() {
 #[test]
 fn a_grid_of_16385_rows_matches() {
     let world = soup("B3/S23:T3,16385", 5);
-    assert_like_reference(&world, &[17], engines(&world));
+    assert_like_reference(&world, &[17], engines_and_shapes(&world));
 }
 
 #[test]
@@ -138,7 +138,7 @@ fn settled_tiles_are_really_skipped() {
 fn odd_remainders_on_ash_keep_its_phase() {
     let mut world = soup("B3/S23:T390,130", 2);
     world.cells = run(&mut *cpu(&world), 6000);
-    assert_like_reference(&world, &[120, 1, 24, 5, 7, 36, 13], engines(&world));
+    assert_like_reference(&world, &[120, 1, 24, 5, 7, 36, 13], engines_and_shapes(&world));
 }
 
 #[test]
@@ -158,7 +158,7 @@ fn memory_follows_the_life_and_not_the_bounding_box() {
 fn every_engine_seeds_the_same_soup() {
     for (rule, area) in [("B3/S23:T301,67", Rect::centred(301, 67)), ("B3/S23", Rect::new(-77, -5, 200, 90))] {
         for soup in [0.0, 0.3, 0.5, 1.0].map(|density| Soup::new(u64::MAX - 5, density).unwrap()) {
-            for mut engine in engines(&blank(rule)).into_iter().chain([reference(&blank(rule))]) {
+            for mut engine in engines_and_shapes(&blank(rule)).into_iter().chain([reference(&blank(rule))]) {
                 engine.seed(&area, &soup).unwrap();
                 assert!(
                     engine.read(None).unwrap() == soup.pattern(area.span_from(&Point::default())),
@@ -218,7 +218,7 @@ fn a_spent_budget_returns_early_and_the_run_resumes() {
         // A tiny speed makes the GPU engine split each pass into many submissions.
         let split =
             GpuEngine::new(&GPU, setup(&world), Tuning { shape: SMALL_TILES.parse().unwrap(), speed: 4e7 }).unwrap();
-        for mut engine in engines(&world).into_iter().chain([filled(split, &world)]) {
+        for mut engine in engines_and_shapes(&world).into_iter().chain([filled(split, &world)]) {
             let mut calls = 0;
             while *engine.generation() < BigUint::from(1000u32) {
                 engine.advance(&(1000u32 - engine.generation()), &Budget::default().at_most(Duration::ZERO)).unwrap();
@@ -233,8 +233,10 @@ fn a_spent_budget_returns_early_and_the_run_resumes() {
 fn running_out_of_memory_leaves_a_whole_generation() {
     let world = soup("B2/S", 1);
     let tight = Setup { memory: Some(1 << 20), ..setup(&world) };
-    let limited =
-        [filled(CpuEngine::new(tight.clone()).unwrap(), &world), filled(gpu_with(&GPU, tight, SMALL_TILES), &world)];
+    let limited = [
+        filled(CpuEngine::new(tight.clone()).unwrap(), &world),
+        filled(gpu_with(&GPU.apart(), tight, SMALL_TILES), &world),
+    ];
     for mut engine in limited {
         let error = engine.advance(&100_000u32.into(), &Budget::default()).unwrap_err();
         assert!(error.to_string().contains("out of memory"), "{error}");

@@ -1,75 +1,90 @@
 //! The GPU engine on every shape, backend and limit, and its shaders on every shading language.
 
+use super::shapes::{DEFAULT_LIMITS, REAL, adapter};
 use super::*;
-use crate::device::{self, shaders};
-use crate::engine::gpu::{Geometry, Shape, naive::Naive, step_values, tune};
+use crate::device::shaders;
+use crate::engine::gpu::{Geometry, Target, naive::Naive, step_shader, tune};
+use crate::rule::circuit::Gates;
 use minijinja::context;
 
-/// Every combination of the parameters that shape the kernel's code. Height and workgroup size are constants in
+/// Every combination of the parameters that shape the strip kernel's code. Height and workgroup size are constants in
 /// it, so their values take turns.
-fn tunable_shapes() -> Vec<Shape> {
+fn tunable_strips() -> Vec<Shape> {
     let mut shapes = Vec::new();
     for (depth, texels) in tune::DEPTHS.into_iter().flat_map(|depth| tune::TEXELS.map(|texels| (depth, texels))) {
         for unroll in tune::UNROLLS
             .into_iter()
             .filter(|unroll| depth % unroll == 0 && depth * texels * unroll <= tune::LARGEST_KERNEL)
         {
-            for shuffle in [false, true] {
-                let (height, workgroup) = (tune::HEIGHTS[shapes.len() % 6], tune::WORKGROUPS[shapes.len() / 6 % 6]);
-                shapes.push(Shape { depth, texels, height, unroll, workgroup, shuffle });
-            }
+            let (height, workgroup) = (tune::HEIGHTS[shapes.len() % 6], tune::WORKGROUPS[shapes.len() / 6 % 6]);
+            shapes.push(Shape { depth, texels, height, method: Method::Strip { unroll, workgroup } });
         }
     }
     shapes
 }
 
-fn assert_shapes_match(shuffle: bool) {
+/// Every block within the larger register budget. Heights, depths and gates take turns.
+fn tunable_blocks() -> Vec<Shape> {
+    let blocks = (1..=2).flat_map(|texels| (1..=16).map(move |rows| (texels, rows)));
+    let within = blocks.filter(|(texels, rows)| (4 * texels + 1) * rows <= Target::Nvidia.register_budget());
+    let shape = |((texels, rows), turn): ((u32, u32), usize)| {
+        let (depth, method) =
+            ([16, 12, 8][turn % 3], Method::Block { rows, gates: [Gates::Plain, Gates::Fused][turn % 2] });
+        let heights = tune::HEIGHTS.into_iter().cycle().skip(turn / 2);
+        heights.map(|height| Shape { texels, height, depth, method }).find(Shape::is_valid).unwrap()
+    };
+    within.zip(0..).map(shape).collect()
+}
+
+fn assert_shapes_match(shapes: Vec<Shape>) {
     let world = soup("B3/S23:T1100,70", 1);
     let expected = run(&mut *reference(&world), 48);
-    for shape in tunable_shapes().into_iter().filter(|shape| shape.shuffle == shuffle) {
-        match GpuEngine::new(&GPU, Setup { skip: false, ..setup(&world) }, Tuning { shape, speed: 1e10 }) {
-            Ok(engine) => assert!(run(&mut *filled(engine, &world), 48) == expected, "{shape}"),
-            // The tuner cannot choose what the device refuses.
-            Err(error) => {
-                assert!(shuffle && !GPU.device.features().contains(wgpu::Features::SUBGROUP), "{shape}: {error}")
+    for shape in shapes {
+        let engine = GpuEngine::new(&GPU, Setup { skip: false, ..setup(&world) }, Tuning { shape, speed: 1e10 });
+        assert!(run(&mut *filled(engine.unwrap(), &world), 48) == expected, "{shape}");
+    }
+}
+
+#[test]
+fn every_strip_that_the_tuner_can_choose_matches() {
+    assert_shapes_match(tunable_strips());
+}
+
+#[test]
+fn every_block_that_the_tuner_can_choose_matches() {
+    assert_shapes_match(tunable_blocks());
+}
+
+#[test]
+fn the_tuner_only_steps_to_shapes_that_are_tested() {
+    let tested = [tunable_strips(), tunable_blocks()].concat();
+    let code = |shape: &Shape| match shape.method {
+        Method::Strip { unroll, .. } => (shape.texels, unroll, Some(shape.depth)),
+        Method::Block { rows, .. } => (shape.texels, rows, None),
+    };
+    for side in [10, 1000, 10_000, 300_000] {
+        let world = blank(&format!("B3/S23:T{side},{side}"));
+        let task = Task::full(world.rule, world.grid, false);
+        for target in REAL.into_iter().chain([Target::Software]) {
+            let steps = tested.iter().flat_map(|&shape| tune::rivals(target, &task, shape));
+            for shape in steps.chain([target.shape(&task)]) {
+                assert!(tested.iter().any(|other| code(other) == code(&shape)), "{shape}");
             }
         }
     }
 }
 
 #[test]
-fn every_shape_that_the_tuner_can_choose_matches() {
-    assert_shapes_match(false);
-}
-
-#[test]
-fn every_shape_that_shuffles_its_halos_matches() {
-    assert_shapes_match(true);
-}
-
-#[test]
-fn the_tuner_only_steps_to_shapes_that_are_tested() {
-    let (tested, code) = (tunable_shapes(), |shape: &Shape| (shape.depth, shape.texels, shape.unroll, shape.shuffle));
-    let guesses = [1e2, 1e6, 1e8, 1e11].map(|cells| Shape::untuned(&GPU, cells));
-    let steps = tested
-        .iter()
-        .flat_map(|&shape| tune::neighbours(shape))
-        .flatten()
-        .filter(|shape| shape.depth % shape.unroll == 0);
-    for shape in steps.chain(guesses) {
-        assert!(tested.iter().any(|other| code(other) == code(&shape)), "{shape}");
-    }
-}
-
-#[test]
-fn wide_tall_and_shuffling_tiles_skip_and_cross_edges_correctly() {
-    let shuffling = GPU.device.features().contains(wgpu::Features::SUBGROUP).then_some("128x32,k8,u1,w8,shuffle");
-    for shape in ["256x64,k16,u4,w2", "512x128,k8,u2,w1"].into_iter().chain(shuffling) {
-        for suffix in ["K1030*+1,200", "P1025,257", "S530"] {
-            let mut world = blank(&format!("B3/S23:{suffix}"));
-            world.cells = soup("B3/S23", 4).cells.moved_to(&world.grid.anchor());
-            assert_like_reference(&world, &[300, 7], vec![filled(gpu_with(&GPU, setup(&world), shape), &world)]);
-        }
+fn wide_and_tall_strips_skip_and_cross_edges_correctly() {
+    for suffix in ["K1030*+1,200", "P1025,257", "S530"] {
+        let mut world = blank(&format!("B3/S23:{suffix}"));
+        world.cells = soup("B3/S23", 4).cells.moved_to(&world.grid.anchor());
+        let shapes = ["256x64,k16,u4,w2", "512x128,k8,u2,w1"];
+        assert_like_reference(
+            &world,
+            &[300, 7],
+            shapes.map(|shape| filled(gpu_with(&GPU, setup(&world), shape), &world)).into(),
+        );
     }
 }
 
@@ -95,20 +110,15 @@ fn assert_conforms(gpu: &Gpu) {
     assert!(seeded.read(None).unwrap() == half_soup(1).pattern(Rect::centred(301, 67).span_from(&Point::default())));
 }
 
-fn adapter(wanted: Option<&str>) -> wgpu::Adapter {
-    device::choose(&device::instance(None), wanted, |_| true).unwrap()
-}
-
 #[cfg(target_os = "linux")]
 #[test]
 fn the_gl_backend_conforms() {
-    let adapter = adapter(Some("(Gl)"));
-    assert_conforms(&Gpu::on(&adapter, adapter.limits()).unwrap());
+    assert_conforms(&super::shapes::GL);
 }
 
 #[test]
 fn default_limits_are_enough() {
-    assert_conforms(&Gpu::on(&adapter(None), wgpu::Limits::default()).unwrap());
+    assert_conforms(&DEFAULT_LIMITS);
 }
 
 #[test]
@@ -117,22 +127,16 @@ fn a_world_spreads_over_layers_and_several_textures() {
     let (gpu, shape) = (Gpu::on(&adapter(None), limits.clone()).unwrap(), SMALL_TILES.parse().unwrap());
     assert_eq!(Geometry::new(&limits, &shape, 1, 150).banks, 4);
     for (world, strides) in [(soup("B3/S23:T1100,390", 1), [1, 29]), (soup("B2/S", 1), [50, 200])] {
-        assert_like_reference(&world, &strides, vec![filled(gpu_with(&gpu, setup(&world), SMALL_TILES), &world)]);
+        let shapes = [SMALL_TILES, "128x32,k12,r7"];
+        assert_like_reference(
+            &world,
+            &strides,
+            shapes.map(|shape| filled(gpu_with(&gpu, setup(&world), shape), &world)).into(),
+        );
     }
-    let refused =
-        GpuEngine::new(&gpu, setup(&blank("B3/S23:T4096,4096")), Tuning { shape, speed: 1e10 }).err().unwrap();
+    let whole = Setup { skip: false, ..setup(&blank("B3/S23:T4096,4096")) };
+    let refused = GpuEngine::new(&gpu, whole, Tuning { shape, speed: 1e10 }).err().unwrap();
     assert!(refused.to_string().contains("exceeds the limits"), "{refused}");
-}
-
-#[test]
-fn a_lost_device_is_an_error_that_says_so() {
-    let (gpu, world) = (Gpu::open(None).unwrap(), soup("B3/S23:T200,200", 1));
-    let mut engine = filled(gpu_with(&gpu, setup(&world), SMALL_TILES), &world);
-    run(&mut *engine, 12);
-    gpu.device.destroy();
-    for error in [engine.advance(&12u8.into(), &Budget::default()).unwrap_err(), engine.read(None).unwrap_err()] {
-        assert!(error.kind() == crate::ErrorKind::Failed && error.to_string().contains("device was lost"), "{error}");
-    }
 }
 
 #[test]
@@ -147,12 +151,7 @@ fn translate(name: &str, source: &str) {
     use naga::back::{glsl, hlsl, msl, spv};
     let module =
         naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(source)));
-    let mut validator =
-        naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::SUBGROUP);
-    let info = validator
-        .subgroup_stages(naga::valid::ShaderStages::all())
-        .subgroup_operations(naga::valid::SubgroupOperationSet::all())
-        .validate(&module);
+    let info = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default()).validate(&module);
     let info = info.unwrap_or_else(|error| panic!("{name}: {error:?}"));
     spv::write_vec(&module, &info, &spv::Options { lang_version: (1, 3), ..Default::default() }, None).expect(name);
     msl::write_string(
@@ -182,24 +181,28 @@ fn every_shader_variant_translates_to_spirv_msl_hlsl_and_glsl() {
         ..Geometry::new(&wgpu::Limits::default(), shape, planes, 1)
     };
     let step = |world: &Document, shape: &Shape, watch: bool| {
-        let values = step_values(&world.rule, &world.grid, shape, false, watch);
-        translate(
-            &format!("step {shape} {}", world.rule_name()),
-            &geometry(shape, world.rule.planes(), 1).source("step", values),
-        );
+        let (name, values) = step_shader(&world.rule, &world.grid, shape, false, watch);
+        let source = shaders::source(name, &geometry(shape, world.rule.planes(), 1).values(values));
+        translate(&format!("{shape} {}", world.rule_name()), &source);
     };
-    for (shape, watch) in tunable_shapes().iter().flat_map(|shape| [(shape, false), (shape, true)]) {
+    for (shape, watch) in
+        [tunable_strips(), tunable_blocks()].iter().flatten().flat_map(|shape| [(shape, false), (shape, true)])
+    {
         step(&blank("B3/S23"), shape, watch);
     }
     for (rule, suffix) in
         FAMILIES.into_iter().flat_map(|rule| ["T9,9", "P9,9", "C9,9", "S9"].map(|suffix| (rule, suffix)))
     {
-        step(&blank(&format!("{rule}:{suffix}")), &small.at_depth(2), true);
+        for shape in [small.at_depth(2), "128x32,k16,r2,fused".parse().unwrap()] {
+            step(&blank(&format!("{rule}:{suffix}")), &shape, true);
+        }
     }
-    for (name, _) in shaders::SOURCES.into_iter().filter(|(name, _)| *name != "step") {
+    for (name, _) in shaders::PROGRAMS.into_iter().filter(|(name, _)| !["strip", "block"].contains(name)) {
         for (scale, planes, banks) in [(0, 1, 1), (0, 8, 3), (1, 1, 1), (2, 2, 1), (3, 1, 2), (4, 1, 1)] {
-            let values = context! { scale, hexagons => if planes == 1 { "false" } else { "true" }, watch => scale % 2 == 0, birth => 8, survival => 12 };
-            translate(name, &geometry(&small, planes, banks).source(name, values));
+            let (hexagons, watch) = (if planes == 1 { "false" } else { "true" }, scale % 2 == 0);
+            let values =
+                context! { scale, hexagons, watch, run => if watch { 1 } else { 32 }, birth => 8, survival => 12 };
+            translate(name, &shaders::source(name, &geometry(&small, planes, banks).values(values)));
         }
     }
 }

@@ -3,6 +3,7 @@
 mod census;
 mod circuits;
 mod conformance;
+mod device;
 mod fate;
 mod files;
 mod golly;
@@ -13,11 +14,12 @@ mod patterns;
 mod pictures;
 mod rules;
 mod session;
+mod shapes;
 mod widgets;
 
 use crate::device::Gpu;
 use crate::engine::cpu::CpuEngine;
-use crate::engine::gpu::{GpuEngine, Tuning};
+use crate::engine::gpu::{GpuEngine, Method, Shape, Task, Tuning};
 use crate::engine::hashlife::HashLifeEngine;
 use crate::engine::reference::ReferenceEngine;
 use crate::engine::{Budget, Engine, Options, Setup};
@@ -72,7 +74,7 @@ const SMALL_TILES: &str = "128x32,k12,u2,w2";
 
 fn options() -> Options {
     let options = Options::default();
-    _ = options.device.set(Ok(GPU.clone()));
+    _ = options.device.set(Ok(GPU.apart()));
     options
 }
 
@@ -159,17 +161,24 @@ fn hashlife(document: &Document) -> Box<dyn Engine> {
 }
 
 fn gpu_with(gpu: &Gpu, setup: Setup, shape: &str) -> GpuEngine {
-    let shape = shape.parse::<crate::engine::gpu::Shape>().unwrap().adapted(&Setup { skip: false, ..setup.clone() });
+    let shape = Task::full(setup.rule, setup.grid, false).lighten(shape.parse().unwrap());
     GpuEngine::new(gpu, setup, Tuning { shape, speed: 1e10 }).unwrap()
 }
 
 fn gpu(document: &Document) -> Box<dyn Engine> {
-    filled(gpu_with(&GPU, setup(document), SMALL_TILES), document)
+    // A strip's compile time follows its depth, and the tests have many other rules.
+    let shape = if document.rule.is_life() { SMALL_TILES } else { "128x32,k4,u2,w2" };
+    filled(gpu_with(&GPU, setup(document), shape), document)
 }
 
 /// Every fast engine that can hold the document.
 fn engines(document: &Document) -> Vec<Box<dyn Engine>> {
     [gpu(document), cpu(document)].into_iter().chain(document.grid.is_plane().then(|| hashlife(document))).collect()
+}
+
+/// [`engines`], and the GPU engine with shapes that real GPUs get.
+fn engines_and_shapes(document: &Document) -> Vec<Box<dyn Engine>> {
+    engines(document).into_iter().chain(shapes::real_shapes(document)).collect()
 }
 
 fn run(engine: &mut dyn Engine, generations: u64) -> Pattern {
@@ -185,8 +194,13 @@ fn assert_like_reference(document: &Document, strides: &[u64], mut subjects: Vec
     for &stride in strides {
         let expected = run(&mut *judge, stride);
         for engine in &mut subjects {
-            let place =
-                format!("{:?} under {} at generation {}", engine.kind(), document.rule_name(), judge.generation());
+            let place = format!(
+                "{:?} {} under {} at generation {}",
+                engine.kind(),
+                engine.kernel(),
+                document.rule_name(),
+                judge.generation()
+            );
             let found = run(&mut **engine, stride);
             assert!(found == expected, "{place}: differs in {:?}", found.difference(&expected));
             assert_eq!(engine.stats().unwrap(), judge.stats().unwrap(), "{place}");

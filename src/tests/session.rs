@@ -43,6 +43,10 @@ impl Desk {
         self.world()
     }
 
+    pub fn heard(&self, wanted: impl Fn(&Event) -> bool) -> bool {
+        self.events.lock().unwrap().iter().any(wanted)
+    }
+
     pub fn world(&mut self) -> Document {
         self.session.runner.document().unwrap()
     }

@@ -12,7 +12,7 @@ fn shards_under_gnu_parallel_merge_into_exactly_one_run() {
         assert_eq!(place.read("merged.json"), place.read("whole.json"));
     }
     place.fails("census --merge part1.json whole.json", 2, "whole.json: its soups overlap");
-    place.ok("census --soups 1000 --seed 3 --shard 1/3 --rule B36/S23 --out other.json");
+    place.ok("census --soups 9 --seed 3 --shard 1/3 --rule B36/S23 --out other.json");
     place.fails("census --merge part1.json other.json", 2, "its rule is \"B36/S23\"");
     place.write("cut.json", &place.read("whole.json")[..300]);
     place.fails("census --merge cut.json", 2, "not a whole census file");

@@ -2,7 +2,7 @@
 
 use super::*;
 
-const JOB: &str = "run --size 1500 --rule B34/S34 --seed 1 -g 30000 --threads 1 --every 1000";
+const JOB: &str = "run --size 1500 --rule B34/S34 --seed 1 -g 3000 --threads 1 --every 250";
 
 /// Starts a command, and waits until it has written its checkpoint anew.
 fn started(place: &Place, line: &str) -> std::process::Child {
@@ -16,7 +16,7 @@ fn started(place: &Place, line: &str) -> std::process::Child {
 #[test]
 fn a_run_killed_at_twenty_random_moments_resumes_to_the_unbroken_result() {
     let place = Place::new();
-    let job = JOB.replace("1500", "700").replace("30000", "12000");
+    let job = JOB.replace("1500", "700");
     let began = Instant::now();
     place.ok(&format!("{job} --out whole.rle --stats whole.csv"));
     let (length, mut cut_short) = (began.elapsed(), 0);
@@ -40,8 +40,8 @@ fn a_run_killed_at_twenty_random_moments_resumes_to_the_unbroken_result() {
 fn a_signal_saves_a_checkpoint_and_exits_130() {
     for (job, signal) in [
         (JOB, "INT"),
-        ("census --soups 15000 --seed 1 --threads 1", "TERM"),
-        ("run --size 1500 --seed 1 --until-stable --no-skip", "TERM"),
+        ("census --soups 1500 --seed 1 --threads 1", "TERM"),
+        ("run --size 1000 --seed 1 --until-stable --no-skip", "TERM"),
     ] {
         let place = Place::new();
         let child = started(&place, &format!("{job} --checkpoint job"));

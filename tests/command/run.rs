@@ -166,11 +166,31 @@ fn verify_and_bench_report_on_every_engine() {
 }
 
 #[test]
-fn a_tuning_trial_is_run_once_and_remembered() {
+fn a_tuning_trial_is_run_once_for_each_rule_and_remembered() {
     let place = Place::new();
-    let bench = || place.command("bench --size 64 -g 5 --repeat 1 --engine gpu").output().unwrap();
-    let tuned = [bench(), bench()].map(|output| String::from_utf8_lossy(&output.stderr).contains("tuning"));
-    assert!(tuned == [true, false] && place.read("tuning-1.json").contains("\"depth\""));
+    let tunes = |rule: &&str| {
+        let line = format!("bench --size 64 --rule {rule} -g 5 --repeat 1 --engine gpu --seconds 2");
+        let output = place.command(&line).output().unwrap();
+        output.status.success().then(|| String::from_utf8_lossy(&output.stderr).contains("tuning"))
+    };
+    assert_eq!(["Life", "Life", "B2/S", "B2/S"].each_ref().map(tunes), [true, false, true, false].map(Some));
+    assert!(place.read("tuning-2.json").contains("\"shape\""));
+}
+
+#[test]
+fn a_report_says_what_passed_and_what_there_was_no_time_for() {
+    let place = Place::new();
+    let printed = place.ok("bench --report gpu.md --seconds 8");
+    let page = place.read("gpu.md");
+    assert_eq!(printed, page);
+    let adapter = place.json("adapters")[0]["name"].as_str().unwrap().to_owned();
+    for part in
+        [&adapter, "passed, and 0 failed", "| B3/S23 | 4096x4096 | baseline | naive |", "| default |", "time ran out"]
+    {
+        assert!(page.contains(part) && !page.contains("\n0 checks"), "{part} is not in {page}");
+    }
+    place.fails("bench --report missing/gpu.md", 2, "cannot be written");
+    place.fails("bench --report gpu.md --size 64", 2, "cannot be used with");
 }
 
 #[test]

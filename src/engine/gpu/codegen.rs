@@ -1,12 +1,50 @@
-//! The generated parts of the step shader: the rule's circuit, and the constants.
+//! The generated parts of the step shaders: the rule's circuit, and the constants.
 
 use super::Shape;
+use super::shape::Method;
 use crate::geom::{Grid, Topology};
-use crate::rule::circuit::{Circuit, Gate, Input, Operation};
+use crate::rule::circuit::{Circuit, Gate, Input, Operation, Signal};
 use crate::rule::{Circuits, Rule};
 use minijinja::{Value, context};
 
-fn wgsl(circuit: &Circuit) -> String {
+/// What each dispatch of a step kernel adds to the stream's tally. It is odd, so no number of them adds nothing.
+pub const MARK: u32 = 0x9e37_79b9;
+
+/// What a circuit needs to know of the row above a cell, and then of the row below: two signals each.
+type Terms = [Signal; 4];
+
+/// A circuit's terms, if two signals do say all that it needs of each row, as their sum does for Life.
+fn terms(circuit: &Circuit) -> Option<Terms> {
+    // For each signal, the row that is all it depends on.
+    let (mut rows, mut read) = (Vec::<Option<usize>>::new(), Vec::new());
+    for gate in &circuit.gates {
+        rows.push(match *gate {
+            Gate::Input(Input::Alive(position)) => Some(position / 3),
+            Gate::Binary(_, a, b) if rows[a] == rows[b] => rows[a],
+            Gate::Binary(_, a, b) => {
+                read.extend([a, b]);
+                None
+            }
+            _ => None,
+        });
+    }
+    read.extend(&circuit.outputs);
+    read.sort_unstable();
+    read.dedup();
+    let [above, below] = [0, 2].map(|row| {
+        let signals: Vec<Signal> = read.iter().copied().filter(|&signal| rows[signal] == Some(row)).collect();
+        <[Signal; 2]>::try_from(signals).ok()
+    });
+    above.zip(below).map(|([a, b], [c, d])| [a, b, c, d])
+}
+
+/// Whether both of a rule's circuits have terms, which a block kernel can then pass between invocations.
+pub fn has_terms(circuits: &Circuits) -> bool {
+    circuits.anywhere.iter().all(|circuit| terms(circuit).is_some())
+}
+
+/// The body of a function that returns `outputs`. It may be given the signals in `given`, instead of computing them.
+fn wgsl(circuit: &Circuit, outputs: &[Signal], given: &[Signal]) -> String {
     let expression = |gate: &Gate| match *gate {
         Gate::Constant(value) => (if value { "~0u" } else { "0u" }).into(),
         Gate::Input(Input::Alive(position)) => format!("alive[{position}]"),
@@ -18,26 +56,36 @@ fn wgsl(circuit: &Circuit) -> String {
         Gate::Binary(Operation::Xor, a, b) => format!("g{a} ^ g{b}"),
         Gate::Binary(Operation::AndNot, a, b) => format!("g{a} & ~g{b}"),
     };
-    let gates: String = circuit
-        .gates
-        .iter()
-        .enumerate()
-        .map(|(index, gate)| format!("    let g{index} = {};\n", expression(gate)))
-        .collect();
-    let outputs: Vec<String> = circuit.outputs.iter().map(|output| format!("g{output}")).collect();
-    format!("{gates}    return array({});", outputs.join(", "))
+    let statement = |(signal, gate): (Signal, &Gate)| match given.iter().position(|&term| term == signal) {
+        Some(term) => {
+            format!("    let g{signal} = select({}, terms[{term}], given[{}]);\n", expression(gate), term / 2)
+        }
+        None => format!("    let g{signal} = {};\n", expression(gate)),
+    };
+    let outputs: Vec<String> = outputs.iter().map(|output| format!("g{output}")).collect();
+    let statements: String = circuit.gates.iter().enumerate().map(statement).collect();
+    format!("{statements}    return array({});", outputs.join(", "))
 }
 
-/// The values for `shaders/step.wgsl`, for a pass that starts from an even or an odd phase.
-pub fn step_values(rule: &Rule, grid: &Grid, shape: &Shape, odd: bool, watch: bool) -> Value {
-    let compiled = Circuits::of(rule, grid);
-    let phases = if rule.alternates() { 2 } else { 1 };
-    let circuits: Vec<String> = (0..phases).map(|stage| wgsl(&compiled.anywhere[stage ^ usize::from(odd)])).collect();
+/// The name of a shape's step shader and the values for it, for a pass that starts from an even or an odd phase.
+pub fn step_shader(rule: &Rule, grid: &Grid, shape: &Shape, odd: bool, watch: bool) -> (&'static str, Value) {
+    let (name, rows_at_once, compiled) = match shape.method {
+        Method::Strip { unroll, .. } => ("strip", unroll, Circuits::of(rule, grid)),
+        Method::Block { rows, gates } => ("block", rows, Circuits::for_gates(rule, grid, gates)),
+    };
+    let passes_terms = shape.has_room_for_terms() && has_terms(&compiled);
+    let phase = |stage: usize| {
+        let circuit = &compiled.anywhere[stage ^ usize::from(odd)];
+        let given = terms(circuit).filter(|_| passes_terms).map_or(Vec::new(), Vec::from);
+        let terms = Circuit::needed_for(&circuit.gates, &given);
+        context! { rule => wgsl(circuit, &circuit.outputs, &given), terms => wgsl(&terms, &terms.outputs, &[]) }
+    };
+    let circuits: Vec<Value> = (0..if rule.alternates() { 2 } else { 1 }).map(phase).collect();
     let flags = match grid.topology() {
         _ if !compiled.need_flags() => "",
         Topology::Box => "outside",
         _ => "copy",
     };
-    let Shape { depth, unroll, workgroup, shuffle, .. } = *shape;
-    context! { circuits, flags, watch, depth, unroll, workgroup, shuffle }
+    let (depth, workgroup) = (shape.depth, shape.workgroup());
+    (name, context! { circuits, passes_terms, flags, watch, rows_at_once, depth, workgroup, mark => MARK })
 }

@@ -1,6 +1,6 @@
 //! The benchmark's baseline: Life as the usual GPU demo runs it. See `shaders/naive.wgsl`.
 
-use crate::device::{Binding, Gpu, Kernel, shaders};
+use crate::device::{Binding, Gpu, Kernel};
 use crate::engine::Setup;
 use crate::error::Result;
 use crate::geom::{Span, Topology};
@@ -10,6 +10,8 @@ use minijinja::context;
 
 /// Larger grids would take gigabytes here, and tell nothing more.
 const MOST_CELLS: f64 = 8192.0 * 8192.0;
+const FLAT: wgpu::TextureViewDimension = wgpu::TextureViewDimension::D2;
+const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R32Uint;
 
 pub struct Naive {
     gpu: Gpu,
@@ -45,12 +47,11 @@ impl Naive {
     /// The baseline for a world that it [`suits`](Self::suits).
     pub fn new(gpu: &Gpu, setup: &Setup, cells: &Pattern) -> Result<Naive> {
         let [birth, survival] = counts(&setup.rule).unwrap_or_default();
-        let (flat, format) = (wgpu::TextureViewDimension::D2, wgpu::TextureFormat::R32Uint);
-        let source = shaders::source("naive", context! { birth, survival });
-        let kernel = gpu.kernel("naive", source, None, &[Binding::Texture(flat), Binding::Target(flat, format)])?;
+        let bindings = &[Binding::Texture(FLAT), Binding::Target(FLAT, FORMAT)];
+        let kernel = gpu.kernel("naive", context! { birth, survival }, None, bindings)?;
         let Span { right: width, bottom: height, .. } = setup.grid.span();
         let size = wgpu::Extent3d { width: width as u32, height: height as u32, depth_or_array_layers: 1 };
-        let textures = [(); 2].map(|()| gpu.texture("naive cells", size, format, wgpu::TextureUsages::STORAGE_BINDING));
+        let textures = [(); 2].map(|()| gpu.texture("naive cells", size, FORMAT, wgpu::TextureUsages::STORAGE_BINDING));
         let views = textures.each_ref().map(|texture| texture.create_view(&Default::default()));
         let groups = [0, 1].map(|side| {
             kernel.bind_resources(gpu, [&views[side], &views[1 - side]].map(wgpu::BindingResource::TextureView))
@@ -69,14 +70,15 @@ impl Naive {
     /// Runs some generations in one submission, and waits for them.
     pub fn advance(&mut self, generations: u64) -> Result<()> {
         let size = self.textures[0].size();
-        self.gpu.wait(self.gpu.compute("naive", |pass| {
+        self.gpu.compute("naive", |pass| {
             pass.set_pipeline(&self.kernel.pipeline);
             for _ in 0..generations {
                 pass.set_bind_group(0, &self.groups[self.generations as usize % 2], &[]);
                 pass.dispatch_workgroups(size.width.div_ceil(8), size.height.div_ceil(8), 1);
                 self.generations += 1;
             }
-        }))
+        });
+        self.gpu.finish()
     }
 
     pub fn population(&self) -> Result<u64> {

@@ -2,28 +2,37 @@
 //! cells that show there. The topology is resolved here into a list of bit runs, so no shader knows about it.
 
 use super::layout::Layout;
+use crate::device::Gpu;
+use crate::error::{Error, Result};
 use crate::geom::Span;
 
 /// The tables that `shaders/seam_gather.wgsl` describes.
-#[derive(Default)]
+#[derive(Default, PartialEq, Eq)]
 pub struct Seams {
     pub ghosts: Vec<[u32; 4]>,
     pub runs: Vec<[u32; 2]>,
 }
 
 impl Seams {
-    /// About how many bytes the largest table of a finite grid takes.
-    pub fn estimate(layout: &Layout, planes: usize) -> f64 {
+    /// Refuses at once a finite grid whose tables could not be bound if it had every tile.
+    pub fn check_whole(gpu: &Gpu, layout: &Layout, planes: usize) -> Result<()> {
         let (stored, grid) = (layout.stored(), layout.grid.span());
         let ghost_cells = stored.area() - grid.area();
-        (ghost_cells / grid.width().min(8) as f64 * 8.0).max(ghost_cells / 8.0 * 16.0 * planes as f64)
+        let bytes = (ghost_cells / grid.width().min(8) as f64 * 8.0).max(ghost_cells / 8.0 * 16.0 * planes as f64);
+        // The estimate may be four times too high.
+        check_bytes(gpu, bytes / 4.0)
+    }
+
+    /// Refuses tables that cannot be bound.
+    pub fn check(&self, gpu: &Gpu, planes: usize) -> Result<()> {
+        check_bytes(gpu, size_of_val(&*self.runs).max(16 * self.ghosts.len() * planes) as f64)
     }
 
     pub fn of(layout: &Layout) -> Seams {
         let mut seams = Seams::default();
         let grid = layout.grid.span();
-        for (slot, place) in layout.all() {
-            let tile = layout.span_of(place);
+        for slot in layout.map.all() {
+            let tile = layout.span_of(layout.map[slot].place);
             let stored = tile.meet(&layout.stored());
             if stored == stored.meet(&grid) {
                 continue;
@@ -52,7 +61,7 @@ impl Seams {
         for piece in layout.grid.cover(cells, (32, layout.tile.1)) {
             let (length, reversed) = (piece.span.width(), piece.across.0 + piece.across.1 < 0);
             let (x, y) = piece.source_at(if reversed { length - 1 } else { 0 }, 0);
-            let slot = layout.slot_at(layout.place_of((x, y)));
+            let slot = layout.map.slot_at(layout.place_of((x, y)));
             let (x, y) = (x.rem_euclid(layout.tile.0), y.rem_euclid(layout.tile.1));
             let fields = (x / 32)
                 | (x % 32) << 4
@@ -63,4 +72,11 @@ impl Seams {
             self.runs.push([slot | u32::from(piece.across.1 != 0) << 31, fields as u32]);
         }
     }
+}
+
+fn check_bytes(gpu: &Gpu, bytes: f64) -> Result<()> {
+    if bytes <= gpu.largest_binding() as f64 {
+        return Ok(());
+    }
+    Err(Error::limit(format!("the grid's edges are too long for {}; use --engine cpu", gpu.name())))
 }

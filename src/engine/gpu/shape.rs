@@ -1,25 +1,31 @@
-//! The step kernel's parameters, and the choice that needs no trial.
+//! The step kernel's parameters, and how they are spelled.
 
-use crate::device::Gpu;
-use crate::engine::Setup;
 use crate::error::{Error, Result};
-use crate::rule::Circuits;
-use serde::{Deserialize, Serialize};
+use crate::rule::circuit::Gates;
 
-/// How the work is cut up. Every valid shape gives the same cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+/// The most invocations in a workgroup, and the most workgroup memory, that every adapter allows.
+const MOST_INVOCATIONS: u32 = 256;
+const WORKGROUP_BYTES: u32 = 16 << 10;
+
+/// How the work is cut up. Every valid shape gives the same cells, and runs within wgpu's default limits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(into = "String", try_from = "String")]
 pub struct Shape {
-    /// Generations per pass.
-    pub depth: u32,
-    /// A tile's width in texels of 128 cells. One invocation steps one tile.
+    /// A tile's width in texels of 128 cells.
     pub texels: u32,
     /// A tile's height in rows.
     pub height: u32,
-    /// Rows per turn of the kernel's loop. More rows share more work and take more registers.
-    pub unroll: u32,
-    pub workgroup: u32,
-    /// Whether lanes of a subgroup hand each other their halos, instead of loading them.
-    pub shuffle: bool,
+    /// The most generations in a pass.
+    pub depth: u32,
+    pub method: Method,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Method {
+    /// `shaders/block.wgsl`: a workgroup steps a tile, and each invocation holds `rows` of it.
+    Block { rows: u32, gates: Gates },
+    /// `shaders/strip.wgsl`: an invocation steps a tile, `unroll` rows to a turn of its loop.
+    Strip { unroll: u32, workgroup: u32 },
 }
 
 impl Shape {
@@ -31,114 +37,130 @@ impl Shape {
         (self.width(), self.height.into())
     }
 
-    pub fn check(&self, gpu: &Gpu) -> Result<()> {
+    pub fn tile_cells(&self) -> f64 {
+        self.width() as f64 * f64::from(self.height)
+    }
+
+    /// The invocations in a workgroup.
+    pub fn workgroup(&self) -> u32 {
+        match self.method {
+            Method::Block { rows, .. } => (self.height + 2 * self.depth).div_ceil(rows),
+            Method::Strip { workgroup, .. } => workgroup,
+        }
+    }
+
+    pub fn tiles_per_workgroup(&self) -> usize {
+        match self.method {
+            Method::Block { .. } => 1,
+            Method::Strip { workgroup, .. } => workgroup as usize,
+        }
+    }
+
+    /// Whether a block kernel's workgroup memory can hold so many rings for each end of each invocation, and one word.
+    fn can_pass(&self, rings: u32) -> bool {
+        16 * (2 * rings * self.texels + 1) * self.workgroup() < WORKGROUP_BYTES
+    }
+
+    /// Whether invocations can pass each other two terms of a row, in place of its cells. That takes more
+    /// registers too, which the largest blocks do not have.
+    pub fn has_room_for_terms(&self) -> bool {
+        matches!(self.method, Method::Block { rows, .. } if rows * (4 * self.texels + 1) <= 81) && self.can_pass(2)
+    }
+
+    pub fn is_valid(&self) -> bool {
         let within = |value: u32, least: u32, most: u32| value.is_power_of_two() && (least..=most).contains(&value);
-        let valid = (1..=16).contains(&self.depth)
+        (1..=16).contains(&self.depth)
             && within(self.texels, 1, 4)
             && within(self.height, 32, 1024)
-            && within(self.unroll, 1, 8)
-            && self.depth.is_multiple_of(self.unroll)
-            && within(self.workgroup, 1, 256)
-            && (!self.shuffle || gpu.device.features().contains(wgpu::Features::SUBGROUP));
-        if valid {
-            Ok(())
-        } else {
-            Err(Error::input(format!("the kernel shape {self} is not valid on {}", gpu.name())))
-        }
+            && match self.method {
+                Method::Block { rows, .. } => {
+                    (1..=16).contains(&rows) && self.workgroup() <= MOST_INVOCATIONS && self.can_pass(1)
+                }
+                Method::Strip { unroll, workgroup } => {
+                    within(unroll, 1, 8) && self.depth.is_multiple_of(unroll) && within(workgroup, 1, MOST_INVOCATIONS)
+                }
+            }
+    }
+
+    pub fn checked(self) -> Result<Shape> {
+        let refusal =
+            || Error::input(format!("the kernel shape {self} is not valid; docs/performance.md has the limits"));
+        self.is_valid().then_some(self).ok_or_else(refusal)
     }
 
     /// The same tiles, stepped `depth` generations at a time.
     pub fn at_depth(self, depth: u32) -> Shape {
-        Shape { depth, unroll: self.unroll.min(1 << depth.trailing_zeros()), ..self }
-    }
-
-    /// The length of a pass that looks for settled tiles. Twelve is a multiple of nearly every period in ash.
-    pub fn watching_depth(&self) -> u32 {
-        [12, 6].into_iter().find(|&depth| depth <= self.depth).unwrap_or(self.depth)
-    }
-
-    /// A sound shape for Life on a grid of this many cells.
-    pub fn untuned(gpu: &Gpu, cells: f64) -> Shape {
-        // Tiles grow once there are enough of them to keep the device busy.
-        let cores = std::thread::available_parallelism().map_or(1.0, |cores| cores.get() as f64);
-        let (busy, widest, tallest) = if gpu.is_software() { (16.0 * cores, 4, 1024) } else { (131_072.0, 1, 256) };
-        let cells_per_tile = (cells / busy) as u64;
-        let texels: u32 = 1 << (cells_per_tile.isqrt() / 128).clamp(1, widest).ilog2();
-        let height = 1 << (cells_per_tile / (128 * u64::from(texels))).clamp(32, tallest).ilog2();
-        if gpu.is_software() {
-            Shape {
-                depth: if height >= 128 { 16 } else { 8 },
-                texels,
-                height,
-                unroll: if texels >= 2 { 4 } else { 2 },
-                workgroup: 8,
-                shuffle: false,
+        let method = match self.method {
+            Method::Strip { unroll, workgroup } => {
+                Method::Strip { unroll: unroll.min(1 << depth.trailing_zeros()), workgroup }
             }
-        } else {
-            Shape { depth: 8, texels, height, unroll: 2, workgroup: 64, shuffle: false }
-        }
-    }
-
-    /// This shape with small tiles, for a world that is mostly empty: memory and work follow the tiles that life touches.
-    pub fn sparse(self) -> Shape {
-        Shape { texels: 1, height: self.height.min(128), ..self }
-    }
-
-    /// This shape, which suits Life with no skipping, made to suit a world's rule and size.
-    pub fn adapted(mut self, setup: &Setup) -> Shape {
-        // Skipping needs tiles to choose between.
-        while setup.skip
-            && self.height > 32
-            && setup.grid.span().area() < (64 * i64::from(self.height) * self.width()) as f64
-        {
-            self.height /= 2;
-        }
-        // Registers and compile time follow planes times gates times depth.
-        let circuits = Circuits::of(&setup.rule, &setup.grid);
-        let cost = circuits.anywhere[0].size() * setup.rule.planes().div_ceil(2);
-        let most = match cost {
-            ..=64 => 16,
-            65..=160 => 8,
-            161..=400 => 4,
-            _ => 2,
+            block => block,
         };
-        Shape { unroll: if cost > 64 { self.unroll.min(2) } else { self.unroll }, ..self }
-            .at_depth(self.depth.min(most))
+        Shape { depth, method, ..self }
+    }
+
+    /// The shape of the shader that runs a pass of `depth` generations. One block shader runs them all.
+    pub fn for_pass(self, depth: u32) -> Shape {
+        if matches!(self.method, Method::Block { .. }) { self } else { self.at_depth(depth) }
+    }
+
+    /// The length of the next pass, with `left` generations to go. One that is to `watch` for settled tiles is of
+    /// twelve if it can be, which is a multiple of nearly every period in ash.
+    pub fn next_depth(&self, left: u64, watch: bool) -> u32 {
+        let full = [12, 6].into_iter().find(|&depth| watch && depth <= self.depth).unwrap_or(self.depth);
+        match self.method {
+            Method::Block { .. } => left.min(full.into()) as u32,
+            // Few lengths are used, since each is a shader.
+            Method::Strip { .. } => {
+                [full, 4].into_iter().find(|&depth| depth <= full && u64::from(depth) <= left).unwrap_or(1)
+            }
+        }
     }
 }
 
 impl std::fmt::Display for Shape {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Shape { depth, height, unroll, workgroup, shuffle, .. } = self;
-        write!(
-            out,
-            "{}x{height},k{depth},u{unroll},w{workgroup}{}",
-            self.width(),
-            if *shuffle { ",shuffle" } else { "" }
-        )
+        write!(out, "{}x{},k{}", self.width(), self.height, self.depth)?;
+        match self.method {
+            Method::Block { rows, gates: Gates::Plain } => write!(out, ",r{rows}"),
+            Method::Block { rows, gates: Gates::Fused } => write!(out, ",r{rows},fused"),
+            Method::Strip { unroll, workgroup } => write!(out, ",u{unroll},w{workgroup}"),
+        }
     }
 }
 
 impl std::str::FromStr for Shape {
     type Err = Error;
 
-    /// Reads what `Display` writes.
+    /// Reads what `Display` writes. Released versions also wrote `,shuffle` after a strip shape, which changes no cell.
     fn from_str(text: &str) -> Result<Shape> {
         let numbers: Vec<u32> =
             text.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect();
-        let shape = match numbers[..] {
-            [width, height, depth, unroll, workgroup] => Some(Shape {
-                depth,
-                texels: width / 128,
-                height,
-                unroll,
-                workgroup,
-                shuffle: text.ends_with(",shuffle"),
-            }),
-            _ => None,
+        let gates = if text.ends_with(",fused") { Gates::Fused } else { Gates::Plain };
+        let (method, spelling) = match numbers[..] {
+            [_, _, _, rows] => (Some(Method::Block { rows, gates }), text),
+            [_, _, _, unroll, workgroup] => {
+                (Some(Method::Strip { unroll, workgroup }), text.strip_suffix(",shuffle").unwrap_or(text))
+            }
+            _ => (None, text),
         };
-        shape
-            .filter(|shape| shape.to_string() == text)
-            .ok_or_else(|| Error::input("a kernel shape reads like 256x512,k16,u2,w8"))
+        method
+            .map(|method| Shape { texels: numbers[0] / 128, height: numbers[1], depth: numbers[2], method })
+            .filter(|shape| shape.to_string() == spelling)
+            .ok_or_else(|| Error::input("a kernel shape reads like 256x512,k16,r9 or 256x512,k16,u2,w8"))
+    }
+}
+
+impl From<Shape> for String {
+    fn from(shape: Shape) -> String {
+        shape.to_string()
+    }
+}
+
+impl TryFrom<String> for Shape {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Shape> {
+        text.parse()
     }
 }

@@ -1,26 +1,33 @@
-//! Picks a kernel shape by a short timed trial, and remembers it for the adapter, driver and size of grid.
+//! Picks a kernel shape by a short timed trial, and remembers it for the adapter, driver, rule and size of grid.
 
-use super::{GpuEngine, Shape, Tuning};
+use super::{GpuEngine, Method, Shape, Target, Task, Tuning};
 use crate::device::Gpu;
 use crate::engine::reference::ReferenceEngine;
 use crate::engine::{Budget, Engine, Setup};
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::geom::{Grid, Topology};
-use crate::pattern::Pattern;
 use crate::rule::Rule;
+use crate::rule::circuit::Gates;
 use crate::soup::Soup;
 use crate::{folders, format};
 use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 /// The trial stops trying new shapes after this long. Most of it goes on compiling them.
-const TRIAL_TIME: Duration = Duration::from_secs(40);
+pub const TRIAL_TIME: Duration = Duration::from_secs(40);
+/// About how long a shape is timed for at once.
+const BURST_SECONDS: f64 = 0.05;
+/// A pause before taking a turn, in which a thread that waits for it gets it.
+pub const HANDOVER: Duration = Duration::from_millis(1);
 /// A shape must win by this much to count as faster.
 const MARGIN: f64 = 1.03;
-/// Raise the number when the kernel changes enough to outdate old results.
-const CACHE_FILE: &str = "tuning-1.json";
+/// Raise the number when the kernels change enough to outdate old results.
+const CACHE_FILE: &str = "tuning-2.json";
+/// A multiple of every depth that is tried.
+pub const WHOLE_PASSES: u64 = 48;
 
-/// The values that the trial may give each parameter.
+/// The values that the trial may give each parameter of a strip shape.
 pub const DEPTHS: [u32; 4] = [4, 8, 12, 16];
 pub const TEXELS: [u32; 3] = [1, 2, 4];
 pub const HEIGHTS: [u32; 6] = [32, 64, 128, 256, 512, 1024];
@@ -28,125 +35,193 @@ pub const UNROLLS: [u32; 4] = [1, 2, 4, 8];
 /// The most texels times rows times generations in one turn of the loop. More compiles too slowly on some drivers.
 pub const LARGEST_KERNEL: u32 = 256;
 pub const WORKGROUPS: [u32; 6] = [8, 16, 32, 64, 128, 256];
+/// How many block shapes are tried, of those that look best for a register budget.
+const BLOCKS: usize = 10;
 
-/// The torus that stands for a world of this size in the trial.
-fn stand_in(gpu: &Gpu, (width, height): (i64, i64)) -> Grid {
-    let most = if gpu.is_software() { 8192 } else { 65_536 };
+/// The full torus that stands for a task in the trial. Whether it skips limits its tiles; no timing skips.
+fn stand_in(gpu: &Gpu, task: &Task) -> Task {
+    let most = if gpu.is_software() { 8192 } else { 32_768 };
     let side = |side: i64| side.clamp(1, most) as u64;
-    Grid::new(Topology::Torus, side(width), side(height)).expect("the sides are within the limit")
+    let grid = Grid::new(Topology::Torus, side(task.size.0), side(task.size.1));
+    Task::full(task.rule, grid.expect("the sides are within the limit"), task.skip)
 }
 
-fn key(gpu: &Gpu, grid: &Grid) -> String {
-    let ragged = if grid.laps((512, 1024)).0 == 0 || grid.laps((512, 1024)).1 == 0 { " ragged" } else { "" };
-    format!("{} {} {} 2^{:.0}{ragged}", gpu.name(), gpu.info.driver, gpu.info.driver_info, grid.span().area().log2())
+fn key(gpu: &Gpu, task: &Task) -> String {
+    let (task, info) = (stand_in(gpu, task), &gpu.info);
+    let ragged = if matches!(task.grid.laps((512, 1024)), (0, _) | (_, 0)) { " ragged" } else { "" };
+    let skipping = if task.skip { " skipping" } else { "" };
+    format!(
+        "{} {} {} {} 2^{:.0}{ragged}{skipping}",
+        gpu.name(),
+        info.driver,
+        info.driver_info,
+        task.rule,
+        task.cells().log2()
+    )
+}
+
+/// Tests inside the crate remember nothing, so that none changes another's kernels, or a user's.
+fn cache_file() -> Option<std::path::PathBuf> {
+    Some(folders::cache().filter(|_| !cfg!(test))?.join(CACHE_FILE))
 }
 
 fn cache() -> BTreeMap<String, Tuning> {
-    let text = folders::cache().and_then(|folder| std::fs::read(folder.join(CACHE_FILE)).ok());
+    let text = cache_file().and_then(|file| std::fs::read(file).ok());
     text.and_then(|text| serde_json::from_slice(&text).ok()).unwrap_or_default()
 }
 
-/// What an earlier trial found for a world of about this size.
-pub fn remembered(gpu: &Gpu, size: (i64, i64)) -> Option<Tuning> {
-    cache()
-        .remove(&key(gpu, &stand_in(gpu, size)))
-        .filter(|tuning| tuning.shape.check(gpu).is_ok() && tuning.speed > 0.0)
+/// What an earlier trial found for a task like this, made to suit it.
+pub fn remembered(gpu: &Gpu, task: &Task) -> Option<Tuning> {
+    let mut all = cache();
+    let found = all.remove(&key(gpu, task)).or_else(|| all.remove(&key(gpu, &Task { skip: false, ..*task })));
+    let found = found.filter(|tuning| tuning.shape.is_valid() && tuning.speed > 0.0)?;
+    Some(Tuning { shape: task.adapt(Target::of(&gpu.info), found.shape), ..found })
 }
 
-/// A sound choice without a trial. The speed is a low guess, since it sizes the first submissions.
-pub fn guessed(gpu: &Gpu, (width, height): (i64, i64)) -> Tuning {
-    let speed = match gpu.info.device_type {
-        wgpu::DeviceType::DiscreteGpu => 2e12,
-        wgpu::DeviceType::Cpu => 2e10 * std::thread::available_parallelism().map_or(1.0, |cores| cores.get() as f64),
-        _ => 3e11,
-    };
-    Tuning { shape: Shape::untuned(gpu, width as f64 * height as f64), speed }
+/// A sound choice without a trial.
+pub fn guessed(gpu: &Gpu, task: &Task) -> Tuning {
+    let target = Target::of(&gpu.info);
+    Tuning { shape: target.shape(task), speed: target.speed(task) }
 }
 
-/// The shapes one step from `shape` in one parameter, for each parameter and direction.
-pub fn neighbours(shape: Shape) -> Vec<Option<Shape>> {
+/// The shapes to try against `best`, the most promising first.
+pub fn rivals(target: Target, task: &Task, best: Shape) -> Vec<Shape> {
     let beside = |values: &[u32], value: u32| {
         [values.iter().copied().find(|&other| other > value), values.iter().copied().rfind(|&other| other < value)]
     };
-    let shapes = [
-        beside(&HEIGHTS, shape.height).map(|height| Some(Shape { height: height?, ..shape })),
-        beside(&TEXELS, shape.texels).map(|texels| Some(Shape { texels: texels?, ..shape })),
-        beside(&UNROLLS, shape.unroll).map(|unroll| Some(Shape { unroll: unroll?, ..shape })),
-        beside(&DEPTHS, shape.depth).map(|depth| Some(shape.at_depth(depth?))),
-        beside(&WORKGROUPS, shape.workgroup).map(|workgroup| Some(Shape { workgroup: workgroup?, ..shape })),
-        [Some(Shape { shuffle: !shape.shuffle, ..shape }), None],
-    ];
+    let mut shapes: Vec<Shape> = match best.method {
+        // One step in one parameter.
+        Method::Strip { unroll, workgroup } => {
+            let strip = |unroll: u32, workgroup: u32| Shape { method: Method::Strip { unroll, workgroup }, ..best };
+            let steps = [
+                beside(&HEIGHTS, best.height).map(|height| Some(Shape { height: height?, ..best })),
+                beside(&TEXELS, best.texels).map(|texels| Some(Shape { texels: texels?, ..best })),
+                beside(&UNROLLS, unroll).map(|unroll| Some(strip(unroll?, workgroup))),
+                beside(&DEPTHS, best.depth).map(|depth| Some(best.at_depth(depth?))),
+                beside(&WORKGROUPS, workgroup).map(|workgroup| Some(strip(unroll, workgroup?))),
+            ];
+            let is_light = |shape: &Shape| {
+                matches!(shape.method, Method::Strip { unroll, .. } if shape.texels * unroll * shape.depth <= LARGEST_KERNEL)
+                    && task.lighten(*shape) == *shape
+            };
+            steps.into_iter().flatten().flatten().filter(is_light).collect()
+        }
+        // Rows and height only make sense together, so these come from the estimate, for this budget and the other.
+        Method::Block { rows, gates } => {
+            let other = if target == Target::Integrated { Target::Discrete } else { Target::Integrated };
+            let other_gates = if gates == Gates::Plain { Gates::Fused } else { Gates::Plain };
+            let likely = target.blocks(task).into_iter().take(BLOCKS).chain(other.blocks(task).into_iter().take(3));
+            let with_gates = |shape: Shape| match shape.method {
+                Method::Block { rows, .. } => Shape { method: Method::Block { rows, gates }, ..shape },
+                Method::Strip { .. } => shape,
+            };
+            let regated = Shape { method: Method::Block { rows, gates: other_gates }, ..best };
+            [regated].into_iter().chain(likely.map(with_gates)).chain([best.at_depth(12), best.at_depth(8)]).collect()
+        }
+    };
+    shapes.retain(|shape| shape.is_valid() && *shape != best);
     shapes
-        .into_iter()
-        .flatten()
-        .map(|shape| shape.filter(|s| s.texels * s.unroll * s.depth <= LARGEST_KERNEL))
-        .collect()
 }
 
-fn start(gpu: &Gpu, grid: Grid, tuning: Tuning) -> Result<GpuEngine> {
-    let mut engine = GpuEngine::new(gpu, Setup { skip: false, ..Setup::new(Rule::life(), grid) }, tuning)?;
-    engine.seed(&grid.rect().expect("a torus is bounded"), &Soup::new(1, 0.5)?)?;
-    engine.advance(&tuning.shape.depth.into(), &Budget::default())?;
-    Ok(engine)
+fn seeded<E: Engine>(mut engine: E) -> Result<E> {
+    let area = engine.setup().grid.rect().expect("a torus is bounded");
+    engine.seed(&area, &Soup::new(1, 0.5)?).map(|()| engine)
 }
 
-/// A ragged soup some passes on, for telling whether a driver has compiled a shape correctly.
-fn sample(engine: impl FnOnce(Setup) -> Result<Box<dyn Engine>>) -> Result<Pattern> {
-    let grid = Grid::new(Topology::Torus, 555, 70)?;
-    let mut engine = engine(Setup { skip: false, ..Setup::new(Rule::life(), grid) })?;
-    engine.seed(&grid.rect().expect("a torus is bounded"), &Soup::new(1, 0.5)?)?;
-    engine.advance(&48u8.into(), &Budget::default())?;
-    engine.read(None)
-}
-
-/// Cell updates a second over a short burst.
-fn burst(engine: &mut GpuEngine) -> Result<f64> {
-    let (before, start) = (engine.generation().clone(), Instant::now());
-    while *engine.generation() == before {
-        engine.advance(&u32::MAX.into(), &Budget::default().at_most(Duration::from_millis(60)))?;
+/// Checks that this device's driver has compiled a shape correctly, with skipping and without: a ragged soup of
+/// several tiles must come out as it does on the reference engine.
+pub fn check(gpu: &Gpu, rule: Rule, tuning: Tuning) -> Result<()> {
+    let (width, height) = tuning.shape.tile();
+    let setup = Setup::new(rule, Grid::new(Topology::Torus, width as u64 + 43, height as u64 + 38)?);
+    let mut judge = seeded(ReferenceEngine::new(setup.clone()))?;
+    let mut subject = seeded(GpuEngine::new(gpu, Setup { skip: false, ..setup }, tuning)?)?;
+    subject.run_each_kernel()?;
+    judge.advance(subject.generation(), &Budget::default())?;
+    if subject.read(None)? == judge.read(None)? {
+        return Ok(());
     }
-    let generations = crate::engine::at_most(&(engine.generation() - before), u64::MAX);
-    Ok(engine.setup().grid.span().area() * generations as f64 / start.elapsed().as_secs_f64())
+    Err(Error::failed(format!("the kernel {} gives wrong cells under {rule} on {}", tuning.shape, gpu.name())))
 }
 
-/// Climbs from the guessed shape, one parameter at a time, until no step gains or time is up.
-/// A shape wins only if it also gives the reference engine's cells on this very device.
-pub fn trial(gpu: &Gpu, size: (i64, i64), budget: &Budget) -> Result<Tuning> {
-    let (grid, budget) = (stand_in(gpu, size), budget.at_most(TRIAL_TIME));
-    let mut best = guessed(gpu, (grid.width(), grid.height()));
-    let mut champion = start(gpu, grid, best)?;
-    best.speed = burst(&mut champion)?;
-    let mut tried = vec![best.shape];
-    let expected = sample(|setup| Ok(Box::new(ReferenceEngine::new(setup))))?;
-    while let Some(shape) =
-        neighbours(best.shape).into_iter().flatten().find(|s| !tried.contains(s) && s.check(gpu).is_ok())
-    {
-        if budget.is_spent() {
-            break;
-        }
-        tried.push(shape);
-        let mut challenger = match start(gpu, grid, Tuning { shape, ..best }) {
-            Err(error) if error.kind() == ErrorKind::Limit => continue,
-            started => started?,
-        };
-        // The two take turns, so that whatever else the machine is doing slows both.
-        let (mut theirs, mut ours) = (0f64, 0f64);
-        for _ in 0..4 {
-            (theirs, ours) = (theirs.max(burst(&mut challenger)?), ours.max(burst(&mut champion)?));
-        }
-        if theirs > ours * MARGIN
-            && sample(|setup| Ok(Box::new(GpuEngine::new(gpu, setup, Tuning { shape, ..best })?)))? == expected
-        {
-            (best, champion) = (Tuning { shape, speed: theirs }, challenger);
-        }
+/// An engine in the trial, and the best speed that it has shown.
+struct Entrant {
+    engine: GpuEngine,
+    tuning: Tuning,
+}
+
+impl Entrant {
+    fn new(gpu: &Gpu, task: &Task, tuning: Tuning) -> Result<Entrant> {
+        let mut engine =
+            seeded(GpuEngine::new(gpu, Setup { skip: false, ..Setup::new(task.rule, task.grid) }, tuning)?)?;
+        engine.warm_up(WHOLE_PASSES).map(|()| Entrant { engine, tuning })
     }
-    if let Some(folder) = folders::cache().filter(|_| !budget.is_cancelled()) {
+
+    /// Cell updates a second over a short burst, with the device to itself.
+    fn burst(&mut self, turn: &Mutex<()>) -> Result<f64> {
+        let (cells, depth) = (self.engine.setup().grid.span().area(), u64::from(self.tuning.shape.depth));
+        let passes = ((self.tuning.speed * BURST_SECONDS / cells) as u64 / depth).clamp(2, 1024);
+        std::thread::sleep(HANDOVER);
+        let _turn = turn.lock().unwrap_or_else(PoisonError::into_inner);
+        self.engine.finish()?;
+        let start = Instant::now();
+        self.engine.advance(&(passes * depth).into(), &Budget::default())?;
+        self.engine.finish()?;
+        self.tuning.speed = cells * (passes * depth) as f64 / start.elapsed().as_secs_f64();
+        Ok(self.tuning.speed)
+    }
+}
+
+/// The new champion, if `tuning` is faster than the old one and also right on this very device.
+fn challenge(
+    gpu: &Gpu,
+    task: &Task,
+    tuning: Tuning,
+    mut champion: Option<&mut Entrant>,
+    turn: &Mutex<()>,
+) -> Result<Option<Entrant>> {
+    let mut challenger = Entrant::new(gpu, task, tuning)?;
+    // The two take turns, so that whatever else the machine is doing slows both.
+    let (mut theirs, mut ours) = (0f64, 0f64);
+    for _ in 0..4 {
+        theirs = theirs.max(challenger.burst(turn)?);
+        ours = ours.max(champion.as_mut().map_or(Ok(0.0), |champion| champion.burst(turn))?);
+    }
+    challenger.tuning.speed = theirs;
+    if let Some(champion) = champion {
+        champion.tuning.speed = ours;
+    }
+    if theirs > ours * MARGIN { check(gpu, task.rule, challenger.tuning).map(|()| Some(challenger)) } else { Ok(None) }
+}
+
+/// Climbs from the guessed shape until no rival gains or time is up. A shape that does not compile, fit or give the
+/// right cells is passed over. Whoever else uses the device holds `turn` meanwhile, and so stays out of the timings.
+pub fn trial(gpu: &Gpu, task: &Task, budget: &Budget, turn: &Mutex<()>) -> Result<Tuning> {
+    let asked = task;
+    let (task, budget, target) = (&stand_in(gpu, asked), budget.at_most(TRIAL_TIME), Target::of(&gpu.info));
+    let (guess, mut champion, mut failure) = (guessed(gpu, task), None::<Entrant>, None);
+    let (mut next, mut tried) = (Some(guess), Vec::new());
+    while let Some(tuning) = next {
+        tried.push(tuning.shape);
+        match challenge(gpu, task, tuning, champion.as_mut(), turn) {
+            Ok(winner) => champion = winner.or(champion),
+            Err(error) => {
+                gpu.check()?;
+                failure.get_or_insert(error);
+            }
+        }
+        let best = champion.as_ref().map_or(guess, |champion| champion.tuning);
+        let rival = rivals(target, task, best.shape).into_iter().find(|shape| !tried.contains(shape));
+        next = rival.filter(|_| !budget.is_spent()).map(|shape| Tuning { shape, ..best });
+    }
+    let best =
+        champion.map(|champion| champion.tuning).ok_or_else(|| failure.expect("the first shape won or failed"))?;
+    if let Some(file) = cache_file().filter(|_| !budget.is_cancelled()) {
         let mut all = cache();
-        all.insert(key(gpu, &grid), best);
+        all.insert(key(gpu, task), best);
         // Losing the cache costs only another trial.
-        _ = format::atomic::write(&folder.join(CACHE_FILE), |out| {
+        _ = format::atomic::write(&file, |out| {
             Ok(serde_json::to_writer_pretty(out, &all).map_err(std::io::Error::from)?)
         });
     }
-    Ok(best)
+    Ok(Tuning { shape: asked.adapt(target, best.shape), ..best })
 }

@@ -1,0 +1,213 @@
+//! `vastlife bench --report`: one page about a GPU. What goes wrong is written down, and the rest still runs.
+
+use super::timing::{Bench, Row};
+use crate::analysis::verify::verify;
+use crate::cli::output::{self, Progress};
+use crate::cli::verify::{SUITE, soup_of};
+use crate::device::Gpu;
+use crate::engine::gpu::{Shape, Target, Task, Tuning, tune};
+use crate::engine::{Budget, EngineKind, Options, Runner, Start, View};
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::atomic;
+use crate::geom::Rect;
+use crate::source::Request;
+use crate::{count, memory};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+/// The worlds that are timed, the most telling first, and whether each is tuned too.
+const WORLDS: [(&str, bool); 11] = [
+    ("B3/S23:T4096,4096", true),
+    ("B3/S23:T1024,1024", false),
+    ("B3/S23:T4099,4093", false),
+    ("B36/S23:T4096,4096", false),
+    ("B2-a/S12:T4096,4096", false),
+    ("345/2/4:T4096,4096", false),
+    ("B3/S23:T16384,16384", false),
+    ("B36/S23:T16384,16384", false),
+    ("B2-a/S12:T16384,16384", false),
+    ("345/2/4:T16384,16384", false),
+    ("B3/S23:T65536,65536", true),
+];
+const GENERATIONS: u64 = 104;
+const TIMINGS: u32 = 3;
+/// The shares of the time by which verifying must end, and that one tuning trial may take.
+const VERIFYING: f64 = 0.4;
+const TUNING: f64 = 0.15;
+/// A world is left out if the shortest timing of it would take longer than this many seconds.
+const LONGEST_TIMING: f64 = 3.0;
+
+struct Report<'a> {
+    gpu: &'a Gpu,
+    options: Options,
+    budget: Budget,
+    time: Duration,
+    passed: usize,
+    faults: Vec<String>,
+    left_out: Vec<String>,
+    /// Each timing, with its rule and how its kernel was chosen.
+    rows: Vec<(String, &'static str, Row)>,
+}
+
+fn start(rule: &str) -> Result<Start> {
+    Ok(soup_of(rule, &Request::default())?.start)
+}
+
+/// Steps a soup beside the reference engine.
+fn check_cells(rule: &str, options: &Options, budget: &Budget) -> Result<()> {
+    let subject = |start: &Start| Runner::new(start, options, &0u8.into());
+    let mismatch = verify(&start(rule)?, GENERATIONS, &subject, budget, &mut |_| ())?;
+    mismatch.map_or(Ok(()), |found| Err(Error::failed(found.to_string())))
+}
+
+/// Uploads a world, and compares its statistics and its rasters at every kind of scale.
+fn check_views(rule: &str, options: &Options, budget: &Budget) -> Result<()> {
+    let mut judge = Runner::new(&start(rule)?, &options.with_engine(EngineKind::Reference), &0u8.into())?;
+    judge.advance(5u8, budget)?;
+    let world = judge.document()?;
+    let (grid, mut subject) = (world.grid, Runner::new(&world.into(), options, &0u8.into())?);
+    let mut alike = subject.engine.stats()? == judge.engine.stats()?;
+    for scale in 0..=9 {
+        let view = View::around(&Rect::centred(300, 170), &grid, scale).within(&grid);
+        alike &= subject.engine.rasterise(&view)? == judge.engine.rasterise(&view)?;
+    }
+    alike.then_some(()).ok_or_else(|| Error::failed("they differ from the reference engine's"))
+}
+
+impl Report<'_> {
+    /// Runs one piece of work if there is time, and writes down what stops it.
+    fn attempt<T>(&mut self, what: &str, until: &Budget, work: impl FnOnce(&Self) -> Result<T>) -> Option<T> {
+        let outcome = if until.is_spent() { Err(Error::interrupted("time ran out")) } else { work(self) };
+        let error = match outcome {
+            Ok(value) => return Some(value),
+            Err(error) => error,
+        };
+        if error.kind() == ErrorKind::Failed { &mut self.faults } else { &mut self.left_out }
+            .push(format!("{what}: {error}"));
+        None
+    }
+
+    fn verify(&mut self) -> Result<()> {
+        let (until, mut progress) = (self.budget.at_most(self.time.mul_f64(VERIFYING)), Progress::new());
+        // Both step kernels, and both ways of writing the circuit, whichever this adapter is given by default.
+        let life = start(WORLDS[0].0)?.document;
+        for target in [Target::Nvidia, Target::Discrete, Target::Integrated, Target::Software] {
+            let side = if target == Target::Software { 256 } else { 65_536 };
+            let task = Task::full(life.rule, life.grid.resized(side, side)?, true);
+            let tuning = Tuning { shape: target.shape(&task), ..tune::guessed(self.gpu, &task) };
+            let checked = self.attempt(&format!("kernel {}", tuning.shape), &until, |report| {
+                tune::check(report.gpu, task.rule, tuning)
+            });
+            self.passed += usize::from(checked.is_some());
+        }
+        let views = ["B3/S23:T300,170", "345/2/4"].map(|rule| ("views", rule));
+        for (index, (what, rule)) in views.into_iter().chain(SUITE.map(|rule| ("cells", rule))).enumerate() {
+            progress.show(index as f64 / (views.len() + SUITE.len()) as f64, || format!("verifying {rule}"));
+            let check = if what == "views" { check_views } else { check_cells };
+            let checked = self
+                .attempt(&format!("{what} of {rule}"), &until, |report| check(rule, &report.options, &report.budget));
+            self.passed += usize::from(checked.is_some());
+        }
+        Ok(())
+    }
+
+    /// Times a kernel that has first been checked on this rule.
+    fn time(&self, start: &Start, shape: Shape) -> Result<Vec<Row>> {
+        let task = self.options.task(start);
+        tune::check(self.gpu, task.rule, Tuning { shape, ..tune::guessed(self.gpu, &task) })?;
+        let options = Options { skip: false, shape: Some(shape), ..self.options.clone() };
+        let bench = Bench { generations: None, repeat: TIMINGS, start: start.clone(), options, budget: &self.budget };
+        bench.measure(&[EngineKind::Gpu], &mut Progress::new())
+    }
+
+    fn measure(&mut self, until: &Budget) -> Result<()> {
+        for (world, tuned) in WORLDS {
+            let start = start(world)?;
+            let task = Task::full(start.document.rule, start.document.grid, false);
+            let (guess, rule) = (tune::guessed(self.gpu, &task), task.rule.to_string());
+            let speeds =
+                self.rows.iter().filter(|(name, ..)| *name == rule).map(|(.., row)| row.effective_updates_per_second);
+            if task.cells() * tune::WHOLE_PASSES as f64 / speeds.fold(guess.speed, f64::max) > LONGEST_TIMING {
+                self.left_out.push(format!("{world}: too large for this adapter's speed"));
+                continue;
+            }
+            let Some(rows) = self.attempt(world, until, |report| report.time(&start, guess.shape)) else { continue };
+            let choice = |row: &Row| if row.kernel == "naive" { "baseline" } else { "default" };
+            self.rows.extend(rows.into_iter().map(|row| (rule.clone(), choice(&row), row)));
+            let tuning = |report: &Self| {
+                let budget = until.at_most(report.time.mul_f64(TUNING));
+                report.time(&start, tune::trial(report.gpu, &task, &budget, &Default::default())?.shape)
+            };
+            let best = tuned.then(|| self.attempt(&format!("tuning for {world}"), until, tuning)?.pop()).flatten();
+            self.rows.extend(best.map(|row| (rule, "tuned", row)));
+        }
+        Ok(())
+    }
+
+    fn speeds(&self) -> String {
+        let line = |(rule, choice, row): &(String, &str, Row)| {
+            let same_world = |(other, choice, base): &&(String, &str, Row)| {
+                *choice == "baseline" && (other, base.width, base.height) == (rule, row.width, row.height)
+            };
+            let speed = row.effective_updates_per_second;
+            let ratio = self.rows.iter().find(same_world).map(|(.., base)| speed / base.effective_updates_per_second);
+            let (Row { width, height, kernel, .. }, ratio) =
+                (row, ratio.map(|ratio| format!("{ratio:.0}")).unwrap_or_default());
+            format!("| {rule} | {width}x{height} | {choice} | {kernel} | {} | {ratio} |\n", count::metric(speed))
+        };
+        "| rule | torus | choice | kernel | updates a second | × baseline |\n|---|---|---|---|--:|--:|\n".to_owned()
+            + &self.rows.iter().map(line).collect::<String>()
+    }
+
+    fn page(&self, took: Duration) -> String {
+        let (info, limits) = (&self.gpu.info, self.gpu.device.limits());
+        let list = |title: &str, items: &[String]| match items {
+            [] => String::new(),
+            _ => {
+                items.iter().fold(format!("\n{title}\n\n"), |list, item| list + "- " + &item.replace('\n', " ") + "\n")
+            }
+        };
+        [
+            format!("# vastlife {} on {}\n\n", env!("CARGO_PKG_VERSION"), self.gpu.name()),
+            format!("- Adapter: {:?}, vendor {:#06x}, device {:#06x}\n", info.device_type, info.vendor, info.device),
+            format!("- Driver: {} {}\n", info.driver, info.driver_info),
+            format!(
+                "- Limits: textures of {} texels and {} layers, buffers of {}, workgroup memory of {}\n",
+                limits.max_texture_dimension_2d,
+                limits.max_texture_array_layers,
+                memory::describe(self.gpu.largest_binding() as f64),
+                memory::describe(limits.max_compute_workgroup_storage_size.into()),
+            ),
+            format!("- System: {} on {}\n", std::env::consts::OS, std::env::consts::ARCH),
+            format!("- Time taken: {} s\n\n## Verification\n\n", took.as_secs()),
+            format!("{} checks against the reference engine passed, and {} failed.\n", self.passed, self.faults.len()),
+            list("These failed:", &self.faults),
+            "\n## Speed\n\nRandom soups with every cell computed, each by a kernel that was first checked on its rule. ".into(),
+            format!("The best of {TIMINGS} timings counts. The baseline keeps one cell in each texel.\n\n"),
+            self.speeds(),
+            list("## Not run", &self.left_out),
+        ]
+        .concat()
+    }
+}
+
+pub fn run(path: &Path, options: &Options, time: Duration, as_json: bool) -> Result<()> {
+    let (began, budget, gpu) = (Instant::now(), output::until_interrupted(), options.gpu()?);
+    output::tell(&format!("verifying, tuning and measuring {}; this takes a few minutes", gpu.name()));
+    let (until, options) = (budget.at_most(time), options.with_engine(EngineKind::Gpu));
+    let (passed, faults, left_out, rows) = Default::default();
+    let mut report = Report { gpu, options, budget, time, passed, faults, left_out, rows };
+    report.verify()?;
+    report.measure(&until)?;
+    let page = report.page(began.elapsed());
+    atomic::write(path, |out| Ok(out.write_all(page.as_bytes())?))?;
+    let rows: Vec<&Row> = report.rows.iter().map(|(.., row)| row).collect();
+    if as_json { output::print(serde_json::json!(rows)) } else { output::print(page.trim_end()) }?;
+    match report.faults.first() {
+        _ if report.budget.is_cancelled() => {
+            Err(Error::interrupted(format!("interrupted; {} has what was done", path.display())))
+        }
+        Some(fault) => Err(Error::failed(format!("{fault}; please send us {}", path.display()))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,49 @@
+//! Makes a sound device fail in the ways that real ones do, for the tests.
+
+use super::Gpu;
+use crate::error::Error;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// Goes off once, at the given look from now.
+#[derive(Default)]
+pub struct Fuse(AtomicU64);
+
+impl Fuse {
+    pub fn set(&self, looks: u64) {
+        self.0.store(looks, Ordering::Relaxed);
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.0.load(Ordering::Relaxed) > 0
+    }
+
+    pub fn goes_off(&self) -> bool {
+        self.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1)) == Ok(1)
+    }
+}
+
+#[derive(Default)]
+pub struct Sabotage {
+    /// A submission is not run, and nothing is said.
+    pub submission: Fuse,
+    /// One dispatch of a step kernel is not run, though the rest of its submission is.
+    pub dispatch: Fuse,
+    /// A buffer or texture is refused for want of memory.
+    pub allocation: Fuse,
+    /// A step kernel does not compile.
+    pub compilation: Fuse,
+}
+
+impl Gpu {
+    /// The same device, with a ledger and fuses that no other test shares.
+    pub fn apart(&self) -> Gpu {
+        Gpu { held: Default::default(), sabotage: Default::default(), ..self.clone() }
+    }
+
+    /// Reports `error` as the driver would, if the fuse goes off.
+    pub(super) fn fail_if(&self, fuse: &Fuse, error: impl FnOnce() -> Error) {
+        if fuse.goes_off() {
+            super::locked(&self.faults).errors.entry(std::thread::current().id()).or_insert_with(error);
+        }
+    }
+}

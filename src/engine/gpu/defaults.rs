@@ -1,0 +1,189 @@
+//! The kernel shape that a world gets with no trial. `scripts/kernel_cost.py` shows what the vendors' compilers make
+//! of these shapes.
+
+use super::codegen::has_terms;
+use super::shape::{Method, Shape};
+use crate::engine::{Setup, Start, cores};
+use crate::geom::Grid;
+use crate::rule::circuit::Gates;
+use crate::rule::{Circuits, Rule};
+
+const NVIDIA: u32 = 0x10de;
+/// What [`Task::gates`] is for Life.
+const LIFE_GATES: f64 = 26.0;
+/// The most two-input gates in a block kernel's loop. More would outgrow the instruction cache.
+const LONGEST_LOOP: usize = 2600;
+
+/// A kind of adapter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    Nvidia,
+    /// Any other card with memory of its own.
+    Discrete,
+    Integrated,
+    /// A CPU that acts as a GPU.
+    Software,
+}
+
+/// What a shape is chosen for.
+#[derive(Clone, Copy, Debug)]
+pub struct Task {
+    pub rule: Rule,
+    pub grid: Grid,
+    /// The grid's size, or on an infinite one that of a square with as much life in it.
+    pub size: (i64, i64),
+    pub skip: bool,
+    /// Whether the world is mostly empty. Memory and work then follow the tiles that life touches, so those are small.
+    pub sparse: bool,
+}
+
+impl Task {
+    pub fn new(start: &Start, setup: &Setup) -> Task {
+        let Setup { rule, grid, skip, .. } = *setup;
+        let sparse = !grid.is_finite() || (skip && !start.workload().fills(&grid));
+        Task { rule, grid, size: start.size(), skip, sparse }
+    }
+
+    /// A finite grid that is full of life.
+    pub fn full(rule: Rule, grid: Grid, skip: bool) -> Task {
+        Task { rule, grid, size: (grid.width(), grid.height()), skip, sparse: false }
+    }
+
+    pub fn cells(&self) -> f64 {
+        self.size.0 as f64 * self.size.1 as f64
+    }
+
+    /// The invocations that a pass starts.
+    pub fn invocations(&self, shape: &Shape) -> f64 {
+        self.tiles(shape) * f64::from(shape.workgroup()) / shape.tiles_per_workgroup() as f64
+    }
+
+    pub fn tiles(&self, shape: &Shape) -> f64 {
+        (self.size.0 as f64 / shape.width() as f64).ceil() * (self.size.1 as f64 / f64::from(shape.height)).ceil()
+    }
+
+    /// The two-input gates that step one word by itself.
+    fn gates(&self) -> usize {
+        Circuits::of(&self.rule, &self.grid).anywhere[0].size()
+    }
+
+    /// The widest and tallest tile for a block kernel. Taller tiles take a few instructions less, but sleep later.
+    fn largest_block(&self) -> (u32, u32) {
+        match (self.sparse, self.skip) {
+            (true, _) => (1, 128),
+            (false, true) => (2, 256),
+            (false, false) => (2, 1024),
+        }
+    }
+
+    /// A shape that suits a full grid with no skipping, with its tiles cut down to suit this task.
+    pub fn adapt(&self, target: Target, mut shape: Shape) -> Shape {
+        if let Method::Block { .. } = shape.method {
+            let (widest, tallest) = self.largest_block();
+            return if shape.texels <= widest && shape.height <= tallest { shape } else { target.shape(self) };
+        }
+        if self.sparse {
+            (shape.texels, shape.height) = (1, shape.height.min(128));
+        }
+        // Skipping needs tiles to choose between.
+        while self.skip && shape.height > 32 && self.grid.span().area() < 64.0 * shape.tile_cells() {
+            shape.height /= 2;
+        }
+        shape
+    }
+
+    /// A strip shape cut down to suit the rule: its compile time follows planes times gates times depth.
+    pub fn lighten(&self, shape: Shape) -> Shape {
+        let Method::Strip { unroll, workgroup } = shape.method else { return shape };
+        let (depth, most_unroll) = match self.gates() * self.rule.planes().div_ceil(2) {
+            ..=64 => (16, unroll),
+            65..=160 => (8, 2),
+            161..=400 => (4, 2),
+            _ => (2, 2),
+        };
+        let method = Method::Strip { unroll: unroll.min(most_unroll), workgroup };
+        Shape { method, ..shape }.at_depth(shape.depth.min(depth))
+    }
+}
+
+impl Target {
+    pub fn of(info: &wgpu::AdapterInfo) -> Target {
+        match info.device_type {
+            wgpu::DeviceType::Cpu => Target::Software,
+            wgpu::DeviceType::DiscreteGpu if info.vendor == NVIDIA => Target::Nvidia,
+            wgpu::DeviceType::DiscreteGpu => Target::Discrete,
+            _ => Target::Integrated,
+        }
+    }
+
+    /// A low guess at cell updates a second, which sizes the first submissions.
+    pub fn speed(self, task: &Task) -> f64 {
+        let life = match self {
+            Target::Nvidia | Target::Discrete => 2e12,
+            Target::Integrated => 3e11,
+            Target::Software => 2e10 * cores() as f64,
+        };
+        life / (task.gates() as f64 / LIFE_GATES).max(1.0)
+    }
+
+    pub fn shape(self, task: &Task) -> Shape {
+        if self != Target::Software {
+            return self.blocks(task)[0];
+        }
+        // Tiles grow once there are enough of them to keep every core's vector lanes busy.
+        let cells_per_tile = (task.cells() / (16 * cores()) as f64) as u64;
+        let texels: u32 = 1 << (cells_per_tile.isqrt() / 128).clamp(1, 4).ilog2();
+        let height = 1 << (cells_per_tile / (128 * u64::from(texels))).clamp(32, 1024).ilog2();
+        let method = Method::Strip { unroll: if texels >= 2 { 4 } else { 2 }, workgroup: 8 };
+        task.adapt(self, task.lighten(Shape { texels, height, depth: if height >= 128 { 16 } else { 8 }, method }))
+    }
+
+    /// The registers of an invocation that may hold cells. The compiler needs about half as many again.
+    pub fn register_budget(self) -> u32 {
+        if matches!(self, Target::Nvidia | Target::Discrete) { 99 } else { 45 }
+    }
+
+    /// The block shapes within the register budget, the likeliest to be fast first. There is always one.
+    pub fn blocks(self, task: &Task) -> Vec<Shape> {
+        let gates = if self == Target::Nvidia { Gates::Fused } else { Gates::Plain };
+        let (widest, tallest) = task.largest_block();
+        let (planes, size) = (task.rule.planes() as u32, task.gates());
+        let circuits = Circuits::for_gates(&task.rule, &task.grid, gates);
+        let (cost, has_terms) = (circuits.anywhere[0].cost(gates) as u32, has_terms(&circuits));
+        let mut shapes = Vec::new();
+        for (texels, rows) in (1..=widest).flat_map(|texels| (1..=16).map(move |rows| (texels, rows))) {
+            let words = (4 * texels + 1) * rows;
+            if words == 5 || (words * planes <= self.register_budget() && words as usize * size <= LONGEST_LOOP) {
+                let heights = (5..).map(|power| 1 << power).take_while(|&height| height <= tallest);
+                let all =
+                    heights.map(|height| Shape { texels, height, depth: 16, method: Method::Block { rows, gates } });
+                shapes.extend(
+                    all.filter(Shape::is_valid).map(|shape| (self.time(task, &shape, rows, cost, has_terms), shape)),
+                );
+            }
+        }
+        shapes.sort_by(|a, b| a.0.total_cmp(&b.0));
+        shapes.into_iter().map(|(_, shape)| shape).collect()
+    }
+
+    /// An estimate of a pass's time in instructions, if the circuit takes `cost` of them.
+    fn time(self, task: &Task, shape: &Shape, rows: u32, cost: u32, has_terms: bool) -> f64 {
+        // The lanes that run in step, the invocations that keep a large device busy, and what a row's sum takes.
+        let (lanes, busy, sum) = match self {
+            Target::Nvidia => (32, 49_152.0, 2),
+            Target::Discrete => (64, 49_152.0, 5),
+            Target::Integrated | Target::Software => (32, 8192.0, 5),
+        };
+        let (words, shifts) = (4 * shape.texels + 1, 2 * shape.texels + 2);
+        let exchange = match has_terms && shape.has_room_for_terms() {
+            true => 8 * shape.texels + 20,
+            false => 4 * shape.texels + 20 + 2 * (shifts + sum * words),
+        };
+        // Each row's sum is made once and used three times.
+        let generation = rows * (words * cost.saturating_sub(2 * sum) + shifts) + exchange;
+        let loads_and_stores = 150 + rows * task.rule.planes() as u32 * (45 + 10 * shape.texels);
+        let each = f64::from(shape.depth * generation + loads_and_stores);
+        let started = task.tiles(shape) * f64::from(shape.workgroup().next_multiple_of(lanes));
+        each * started * (busy / task.invocations(shape)).max(1.0)
+    }
+}

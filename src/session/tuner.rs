@@ -1,0 +1,77 @@
+//! Tunes the GPU kernel beside a world that has kept the device busy, once for each adapter, rule and size.
+
+use super::{Event, Listener};
+use crate::engine::gpu::{Task, Tuning, tune};
+use crate::engine::{Budget, EngineKind, Runner, Setup, Workload};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+pub struct Tuner {
+    /// The stepping on the GPU after which a trial is worth its time.
+    pub patience: Duration,
+    /// How long the trial may take.
+    pub length: Duration,
+    busy: Duration,
+    trial: Option<JoinHandle<Option<Tuning>>>,
+    turn: Arc<Mutex<()>>,
+    cancel: Arc<AtomicBool>,
+}
+
+impl Default for Tuner {
+    fn default() -> Self {
+        let (busy, trial, turn, cancel) = Default::default();
+        Tuner { patience: Duration::from_secs(30), length: tune::TRIAL_TIME, busy, trial, turn, cancel }
+    }
+}
+
+impl Drop for Tuner {
+    fn drop(&mut self) {
+        self.cancel.store(true, Ordering::Relaxed);
+        _ = self.trial.take().map(JoinHandle::join);
+    }
+}
+
+impl Tuner {
+    /// During a trial: what to hold while the world has work on the device, so that it stays out of the timings.
+    pub fn turn(&self) -> Option<Arc<Mutex<()>>> {
+        self.trial.as_ref()?;
+        std::thread::sleep(tune::HANDOVER);
+        Some(self.turn.clone())
+    }
+
+    /// Counts some stepping, and starts a trial if one is due. Returns whether one has found the world a better kernel.
+    pub fn review(&mut self, runner: &Runner, stepping: Duration, tell: &Listener) -> bool {
+        let (engine, options) = (&runner.engine, &runner.options);
+        let on_gpu = engine.kind() == EngineKind::Gpu;
+        if self.trial.is_some() {
+            let found = self.trial.take_if(|trial| trial.is_finished()).and_then(|trial| trial.join().ok().flatten());
+            return on_gpu && found.is_some_and(|tuning| tuning.shape.to_string() != engine.kernel());
+        }
+        let Setup { rule, grid, skip, .. } = *engine.setup();
+        let fills = Workload { tiles: engine.tiles() as f64, chaotic: false, flat: true }.fills(&grid);
+        // The trial's own worlds would count against a ceiling that the user has set.
+        if !on_gpu || !fills || options.shape.is_some() || options.memory.is_some() {
+            return false;
+        }
+        self.busy += stepping;
+        if self.busy < self.patience {
+            return false;
+        }
+        self.busy = Duration::ZERO;
+        let task = Task::full(rule, grid, skip);
+        if let Some(gpu) = options.gpu().ok().filter(|gpu| tune::remembered(gpu, &task).is_none()) {
+            let (gpu, turn, budget) = (
+                gpu.clone(),
+                self.turn.clone(),
+                Budget { deadline: None, cancel: Some(self.cancel.clone()) }.at_most(self.length),
+            );
+            tell(Event::Notice("tuning the GPU kernel, which slows the world for a minute at most".into()));
+            // Not again soon, if the result cannot be remembered.
+            self.patience *= 2;
+            self.trial = Some(std::thread::spawn(move || tune::trial(&gpu, &task, &budget, &turn).ok()));
+        }
+        false
+    }
+}

@@ -1,0 +1,273 @@
+//! Keeping a device fed, and surviving one that fails.
+
+use super::session::Desk;
+use super::*;
+use crate::ErrorKind;
+use crate::device::{self, shaders};
+use crate::engine::gpu::{Target, tune};
+use crate::engine::{EngineKind, Start, View};
+use crate::error::{Error, Result};
+use crate::session::{Command, Event};
+use std::time::Duration;
+
+const SMALL_BLOCKS: &str = "128x32,k12,r7";
+
+#[test]
+fn two_submissions_are_in_flight_on_a_torus_and_on_the_plane() {
+    for (rule, skip) in [("B3/S23:T2048,2048", false), ("B3/S23:T2048,2048", true), ("B3/S23", true)] {
+        // So high a speed makes each submission on the plane a whole stride, with a survey after it.
+        let tuning = Tuning { shape: SMALL_TILES.parse().unwrap(), speed: 1e12 };
+        let mut engine = GpuEngine::new(&GPU, Setup { skip, ..setup(&blank(rule)) }, tuning).unwrap();
+        engine.seed(&Rect::centred(2048, 2048), &half_soup(1)).unwrap();
+        let in_flight = (0..200).map(|_| {
+            engine.advance(&96u8.into(), &Budget::default().at_most(Duration::ZERO)).unwrap();
+            engine.in_flight()
+        });
+        assert_eq!({ in_flight }.find(|&count| count > 1), Some(2), "{rule}");
+        engine.finish().unwrap();
+        assert_eq!(engine.in_flight(), 0);
+    }
+}
+
+/// Loads a world that grows, steps it, edits it, and steps it again.
+fn eventful_run(engine: &mut dyn Engine, world: &Document) -> Result<Pattern> {
+    engine.write(&world.cells.bounds().unwrap(), &world.cells)?;
+    engine.advance(&108u8.into(), &Budget::default())?;
+    engine.write(&Rect::centred(9, 9), &Pattern::default())?;
+    engine.advance(&12u8.into(), &Budget::default())?;
+    engine.read(None)
+}
+
+/// Makes the first, the second and each later use of a fuse go off in turn. `judge` is given each outcome.
+fn with_each_fault(
+    rule: &str,
+    shape: &str,
+    fuse: fn(&Gpu) -> &device::Fuse,
+    mut judge: impl FnMut(Result<()>, &mut dyn Engine, &Document),
+) {
+    let world = soup(rule, 1);
+    let expected = eventful_run(&mut *cpu(&blank(rule)), &world).unwrap();
+    for use_number in 1.. {
+        let gpu = GPU.apart();
+        let mut engine = gpu_with(&gpu, setup(&world), shape);
+        fuse(&gpu).set(use_number);
+        let outcome = eventful_run(&mut engine, &world);
+        let outcome = outcome.map(|cells| assert!(cells == expected, "{rule}: fault {use_number} changed cells"));
+        if fuse(&gpu).is_set() {
+            assert!(outcome.is_ok() && use_number > 8, "{rule}: {outcome:?} after {use_number}");
+            return;
+        }
+        judge(outcome, &mut engine, &world);
+    }
+}
+
+fn assert_caught(outcome: Result<()>, engine: &mut dyn Engine, world: &Document) {
+    let view = View::around(&Rect::centred(9, 9), &world.grid, 0).within(&world.grid);
+    let far = Rect::sized(&Point::new(1 << 20, 0), 1, 1);
+    let later = [engine.read(Some(&far)).map(drop), engine.stats().map(drop), engine.rasterise(&view).map(drop)];
+    for error in [outcome, engine.finish()].into_iter().chain(later).map(Result::unwrap_err) {
+        assert!(error.kind() == ErrorKind::Failed && error.to_string().contains("did not run"), "{error}");
+    }
+}
+
+#[test]
+fn a_pass_that_did_not_run_is_caught() {
+    for (rule, shape) in [("B3/S23:T131,66", SMALL_TILES), ("B3/S23", SMALL_BLOCKS)] {
+        with_each_fault(rule, shape, |gpu| &gpu.sabotage.dispatch, assert_caught);
+    }
+}
+
+#[test]
+fn any_submission_that_did_not_run_is_caught() {
+    for rule in ["B3/S23:T131,66", "B2/S"] {
+        with_each_fault(rule, SMALL_TILES, |gpu| &gpu.sabotage.submission, assert_caught);
+    }
+}
+
+#[test]
+fn memory_refused_at_any_moment_gives_the_right_cells_or_none() {
+    let (mut unnoticed, mut survived) = (0, 0);
+    let judge = |outcome: Result<()>, engine: &mut dyn Engine, world: &Document| {
+        // Only a growth that is tried again at the size needed hides a refusal.
+        let Err(error) = outcome else { return unnoticed += 1 };
+        assert!(error.to_string().contains("out of memory"), "{error}");
+        let generation = u64::try_from(engine.generation()).unwrap();
+        if error.kind() == ErrorKind::Failed {
+            assert!(engine.read(None).is_err() && engine.advance(&1u8.into(), &Budget::default()).is_err());
+        } else if (1..108).contains(&generation) {
+            assert!(run(engine, 120 - generation) == run(&mut *cpu(world), 120), "at {generation}");
+            survived += 1;
+        }
+    };
+    with_each_fault("B2/S", SMALL_TILES, |gpu| &gpu.sabotage.allocation, judge);
+    assert!(unnoticed > 0 && survived > 0, "{unnoticed} and {survived}");
+}
+
+#[test]
+fn a_lost_device_is_an_error_that_says_so() {
+    let (gpu, world) = (Gpu::open(None).unwrap(), soup("B3/S23:T200,200", 1));
+    let mut engine = filled(gpu_with(&gpu, setup(&world), SMALL_TILES), &world);
+    run(&mut *engine, 12);
+    gpu.device.destroy();
+    for error in [engine.advance(&12u8.into(), &Budget::default()).unwrap_err(), engine.read(None).unwrap_err()] {
+        assert!(error.kind() == ErrorKind::Failed && error.to_string().contains("device was lost"), "{error}");
+    }
+}
+
+/// Options with room for one 1024² world, and not for two.
+fn room_for_one() -> Options {
+    Options { memory: Some(450_000), shape: SMALL_TILES.parse().ok(), ..options().with_engine(EngineKind::Gpu) }
+}
+
+#[test]
+fn every_world_on_a_device_counts_towards_its_ceiling() {
+    let (options, start) = (room_for_one(), Start::from(soup("B3/S23:T1024,1024", 1)));
+    let runner = || crate::engine::Runner::new(&start, &options, &0u8.into());
+    let first = runner().unwrap();
+    let refusal = runner().err().unwrap();
+    assert!(refusal.kind() == ErrorKind::Limit && refusal.is_crowded(), "{refusal}");
+    drop(first);
+    assert_eq!(options.gpu().unwrap().held(), 0);
+    assert!(runner().is_ok());
+}
+
+#[test]
+fn going_back_needs_room_for_one_world_only() {
+    let world = soup("B3/S23:T1024,1024", 1);
+    let (mut desk, mut judge) = (Desk::with(world.clone(), &room_for_one(), 1 << 26), cpu(&world));
+    let (eleventh, twelfth) = (run(&mut *judge, 11), run(&mut *judge, 1));
+    let steps = [
+        (Command::GoTo(12u8.into()), &twelfth),
+        (Command::Back, &eleventh),
+        (Command::Reset, &world.cells),
+        (Command::Undo, &eleventh),
+        (Command::SetEngine(EngineKind::Gpu), &eleventh),
+    ];
+    for (command, expected) in steps {
+        assert!(desk.ask(command).cells == *expected && desk.session.status().engine.1 == EngineKind::Gpu);
+    }
+    assert!(!desk.heard(|event| matches!(event, Event::Error(_))));
+}
+
+#[test]
+fn a_released_world_never_passes_for_an_empty_one() {
+    let (gpu, world) = (GPU.apart(), soup("B3/S23:T1024,1024", 1));
+    let mut engine = filled(gpu_with(&gpu, setup(&world), SMALL_TILES), &world);
+    engine.release().unwrap();
+    assert!(gpu.held() < 10_000 && engine.read(None).is_err() && engine.stats().is_err());
+}
+
+#[test]
+fn a_discrete_card_has_a_ceiling_wherever_its_driver_keeps_none() {
+    let cards = tempfile::tempdir().unwrap();
+    let folder = cards.path().join("card1/device");
+    std::fs::create_dir_all(&folder).unwrap();
+    for (name, text) in [("vendor", "0x1002\n"), ("device", "0x73bf\n"), ("mem_info_vram_total", "16000000000\n")] {
+        std::fs::write(folder.join(name), text).unwrap();
+    }
+    let ceiling = |device_type, vendor, backend| {
+        let info = wgpu::AdapterInfo { device_type, vendor, device: 0x73bf, backend, ..GPU.info.clone() };
+        device::default_ceiling(&info, cards.path())
+    };
+    use wgpu::{Backend::*, DeviceType::*};
+    assert_eq!(ceiling(DiscreteGpu, 0x1002, Vulkan), 14_400_000_000);
+    assert_eq!(ceiling(DiscreteGpu, 0x10de, Vulkan), u64::MAX);
+    assert_eq!(
+        [ceiling(DiscreteGpu, 0x106b, Metal), ceiling(IntegratedGpu, 0x1002, Vulkan)],
+        [crate::memory::default_ceiling(); 2]
+    );
+}
+
+#[test]
+fn the_power_preference_puts_an_integrated_gpu_first_and_never_a_cpu() {
+    use wgpu::{DeviceType::*, PowerPreference::*};
+    let order = |preference| {
+        let mut kinds = [Cpu, IntegratedGpu, DiscreteGpu];
+        kinds.sort_by_key(|&device_type| {
+            device::rank(&wgpu::AdapterInfo { device_type, ..GPU.info.clone() }, preference)
+        });
+        kinds
+    };
+    assert_eq!(order(Some(LowPower)), [IntegratedGpu, DiscreteGpu, Cpu]);
+    assert_eq!([order(Some(HighPerformance)), order(Option::None)], [[DiscreteGpu, IntegratedGpu, Cpu]; 2]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_adapter_that_fails_gives_way_to_the_next_unless_it_was_named() {
+    let instance = device::instance(None);
+    let only_gl = |adapter: &wgpu::Adapter| match adapter.get_info().backend {
+        wgpu::Backend::Gl => Ok("gl"),
+        other => Err(Error::failed(format!("{other:?} failed"))),
+    };
+    assert_eq!(device::first_that_opens(&instance, None, only_gl).unwrap().unwrap(), "gl");
+    assert_eq!(
+        device::first_that_opens(&instance, Some("0"), only_gl).unwrap().unwrap_err().to_string(),
+        "Vulkan failed"
+    );
+}
+
+#[test]
+fn a_shape_that_does_not_compile_is_passed_over_by_the_tuner() {
+    let (gpu, world) = (GPU.apart(), blank("B3/S23:T64,64"));
+    let task = Task::full(world.rule, world.grid, false);
+    gpu.sabotage.compilation.set(1);
+    // The first shape fails at once, so the second is begun well within the time.
+    let found = tune::trial(&gpu, &task, &Budget::default().at_most(Duration::from_secs(4)), &Default::default());
+    assert!(found.unwrap().shape != Target::of(&gpu.info).shape(&task) && !gpu.sabotage.compilation.is_set());
+}
+
+#[test]
+fn a_busy_window_tunes_its_rule_and_its_cells_stay_right() {
+    let world = soup("B36/S23:T200,100", 1);
+    let mut desk = Desk::with(world.clone(), &options().with_engine(EngineKind::Gpu), 1 << 26);
+    (desk.session.tuner.patience, desk.session.tuner.length) = (Duration::ZERO, Duration::ZERO);
+    let mut found = desk.ask(Command::StepOne);
+    assert!(desk.heard(|event| matches!(event, Event::Notice(notice) if notice.contains("tuning"))));
+    while desk.session.tuner.turn().is_some() {
+        found = desk.ask(Command::StepOne);
+    }
+    assert!(found.cells == run(&mut *cpu(&world), found.generation.try_into().unwrap()));
+}
+
+#[test]
+fn new_layouts_frames_and_engines_render_no_shader_again() {
+    // A device of its own, since a full cache is emptied.
+    let (gpu, world) = (Gpu::open(None).unwrap(), built_in("glider"));
+    let journey = || {
+        let mut engine = filled(gpu_with(&gpu, setup(&world), SMALL_BLOCKS), &world);
+        for stride in [500, 7] {
+            run(&mut *engine, stride);
+            engine.draw(&View::around(&Rect::centred(999, 999), &world.grid, 5)).unwrap();
+        }
+        shaders::RENDERED.get()
+    };
+    let rendered = journey();
+    assert!((1..15).contains(&rendered) && journey() == rendered, "{rendered}");
+}
+
+#[test]
+fn a_huge_and_nearly_empty_grid_takes_memory_only_where_there_is_life() {
+    for suffix in topologies(100_000, 100_001).into_iter().chain(["T2000000000,2000000000".into()]) {
+        let (gpu, mut world) = (GPU.apart(), blank(&format!("B3/S23:{suffix}")));
+        // One glider leaves by the bottom edge, and one by the right, near the corner.
+        let corner = world.grid.rect().unwrap().far_corner();
+        let glider = |x, y| built_in("glider").cells.moved_to(&corner.plus(&Point::new(x, y)));
+        world.cells = glider(-300, -20).overlaid(&glider(-30, -150));
+        let mut engine = filled(gpu_with(&gpu, setup(&world), SMALL_TILES), &world);
+        assert!(run(&mut *engine, 1200) == run(&mut *reference(&world), 1200), "{suffix}");
+        assert!(gpu.held() < 1 << 20, "{suffix}: {} bytes", gpu.held());
+    }
+}
+
+#[test]
+fn a_grid_that_fills_up_changes_to_having_every_tile() {
+    for suffix in ["T1280,960", "K1101*+1,900"] {
+        let mut world = blank(&format!("B2/S:{suffix}"));
+        world.cells = soup("B2/S", 4).cells.moved_to(&world.grid.anchor());
+        let mut engine = gpu(&world);
+        run(&mut *engine, 12);
+        let few = engine.tiles();
+        assert!(run(&mut *engine, 588) == run(&mut *cpu(&world), 600) && engine.tiles() > 2 * few, "{suffix}");
+    }
+}
