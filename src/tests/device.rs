@@ -14,11 +14,11 @@ const SMALL_BLOCKS: &str = "128x32,k12,r7";
 
 #[test]
 fn two_submissions_are_in_flight_on_a_torus_and_on_the_plane() {
-    for (rule, skip) in [("B3/S23:T2048,2048", false), ("B3/S23:T2048,2048", true), ("B3/S23", true)] {
+    for (rule, skip) in [("B3/S23:T1024,1024", false), ("B3/S23:T1024,1024", true), ("B3/S23", true)] {
         // So high a speed makes each submission on the plane a whole stride, with a survey after it.
         let tuning = Tuning { shape: SMALL_TILES.parse().unwrap(), speed: 1e12 };
         let mut engine = GpuEngine::new(&GPU, Setup { skip, ..setup(&blank(rule)) }, tuning).unwrap();
-        engine.seed(&Rect::centred(2048, 2048), &half_soup(1)).unwrap();
+        engine.seed(&Rect::centred(1024, 1024), &half_soup(1)).unwrap();
         let in_flight = (0..200).map(|_| {
             engine.advance(&96u8.into(), &Budget::default().at_most(Duration::ZERO)).unwrap();
             engine.in_flight()

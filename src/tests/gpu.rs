@@ -23,10 +23,10 @@ fn tunable_strips() -> Vec<Shape> {
     shapes
 }
 
-/// Every block within the larger register budget. Heights, depths and gates take turns.
+/// Every block that Life's circuit leaves room for. Heights, depths and gates take turns.
 fn tunable_blocks() -> Vec<Shape> {
     let blocks = (1..=2).flat_map(|texels| (1..=16).map(move |rows| (texels, rows)));
-    let within = blocks.filter(|(texels, rows)| (4 * texels + 1) * rows <= Target::Nvidia.register_budget());
+    let within = blocks.filter(|(texels, rows)| (4 * texels + 1) * rows <= 100);
     let shape = |((texels, rows), turn): ((u32, u32), usize)| {
         let (depth, method) =
             ([16, 12, 8][turn % 3], Method::Block { rows, gates: [Gates::Plain, Gates::Fused][turn % 2] });
@@ -94,7 +94,7 @@ fn assert_conforms(gpu: &Gpu) {
     let others = ["B3/S23:T1,1", "B3/S23:T512,256", "B2/S", "B013/S2:T131,40", "345/2/4:C140,33", "B2/S34H:S67"];
     for rule in bounded.iter().map(String::as_str).chain(others) {
         let world = soup(rule, 9);
-        let mut engine = filled(gpu_with(gpu, setup(&world), SMALL_TILES), &world);
+        let mut engine = gpu_on(gpu, &world);
         for scale in [0, 2, 5, 9] {
             let view = crate::engine::View::around(&Rect::centred(100, 30), &world.grid, scale).within(&world.grid);
             assert_eq!(

@@ -165,10 +165,14 @@ fn gpu_with(gpu: &Gpu, setup: Setup, shape: &str) -> GpuEngine {
     GpuEngine::new(gpu, setup, Tuning { shape, speed: 1e10 }).unwrap()
 }
 
-fn gpu(document: &Document) -> Box<dyn Engine> {
+fn gpu_on(gpu: &Gpu, document: &Document) -> Box<dyn Engine> {
     // A strip's compile time follows its depth, and the tests have many other rules.
     let shape = if document.rule.is_life() { SMALL_TILES } else { "128x32,k4,u2,w2" };
-    filled(gpu_with(&GPU, setup(document), shape), document)
+    filled(gpu_with(gpu, setup(document), shape), document)
+}
+
+fn gpu(document: &Document) -> Box<dyn Engine> {
+    gpu_on(&GPU, document)
 }
 
 /// Every fast engine that can hold the document.

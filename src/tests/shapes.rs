@@ -27,17 +27,28 @@ pub fn as_on(gpu: &Gpu, target: Target, side: i64, skip: bool, world: &Document)
     filled(GpuEngine::new(gpu, Setup { skip, ..setup(world) }, tuning).unwrap(), world)
 }
 
-/// Engines with real GPUs' shapes. Each compiles its own shaders, so rules take turns at the devices, the kinds of GPU,
-/// the sizes and skipping. With `VASTLIFE_TEST_EVERY_SHAPE` set, each rule has every device, kind, and way of skipping.
+/// The `turn`th of the combinations of device, kind of GPU and skipping, with the shape for one of two sides.
+fn in_turn(turn: usize, sides: [i64; 2], world: &Document) -> Box<dyn Engine> {
+    let (gpu, side) = (DEVICES[turn / 6 % DEVICES.len()], sides[(turn / 2 + turn / 6) % 2]);
+    as_on(gpu, REAL[turn / 2 % 3], side, turn.is_multiple_of(2), world)
+}
+
+/// Engines with real GPUs' shapes. Each compiles its own shaders, so rules take turns at the combinations, with the
+/// shapes for a small grid. With `VASTLIFE_TEST_EVERY_SHAPE` set, each rule has them all, with those for large grids.
 pub fn real_shapes(world: &Document) -> Vec<Box<dyn Engine>> {
     let turn = world.rule.to_string().bytes().fold(0, |hash, byte| split_mix(hash, byte.into())) as usize % 1000;
-    let ways = 2 * REAL.len() * DEVICES.len();
-    let count = if std::env::var_os("VASTLIFE_TEST_EVERY_SHAPE").is_some() { ways } else { 1 };
-    let engine = |turn: usize| {
-        let (gpu, side) = (DEVICES[turn / 6 % DEVICES.len()], [4096, 65_536][(turn / 2 + turn / 6) % 2]);
-        as_on(gpu, REAL[turn / 2 % 3], side, turn.is_multiple_of(2), world)
-    };
-    (turn..turn + count).map(engine).collect()
+    if std::env::var_os("VASTLIFE_TEST_EVERY_SHAPE").is_none() {
+        return vec![in_turn(turn, [256; 2], world)];
+    }
+    (0..2 * REAL.len() * DEVICES.len()).map(|turn| in_turn(turn, [4096, 65_536], world)).collect()
+}
+
+#[test]
+fn every_rule_family_matches_in_the_shapes_for_large_grids() {
+    for (turn, rule) in FAMILIES.into_iter().chain(["345/2/256"]).enumerate() {
+        let world = soup(&format!("{rule}:{}", topologies(270, 40)[3 * turn % 10]), 1);
+        assert_like_reference(&world, &[27], vec![in_turn(5 * turn, [4096, 65_536], &world)]);
+    }
 }
 
 /// Life on every topology, with a patch of soup that sends gliders over the edges while most tiles sleep.
@@ -86,7 +97,7 @@ fn every_default_shape_is_valid_and_within_its_register_budget() {
             for (target, sparse) in REAL.into_iter().flat_map(|target| [(target, false), (target, true)]) {
                 let shape = target.shape(&Task { sparse, ..task });
                 let Method::Block { rows, .. } = shape.method else { panic!("{target:?} is given {shape}") };
-                let registers = (4 * shape.texels + 1) * rows * task.rule.planes() as u32;
+                let registers = shape.words() * rows * task.rule.planes() as u32;
                 assert!(shape.is_valid() && registers <= target.register_budget(), "{rule}{grid}: {shape}");
             }
         }

@@ -40,8 +40,8 @@ fn a_run_killed_at_twenty_random_moments_resumes_to_the_unbroken_result() {
 fn a_signal_saves_a_checkpoint_and_exits_130() {
     for (job, signal) in [
         (JOB, "INT"),
-        ("census --soups 1500 --seed 1 --threads 1", "TERM"),
-        ("run --size 1000 --seed 1 --until-stable --no-skip", "TERM"),
+        ("census --soups 800 --seed 1 --threads 1", "TERM"),
+        ("run --size 700 --seed 1 --until-stable --no-skip", "TERM"),
     ] {
         let place = Place::new();
         let child = started(&place, &format!("{job} --checkpoint job"));

@@ -180,7 +180,7 @@ fn a_tuning_trial_is_run_once_for_each_rule_and_remembered() {
 #[test]
 fn a_report_says_what_passed_and_what_there_was_no_time_for() {
     let place = Place::new();
-    let printed = place.ok("bench --report gpu.md --seconds 8");
+    let printed = place.ok("bench --report gpu.md --seconds 1");
     let page = place.read("gpu.md");
     assert_eq!(printed, page);
     let adapter = place.json("adapters")[0]["name"].as_str().unwrap().to_owned();

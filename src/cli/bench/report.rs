@@ -120,7 +120,8 @@ impl Report<'_> {
         bench.measure(&[EngineKind::Gpu], &mut Progress::new())
     }
 
-    fn measure(&mut self, until: &Budget) -> Result<()> {
+    fn measure(&mut self, time: Duration) -> Result<()> {
+        let until = &self.budget.at_most(time);
         for (world, tuned) in WORLDS {
             let start = start(world)?;
             let task = Task::full(start.document.rule, start.document.grid, false);
@@ -194,11 +195,11 @@ impl Report<'_> {
 pub fn run(path: &Path, options: &Options, time: Duration, as_json: bool) -> Result<()> {
     let (began, budget, gpu) = (Instant::now(), output::until_interrupted(), options.gpu()?);
     output::tell(&format!("verifying, tuning and measuring {}; this takes a few minutes", gpu.name()));
-    let (until, options) = (budget.at_most(time), options.with_engine(EngineKind::Gpu));
+    let options = options.with_engine(EngineKind::Gpu);
     let (passed, faults, left_out, rows) = Default::default();
     let mut report = Report { gpu, options, budget, time, passed, faults, left_out, rows };
     report.verify()?;
-    report.measure(&until)?;
+    report.measure(time.saturating_sub(began.elapsed()).max(time.mul_f64(1.0 - VERIFYING)))?;
     let page = report.page(began.elapsed());
     atomic::write(path, |out| Ok(out.write_all(page.as_bytes())?))?;
     let rows: Vec<&Row> = report.rows.iter().map(|(.., row)| row).collect();

@@ -6,7 +6,7 @@ use super::shape::{Method, Shape};
 use crate::engine::{Setup, Start, cores};
 use crate::geom::Grid;
 use crate::rule::circuit::Gates;
-use crate::rule::{Circuits, Rule};
+use crate::rule::{Circuits, Neighbourhood, Rule};
 
 const NVIDIA: u32 = 0x10de;
 /// What [`Task::gates`] is for Life.
@@ -65,6 +65,16 @@ impl Task {
     /// The two-input gates that step one word by itself.
     fn gates(&self) -> usize {
         Circuits::of(&self.rule, &self.grid).anywhere[0].size()
+    }
+
+    /// About how many registers an invocation of a block kernel takes, if it passes `terms` and has edge `flags`.
+    fn registers(&self, shape: &Shape, rows: u32, terms: bool, flags: bool) -> u32 {
+        let planes = self.rule.planes() as u32;
+        // Beside the cells: the sums of the rows in hand, which differ from row to row if corners do not all count;
+        // and with several planes, the live cells of those rows and the carries.
+        let sums = if self.rule.neighbourhood() == Neighbourhood::Moore { 5 } else { 7 } + 3 * u32::from(terms);
+        let live = if planes > 1 { rows.min(3) + 2 } else { 0 };
+        shape.words() * (planes * rows + sums + live) + u32::from(flags) * (shape.words() + rows)
     }
 
     /// The widest and tallest tile for a block kernel. Taller tiles take a few instructions less, but sleep later.
@@ -138,28 +148,28 @@ impl Target {
         task.adapt(self, task.lighten(Shape { texels, height, depth: if height >= 128 { 16 } else { 8 }, method }))
     }
 
-    /// The registers of an invocation that may hold cells. The compiler needs about half as many again.
+    /// The most registers for an invocation, by [`Task::registers`]. A card has 255; an integrated GPU may have half
+    /// that, and has less to hide its slower memory behind.
     pub fn register_budget(self) -> u32 {
-        if matches!(self, Target::Nvidia | Target::Discrete) { 99 } else { 45 }
+        if matches!(self, Target::Nvidia | Target::Discrete) { 165 } else { 80 }
     }
 
-    /// The block shapes within the register budget, the likeliest to be fast first. There is always one.
+    /// The block shapes within the register budget, the likeliest to be fast first. One row of one texel always counts.
     pub fn blocks(self, task: &Task) -> Vec<Shape> {
         let gates = if self == Target::Nvidia { Gates::Fused } else { Gates::Plain };
-        let (widest, tallest) = task.largest_block();
-        let (planes, size) = (task.rule.planes() as u32, task.gates());
+        let ((widest, tallest), size) = (task.largest_block(), task.gates());
         let circuits = Circuits::for_gates(&task.rule, &task.grid, gates);
         let (cost, has_terms) = (circuits.anywhere[0].cost(gates) as u32, has_terms(&circuits));
         let mut shapes = Vec::new();
         for (texels, rows) in (1..=widest).flat_map(|texels| (1..=16).map(move |rows| (texels, rows))) {
-            let words = (4 * texels + 1) * rows;
-            if words == 5 || (words * planes <= self.register_budget() && words as usize * size <= LONGEST_LOOP) {
-                let heights = (5..).map(|power| 1 << power).take_while(|&height| height <= tallest);
-                let all =
-                    heights.map(|height| Shape { texels, height, depth: 16, method: Method::Block { rows, gates } });
-                shapes.extend(
-                    all.filter(Shape::is_valid).map(|shape| (self.time(task, &shape, rows, cost, has_terms), shape)),
-                );
+            for height in (5..).map(|power| 1 << power).take_while(|&height| height <= tallest) {
+                let shape = Shape { texels, height, depth: 16, method: Method::Block { rows, gates } };
+                let terms = has_terms && shape.has_room_for_terms();
+                let fits = task.registers(&shape, rows, terms, circuits.need_flags()) <= self.register_budget()
+                    && (shape.words() * rows) as usize * size <= LONGEST_LOOP;
+                if shape.is_valid() && (fits || texels * rows == 1) {
+                    shapes.push((self.time(task, &shape, rows, cost, terms), shape));
+                }
             }
         }
         shapes.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -167,15 +177,15 @@ impl Target {
     }
 
     /// An estimate of a pass's time in instructions, if the circuit takes `cost` of them.
-    fn time(self, task: &Task, shape: &Shape, rows: u32, cost: u32, has_terms: bool) -> f64 {
+    fn time(self, task: &Task, shape: &Shape, rows: u32, cost: u32, terms: bool) -> f64 {
         // The lanes that run in step, the invocations that keep a large device busy, and what a row's sum takes.
         let (lanes, busy, sum) = match self {
             Target::Nvidia => (32, 49_152.0, 2),
             Target::Discrete => (64, 49_152.0, 5),
             Target::Integrated | Target::Software => (32, 8192.0, 5),
         };
-        let (words, shifts) = (4 * shape.texels + 1, 2 * shape.texels + 2);
-        let exchange = match has_terms && shape.has_room_for_terms() {
+        let (words, shifts) = (shape.words(), 2 * shape.texels + 2);
+        let exchange = match terms {
             true => 8 * shape.texels + 20,
             false => 4 * shape.texels + 20 + 2 * (shifts + sum * words),
         };

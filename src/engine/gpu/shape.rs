@@ -41,6 +41,11 @@ impl Shape {
         self.width() as f64 * f64::from(self.height)
     }
 
+    /// The words in one row of one plane, with its halo.
+    pub fn words(&self) -> u32 {
+        4 * self.texels + 1
+    }
+
     /// The invocations in a workgroup.
     pub fn workgroup(&self) -> u32 {
         match self.method {
@@ -64,7 +69,7 @@ impl Shape {
     /// Whether invocations can pass each other two terms of a row, in place of its cells. That takes more
     /// registers too, which the largest blocks do not have.
     pub fn has_room_for_terms(&self) -> bool {
-        matches!(self.method, Method::Block { rows, .. } if rows * (4 * self.texels + 1) <= 81) && self.can_pass(2)
+        matches!(self.method, Method::Block { rows, .. } if rows * self.words() <= 81) && self.can_pass(2)
     }
 
     pub fn is_valid(&self) -> bool {
