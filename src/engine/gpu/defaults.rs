@@ -71,9 +71,9 @@ impl Task {
     fn registers(&self, shape: &Shape, rows: u32, terms: bool, flags: bool) -> u32 {
         let planes = self.rule.planes() as u32;
         // Beside the cells: the sums of the rows in hand, which differ from row to row if corners do not all count;
-        // and with several planes, the live cells of those rows and the carries.
+        // and with several planes, the live cells of each row and the carries.
         let sums = if self.rule.neighbourhood() == Neighbourhood::Moore { 5 } else { 7 } + 3 * u32::from(terms);
-        let live = if planes > 1 { rows.min(3) + 2 } else { 0 };
+        let live = if planes > 1 { rows + 2 } else { 0 };
         shape.words() * (planes * rows + sums + live) + u32::from(flags) * (shape.words() + rows)
     }
 
