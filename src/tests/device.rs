@@ -6,7 +6,7 @@ use crate::ErrorKind;
 use crate::device::{self, shaders};
 use crate::engine::gpu::{Target, tune};
 use crate::engine::{EngineKind, Start, View};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::session::{Command, Event};
 use std::time::Duration;
 
@@ -198,7 +198,7 @@ fn an_adapter_that_fails_gives_way_to_the_next_unless_it_was_named() {
     let instance = device::instance(None);
     let only_gl = |adapter: &wgpu::Adapter| match adapter.get_info().backend {
         wgpu::Backend::Gl => Ok("gl"),
-        other => Err(Error::failed(format!("{other:?} failed"))),
+        other => Err(crate::Error::failed(format!("{other:?} failed"))),
     };
     assert_eq!(device::first_that_opens(&instance, None, only_gl).unwrap().unwrap(), "gl");
     assert_eq!(
@@ -212,8 +212,7 @@ fn a_shape_that_does_not_compile_is_passed_over_by_the_tuner() {
     let (gpu, world) = (GPU.apart(), blank("B3/S23:T64,64"));
     let task = Task::full(world.rule, world.grid, false);
     gpu.sabotage.compilation.set(1);
-    // The first shape fails at once, so the second is begun well within the time.
-    let found = tune::trial(&gpu, &task, &Budget::default().at_most(Duration::from_secs(4)), &Default::default());
+    let found = tune::trial(&gpu, &task, &Budget::default().at_most(Duration::ZERO), &Default::default());
     assert!(found.unwrap().shape != Target::of(&gpu.info).shape(&task) && !gpu.sabotage.compilation.is_set());
 }
 

@@ -211,7 +211,8 @@ pub fn trial(gpu: &Gpu, task: &Task, budget: &Budget, turn: &Mutex<()>) -> Resul
         }
         let best = champion.as_ref().map_or(guess, |champion| champion.tuning);
         let rival = rivals(target, task, best.shape).into_iter().find(|shape| !tried.contains(shape));
-        next = rival.filter(|_| !budget.is_spent()).map(|shape| Tuning { shape, ..best });
+        let is_over = if champion.is_some() { budget.is_spent() } else { budget.is_cancelled() };
+        next = rival.filter(|_| !is_over).map(|shape| Tuning { shape, ..best });
     }
     let best =
         champion.map(|champion| champion.tuning).ok_or_else(|| failure.expect("the first shape won or failed"))?;
