@@ -11,4 +11,8 @@ scripts/install.sh mesa-vulkan-drivers libvulkan1 libegl1 libegl-mesa0 libgl1-me
 VASTLIFE_HOME=$(mktemp -d)
 trap 'rm -rf "$VASTLIFE_HOME"' EXIT
 export VASTLIFE_HOME XDG_RUNTIME_DIR="${XDG_RUNTIME_DIR:-$VASTLIFE_HOME}"
+# Most of the tests' time goes on compiling shaders that then run for a moment, so Mesa is told not to optimise them.
+export GALLIVM_PERF=nopt
+# Some tests mostly wait for a window, so there are more at once than there are cores.
+export RUST_TEST_THREADS=${RUST_TEST_THREADS:-$(($(getconf _NPROCESSORS_ONLN) + 1))}
 cargo test --locked --no-fail-fast "$@"

@@ -127,14 +127,16 @@ fn half_soup(seed: u64) -> Soup {
 /// Every set of vector instructions that this machine can run.
 fn levels() -> Vec<Level> {
     let best = Level::new();
-    let mut levels = vec![best, Level::fallback()];
-    #[cfg(target_arch = "x86_64")]
-    levels.extend(
-        [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2), best.as_sse2().map(Level::Sse2)]
-            .into_iter()
-            .flatten(),
-    );
-    levels
+    let narrower = [
+        Some(Level::fallback()),
+        #[cfg(target_arch = "x86_64")]
+        best.as_avx2().map(Level::Avx2),
+        #[cfg(target_arch = "x86_64")]
+        best.as_sse4_2().map(Level::Sse4_2),
+        #[cfg(target_arch = "x86_64")]
+        best.as_sse2().map(Level::Sse2),
+    ];
+    [best].into_iter().chain(narrower.into_iter().flatten()).collect()
 }
 
 fn setup(document: &Document) -> Setup {
