@@ -2,7 +2,7 @@
 
 use super::Gpu;
 use crate::error::Error;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 /// Goes off once, at the given look from now.
 #[derive(Default)]
@@ -30,6 +30,8 @@ pub struct Sabotage {
     pub dispatch: Fuse,
     /// A buffer or texture is refused for want of memory.
     pub allocation: Fuse,
+    /// No submission is seen to finish until it is waited for.
+    pub slow: AtomicBool,
     /// A step kernel does not compile.
     pub compilation: Fuse,
 }

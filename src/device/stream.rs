@@ -93,6 +93,10 @@ impl Stream {
     }
 
     pub fn has_arrived(&self, receipt: &Receipt) -> Result<bool> {
+        #[cfg(test)]
+        if self.gpu.sabotage.slow.load(std::sync::atomic::Ordering::Relaxed) {
+            return Ok(false);
+        }
         self.gpu.has_arrived(&receipt.readback).map_err(|error| self.spoil(error))
     }
 

@@ -14,18 +14,20 @@ const SMALL_BLOCKS: &str = "128x32,k12,r7";
 
 #[test]
 fn two_submissions_are_in_flight_on_a_torus_and_on_the_plane() {
-    for (rule, skip) in [("B3/S23:T1024,1024", false), ("B3/S23:T1024,1024", true), ("B3/S23", true)] {
-        // So high a speed makes each submission on the plane a whole stride, with a survey after it.
-        let tuning = Tuning { shape: SMALL_TILES.parse().unwrap(), speed: 1e12 };
-        let mut engine = GpuEngine::new(&GPU, Setup { skip, ..setup(&blank(rule)) }, tuning).unwrap();
-        engine.seed(&Rect::centred(1024, 1024), &half_soup(1)).unwrap();
-        let in_flight = (0..200).map(|_| {
-            engine.advance(&96u8.into(), &Budget::default().at_most(Duration::ZERO)).unwrap();
-            engine.in_flight()
-        });
-        assert_eq!({ in_flight }.find(|&count| count > 1), Some(2), "{rule}");
+    for (rule, skip) in [("B3/S23:T512,512", false), ("B3/S23:T512,512", true), ("B2/S", true)] {
+        // lavapipe holds a submission until the one before has run, so by itself it is never seen to be behind.
+        let (gpu, world) = (GPU.apart(), soup(rule, 1));
+        gpu.sabotage.slow.store(true, std::sync::atomic::Ordering::Relaxed);
+        let mut engine = gpu_with(&gpu, Setup { skip, ..setup(&world) }, SMALL_BLOCKS);
+        engine.write(&world.cells.bounds().unwrap(), &world.cells).unwrap();
+        // On the plane this takes in several surveys, new tiles and a larger atlas.
+        for call in 1..=40 {
+            engine.advance(&12u8.into(), &Budget::default().at_most(Duration::ZERO)).unwrap();
+            assert_eq!(engine.in_flight(), call.min(2), "{rule} at generation {}", engine.generation());
+        }
         engine.finish().unwrap();
         assert_eq!(engine.in_flight(), 0);
+        assert!(engine.read(None).unwrap() == run(&mut *cpu(&world), engine.generation().try_into().unwrap()));
     }
 }
 

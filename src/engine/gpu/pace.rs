@@ -89,7 +89,8 @@ impl Pace {
         }
         let (expected, took) =
             (self.pass_seconds(kind, tiles), std::mem::take(&mut self.split_seconds) / passes as f64);
-        let seconds = took.clamp(expected / 4.0, if waited { f64::MAX } else { expected });
+        // The host may have been away for most of that time. Or it was held inside a submission, as some drivers do.
+        let seconds = took.clamp(expected / 4.0, if waited { f64::MAX } else { 4.0 * expected });
         if kind.watch && current {
             self.watch_seconds = Some(seconds);
         } else if !kind.watch && kind.depth >= self.telling_depth && tiles > 0 {

@@ -75,21 +75,15 @@ impl GpuEngine {
         Ok(())
     }
 
-    /// The submissions of passes that have not been collected.
-    fn uncollected(&self) -> impl Iterator<Item = &crate::device::Receipt> {
-        self.pending.iter().filter(|(_, awaited)| matches!(awaited, Awaited::Passes(..))).map(|(receipt, _)| receipt)
-    }
-
-    /// The submissions of passes that the device has not finished.
-    #[cfg(test)]
+    /// The submissions of passes that have not been seen to finish.
     pub fn in_flight(&self) -> usize {
-        self.uncollected().filter(|receipt| !self.stream.has_arrived(receipt).unwrap()).count()
+        self.pending.iter().filter(|(_, awaited)| matches!(awaited, Awaited::Passes(..))).count()
     }
 
     /// Collects what has arrived, and waits only while the device has all the work that it may hold.
     fn make_way(&mut self) -> Result<()> {
         while let Some((receipt, _)) = self.pending.front()
-            && (self.uncollected().count() >= IN_FLIGHT || self.stream.has_arrived(receipt)?)
+            && (self.in_flight() >= IN_FLIGHT || self.stream.has_arrived(receipt)?)
         {
             self.collect_oldest()?;
         }
@@ -213,8 +207,9 @@ impl GpuEngine {
                 }
             }
         };
+        let at = Instant::now();
         let receipt = stream.submit("step", work, record, Some((counters, size_of::<Counters>())))?;
-        let submitted = Submitted { at: Instant::now(), kind: cut.kind, passes: turns * u64::from(completes), tiles };
+        let submitted = Submitted { at, kind: cut.kind, passes: turns * u64::from(completes), tiles };
         self.pending.push_back((receipt, Awaited::Passes(submitted, self.skipping.count_passes(submitted.passes))));
         self.split = (!completes).then_some((cut, chunks.end));
 
