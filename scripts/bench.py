@@ -105,7 +105,8 @@ def variants(_: Path) -> None:
     worlds += [f"--size 4096 --topology {edges}" for edges in ["box", "klein", "cross", "sphere"]]
     best = dict.fromkeys(worlds, 0.0)
     for world in worlds * ROUNDS:
-        row = vastlife(f"bench --engine gpu --repeat 1 {world}", ONE_THREAD)[-1]
+        # Each rule and size is tuned apart, so the trials are cut short: these are close to the default shapes.
+        row = vastlife(f"bench --engine gpu --repeat 1 --seconds 1 {world}", ONE_THREAD)[-1]
         best[world] = max(best[world], row["effective_updates_per_second"])
     table("world | G | of the first", [[f"`{w}`", f"{g / 1e9:.0f}", f"{g / best[worlds[0]]:.0%}"] for w, g in best.items()])
 
