@@ -30,11 +30,16 @@ pub fn parse(text: &str) -> Result<BigUint> {
         }
         (whole(&format!("{units}{decimals}"))?, BigUint::from(10u8), exponent - decimals.len())
     };
-    let digits = |number: &BigUint| number.to_f64().unwrap_or(f64::MAX).max(1.0).log10();
+    let digits = |number: &BigUint| float(number).max(1.0).log10();
     let exponent = u32::try_from(exponent)
         .ok()
         .filter(|&exponent| digits(&factor) + digits(&base) * f64::from(exponent) <= MOST_DIGITS);
     Ok(factor * base.pow(exponent.ok_or_else(too_large)?))
+}
+
+/// For estimates and charts. A number too large for a float becomes the largest one.
+pub fn float(number: &BigUint) -> f64 {
+    number.to_f64().map_or(f64::MAX, |number| number.min(f64::MAX))
 }
 
 /// `1,234,567`.

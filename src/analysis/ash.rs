@@ -281,7 +281,7 @@ pub fn objects_in(world: &Document) -> Result<Option<BTreeMap<String, u64>>> {
             "the world has more than the limit of {MOST_CELLS} cells for counting objects"
         )));
     }
-    let (cells, odd) = (world.cells.cells(&world.grid.anchor())?, world.rule.alternates() && world.generation.bit(0));
+    let (cells, odd) = (world.cells.cells(&world.grid.anchor())?, world.rule.odd_phase(&world.generation));
     let objects = Sieve::new(world.rule).objects(&cells, &world.grid, odd, 4096);
     Ok(objects.map(|objects| tally(objects.iter().map(String::as_str))))
 }

@@ -73,7 +73,7 @@ pub fn identify(
             return Ok(Verdict::new(Fate::Dies, dead));
         }
         let lap = age - search.age(&mark.generation);
-        let in_phase = lap > 0 && (lap.is_multiple_of(2) || !start.rule.alternates());
+        let in_phase = lap > 0 && start.rule.keeps_phase(lap);
         if in_phase && outline(&stats) == marked && displacement(&mark, &runner.engine.read(None)?).is_some() {
             return search.cycle(&mark, lap);
         }
@@ -99,10 +99,6 @@ impl Search<'_> {
         at_most(&(generation - &self.start.generation), u64::MAX)
     }
 
-    fn odd(&self, world: &Document) -> bool {
-        world.rule.alternates() && world.generation.bit(0)
-    }
-
     fn repeats(&self, world: &Document, period: u64) -> Result<Option<(i64, i64)>> {
         Ok(displacement(world, &later(world, period, &self.options, self.budget)?.cells))
     }
@@ -116,7 +112,7 @@ impl Search<'_> {
         if self.budget.is_spent() {
             return Ok(None);
         }
-        let (odd, longest) = (self.odd(world), (age as i64 / 8).clamp(64, 1024));
+        let (odd, longest) = (world.rule.odd_phase(&world.generation), (age as i64 / 8).clamp(64, 1024));
         let cells = world.grid.is_plane().then(|| self.listed(world)).flatten();
         if let Some(ash) = cells.and_then(|cells| self.sieve.settled(&cells, odd, longest)) {
             match ash.period() {
@@ -157,7 +153,7 @@ impl Search<'_> {
         for time in 1..=length {
             runner.advance(1u8, self.budget)?;
             let stats = runner.engine.stats()?;
-            let in_phase = for_cycle && (time % 2 == 0 || !world.rule.alternates());
+            let in_phase = for_cycle && world.rule.keeps_phase(time);
             if in_phase
                 && outline(&stats) == outline(&first)
                 && displacement(world, &runner.engine.read(None)?).is_some()
@@ -177,8 +173,7 @@ impl Search<'_> {
         while unfactored > 1 {
             factor = (factor..).take_while(|f| f * f <= unfactored).find(|f| unfactored % f == 0).unwrap_or(unfactored);
             unfactored /= factor;
-            let in_phase = (period / factor) % 2 == 0 || !world.rule.alternates();
-            if in_phase && self.repeats(world, period / factor)?.is_some() {
+            if world.rule.keeps_phase(period / factor) && self.repeats(world, period / factor)?.is_some() {
                 period /= factor;
             }
         }
@@ -194,7 +189,7 @@ impl Search<'_> {
             _ => Fate::Spaceship,
         };
         // On a bounded grid the code is given only if the cells would do the same on the plane.
-        let (odd, stepper) = (self.odd(&first), &self.sieve.stepper);
+        let (odd, stepper) = (first.rule.odd_phase(&first.generation), &self.sieve.stepper);
         let area = first.cells.flat_bounds(&Point::default()).ok().flatten().map_or(f64::MAX, |bounds| bounds.area());
         let cells = (area * period as f64 <= 1e8).then(|| self.listed(&first)).flatten();
         let alone = cells

@@ -118,7 +118,7 @@ impl Stepper {
             let next = self.step(&phases[phases.len() - 1], odd ^ (phases.len() % 2 == 0));
             let now = bounds(&next);
             let shift = (now.left - first.left, now.top - first.top);
-            let in_phase = !self.rule.alternates() || phases.len() % 2 == 0;
+            let in_phase = self.rule.keeps_phase(phases.len() as u64);
             if in_phase && next.len() == cells.len() && moved(cells, shift.0, shift.1).eq(next.iter().copied()) {
                 return Some(Cycle { phases, shift });
             }
@@ -136,7 +136,7 @@ impl Stepper {
     /// The canonical apgcode: the shortest, then the first, over phases and orientations. Two-state rules only.
     pub fn apgcode(&self, cycle: &Cycle, odd: bool) -> Option<String> {
         // A code of an alternating rule must hold an even generation, which is how it is read.
-        let usable = |&(time, _): &(usize, &Vec<Cell>)| !self.rule.alternates() || (time % 2 == 1) == odd;
+        let usable = |&(time, _): &(usize, &Vec<Cell>)| self.rule.keeps_phase(time as u64 + u64::from(odd));
         let codes = cycle.phases.iter().enumerate().filter(usable).flat_map(|(_, cells)| {
             self.symmetries
                 .iter()

@@ -52,7 +52,7 @@ impl Counter<'_> {
     }
 
     fn odd(&self, age: u64) -> bool {
-        self.recipe.blank.rule.alternates() && age % 2 == 1
+        !self.recipe.blank.rule.keeps_phase(age)
     }
 
     fn count_on_plane(&mut self, soups: Range<u64>, census: &mut Census) -> Result<Vec<Settled>> {

@@ -158,7 +158,7 @@ impl Workbench {
     }
 
     fn absorb_survey(&mut self, Survey { generation, stats, minimap }: Survey, context: &egui::Context) {
-        let point = [&generation, &stats.population].map(|number| number.to_f64().unwrap_or(f64::MAX));
+        let point = [&generation, &stats.population].map(count::float);
         self.graph.truncate(self.graph.partition_point(|earlier| earlier[0] < point[0]));
         self.graph.push(point);
         if self.graph.len() > MOST_GRAPH_POINTS {

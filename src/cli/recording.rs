@@ -1,11 +1,10 @@
 //! What `run` records on the way: the table of statistics and its chart.
 
+use crate::count::float;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::export::plot::{Axis, Chart, short};
 use crate::format::atomic;
-use num_bigint::BigUint;
-use num_traits::ToPrimitive;
 use std::path::Path;
 
 const HEADER: &str = "generation,population,density,left,top,right,bottom";
@@ -16,7 +15,6 @@ pub fn row(engine: &mut dyn Engine) -> Result<String> {
     let (stats, grid) = (engine.stats()?, engine.setup().grid);
     let Some(bounds) = stats.bounds else { return Ok(format!("{},0,0,,,,", engine.generation())) };
     let area = grid.rect().filter(|_| grid.is_finite()).unwrap_or_else(|| bounds.clone());
-    let float = |number: &BigUint| number.to_f64().unwrap_or(f64::MAX);
     let density = float(&stats.population) / float(&area.width()) / float(&area.height());
     Ok(format!(
         "{},{},{density:?},{},{},{},{}",

@@ -12,7 +12,6 @@ use crate::format::{self, Document, Format, atomic};
 use crate::geom::Rect;
 use crate::render::Theme;
 use num_bigint::BigUint;
-use num_traits::ToPrimitive;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::collections::BTreeMap;
@@ -262,7 +261,7 @@ impl Run<'_> {
     fn step(&mut self, runner: &mut Runner, mut film: Option<(&mut Film, &Framing)>) -> Result<()> {
         let ((first, last), every) = (self.span()?, self.interval(film.is_some())?);
         let (mut progress, mut sampled) = (Progress::new(), None);
-        let float = |generation: &BigUint| (generation - &first).to_f64().unwrap_or(f64::MAX);
+        let float = |generation: &BigUint| count::float(&(generation - &first));
         loop {
             let now = runner.generation().clone();
             let into = every.as_ref().map(|every| (&now - &first) % every);

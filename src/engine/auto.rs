@@ -3,12 +3,12 @@
 //! Trials take a sixth of the time spent so far, at intervals that double, so a right first guess costs little.
 
 use super::{Options, Runner, Start, Workload};
+use crate::count::float;
 use crate::engine::gpu::tune;
 use crate::engine::{Budget, Engine, EngineKind, Setup};
 use crate::error::{ErrorKind, Result};
 use crate::rule::Circuits;
 use num_bigint::BigUint;
-use num_traits::ToPrimitive;
 use std::time::{Duration, Instant};
 
 /// About what one thread takes for a generation of Life on a 64×64 tile, and to move a tile between engines.
@@ -19,10 +19,6 @@ const FIRST_REVIEW: f64 = 0.05;
 const STEPS_AHEAD: f64 = 1000.0;
 /// The longest trial that an interactive world waits for.
 const LONGEST_PAUSE: f64 = 0.25;
-
-fn float(number: &BigUint) -> f64 {
-    number.to_f64().unwrap_or(f64::MAX)
-}
 
 /// About how long the CPU engine would take, if nothing settled and nothing grew.
 fn cpu_seconds(setup: &Setup, work: &Workload, generations: f64) -> f64 {

@@ -95,9 +95,8 @@ impl Setup {
         Err(memory::refusal(bytes, self.memory_ceiling(), advice))
     }
 
-    /// Whether the generation is odd, and the rule cares.
     pub fn odd_phase(&self) -> bool {
-        self.rule.alternates() && self.generation.bit(0)
+        self.rule.odd_phase(&self.generation)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Starts the engine that was asked for, or under `auto` keeps a world on the fastest one.
 
 use super::{Start, auto};
+use crate::count;
 use crate::device::Gpu;
 use crate::engine::cpu::CpuEngine;
 use crate::engine::gpu::{self, GpuEngine, Shape, Task, Tuning, tune};
@@ -10,7 +11,6 @@ use crate::engine::{Budget, Engine, EngineKind, Setup, at_most};
 use crate::error::{Error, Result};
 use crate::format::{Document, Info};
 use num_bigint::BigUint;
-use num_traits::ToPrimitive;
 use std::sync::{Arc, OnceLock};
 
 /// A job must be expected to last this many seconds before a tuning trial is run for it unasked.
@@ -77,7 +77,7 @@ impl Options {
     fn gpu_engine(&self, start: &Start, generations: &BigUint) -> Result<GpuEngine> {
         let (gpu, setup, task) = (self.gpu()?, self.setup(&start.document), self.task(start));
         let guess = tune::guessed(gpu, &task);
-        let seconds = task.cells() * generations.to_f64().unwrap_or(f64::MAX) / guess.speed;
+        let seconds = task.cells() * count::float(generations) / guess.speed;
         let is_long = seconds > WORTH_TUNING && start.soup.is_some() && !task.sparse;
         let mut tuned = tune::remembered(gpu, &task);
         if tuned.is_none() && is_long && self.shape.is_none() && !self.interactive {

@@ -14,6 +14,8 @@ pub use name::NAMED_RULES;
 pub use parse::RuleSpec;
 pub use table::Table;
 
+use num_bigint::BigUint;
+
 /// The cell itself in a neighbourhood index. The bits are NW N NE W C E SW S SE, with NW the highest.
 pub const CENTRE: usize = 0b000_010_000;
 
@@ -79,6 +81,16 @@ impl Rule {
     /// Whether even and odd generations step differently: a B0 rule whose background would flash.
     pub fn alternates(&self) -> bool {
         self.lives(0) && !self.lives(511)
+    }
+
+    /// Whether a generation is odd, and the rule cares.
+    pub fn odd_phase(&self, generation: &BigUint) -> bool {
+        self.alternates() && generation.bit(0)
+    }
+
+    /// Whether generations that are so far apart step alike.
+    pub fn keeps_phase(&self, generations: u64) -> bool {
+        !self.alternates() || generations.is_multiple_of(2)
     }
 
     /// The table that steps a generation of this parity. B0 rules are stored as Golly stores them, inverted

@@ -1,12 +1,12 @@
 //! Time travel. Life is deterministic, so a world's past is its start and its edits: any moment can be reached by
 //! running from the start again. Snapshots only shorten that run, so they can be thinned to any memory ceiling.
 
+use crate::count;
 use crate::engine::Start;
 use crate::format::Document;
 use crate::geom::Rect;
 use crate::pattern::Pattern;
 use num_bigint::BigUint;
-use num_traits::ToPrimitive;
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
@@ -264,7 +264,7 @@ impl History {
         self.snapshots.retain(|(follows, _)| follows.strong_count() > 0);
         while !self.snapshots.is_empty() && (self.snapshots.len() > MOST_SNAPSHOTS || self.bytes() > self.ceiling) {
             // The least missed is the one whose neighbours are closest for its age, so the recent past stays dense.
-            let at = |index: usize| self.snapshots[index].1.generation.to_f64().unwrap_or(f64::MAX);
+            let at = |index: usize| count::float(&self.snapshots[index].1.generation);
             let last = self.snapshots.len() - 1;
             let loss =
                 |index: usize| (at(index + 1) - at(index - 1)).abs() / ((at(last) - at(index)).abs() + 1.0).sqrt();

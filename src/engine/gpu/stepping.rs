@@ -168,7 +168,7 @@ impl GpuEngine {
 
     /// An odd pass of an alternating rule is followed by one of another kind.
     fn repeats(&self, kind: Kind) -> bool {
-        !self.setup.rule.alternates() || kind.depth.is_multiple_of(2)
+        self.setup.rule.keeps_phase(kind.depth.into())
     }
 
     /// Submits as many passes as is wise, of those in `left` generations.
