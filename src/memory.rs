@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 /// The ceiling when the user names none: three quarters of the machine's memory, or of its container's.
 pub fn default_ceiling() -> u64 {
     static CEILING: LazyLock<u64> = LazyLock::new(|| {
-        let mut system = sysinfo::System::new();
+        let Ok(mut system) = sysinfo::System::new() else { return 4 << 30 };
         system.refresh_memory();
         let total = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
         // A platform that will not say gets a modest guess.

@@ -41,7 +41,7 @@ pub struct Opened {
 }
 
 /// Reads a file, standard input for `-`, a built-in pattern or an apgcode, in that order of preference.
-pub fn read(source: &Path, rule: Option<Rule>) -> Result<Parsed> {
+pub fn read(source: &Path, rule: Option<RuleSpec>) -> Result<Parsed> {
     let name = source.to_string_lossy();
     if name == "-" {
         format::read(std::io::stdin().lock(), "standard input", rule)
@@ -62,8 +62,8 @@ pub fn read(source: &Path, rule: Option<Rule>) -> Result<Parsed> {
 }
 
 impl Request {
-    pub fn rule(&self) -> Option<Rule> {
-        self.rule.map(|spec| spec.rule)
+    pub fn rule(&self) -> Rule {
+        self.rule.map_or_else(Rule::life, |spec| spec.rule)
     }
 
     /// The grid, given the one that the source names and the one to use if nobody names any.
@@ -100,7 +100,7 @@ impl Request {
         // On a strip with an infinite side, the soup is square.
         let area = Rect::centred(if width == 0 { height } else { width }, if height == 0 { width } else { height });
         let soup = Soup::new(self.seed.unwrap_or_else(fresh_seed), self.density.unwrap_or(0.5))?;
-        let mut start = Start::from(Document::new(self.rule().unwrap_or_else(Rule::life), grid));
+        let mut start = Start::from(Document::new(self.rule(), grid));
         match self.symmetry.unwrap_or_default() {
             Symmetry::C1 => start.soup = Some((area, soup)),
             symmetry => {
@@ -113,12 +113,12 @@ impl Request {
     }
 
     /// Places what was read on its grid.
-    pub fn place(&self, parsed: Parsed) -> Result<Opened> {
-        let grid = self.grid(parsed.grid(), Grid::PLANE)?;
+    pub fn place(&self, mut parsed: Parsed) -> Result<Opened> {
+        let (grid, mut warnings) = (self.grid(parsed.grid(), Grid::PLANE)?, std::mem::take(&mut parsed.warnings));
         let mut document = parsed.place(grid);
         let dropped = document.trim_to_grid();
-        let warnings = (dropped.bits() > 0).then(|| format!("{dropped} cells lie outside the grid and were dropped"));
-        Ok(Opened { start: document.into(), seed: None, warnings: warnings.into_iter().collect() })
+        warnings.extend((dropped.bits() > 0).then(|| format!("{dropped} cells lie outside the grid and were dropped")));
+        Ok(Opened { start: document.into(), seed: None, warnings })
     }
 
     pub fn open(&self, source: Option<&Path>) -> Result<Opened> {
@@ -127,7 +127,7 @@ impl Request {
             Some(_) if self.density.is_some() || self.seed.is_some() || self.symmetry.is_some() => {
                 Err(Error::input("--random, --seed and --symmetry make a soup, so they cannot be used with a SOURCE"))
             }
-            Some(source) => self.place(read(source, self.rule())?),
+            Some(source) => self.place(read(source, self.rule)?),
         }
     }
 }

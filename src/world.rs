@@ -44,12 +44,12 @@ impl Builder {
 
     /// Opens a pattern file of any supported format, a built-in pattern such as `"glider"`, or an apgcode.
     pub fn open(&self, source: impl AsRef<Path>) -> Result<World> {
-        self.build(|request| request.place(source::read(source.as_ref(), request.rule())?))
+        self.build(|request| request.place(source::read(source.as_ref(), request.rule)?))
     }
 
     /// Reads the contents of a pattern file of any supported format.
     pub fn parse(&self, contents: impl AsRef<[u8]>) -> Result<World> {
-        self.build(|request| request.place(format::read(contents.as_ref(), "pattern", request.rule())?))
+        self.build(|request| request.place(format::read(contents.as_ref(), "pattern", request.rule)?))
     }
 
     /// Fills the grid at random. The same seed and density give the same cells on every engine and release.

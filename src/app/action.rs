@@ -142,7 +142,10 @@ impl Workbench {
     /// Picks up a pattern from the clipboard's text, to be put down with a click.
     pub fn paste_text(&mut self, text: &str) {
         match format::read(text.as_bytes(), "the clipboard", None) {
-            Ok(parsed) => self.pick_up(parsed.place(crate::geom::Grid::PLANE)),
+            Ok(mut parsed) => {
+                parsed.warnings.drain(..).for_each(|warning| self.notify(warning));
+                self.pick_up(parsed.place(crate::geom::Grid::PLANE))
+            }
             Err(error) => self.complain(error.to_string()),
         }
     }

@@ -6,7 +6,7 @@ pub use entries::ENTRIES;
 
 use crate::error::Result;
 use crate::format::{self, Parsed};
-use crate::rule::Rule;
+use crate::rule::{Rule, RuleSpec};
 
 /// What a pattern does. A test holds each entry to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,7 +78,7 @@ impl Entry {
     }
 
     /// The pattern, under its own rule or another.
-    pub fn read(&self, rule: Option<Rule>) -> Result<Parsed> {
+    pub fn read(&self, rule: Option<RuleSpec>) -> Result<Parsed> {
         let Entry { title, rule: own, discoverer, about, rle, .. } = self;
         let text = format!("#N {title}\n#O {discoverer}\n#C {about}\n#r {own}\n{rle}");
         format::read(text.as_bytes(), title, rule).map(Parsed::centred)

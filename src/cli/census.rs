@@ -82,12 +82,11 @@ fn shard(text: &str) -> Result<(u64, u64)> {
 
 fn read_census(path: &Path) -> Result<Census> {
     let unreadable = |error: std::io::Error| Error::input(format!("cannot be read: {error}"));
-    let (file, mut bytes) = (std::fs::File::open(path).map_err(unreadable)?, Vec::new());
+    let file = std::fs::File::open(path).map_err(unreadable)?;
     if file.metadata().map_err(unreadable)?.len() > LARGEST_FILE {
         return Err(Error::limit("a census file is limited to 1 GiB"));
     }
-    file.take(LARGEST_FILE).read_to_end(&mut bytes).map_err(unreadable)?;
-    let json = serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes));
+    let json = serde_json::from_reader(std::io::BufReader::new(crate::format::text::unmarked(file.take(LARGEST_FILE))));
     Census::from_json(json.map_err(|error| Error::input(format!("this is not a whole census file: {error}")))?)
 }
 
@@ -128,7 +127,7 @@ impl Args {
         let (width, height) =
             if grid.is_plane() { size.unwrap_or(small) } else { (grid.width() as u64, grid.height() as u64) };
         let settings = Settings {
-            rule: format!("{}{grid}", request.rule().unwrap_or_else(Rule::life)),
+            rule: format!("{}{grid}", request.rule().portable_name()),
             seed: request.seed.unwrap_or_else(fresh_seed),
             width,
             height,

@@ -15,7 +15,9 @@ pub fn has_prefix(text: &str) -> bool {
 }
 
 pub(super) fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
-    let code = lines.next_text()?.unwrap_or_default().to_ascii_lowercase();
+    let text = lines.next_text()?.unwrap_or_default();
+    let (code, rest) = text.split_once([' ', '\t', ',', ';']).unwrap_or((&text, ""));
+    let code = code.to_ascii_lowercase();
     let (prefix, strips) = code.split_once('_').unwrap_or_default();
     let (mut cells, mut x, mut y) = (Vec::new(), 0, 0);
     let mut bytes = strips.bytes();
@@ -42,7 +44,7 @@ pub(super) fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
     parsed.cells = Pattern::from_cells(cells);
     parsed.info.name.get_or_insert(code);
     parsed.place_by_own_size();
-    Ok(())
+    parsed.read_afterword(rest, lines)
 }
 
 /// The part after the underscore, for cells in one orientation, at any offset.

@@ -59,7 +59,7 @@ fn write_square(store: &Store, id: Id, numbers: &mut (PerSquare<u32>, u32), out:
 
 pub fn write(path: &Path, job: Value, worlds: &[&Document]) -> Result<()> {
     let describe = |world: &&Document| World {
-        rule: world.rule_name(),
+        rule: format!("{}{}", world.rule.stored_name(), world.grid),
         generation: world.generation.to_string(),
         origin: [&world.cells.root().origin.x, &world.cells.root().origin.y].map(ToString::to_string),
         planes: world.cells.store().planes(),
@@ -92,7 +92,7 @@ fn read_words(input: &mut impl Read, words: &mut [u32]) -> Result<()> {
 }
 
 fn read_world(world: World, input: &mut impl Read) -> Result<Document> {
-    let spec = RuleSpec::parse(&world.rule)?;
+    let spec = RuleSpec::parse_stored(&world.rule)?;
     if !(1..=8).contains(&world.planes) {
         return Err(damaged("a wrong number of planes"));
     }

@@ -23,6 +23,11 @@ fn announced(text: &str) -> Option<Reader> {
     signatures.into_iter().find(|(start, _)| strip_prefix(&compact, start).is_some()).map(|(_, reader)| reader)
 }
 
+/// Whether a line can only be the start of a pattern.
+pub fn starts_pattern(text: &str) -> bool {
+    announced(text).is_some() || apgcode::has_prefix(&text.to_ascii_lowercase())
+}
+
 /// The reader for a line of cells in a file that announces nothing.
 fn implied(text: &str) -> Option<Reader> {
     let body = text.split('!').next().unwrap_or(text);
@@ -59,7 +64,7 @@ fn announcement_follows(lines: &mut Lines) -> Result<bool> {
 }
 
 /// A `#` line above the cells, without its `#`.
-fn read_hash_line(line: &str, parsed: &mut Parsed) -> Result<()> {
+pub fn read_hash_line(line: &str, parsed: &mut Parsed) -> Result<()> {
     if let Some(fields) = strip_prefix(line, "CXRLE") {
         let fields = fields.split('=').map(str::trim).collect::<Vec<_>>().join("=").replace(", ", ",");
         for field in fields.split_whitespace() {
@@ -99,7 +104,7 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
             titles.iter().try_for_each(|title: &String| parsed.info.add_comment(title))?;
             return reader(lines, parsed);
         }
-        let binary = text.contains('\0') && !text.starts_with(['#', '!']);
+        let binary = text.contains('\0') && (!text.starts_with(['#', '!']) || text[1..].starts_with('\0'));
         if binary || titles.len() >= MOST_TITLE_LINES || blanks >= MOST_BLANK_LINES {
             break;
         }
@@ -117,6 +122,11 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
     }
     if plaintext_comments && titles.is_empty() && lines.look_ahead(0)?.is_none() {
         return Ok(());
+    }
+    if titles.is_empty() && lines.look_ahead(0)?.is_some_and(|line| line.bytes.contains(&0)) {
+        return Err(Error::input(
+            "found no pattern: this is not text, or is UTF-16 with no byte order mark; save it as UTF-8",
+        ));
     }
     let found = titles.first().map_or(String::new(), |title| format!(" (it begins {})", quoted(title)));
     Err(Error::input(format!(

@@ -1,7 +1,7 @@
 //! A pattern's name, author and comments, and the comment lines that carry what a format has no field for.
 
-use super::lines::strip_prefix;
-use super::{Document, Parsed, Placement, number, position};
+use super::lines::{Line, Lines, strip_prefix};
+use super::{Document, Parsed, Placement, detect, number, position};
 use crate::error::{Error, Result};
 use crate::geom::Point;
 use std::io::Write;
@@ -29,10 +29,10 @@ impl Info {
     }
 
     pub fn add_comment(&mut self, text: &str) -> Result<()> {
-        self.comment_bytes += text.len();
-        if self.comments.len() >= MOST_COMMENTS || self.comment_bytes > MOST_COMMENT_BYTES {
+        if self.comments.len() >= MOST_COMMENTS || self.comment_bytes + text.len() > MOST_COMMENT_BYTES {
             return Err(Error::limit(format!("the comments pass the limit of {MOST_COMMENTS} lines or 16 MiB")));
         }
+        self.comment_bytes += text.len();
         self.comments.push(one_line(text));
         Ok(())
     }
@@ -63,6 +63,41 @@ impl Info {
 }
 
 impl Parsed {
+    /// Keeps what follows the end of a pattern as comments. `first` is the rest of its last line.
+    pub(super) fn read_afterword(&mut self, first: &str, lines: &mut Lines) -> Result<()> {
+        let (mut text, mut line) = (first.trim().to_owned(), Line::default());
+        let (mut blanks, mut any, mut another) = (0, false, false);
+        // Text with a zero byte in it is padding, or no text at all.
+        while !text.contains('\0') && blanks < MOST_COMMENTS {
+            another |= detect::starts_pattern(&text);
+            if text.is_empty() {
+                blanks += 1;
+            } else {
+                let gap = if std::mem::replace(&mut any, true) { blanks } else { 0 };
+                let kept = (0..gap).try_for_each(|_| self.info.add_comment("")).and_then(|()| {
+                    match text.strip_prefix('#').filter(|_| !another) {
+                        Some(tagged) => self.info.read_tagged(tagged),
+                        None => self.info.add_comment(&text),
+                    }
+                });
+                if let Err(error) = kept {
+                    self.warnings.push(format!("{error}, so the text from line {} on is left out", lines.number()));
+                    break;
+                }
+                blanks = 0;
+            }
+            if !lines.next(&mut line)? {
+                break;
+            }
+            text = line.text();
+        }
+        if another {
+            self.warnings
+                .push("it holds more than one pattern, and only the first is used; give each its own file".into());
+        }
+        Ok(())
+    }
+
     /// Takes a comment of a format that has only comments: `Name: …` and the like are fields, and a leading space
     /// keeps a comment from being one.
     pub(super) fn read_comment(&mut self, text: &str) -> Result<()> {

@@ -1,12 +1,14 @@
-//! A stream of lines, however the file was saved: gzipped or not, UTF-8, UTF-16 or Latin-1, with any line ends.
+//! A stream of lines, however the file was saved: gzipped or not, in any encoding, with any line ends.
 
-use super::{LARGEST_FILE, gzip};
+use super::{LARGEST_FILE, gzip, text};
 use crate::error::{Error, Result};
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 /// A longer line comes in pieces of this size.
 const PIECE: usize = 1 << 16;
+/// What pasting and old editors leave at the ends of lines: two spaces of no width, and DOS's end of file.
+const INVISIBLE: [char; 3] = ['\u{feff}', '\u{200b}', '\u{1a}'];
 
 /// A line without its ending, or a piece of a long one.
 #[derive(Clone, Default)]
@@ -20,11 +22,17 @@ pub struct Line {
 }
 
 impl Line {
+    /// How many blanks the line starts with.
+    pub fn indentation(&self) -> usize {
+        self.bytes.iter().take_while(|byte| byte.is_ascii_whitespace()).count()
+    }
+
     /// The text without indentation, trailing blanks or a forum's `[code]` tags.
     pub fn text(&self) -> String {
-        let text = String::from_utf8(self.bytes.clone())
-            .unwrap_or_else(|_| self.bytes.iter().map(|&b| char::from(b)).collect());
-        let blank = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}');
+        // Millions of lines of cells would be slow to put through the detector.
+        let text =
+            if self.bytes.is_ascii() { String::from_utf8_lossy(&self.bytes) } else { text::decode(&self.bytes).into() };
+        let blank = |c: char| c.is_whitespace() || INVISIBLE.contains(&c);
         let mut text = text.trim_matches(blank);
         text = strip_prefix(text, "[code]").unwrap_or(text).trim_matches(blank);
         if !text.starts_with(['#', '!']) {
@@ -43,7 +51,11 @@ pub fn too_large() -> Error {
     Error::limit(format!("the file is larger than the limit of {} GiB", LARGEST_FILE >> 30))
 }
 
-fn unreadable(error: io::Error) -> Error {
+pub fn too_long(what: &str) -> Error {
+    Error::limit(format!("the {what} is longer than the limit of {PIECE} bytes"))
+}
+
+pub fn unreadable(error: io::Error) -> Error {
     Error::input(format!("cannot be read: {error}"))
 }
 
@@ -52,17 +64,6 @@ fn peek<'a>(mut bytes: impl Read + 'a) -> Result<(Vec<u8>, Box<dyn Read + 'a>)> 
     let mut head = Vec::new();
     bytes.by_ref().take(4).read_to_end(&mut head).map_err(unreadable)?;
     Ok((head.clone(), Box::new(Cursor::new(head).chain(bytes))))
-}
-
-/// Windows tools save UTF-16. Such a file is small, so it is converted whole.
-fn from_utf16<'a>(bytes: impl Read, unit: fn([u8; 2]) -> u16) -> Result<Box<dyn Read + 'a>> {
-    const LARGEST: u64 = 64 << 20;
-    let mut raw = Vec::new();
-    if bytes.take(LARGEST + 1).read_to_end(&mut raw).map_err(unreadable)? as u64 > LARGEST {
-        return Err(Error::limit("a UTF-16 file is limited to 64 MiB; save it as UTF-8"));
-    }
-    let units: Vec<u16> = raw.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-    Ok(Box::new(Cursor::new(String::from_utf16_lossy(&units))))
 }
 
 pub struct Lines<'a> {
@@ -82,16 +83,10 @@ impl<'a> Lines<'a> {
         let (head, bytes) = peek(bytes)?;
         let gzipped = head.starts_with(&[0x1f, 0x8b]);
         let (head, bytes) = if gzipped { peek(gzip::Expanding::new(bytes))? } else { (head, bytes) };
-        let bytes = match head[..] {
-            [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0] => from_utf16(bytes, u16::from_le_bytes)?,
-            [0xfe, 0xff, ..] => from_utf16(bytes, u16::from_be_bytes)?,
-            [b'P', b'K', 3, 4] => return Err(Error::input("zip archives are not supported; unpack the pattern first")),
-            _ => bytes,
-        };
-        let mut source = BufReader::with_capacity(PIECE, bytes);
-        if source.fill_buf().map_err(unreadable)?.starts_with("\u{feff}".as_bytes()) {
-            source.consume(3);
+        if head == b"PK\x03\x04" {
+            return Err(Error::input("zip archives are not supported; unpack the pattern first"));
         }
+        let source = BufReader::with_capacity(PIECE, Box::new(text::unmarked(bytes)) as Box<dyn Read>);
         Ok(Self {
             source,
             gzipped,
@@ -129,7 +124,7 @@ impl<'a> Lines<'a> {
         if line.unfinished {
             let Some(marker) = ["#C", "#D", "!"].into_iter().find(|marker| strip_prefix(&text, marker).is_some())
             else {
-                return Err(Error::limit(format!("the line is longer than the limit of {PIECE} bytes")));
+                return Err(too_long("line"));
             };
             if self.next(&mut line)? {
                 line.bytes.splice(..0, marker.bytes().chain([b' ']));
@@ -175,14 +170,16 @@ impl<'a> Lines<'a> {
                 self.source.consume(1);
                 continue;
             }
-            let room = &buffer[..buffer.len().min(PIECE - line.bytes.len())];
+            // A full piece takes three bytes more at most, so that it does not end inside a character.
+            let rest = usize::from(line.bytes.len() < PIECE + 3 && buffer[0] & 0xc0 == 0x80);
+            let room = &buffer[..buffer.len().min(PIECE.saturating_sub(line.bytes.len()).max(rest))];
             let end = room.iter().position(|&byte| byte == b'\n' || byte == b'\r');
             line.bytes.extend_from_slice(&room[..end.unwrap_or(room.len())]);
             self.after_return = end.is_some_and(|end| room[end] == b'\r');
             let taken = end.map_or(room.len(), |end| end + 1);
             self.source.consume(taken);
             self.total += taken as u64;
-            if end.is_some() || line.bytes.len() == PIECE {
+            if end.is_some() || taken == 0 {
                 break end.is_none();
             }
         };

@@ -13,8 +13,10 @@ mod mcell;
 mod plaintext;
 mod rle;
 mod runs;
+pub mod text;
 
 pub use info::Info;
+pub use lines::unreadable;
 
 use crate::error::{Error, Result};
 use crate::geom::{Grid, Point};
@@ -84,17 +86,20 @@ pub struct Parsed {
     generation: BigUint,
     info: Info,
     placement: Placement,
+    /// What was wrong with a file that could still be read.
+    pub warnings: Vec<String>,
 }
 
 impl Parsed {
-    fn new(rule: Option<Rule>) -> Self {
+    fn new(rule: Option<RuleSpec>) -> Self {
         Self {
             cells: Pattern::default(),
-            spec: rule.unwrap_or_else(Rule::life).into(),
+            spec: rule.map_or_else(|| Rule::life().into(), |spec| RuleSpec { grid: None, ..spec }),
             overridden: rule.is_some(),
             generation: BigUint::ZERO,
             info: Info::default(),
             placement: Placement::Sized(0, 0),
+            warnings: Vec::new(),
         }
     }
 
@@ -103,7 +108,7 @@ impl Parsed {
         match RuleSpec::parse(text) {
             Ok(spec) if self.overridden => {
                 self.spec.grid = spec.grid;
-                self.spec.history = spec.history && self.spec.rule.states() == 2;
+                self.spec.history |= spec.history && self.spec.rule.states() == 2;
             }
             Ok(spec) => self.spec = spec,
             Err(_) if self.overridden => {
@@ -166,17 +171,18 @@ impl Parsed {
 }
 
 /// Reads any supported format, told by its content. `name` opens each error; `rule` overrides the file's.
-pub fn read(bytes: impl Read, name: &str, rule: Option<Rule>) -> Result<Parsed> {
+pub fn read(bytes: impl Read, name: &str, rule: Option<RuleSpec>) -> Result<Parsed> {
     let mut lines = lines::Lines::new(bytes).map_err(|error| error.at(name))?;
     let mut parsed = Parsed::new(rule);
     let outcome = detect::read(&mut lines, &mut parsed).and_then(|()| lines.check_ending());
     outcome.map_err(|error| error.at(format!("{name}:{}", lines.number())))?;
+    parsed.warnings.iter_mut().for_each(|warning| *warning = format!("{name}: {warning}"));
     Ok(parsed)
 }
 
-pub fn read_file(path: &Path, rule: Option<Rule>) -> Result<Parsed> {
+pub fn read_file(path: &Path, rule: Option<RuleSpec>) -> Result<Parsed> {
     let name = path.display().to_string();
-    let unreadable = |error: std::io::Error| Error::input(format!("{name}: cannot be read: {error}"));
+    let unreadable = |error: std::io::Error| lines::unreadable(error).at(&name);
     let file = std::fs::File::open(path).map_err(unreadable)?;
     if file.metadata().map_err(unreadable)?.len() > LARGEST_FILE {
         return Err(lines::too_large().at(&name));

@@ -1,41 +1,102 @@
 //! Run-length encoded files, with Golly's extensions for position, generation and more states.
 
-use super::lines::{Line, Lines, strip_prefix};
+use super::lines::{Line, Lines, too_long};
 use super::runs::{Cursor, unexpected};
-use super::{Document, Parsed, Placement};
+use super::{Document, Parsed, Placement, detect, text};
 use crate::error::{Error, Result, quoted};
 use crate::geom::Point;
+use crate::rule::RuleSpec;
 use std::io::Write;
 
 const LINE_LENGTH: usize = 70;
+const SEPARATORS: [char; 4] = [',', ';', ' ', '\t'];
 
-/// Reads `x = 3, y = 3, rule = R`. Returns any cells that follow on the same line, or `None` if this is no header.
-fn read_header<'a>(text: &'a str, parsed: &mut Parsed) -> Result<Option<&'a str>> {
-    let value_of = |text: &'a str, key: &str| -> Option<&'a str> {
-        let rest = strip_prefix(text.trim_start_matches([',', ';', ' ', '\t']), key)?;
-        Some(rest.trim_start().strip_prefix('=')?.trim_start())
+/// The key of a leading `key = `, and what follows it.
+fn field(text: &str) -> Option<(&str, &str)> {
+    let (key, rest) = text.trim_start_matches(SEPARATORS).split_once('=')?;
+    let key = key.trim_end();
+    (!key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphabetic())).then(|| (key, rest.trim_start()))
+}
+
+fn is_header(text: &str) -> bool {
+    field(text).is_some_and(|(key, _)| key.eq_ignore_ascii_case("x"))
+}
+
+/// The size after a leading `key = `, and what follows it. Sizes only place the cells, so one that is negative
+/// counts as none, and one that is too long to hold just never fits.
+fn size<'a>(text: &'a str, key: &str) -> Option<(u64, &'a str)> {
+    let value = field(text).filter(|(found, _)| found.eq_ignore_ascii_case(key))?.1;
+    let unsigned = value.trim_start_matches(['+', '-']);
+    let (digits, rest) = unsigned.split_at(unsigned.find(|c: char| !c.is_ascii_digit()).unwrap_or(unsigned.len()));
+    (!digits.is_empty()).then(|| (if value.starts_with('-') { 0 } else { digits.parse().unwrap_or(u64::MAX) }, rest))
+}
+
+/// Splits a rule from the fields, the viewer's script or the cells after it. A rule has commas and spaces of its own.
+fn split_rule(text: &str) -> (&str, &str) {
+    let ends = |&at: &usize| {
+        let rest = text[at..].trim_start_matches(SEPARATORS);
+        let word = rest.split(' ').next().unwrap_or(rest);
+        // The padding of a MAP is no field, but it follows no separator.
+        rest.starts_with("[[") || field(rest).is_some() || word.contains(['$', '!'])
     };
-    // A size that is wrong does no harm, so one that is too long to hold just never fits.
-    let size = |text: &'a str| -> Option<(u64, &'a str)> {
-        let text = text.trim_start_matches('+');
-        let (digits, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
-        (!digits.is_empty()).then(|| (digits.parse().unwrap_or(u64::MAX), rest))
-    };
-    let Some(rest) = value_of(text, "x") else { return Ok(None) };
+    let mut breaks = text.match_indices([',', ';', ' ', '\t', '[']).map(|(at, _)| at).take(100);
+    text.split_at(breaks.find(ends).unwrap_or(text.len()))
+}
+
+/// Reads `x = 3, y = 3, rule = R`, passing over other programs' fields. Returns the height, and any cells that
+/// follow on the same line.
+fn read_header<'a>(text: &'a str, parsed: &mut Parsed) -> Result<(u64, &'a str)> {
     let malformed =
         || Error::input(format!("the header {} should read like x = 3, y = 3, rule = B3/S23", quoted(text)));
-    let (width, rest) = size(rest).ok_or_else(malformed)?;
-    let (height, rest) = value_of(rest, "y").and_then(size).ok_or_else(malformed)?;
+    let (width, rest) = size(text, "x").ok_or_else(malformed)?;
+    let (height, mut rest) = size(rest, "y").ok_or_else(malformed)?;
     if !matches!(parsed.placement, Placement::At(_)) {
         parsed.placement = Placement::Sized(width, height);
     }
-    let Some(rule) = value_of(rest, "rule") else {
-        let rest = rest.trim_start_matches([',', ';', ' ', '\t']);
-        return if rest.is_empty() || rest.contains(['$', '!']) { Ok(Some(rest)) } else { Err(malformed()) };
-    };
-    let (rule, cells) = rule.split_once(' ').filter(|(_, cells)| cells.contains(['$', '!'])).unwrap_or((rule, ""));
-    parsed.name_rule(rule.trim_end_matches([',', ';', ' ', '\t']))?;
-    Ok(Some(cells))
+    while let Some((key, value)) = field(rest) {
+        if !key.eq_ignore_ascii_case("rule") {
+            rest = &value[value.find(SEPARATORS).unwrap_or(value.len())..];
+            continue;
+        }
+        let (rule, after) = split_rule(value);
+        let rule = rule.trim_end_matches(SEPARATORS);
+        // Golly reads one word, so what is no rule as a whole may be a rule and a remark.
+        let word = rule.split_whitespace().next().unwrap_or(rule).trim_end_matches(SEPARATORS);
+        let remark = RuleSpec::parse(rule).is_err() && RuleSpec::parse(word).is_ok();
+        parsed.name_rule(if remark { word } else { rule })?;
+        if remark {
+            parsed.info.add_comment(rule[word.len()..].trim_start_matches(SEPARATORS))?;
+        }
+        rest = after;
+    }
+    match rest.trim_start_matches(SEPARATORS) {
+        script if script.starts_with("[[") => parsed.info.add_comment(script).map(|()| (height, "")),
+        cells if cells.is_empty() || cells.contains(['$', '!']) => Ok((height, cells)),
+        _ => Err(malformed()),
+    }
+}
+
+/// Reads the headers and the comments among them, of which pasting leaves several. Returns the last height, and the
+/// first cells.
+fn read_headers(lines: &mut Lines, parsed: &mut Parsed) -> Result<(u64, String)> {
+    let (mut height, mut line) = (0, Line::default());
+    while lines.next(&mut line)? {
+        let text = line.text();
+        if text.starts_with('#') {
+            lines.put_back(std::mem::take(&mut line));
+            detect::read_hash_line(&lines.next_text()?.unwrap_or_default()[1..], parsed)?;
+        } else if !is_header(&text) && !text.is_empty() {
+            return Ok((height, text));
+        } else if line.unfinished && !text.is_empty() && !text.contains(['$', '!']) {
+            return Err(too_long("header"));
+        } else if !text.is_empty() {
+            match read_header(&text, parsed)? {
+                (rows, "") => height = rows,
+                (rows, cells) => return Ok((rows, cells.into())),
+            }
+        }
+    }
+    Ok((height, String::new()))
 }
 
 struct Body {
@@ -48,8 +109,8 @@ struct Body {
 }
 
 impl Body {
-    /// Returns whether the pattern has ended.
-    fn feed(&mut self, bytes: &[u8]) -> Result<bool> {
+    /// Once the pattern has ended, returns what follows it.
+    fn feed(&mut self, bytes: &[u8]) -> Result<Option<String>> {
         if self.capitals.is_none() {
             let letters: Vec<u8> =
                 bytes.iter().copied().take_while(|&b| b != b'!').filter(u8::is_ascii_alphabetic).collect();
@@ -58,7 +119,7 @@ impl Body {
             self.capitals = (!letters.is_empty()).then_some(capitals);
         }
         let capitals = self.capitals == Some(true);
-        for &byte in bytes {
+        for (at, &byte) in bytes.iter().enumerate() {
             if let Some(prefix) = self.prefix.take_if(|_| !byte.is_ascii_whitespace()) {
                 if let b'A'..=b'X' = byte {
                     self.cursor.cells(24 * u32::from(prefix - b'o') + u32::from(byte - b'@'))?;
@@ -71,7 +132,7 @@ impl Body {
                 b'b' | b'.' => self.cursor.cells(0)?,
                 b'o' => self.cursor.cells(1)?,
                 b'$' => self.cursor.end_row()?,
-                b'!' => return Ok(true),
+                b'!' => return Ok(Some(text::decode(&bytes[at + 1..]))),
                 b'B' | b'O' if capitals => self.cursor.cells(u32::from(byte == b'O'))?,
                 b'A'..=b'X' => self.cursor.cells(u32::from(byte - b'@'))?,
                 b'p'..=b'y' => self.prefix = Some(byte),
@@ -80,7 +141,7 @@ impl Body {
                 _ => return Err(unexpected(byte, "RLE")),
             }
         }
-        self.cursor.check_memory().map(|()| false)
+        self.cursor.check_memory().map(|()| None)
     }
 
     fn old_live_cell(&mut self, letter: u8) -> Result<()> {
@@ -89,26 +150,27 @@ impl Body {
 }
 
 pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
-    let mut line = Line::default();
-    lines.next(&mut line)?;
-    let first = line.text();
-    let cells = read_header(&first, parsed)?.unwrap_or(&first);
+    let (height, first) = read_headers(lines, parsed)?;
     let two_states = parsed.spec.rule.states() == 2 && !parsed.spec.history;
     let mut body = Body { cursor: Cursor::new(parsed), two_states, capitals: None, prefix: None };
-    let mut ended = body.feed(cells.as_bytes())?;
-    while !ended && lines.next(&mut line)? {
+    let (mut after, mut line) = (body.feed(first.as_bytes())?, Line::default());
+    while after.is_none() && lines.next(&mut line)? {
         if line.continued || line.bytes.iter().all(|byte| matches!(byte, b'$' | b'.'..=b'Z' | b'a'..=b'z')) {
-            ended = body.feed(&line.bytes)?;
+            after = body.feed(&line.bytes)?;
         } else if line.text().starts_with('#') {
             lines.put_back(std::mem::take(&mut line));
             parsed.info.read_tagged(&lines.next_text()?.unwrap_or_default()[1..])?;
         } else {
-            ended = body.feed(line.text().as_bytes())?;
+            after = body.feed(line.text().as_bytes())?;
         }
     }
     body.feed(b"!")?;
+    let rows = body.cursor.rows();
     parsed.cells = body.cursor.finish();
-    Ok(())
+    if after.is_none() && rows < height {
+        parsed.warnings.push(format!("it seems to be cut short: it ends with no ! after {rows} of its {height} rows"));
+    }
+    after.map_or(Ok(()), |after| parsed.read_afterword(&after, lines))
 }
 
 struct Encoder<'a, W> {

@@ -69,9 +69,19 @@ impl Cursor {
         Ok(())
     }
 
+    /// Whether a count is waiting for its cells.
+    pub fn is_counting(&self) -> bool {
+        self.count > 0
+    }
+
     pub fn end_row(&mut self) -> Result<()> {
         (self.x, self.y) = (0, self.y + std::mem::take(&mut self.count).max(1));
         if self.y > FLAT_LIMIT as u64 { Err(past_flat_limit("number of rows")) } else { Ok(()) }
+    }
+
+    /// How many rows have been begun.
+    pub fn rows(&self) -> u64 {
+        self.y + u64::from(self.x > 0)
     }
 
     pub fn check_memory(&self) -> Result<()> {

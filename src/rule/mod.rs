@@ -37,6 +37,17 @@ impl Neighbourhood {
             Self::Hexagonal => 0b110_101_011,
         }
     }
+
+    /// Which bits of a neighbourhood index pick a bit of a MAP, the most significant first. Golly orders a hexagon's
+    /// cells one way for Generations rules, and another way for two states.
+    fn map_order(self, generations: bool) -> &'static [usize] {
+        match self {
+            Self::Moore => &[8, 7, 6, 5, 4, 3, 2, 1, 0],
+            Self::VonNeumann => &[7, 5, 4, 3, 1],
+            Self::Hexagonal if generations => &[8, 7, 5, 4, 3, 1, 0],
+            Self::Hexagonal => &[1, 0, 5, 4, 3, 8, 7],
+        }
+    }
 }
 
 /// A rule with two states, or a Generations rule.

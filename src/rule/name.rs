@@ -58,9 +58,22 @@ impl Rule {
         Some(list)
     }
 
-    fn map(&self) -> String {
-        let cells = self.neighbourhood.mask() | CENTRE;
-        let bits: Vec<bool> = (0..512).filter(|index| index & !cells == 0).map(|index| self.lives(index)).collect();
+    /// The name that [`super::RuleSpec::parse_stored`] reads.
+    pub fn stored_name(&self) -> String {
+        let name = self.to_string();
+        if name.starts_with("MAP") && self.states == 2 { format!("MAP{}", self.map(true)) } else { name }
+    }
+
+    /// A name that reads the same whether it is stored or typed: a hexagonal MAP is given all nine cells.
+    pub fn portable_name(&self) -> String {
+        let differs = self.to_string().starts_with("MAP") && self.neighbourhood == Neighbourhood::Hexagonal;
+        if differs { Rule { neighbourhood: Neighbourhood::Moore, ..*self } } else { *self }.to_string()
+    }
+
+    fn map(&self, generations: bool) -> String {
+        let cells = self.neighbourhood.map_order(generations);
+        let index = |bit: usize| cells.iter().rev().enumerate().map(|(place, cell)| (bit >> place & 1) << cell).sum();
+        let bits: Vec<bool> = (0..1 << cells.len()).map(|bit| self.lives(index(bit))).collect();
         let bytes: Vec<u8> = bits.chunks(8).map(|byte| byte.iter().fold(0, |b, &bit| b << 1 | u8::from(bit))).collect();
         base64::engine::general_purpose::STANDARD_NO_PAD.encode(bytes)
     }
@@ -76,8 +89,8 @@ impl fmt::Display for Rule {
         match (self.list(0).zip(self.list(CENTRE)), self.states) {
             (Some((birth, survival)), 2) => write!(out, "B{birth}/S{survival}{suffix}"),
             (Some((birth, survival)), states) => write!(out, "{survival}/{birth}/{states}{suffix}"),
-            (None, 2) => write!(out, "MAP{}", self.map()),
-            (None, states) => write!(out, "MAP{}/{states}", self.map()),
+            (None, 2) => write!(out, "MAP{}", self.map(false)),
+            (None, states) => write!(out, "MAP{}/{states}", self.map(true)),
         }
     }
 }

@@ -29,6 +29,15 @@ impl RuleSpec {
         let grid = (!suffix.trim().is_empty()).then(|| Grid::parse(suffix)).transpose()?;
         Ok(RuleSpec { rule, grid, history: plain.is_some() })
     }
+
+    /// Reads a rule from a checkpoint or a census file, where every MAP has the bit order of a Generations rule.
+    pub fn parse_stored(text: &str) -> Result<RuleSpec> {
+        let (spec, (name, _)) = (Self::parse(text)?, text.split_once(':').unwrap_or((text, "")));
+        if !name.starts_with("MAP") || spec.rule.states > 2 {
+            return Ok(spec);
+        }
+        Ok(RuleSpec { rule: Self::parse(&format!("{name}/2"))?.rule, ..spec })
+    }
 }
 
 impl From<Rule> for RuleSpec {
@@ -94,18 +103,18 @@ fn map(text: &str) -> Result<Rule, String> {
         [(86, Neighbourhood::Moore), (22, Neighbourhood::Hexagonal), (6, Neighbourhood::VonNeumann)]
     {
         let Some((digits, rest)) = text.split_at_checked(length) else { continue };
-        let states = match rest.trim_start_matches('=') {
-            "" => 2,
-            rest if rest.starts_with('/') && rest.len() <= 4 => state_count(&rest[1..])?,
+        let (states, generations) = match rest.trim_start_matches('=') {
+            "" => (2, false),
+            rest if rest.starts_with('/') && rest.len() <= 4 => (state_count(&rest[1..])?, true),
             _ => continue,
         };
         let bytes = GeneralPurpose::new(&base64::alphabet::STANDARD, config).decode(digits).unwrap_or_default();
-        let cells = neighbourhood.mask() | CENTRE;
-        if bytes.len() * 8 != 1 << cells.count_ones() {
+        let cells = neighbourhood.map_order(generations);
+        if bytes.len() * 8 != 1 << cells.len() {
             return Err("what follows MAP is not base64".into());
         }
         let table = Table::from_fn(|index| {
-            let bit = (0..9).rev().filter(|b| cells >> b & 1 == 1).fold(0, |bit, b| bit << 1 | index >> b & 1);
+            let bit = cells.iter().fold(0, |bit, cell| bit << 1 | index >> cell & 1);
             bytes[bit / 8] << (bit % 8) & 0x80 != 0
         });
         return Ok(Rule { table, states, neighbourhood });
@@ -164,7 +173,7 @@ fn counts(list: &str, neighbourhood: Neighbourhood) -> Result<Table, String> {
         let (letters, tail) =
             rest[1..].split_at(rest[1..].find(|c: char| c.is_ascii_digit()).unwrap_or(rest.len() - 1));
         let (excluded, letters) = (letters.starts_with('-'), letters.strip_prefix('-').unwrap_or(letters));
-        if !letters.chars().all(|c| c.is_ascii_lowercase()) || (excluded && letters.is_empty()) {
+        if !letters.chars().all(|c| c.is_ascii_lowercase()) {
             return Err(UNKNOWN.into());
         }
         if count > mask.count_ones() {

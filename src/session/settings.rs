@@ -1,9 +1,10 @@
 //! The window's settings, in a versioned JSON file.
 
 use crate::error::{Error, Result};
-use crate::format::atomic;
+use crate::format::{atomic, text};
 use crate::render::{Colouring, Theme};
 use serde::{Deserialize, Serialize};
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 pub const FILE: &str = "settings.json";
@@ -49,12 +50,11 @@ impl Settings {
         let unreadable = |why: String| {
             Error::input(format!("{}: {why}; the defaults are used, and the file is left as it is", path.display()))
         };
-        let bytes = match std::fs::read(path) {
+        let file = match std::fs::File::open(path) {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Settings::default()),
-            read => read.map_err(|error| unreadable(error.to_string()))?,
+            opened => BufReader::new(text::unmarked(opened.map_err(|error| unreadable(error.to_string()))?)),
         };
-        let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        match serde_json::from_slice::<Settings>(json).map_err(|error| unreadable(error.to_string()))? {
+        match serde_json::from_reader::<_, Settings>(file).map_err(|error| unreadable(error.to_string()))? {
             settings if settings.version > VERSION => Err(unreadable("it is from a newer vastlife".into())),
             settings => Ok(Settings { density: settings.density.clamp(0.0, 1.0), ..settings }),
         }
