@@ -70,3 +70,8 @@ pub fn metric(value: f64) -> String {
         None => format!("{value:.1e}"),
     }
 }
+
+/// An exact JSON integer of any size.
+pub fn json(number: &impl ToString) -> serde_json::Value {
+    serde_json::Value::Number(number.to_string().parse().expect("an integer is a JSON number"))
+}

@@ -1,4 +1,6 @@
-//! The one error type. Its kind decides the exit code; its text names the cause and the way out.
+//! The one error type. Its kind decides the exit code. It carries its cause as text, and its ways out as data.
+
+use std::path::PathBuf;
 
 const UNWRITTEN: &str = "cannot be written";
 
@@ -16,13 +18,47 @@ pub enum ErrorKind {
     Interrupted,
 }
 
+/// A way out of an error. It displays in words that suit any caller, and the command line rewords it as an option.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Remedy {
+    #[error("allow more memory")]
+    MoreMemory,
+    #[error("allow more time")]
+    MoreTime,
+    #[error("use the {0} engine")]
+    Engine(&'static str),
+    #[error("try another adapter")]
+    OtherAdapter,
+    #[error("use a smaller size")]
+    SmallerSize,
+    #[error("use the infinite plane")]
+    Plane,
+    #[error("use a smaller scale or region")]
+    SmallerPicture,
+    #[error("take samples less often")]
+    FewerSamples,
+    #[error("name the pattern's rule")]
+    NameRule,
+    #[error("carry on from {}", .0.display())]
+    Resume(PathBuf),
+}
+
+/// What some callers need to know beyond the kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Detail {
+    Plain,
+    Crowded,
+    OutOfTime,
+}
+
 /// An error with a message that is fit to show to a user.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{message}")]
+#[error("{}", self.worded(Remedy::to_string))]
 pub struct Error {
     kind: ErrorKind,
     message: String,
-    crowded: bool,
+    remedies: Vec<Remedy>,
+    detail: Detail,
 }
 
 /// The result of every fallible call in this crate.
@@ -35,7 +71,7 @@ impl Error {
     }
 
     fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), crowded: false }
+        Self { kind, message: message.into(), remedies: Vec::new(), detail: Detail::Plain }
     }
 
     pub(crate) fn input(message: impl Into<String>) -> Self {
@@ -54,19 +90,60 @@ impl Error {
         Self::new(ErrorKind::Interrupted, message)
     }
 
+    pub(crate) fn out_of_time() -> Self {
+        Self { detail: Detail::OutOfTime, ..Self::limit("time ran out").or([Remedy::MoreTime]) }
+    }
+
+    pub(crate) fn is_out_of_time(&self) -> bool {
+        self.detail == Detail::OutOfTime
+    }
+
+    /// Whether a budget ended the work, by its deadline or by being stopped.
+    pub(crate) fn is_stop(&self) -> bool {
+        self.is_out_of_time() || self.kind == ErrorKind::Interrupted
+    }
+
     /// Records whether other worlds held some of the memory that was refused.
     pub(crate) fn crowded(self, crowded: bool) -> Self {
-        Self { crowded, ..self }
+        Self { detail: if crowded { Detail::Crowded } else { self.detail }, ..self }
     }
 
     /// Whether letting go of another world might let the job go ahead.
     pub(crate) fn is_crowded(&self) -> bool {
-        self.crowded
+        self.detail == Detail::Crowded
+    }
+
+    /// Adds ways out.
+    pub(crate) fn or(mut self, remedies: impl IntoIterator<Item = Remedy>) -> Self {
+        self.remedies.extend(remedies);
+        self
+    }
+
+    /// Keeps only the ways out that `works` accepts.
+    pub(crate) fn only(mut self, works: impl FnMut(&Remedy) -> bool) -> Self {
+        self.remedies.retain(works);
+        self
+    }
+
+    /// The cause, and then the ways out as `words` gives them.
+    pub(crate) fn worded(&self, words: impl Fn(&Remedy) -> String) -> String {
+        let remedies: Vec<String> = self.remedies.iter().map(words).collect();
+        if remedies.is_empty() { self.message.clone() } else { format!("{}; {}", self.message, remedies.join(", or ")) }
+    }
+
+    /// Puts more after the cause.
+    pub(crate) fn and(self, more: impl std::fmt::Display) -> Self {
+        Self { message: format!("{}{more}", self.message), ..self }
+    }
+
+    /// Whether this is a failure to write that has not been given its output's name.
+    pub(crate) fn is_unwritten(&self) -> bool {
+        self.message.starts_with(UNWRITTEN)
     }
 
     /// Names the output, if this is a failure to write that has not been given one.
     pub(crate) fn in_output(self, output: impl std::fmt::Display) -> Self {
-        if self.message.starts_with(UNWRITTEN) { self.at(output) } else { self }
+        if self.is_unwritten() { self.at(output) } else { self }
     }
 
     /// Puts `place: ` before the message.
@@ -85,9 +162,10 @@ pub(crate) fn quoted(text: &str) -> String {
     format!("'{shown}'")
 }
 
-/// A failure to write. Readers turn their own I/O errors into bad input instead.
+/// A failure to write, or one of our own errors that has passed through a writer. Readers turn their own I/O errors
+/// into bad input instead.
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Error::failed(format!("{UNWRITTEN}: {error}"))
+        error.downcast().unwrap_or_else(|error| Error::failed(format!("{UNWRITTEN}: {error}")))
     }
 }

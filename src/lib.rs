@@ -19,6 +19,7 @@
 
 mod analysis;
 mod app;
+mod budget;
 mod catalogue;
 mod cli;
 mod count;
@@ -29,6 +30,7 @@ mod export;
 mod folders;
 mod format;
 mod geom;
+mod job;
 mod memory;
 mod pattern;
 mod render;

@@ -2,31 +2,52 @@
 
 use crate::error::Error;
 use std::sync::LazyLock;
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
-/// The ceiling when the user names none: three quarters of the machine's memory, or of its container's.
+/// The ceiling when the user names none: three quarters of the machine's memory, or of what this process's control
+/// group is allowed. Containers, Slurm and systemd set such limits.
 pub fn default_ceiling() -> u64 {
-    static CEILING: LazyLock<u64> = LazyLock::new(|| {
-        let Ok(mut system) = sysinfo::System::new() else { return 4 << 30 };
-        system.refresh_memory();
-        let total = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
-        // A platform that will not say gets a modest guess.
-        if total == 0 { 4 << 30 } else { total / 4 * 3 }
-    });
+    // A platform that will not say gets a modest guess.
+    static CEILING: LazyLock<u64> = LazyLock::new(|| total().map_or(4 << 30, |total| total / 4 * 3));
     *CEILING
 }
 
-/// The error for a world that needs more than the ceiling. `advice` names the way out.
-pub fn refusal(bytes: f64, ceiling: u64, advice: &str) -> Error {
-    let (needed, ceiling) = (describe(bytes), describe(ceiling as f64));
-    Error::limit(format!("out of memory: this world needs {needed} and the limit is {ceiling}; {advice}"))
+fn total() -> Option<u64> {
+    let mut system = System::new().ok()?;
+    system.refresh_memory();
+    let group = sysinfo::get_current_pid().ok().and_then(|own| {
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, ProcessRefreshKind::nothing());
+        system.process(own)?.cgroup_limits()
+    });
+    let total = group.or_else(|| system.cgroup_limits()).map_or(system.total_memory(), |group| group.total_memory);
+    (total > 0).then_some(total)
+}
+
+/// The error for work that needs more than the ceiling.
+pub fn refusal(what: &str, bytes: f64, ceiling: u64) -> Error {
+    let (needed, limit) = (describe(rounded_up(bytes)), describe(ceiling as f64));
+    Error::limit(match describe(bytes) == limit {
+        true => format!("out of memory: {what} needs more than the limit of {limit}"),
+        false => format!("out of memory: {what} needs at least {needed}, and the limit is {limit}"),
+    })
+}
+
+/// Which power of 1024 a byte count is given in.
+fn unit(bytes: f64) -> i32 {
+    (bytes.max(1.0).log2() / 10.0) as i32
+}
+
+/// The next count that [`describe`] gives exactly.
+fn rounded_up(bytes: f64) -> f64 {
+    let tenth = 1024f64.powi(unit(bytes)) / 10.0;
+    (bytes / tenth).ceil() * tenth
 }
 
 /// A byte count as people read it: `1.5 GiB`.
 pub fn describe(bytes: f64) -> String {
     const UNITS: [&str; 7] = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
-    let unit = (bytes.max(1.0).log2() / 10.0) as usize;
-    match UNITS.get(unit) {
-        Some(name) => format!("{:.1} {name}", bytes / 1024f64.powi(unit as i32)),
+    match UNITS.get(unit(bytes) as usize) {
+        Some(name) => format!("{:.1} {name}", bytes / 1024f64.powi(unit(bytes))),
         None => format!("{bytes:.1e} bytes"),
     }
 }

@@ -1,7 +1,8 @@
 //! Random soups. A cell is a fixed function of (seed, x, y, density); `docs/formats.md` states it, and it never
 //! changes. `shaders/seed.wgsl` computes the same function on the GPU.
 
-use crate::error::{Error, Result};
+use crate::budget::Budget;
+use crate::error::{Error, Remedy, Result};
 use crate::geom::{Span, bit_range};
 use crate::pattern::{Leaf, LeafBuilder, Pattern};
 use crate::rule::Orientation;
@@ -53,6 +54,10 @@ impl Soup {
         Soup { seed, share: self.share }
     }
 
+    pub fn density(&self) -> f64 {
+        f64::from(self.share) / f64::from(1 << PLACES)
+    }
+
     pub fn share(&self) -> u32 {
         self.share
     }
@@ -83,18 +88,28 @@ impl Soup {
     }
 
     /// The soup's cells in `area`, which is in absolute coordinates.
-    pub fn pattern(&self, area: Span) -> Pattern {
-        let mut builder = LeafBuilder::new(1);
-        for (column, band) in area.in_tiles(32, 32).points() {
-            let mask = bit_range(area.left - column * 32, area.right - column * 32) as u32;
-            let leaf: Leaf = std::array::from_fn(|row| {
-                let y = band * 32 + row as i64;
-                if (area.top..area.bottom).contains(&y) { self.word(column, y) & mask } else { 0 }
-            });
-            builder.add(column, band, &[leaf]);
-        }
-        builder.finish()
+    pub fn pattern(&self, area: Span, budget: &Budget) -> Result<Pattern> {
+        by_leaves(area, budget, |part| {
+            let mask = bit_range(part.left & 31, (part.left & 31) + part.width()) as u32;
+            let mut leaf = Leaf::default();
+            (part.top..part.bottom).for_each(|y| leaf[(y & 31) as usize] = self.word(part.left >> 5, y) & mask);
+            leaf
+        })
     }
+}
+
+/// A soup over `area`, from what `leaf` makes of each part of it that lies in one leaf.
+fn by_leaves(area: Span, budget: &Budget, leaf: impl Fn(Span) -> Leaf) -> Result<Pattern> {
+    let (places, budget) = (area.in_tiles(32, 32), budget.with_slack());
+    let bytes = places.area() * LeafBuilder::LEAF_BYTES;
+    if !budget.fits(bytes) {
+        return Err(budget.refusal("the soup", bytes).or([Remedy::SmallerSize]));
+    }
+    let mut builder = LeafBuilder::new(1, &budget.with_any_memory());
+    for (column, band) in places.points() {
+        builder.add(column, band, &[leaf(Span::sized(32 * column, 32 * band, 32, 32).meet(&area))])?;
+    }
+    builder.finish()
 }
 
 /// The symmetry of a soup, by its Schoenflies name. The soup keeps its size, so its centre is a cell, an edge or a
@@ -149,12 +164,24 @@ impl Symmetry {
         Ok(())
     }
 
-    /// The live cells of `area`, in which each cell is like the first of its images in reading order.
-    pub fn cells(self, soup: Soup, area: Span) -> impl Iterator<Item = (i64, i64)> {
+    /// The soup over `area`, with this symmetry.
+    pub fn pattern(self, soup: Soup, area: Span, budget: &Budget) -> Result<Pattern> {
+        if self == Self::C1 {
+            return soup.pattern(area, budget);
+        }
+        by_leaves(area, budget, |part| {
+            let mut leaf = Leaf::default();
+            self.cells(soup, area, part).for_each(|(x, y)| leaf[(y & 31) as usize] |= 1 << (x & 31));
+            leaf
+        })
+    }
+
+    /// The live cells in `part` of `area`, in which each cell is like the first of its images in reading order.
+    pub fn cells(self, soup: Soup, area: Span, part: Span) -> impl Iterator<Item = (i64, i64)> {
         let (across, down) = (area.left + area.right - 1, area.top + area.bottom - 1);
         let orientations: Vec<Orientation> = Orientation::all().filter(|&o| self.includes(o)).collect();
         let mut last = None;
-        area.points().filter(move |&(x, y)| {
+        part.points().filter(move |&(x, y)| {
             let images = orientations.iter().map(|o| o.apply(2 * x - across, 2 * y - down));
             let (y, x) = images.map(|(x, y)| ((y + down) / 2, (x + across) / 2)).min().unwrap_or((y, x));
             let word = last.filter(|&(at, _)| at == (x >> 5, y)).unwrap_or_else(|| ((x >> 5, y), soup.word(x >> 5, y)));

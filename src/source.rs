@@ -1,11 +1,11 @@
 //! From what a user asks for (a file or a soup, a rule, a size, a topology) to the world that it means.
 
+use crate::budget::Budget;
 use crate::catalogue;
 use crate::engine::Start;
 use crate::error::{Error, Result, quoted};
 use crate::format::{self, Document, Parsed, apgcode};
 use crate::geom::{Grid, Point, Rect, Topology};
-use crate::pattern::Pattern;
 use crate::rule::{Rule, RuleSpec};
 use crate::soup::{Soup, Symmetry, fresh_seed};
 use std::path::Path;
@@ -31,6 +31,8 @@ pub struct Request {
     pub density: Option<f64>,
     pub seed: Option<u64>,
     pub symmetry: Option<Symmetry>,
+    /// What reading the source, or making a symmetric soup, may take.
+    pub budget: Budget,
 }
 
 pub struct Opened {
@@ -41,16 +43,16 @@ pub struct Opened {
 }
 
 /// Reads a file, standard input for `-`, a built-in pattern or an apgcode, in that order of preference.
-pub fn read(source: &Path, rule: Option<RuleSpec>) -> Result<Parsed> {
+pub fn read(source: &Path, rule: Option<RuleSpec>, budget: &Budget) -> Result<Parsed> {
     let name = source.to_string_lossy();
     if name == "-" {
-        format::read(std::io::stdin().lock(), "standard input", rule)
+        format::read(std::io::stdin().lock(), "standard input", rule, budget)
     } else if source.exists() && !source.is_dir() {
-        format::read_file(source, rule)
+        format::read_file(source, rule, budget)
     } else if let Some(entry) = catalogue::find(&name).filter(|_| !name.contains(['/', '\\', '.'])) {
         entry.read(rule)
     } else if apgcode::has_prefix(&name) && !name.contains('.') {
-        format::read(name.as_bytes(), "apgcode", rule)
+        format::read(name.as_bytes(), "apgcode", rule, budget)
     } else if source.is_dir() {
         Err(Error::input(format!("{} is a folder, not a pattern file", quoted(&name))))
     } else {
@@ -106,7 +108,7 @@ impl Request {
             symmetry => {
                 let area = area.span_from(&Point::default());
                 symmetry.check(&area)?;
-                start.document.cells = Pattern::from_cells(symmetry.cells(soup, area).map(|(x, y)| (x, y, 1)));
+                start.document.cells = symmetry.pattern(soup, area, &self.budget)?;
             }
         }
         Ok(Opened { start, seed: Some(soup.seed()), warnings: Vec::new() })
@@ -116,6 +118,9 @@ impl Request {
     pub fn place(&self, mut parsed: Parsed) -> Result<Opened> {
         let (grid, mut warnings) = (self.grid(parsed.grid(), Grid::PLANE)?, std::mem::take(&mut parsed.warnings));
         let mut document = parsed.place(grid);
+        if document.overhangs() {
+            self.budget.with_slack().check_memory("cutting the pattern to its grid", 2.5 * document.cells.bytes())?;
+        }
         let dropped = document.trim_to_grid();
         warnings.extend((dropped.bits() > 0).then(|| format!("{dropped} cells lie outside the grid and were dropped")));
         Ok(Opened { start: document.into(), seed: None, warnings })
@@ -125,9 +130,9 @@ impl Request {
         match source {
             None => self.soup(DEFAULT_SIDE),
             Some(_) if self.density.is_some() || self.seed.is_some() || self.symmetry.is_some() => {
-                Err(Error::input("--random, --seed and --symmetry make a soup, so they cannot be used with a SOURCE"))
+                Err(Error::input("a density, a seed or a symmetry makes a soup, so it cannot be used with a SOURCE"))
             }
-            Some(source) => self.place(read(source, self.rule)?),
+            Some(source) => self.place(read(source, self.rule, &self.budget)?),
         }
     }
 }

@@ -1,10 +1,11 @@
 //! The library's public face: a world that can be loaded or seeded, stepped, read and saved.
 
-use crate::analysis::{self, Fate, Limits};
-use crate::engine::{Budget, EngineKind, Options, Runner, Stats};
+use crate::analysis::{self, Fate};
+use crate::engine::{EngineKind, Options, Runner, Stats};
 use crate::error::{Error, Result};
 use crate::format::{self, Format};
 use crate::geom::{Point, Rect};
+use crate::job::{self, Silent};
 use crate::pattern::Pattern;
 use crate::rule::RuleSpec;
 use crate::source::{self, Opened, Request};
@@ -44,12 +45,12 @@ impl Builder {
 
     /// Opens a pattern file of any supported format, a built-in pattern such as `"glider"`, or an apgcode.
     pub fn open(&self, source: impl AsRef<Path>) -> Result<World> {
-        self.build(|request| request.place(source::read(source.as_ref(), request.rule)?))
+        self.build(|request| request.place(source::read(source.as_ref(), request.rule, &request.budget)?))
     }
 
     /// Reads the contents of a pattern file of any supported format.
     pub fn parse(&self, contents: impl AsRef<[u8]>) -> Result<World> {
-        self.build(|request| request.place(format::read(contents.as_ref(), "pattern", request.rule)?))
+        self.build(|request| request.place(format::read(contents.as_ref(), "pattern", request.rule, &request.budget)?))
     }
 
     /// Fills the grid at random. The same seed and density give the same cells on every engine and release.
@@ -91,7 +92,7 @@ impl World {
 
     /// Runs this many more generations.
     pub fn advance(&mut self, generations: impl Into<BigUint>) -> Result<()> {
-        self.runner.advance(generations, &Budget::default())
+        self.runner.advance(generations)
     }
 
     /// The present generation.
@@ -154,13 +155,12 @@ impl World {
 
     /// Writes a `.rle`, `.cells`, `.lif` or `.mc` file, gzipped if the name ends in `.gz`, atomically.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        format::save(&self.runner.document()?, path.as_ref())
+        job::save(&self.runner.document()?, path.as_ref(), &self.runner.options.budget)
     }
 
     /// Finds out what becomes of the world within this many generations. The world itself does not move.
     pub fn identify(&mut self, generations: u64) -> Result<Identity> {
-        let limits = Limits { generations, budget: Budget::default(), head_start: None };
-        let verdict = analysis::identify(&self.runner.document()?, &self.runner.options, &limits, &mut |_| Ok(()))?;
+        let verdict = job::identify(&self.runner.document()?, generations, &self.runner.options, &Silent)?;
         let analysis::Verdict { fate, world, period, displacement, apgcode, objects, .. } = verdict;
         Ok(Identity {
             fate,
@@ -174,6 +174,6 @@ impl World {
 
     /// Counts the objects in the world as it stands, by apgcode. `None` if part of it is still changing.
     pub fn census(&mut self) -> Result<Option<BTreeMap<String, u64>>> {
-        analysis::objects_in(&self.runner.document()?)
+        analysis::objects_in(&self.runner.document()?, &self.runner.options.budget)
     }
 }

@@ -3,9 +3,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-# lavapipe and Mesa's GL; a display and the tools that drive it; Golly; GNU parallel.
+# lavapipe and Mesa's GL; a display and the tools that drive it; Golly; GNU parallel and time.
 scripts/install.sh mesa-vulkan-drivers libvulkan1 libegl1 libegl-mesa0 libgl1-mesa-dri libgles2 \
-    xvfb xdotool x11-apps xclip libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 golly parallel
+    xvfb xdotool x11-apps xclip libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 golly parallel time
 
 # Tuning results and settings of the tests' own.
 VASTLIFE_HOME=$(mktemp -d)

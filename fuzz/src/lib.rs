@@ -2,6 +2,8 @@
 //! are compiled here directly.
 #![allow(dead_code, unused_imports)]
 
+#[path = "../../src/budget.rs"]
+mod budget;
 #[path = "../../src/error.rs"]
 mod error;
 #[path = "../../src/format/mod.rs"]
@@ -20,7 +22,7 @@ use rule::RuleSpec;
 
 /// Reads `opening` and then `data`. Whatever is accepted must survive being written and read again.
 pub fn check_file(opening: &str, data: &[u8]) {
-    let Ok(parsed) = format::read(&[opening.as_bytes(), data].concat()[..], "fuzz", None) else { return };
+    let Ok(parsed) = format::read(&[opening.as_bytes(), data].concat()[..], "fuzz", None, &Default::default()) else { return };
     let mut document = parsed.into_document();
     document.trim_to_grid();
     let small = document.cells.population() < 2000u32.into();
@@ -30,7 +32,7 @@ pub fn check_file(opening: &str, data: &[u8]) {
         // A format may refuse what it cannot hold.
         let Ok(text) = format.text(&document) else { continue };
         let again =
-            format::read(text.as_bytes(), "written", None).expect("what was written is readable").into_document();
+            format::read(text.as_bytes(), "written", None, &Default::default()).expect("what was written is readable").into_document();
         assert_eq!(
             (&again.cells, again.rule_name(), &again.generation),
             (&document.cells, document.rule_name(), &document.generation)

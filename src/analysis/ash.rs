@@ -1,6 +1,7 @@
 //! Proves, on cells, that a world has settled: it falls into islands that each repeat and that can never meet.
 
-use super::island::{self, Cell, Cycle, Sets, Stepper};
+use super::island::{self, Cell, Cycle, Sets, Stepper, WHAT};
+use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::format::Document;
 use crate::geom::{Grid, Span, Topology};
@@ -14,7 +15,10 @@ use std::rc::Rc;
 const TOUCH: i64 = 2;
 /// Cells that do not repeat by themselves may be part of an oscillator with gaps, so they join those this near.
 const REACHES: [i64; 3] = [4, 8, 16];
-const MOST_REMEMBERED: usize = 200_000;
+/// The most bytes of shapes that a sieve remembers.
+const MOST_REMEMBERED: f64 = 64e6;
+/// About the most bytes for each cell of a world that is being sieved.
+const CELL_BYTES: f64 = 280.0;
 /// How much of a torus is repeated around it, so that an object across an edge is seen whole.
 const TORUS_MARGIN: i64 = 64;
 
@@ -74,10 +78,10 @@ impl Ash {
     }
 
     /// Whether two islands of different speeds might ever come near. It errs towards yes.
-    fn may_collide(&self) -> bool {
-        let mut moving = self.0.iter().filter(|(kind, _)| kind.cycle.shift != (0, 0));
-        moving.any(|(a, at)| {
-            self.0.iter().any(|(b, bt)| {
+    fn may_collide(&self, budget: &Budget) -> Result<bool> {
+        for (a, at) in self.0.iter().filter(|(kind, _)| kind.cycle.shift != (0, 0)) {
+            budget.check()?;
+            let meets = self.0.iter().any(|(b, bt)| {
                 let speed = closing_speed(&a.cycle, &b.cycle);
                 let (ours, theirs) = (a.envelope.moved(at.0, at.1).grown(TOUCH), b.envelope.moved(bt.0, bt.1));
                 // The times, in units of both periods, at which the boxes overlap along one axis.
@@ -90,8 +94,12 @@ impl Ash {
                 let x = overlap(speed.0, theirs.left - ours.right, theirs.right - ours.left);
                 let y = overlap(speed.1, theirs.top - ours.bottom, theirs.bottom - ours.top);
                 speed != (0, 0) && x.0.max(y.0).max(0.0) <= x.1.min(y.1)
-            })
-        })
+            });
+            if meets {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 
@@ -100,11 +108,16 @@ fn closing_speed(a: &Cycle, b: &Cycle) -> (i64, i64) {
     (a.shift.0 * b.period() - b.shift.0 * a.period(), a.shift.1 * b.period() - b.shift.1 * a.period())
 }
 
+fn look_now_and_then(budget: &Budget, turn: usize) -> Result<()> {
+    if turn.is_multiple_of(1024) { budget.check() } else { Ok(()) }
+}
+
 /// Groups cells, given in reading order, that are linked by steps of [`TOUCH`] at most.
-fn islands(cells: &[Cell]) -> Vec<Island> {
+fn islands(cells: &[Cell], budget: &Budget) -> Result<Vec<Island>> {
     let mut sets = Sets::new(cells.len());
     let mut cursors = [0; TOUCH as usize + 1];
     for (at, &(x, y, _)) in cells.iter().enumerate() {
+        look_now_and_then(budget, at)?;
         for (row, cursor) in (y - TOUCH..).zip(&mut cursors) {
             while (cells[*cursor].1, cells[*cursor].0) < (row, x - TOUCH) {
                 *cursor += 1;
@@ -114,12 +127,17 @@ fn islands(cells: &[Cell]) -> Vec<Island> {
                 .for_each(|other| sets.merge(at, other));
         }
     }
-    regroup(cells.iter().map(std::slice::from_ref), &mut sets)
+    regroup(cells.iter().map(std::slice::from_ref), &mut sets, budget)
 }
 
-fn regroup<'a>(parts: impl ExactSizeIterator<Item = &'a [Cell]>, sets: &mut Sets) -> Vec<Island> {
+fn regroup<'a>(
+    parts: impl ExactSizeIterator<Item = &'a [Cell]>,
+    sets: &mut Sets,
+    budget: &Budget,
+) -> Result<Vec<Island>> {
     let (mut group_of, mut groups) = (vec![0; parts.len()], Vec::<Vec<Cell>>::new());
     for (at, part) in parts.enumerate() {
+        look_now_and_then(budget, at)?;
         let set = sets.find(at);
         if set == at {
             group_of[at] = groups.len();
@@ -127,7 +145,7 @@ fn regroup<'a>(parts: impl ExactSizeIterator<Item = &'a [Cell]>, sets: &mut Sets
         }
         groups[group_of[set]].extend_from_slice(part);
     }
-    groups.into_iter().map(Island::new).collect()
+    Ok(groups.into_iter().map(Island::new).collect())
 }
 
 /// Finds ash. What it remembers makes it faster and never changes an answer.
@@ -135,58 +153,72 @@ pub struct Sieve {
     pub stepper: Stepper,
     /// By shape and phase: its kind, or the longest period that it was found not to have.
     known: FxHashMap<(Vec<Cell>, bool), Result<Rc<Kind>, i64>>,
+    known_bytes: f64,
+    /// The bytes of the kinds that the present islands have, remembered or not.
+    kind_bytes: f64,
+    /// For the cells and their islands. The rest is the stepper's, and for what is remembered.
+    budget: Budget,
 }
 
 impl Sieve {
-    pub fn new(rule: Rule) -> Self {
-        Self { stepper: Stepper::new(rule), known: FxHashMap::default() }
+    pub fn new(rule: Rule, budget: &Budget) -> Self {
+        let (stepper, budget) = (Stepper::new(rule, budget.share(0.25)), budget.share(0.6));
+        Self { stepper, known: FxHashMap::default(), known_bytes: 0.0, kind_bytes: 0.0, budget }
     }
 
-    fn kind_of(&mut self, island: &Island, odd: bool, longest: i64) -> Option<Rc<Kind>> {
+    /// Refuses so many cells, before they are listed, if they could not be sieved.
+    pub fn check_room(&self, cells: f64) -> Result<()> {
+        self.budget.check_memory(WHAT, cells * CELL_BYTES)
+    }
+
+    fn kind(&self, cycle: Cycle, odd: bool) -> Result<Kind> {
+        let drift = |time: i64, shift: i64| {
+            (Integer::div_floor(&(time * shift), &cycle.period()), Integer::div_ceil(&(time * shift), &cycle.period()))
+        };
+        let boxes = (0..).zip(&cycle.phases).map(|(time, cells)| {
+            let (x, y, own) = (drift(time, cycle.shift.0), drift(time, cycle.shift.1), island::bounds(cells));
+            Span { left: own.left - x.1, top: own.top - y.1, right: own.right - x.0, bottom: own.bottom - y.0 }
+        });
+        let envelope = boxes.reduce(Span::join).expect("a cycle has a phase");
+        let name =
+            |object: &Cycle| Some((self.stepper.apgcode(object, odd)?, (object.phases[0][0].0, object.phases[0][0].1)));
+        Ok(Kind { objects: self.stepper.objects(&cycle, odd)?.iter().filter_map(name).collect(), envelope, cycle })
+    }
+
+    fn kind_of(&mut self, island: &Island, odd: bool, longest: i64) -> Result<Option<Rc<Kind>>> {
         let key = (island::moved(&island.cells, -island.bounds.left, -island.bounds.top).collect(), odd);
         match self.known.get(&key) {
-            Some(Ok(kind)) => return (kind.cycle.period() <= longest).then(|| kind.clone()),
-            Some(Err(tried)) if *tried >= longest => return None,
+            Some(Ok(kind)) => return Ok((kind.cycle.period() <= longest).then(|| kind.clone())),
+            Some(Err(tried)) if *tried >= longest => return Ok(None),
             _ => {}
         }
-        let kind = self.stepper.cycle(&key.0, odd, longest).map(|cycle| {
-            let drift = |time: i64, shift: i64| {
-                (
-                    Integer::div_floor(&(time * shift), &cycle.period()),
-                    Integer::div_ceil(&(time * shift), &cycle.period()),
-                )
-            };
-            let boxes = (0..).zip(&cycle.phases).map(|(time, cells)| {
-                let (x, y, own) = (drift(time, cycle.shift.0), drift(time, cycle.shift.1), island::bounds(cells));
-                Span { left: own.left - x.1, top: own.top - y.1, right: own.right - x.0, bottom: own.bottom - y.0 }
-            });
-            let envelope = boxes.reduce(Span::join).expect("a cycle has a phase");
-            let name = |object: &Cycle| {
-                Some((self.stepper.apgcode(object, odd)?, (object.phases[0][0].0, object.phases[0][0].1)))
-            };
-            Rc::new(Kind {
-                objects: self.stepper.objects(&cycle, odd).iter().filter_map(name).collect(),
-                envelope,
-                cycle,
-            })
-        });
-        if self.known.len() >= MOST_REMEMBERED {
-            self.known.clear();
+        let kind =
+            self.stepper.cycle(&key.0, odd, longest)?.map(|cycle| self.kind(cycle, odd)).transpose()?.map(Rc::new);
+        let phases: usize = kind.iter().flat_map(|kind| &kind.cycle.phases).map(|cells| cells.capacity() + 1).sum();
+        self.kind_bytes += (phases * size_of::<Cell>()) as f64;
+        self.stepper.budget.check_memory(WHAT, self.kind_bytes)?;
+        self.known_bytes += ((key.0.len() + phases + 6) * size_of::<Cell>()) as f64;
+        if self.known_bytes > MOST_REMEMBERED || !self.budget.fits(4.0 * self.known_bytes) {
+            (self.known, self.known_bytes) = Default::default();
+        } else {
+            self.known.insert(key, kind.clone().ok_or(longest));
         }
-        self.known.insert(key, kind.clone().ok_or(longest));
-        kind
+        Ok(kind)
     }
 
     /// Splits cells into islands that repeat within `longest` generations, and of which no two of the same speed
     /// ever touch. Islands that do not repeat are dropped if they miss `core`; if they meet it there is no answer.
-    fn split(&mut self, cells: &[Cell], odd: bool, longest: i64, core: Span) -> Option<Ash> {
-        let mut all = islands(cells);
+    fn split(&mut self, cells: &[Cell], odd: bool, longest: i64, core: Span) -> Result<Option<Ash>> {
+        self.check_room(cells.len() as f64)?;
+        self.kind_bytes = 0.0;
+        let mut all = islands(cells, &self.budget)?;
         loop {
             let mut at = 0;
             while at < all.len() {
+                look_now_and_then(&self.budget, at)?;
                 let mut reaches = REACHES.into_iter();
                 while all[at].kind.is_none() {
-                    all[at].kind = self.kind_of(&all[at], odd, longest);
+                    all[at].kind = self.kind_of(&all[at], odd, longest)?;
                     if all[at].kind.is_some() || all[at].bounds.meet(&core).is_empty() {
                         break;
                     }
@@ -195,8 +227,12 @@ impl Sieve {
                             .filter(|&other| !all[other].bounds.meet(&all[at].bounds.grown(reach)).is_empty())
                             .collect()
                     };
-                    let group = reaches.by_ref().map(near).find(|group| group.len() > 1)?;
-                    let cells = group.iter().rev().flat_map(|&other| all.remove(other).cells).collect();
+                    let Some(group) = reaches.by_ref().map(near).find(|group| group.len() > 1) else { return Ok(None) };
+                    let mut cells = Vec::new();
+                    for &other in group.iter().rev() {
+                        self.budget.check()?;
+                        cells.append(&mut all.remove(other).cells);
+                    }
                     at = group[0];
                     all.insert(at, Island::new(cells));
                 }
@@ -207,36 +243,39 @@ impl Sieve {
                 .iter()
                 .filter_map(|island| Some((island.kind.clone()?, (island.bounds.left, island.bounds.top))))
                 .collect());
-            let Some(mut sets) = touching(&ash) else { return Some(ash) };
-            all = regroup(all.iter().map(|island| &island.cells[..]), &mut sets);
+            let Some(mut sets) = touching(&ash, &self.budget)? else { return Ok(Some(ash)) };
+            all = regroup(all.iter().map(|island| &island.cells[..]), &mut sets, &self.budget)?;
         }
     }
 
     /// The ash of cells on the plane, if they have settled for good.
-    pub fn settled(&mut self, cells: &[Cell], odd: bool, longest: i64) -> Option<Ash> {
-        self.split(cells, odd, longest, Span::EVERYTHING).filter(|ash| !ash.may_collide())
+    pub fn settled(&mut self, cells: &[Cell], odd: bool, longest: i64) -> Result<Option<Ash>> {
+        let Some(ash) = self.split(cells, odd, longest, Span::EVERYTHING)? else { return Ok(None) };
+        Ok((!ash.may_collide(&self.budget)?).then_some(ash))
     }
 
     /// The objects in a world as it stands, whether or not they will meet. `cells` count from the grid's anchor.
-    pub fn objects(&mut self, cells: &[Cell], grid: &Grid, odd: bool, longest: i64) -> Option<Vec<String>> {
+    pub fn objects(&mut self, cells: &[Cell], grid: &Grid, odd: bool, longest: i64) -> Result<Option<Tally>> {
         let core = grid.span().meet(&Span::EVERYTHING);
         let laps = |side: i64| if side == 0 { 0 } else { Integer::div_ceil(&TORUS_MARGIN, &side) };
         let (across, down, kept) = (laps(grid.width()), laps(grid.height()), core.grown(TORUS_MARGIN));
+        self.check_room(cells.len() as f64 * if grid.is_plane() { 1.0 } else { kept.area() / core.area() })?;
         let copies = Span { left: -across, top: -down, right: across + 1, bottom: down + 1 }.points();
         let copies = copies.flat_map(|(i, j)| island::moved(cells, i * grid.width(), j * grid.height()));
         let mut cells: Vec<Cell> = copies.filter(|&(x, y, _)| kept.has(x, y)).collect();
         island::sort(&mut cells);
-        Some(self.split(&cells, odd, longest, core)?.objects(core).map(String::from).collect())
+        Ok(self.split(&cells, odd, longest, core)?.map(|ash| tally(ash.objects(core))))
     }
 }
 
 /// The islands of equal speed that come within [`TOUCH`] of each other in some phase, if there are any.
-fn touching(ash: &Ash) -> Option<Sets> {
+fn touching(ash: &Ash, budget: &Budget) -> Result<Option<Sets>> {
     let boxes: Vec<Span> = ash.0.iter().map(|(kind, (x, y))| kind.envelope.moved(*x, *y)).collect();
     let mut order: Vec<usize> = (0..boxes.len()).collect();
     order.sort_unstable_by_key(|&at| boxes[at].top);
     let mut sets = None;
     for (rank, &a) in order.iter().enumerate() {
+        look_now_and_then(budget, 64 * rank)?;
         let reach = boxes[a].grown(TOUCH);
         for &b in order[rank + 1..]
             .iter()
@@ -256,7 +295,7 @@ fn touching(ash: &Ash) -> Option<Sets> {
             }
         }
     }
-    sets
+    Ok(sets)
 }
 
 /// Refuses worlds whose objects cannot be named.
@@ -274,20 +313,24 @@ pub fn check_countable(rule: &Rule, grid: &Grid) -> Result<()> {
 pub const MOST_CELLS: u32 = 20_000_000;
 
 /// Counts the objects in a world as it stands. `None` if part of it does not repeat.
-pub fn objects_in(world: &Document) -> Result<Option<BTreeMap<String, u64>>> {
+pub fn objects_in(world: &Document, budget: &Budget) -> Result<Option<Tally>> {
     check_countable(&world.rule, &world.grid)?;
     if world.cells.population() > MOST_CELLS.into() {
         return Err(Error::limit(format!(
             "the world has more than the limit of {MOST_CELLS} cells for counting objects"
         )));
     }
+    let mut sieve = Sieve::new(world.rule, &budget.with_slack().less(world.cells.bytes()));
+    sieve.check_room(crate::count::float(&world.cells.population()))?;
     let (cells, odd) = (world.cells.cells(&world.grid.anchor())?, world.rule.odd_phase(&world.generation));
-    let objects = Sieve::new(world.rule).objects(&cells, &world.grid, odd, 4096);
-    Ok(objects.map(|objects| tally(objects.iter().map(String::as_str))))
+    sieve.objects(&cells, &world.grid, odd, 4096)
 }
 
-pub fn tally<'a>(codes: impl Iterator<Item = &'a str>) -> BTreeMap<String, u64> {
-    let mut counts = BTreeMap::new();
-    codes.for_each(|code| *counts.entry(code.into()).or_default() += 1);
-    counts
+/// How many there are of each object, by apgcode.
+pub type Tally = BTreeMap<String, u64>;
+
+pub fn tally<'a>(codes: impl Iterator<Item = &'a str>) -> Tally {
+    let mut counts: BTreeMap<&str, u64> = BTreeMap::new();
+    codes.for_each(|code| *counts.entry(code).or_default() += 1);
+    counts.into_iter().map(|(code, count)| (code.into(), count)).collect()
 }

@@ -1,17 +1,17 @@
 //! The result of a census, which is also its file format. Merging is exact: the order and the cuts make no difference.
 
+use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::format::Document;
 use crate::geom::{Grid, Point, Rect, Span};
-use crate::pattern::Pattern;
 use crate::rule::RuleSpec;
 use crate::soup::{Soup, Symmetry, split_mix};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-const FORMAT: &str = "vastlife-census";
-const VERSION: u32 = 1;
+pub const FORMAT: &str = "vastlife-census";
+pub const VERSION: u32 = 1;
 /// How many of the longest-lived soups, and of those that never settled, are kept.
 pub const KEPT: usize = 10;
 
@@ -68,11 +68,12 @@ impl Recipe {
     }
 
     pub fn cells(&self, number: u64) -> impl Iterator<Item = (i64, i64)> {
-        self.symmetry.cells(self.soup.with_seed(self.sample(number).seed), self.area)
+        self.symmetry.cells(self.soup.with_seed(self.sample(number).seed), self.area, self.area)
     }
 
-    pub fn document(&self, number: u64) -> Document {
-        Document { cells: Pattern::from_cells(self.cells(number).map(|(x, y)| (x, y, 1))), ..self.blank.clone() }
+    pub fn document(&self, number: u64, budget: &Budget) -> Result<Document> {
+        let cells = self.symmetry.pattern(self.soup.with_seed(self.sample(number).seed), self.area, budget)?;
+        Ok(Document { cells, ..self.blank.clone() })
     }
 }
 
@@ -126,7 +127,7 @@ impl Census {
 
     pub fn from_json(value: serde_json::Value) -> Result<Census> {
         if value["format"] != FORMAT {
-            return Err(Error::input("this is not a census file; `vastlife census --out FILE` writes one"));
+            return Err(Error::input("this is not a census file"));
         }
         if value["version"] != VERSION {
             return Err(Error::input(format!(

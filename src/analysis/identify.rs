@@ -7,27 +7,43 @@
 use super::ash::{self, Ash, MOST_CELLS, Sieve};
 use super::trend::Growth;
 use super::{Fate, Verdict, earliest, later};
-use crate::engine::{Budget, EngineKind, Options, Runner, Stats, Workload, at_most};
-use crate::error::{Error, Result};
+use crate::budget::Budget;
+use crate::count;
+use crate::engine::{EngineKind, Options, Runner, Stats, Workload, at_most};
+use crate::error::{Error, ErrorKind, Result};
 use crate::format::Document;
 use crate::geom::{Point, Span};
 use crate::pattern::Pattern;
 use num_bigint::BigUint;
+use std::time::Duration;
 
 /// A multiple of the common periods.
 const STRIDE: u64 = 120;
 /// The most tile-generations, and generations, spent on watching one generation at a time.
 const WATCH_WORK: f64 = 2e7;
 const LONGEST_WATCH: u64 = 1 << 15;
+/// The share of the memory for each engine. Two run at once, beside several copies of the world.
+const ENGINE_SHARE: f64 = 0.17;
+/// A world that takes longer than this to copy is not copied once time is up, unless it is to be kept.
+const QUICK_COPY: Duration = Duration::from_millis(100);
 
 pub struct Limits<'a> {
     /// How many generations after the start to give up.
     pub generations: u64,
-    /// Its deadline gives `Undecided`; cancelling it gives an error.
-    pub budget: Budget,
     /// A later state of the same world, from a search that was cut short.
     pub head_start: Option<&'a Document>,
+    /// Whether a search that is cut short must give the very world that it reached.
+    pub keeps_world: bool,
 }
+
+impl Limits<'_> {
+    pub fn of(generations: u64) -> Self {
+        Limits { generations, head_start: None, keeps_world: false }
+    }
+}
+
+/// Called often with the world that is being run, for progress and checkpoints.
+pub type Tick<'a> = dyn FnMut(&mut Runner) -> Result<()> + 'a;
 
 /// How far `now` has moved from `then`, if it has the same cells. Only an infinite side allows a move.
 fn displacement(then: &Document, now: &Pattern) -> Option<(i64, i64)> {
@@ -45,76 +61,105 @@ fn outline(stats: &Stats) -> (BigUint, Option<(BigUint, BigUint)>) {
 struct Search<'a> {
     start: &'a Document,
     options: Options,
-    budget: &'a Budget,
+    /// What is left for listing and sieving cells.
+    sifting: Budget,
     sieve: Sieve,
+    /// The snapshot that the running world is compared with.
+    mark: Document,
 }
 
-/// `tick` is called often with the world that is being run, for progress and checkpoints.
-pub fn identify(
+/// The fate, or `Undecided` if the generations or the budget's time end first.
+pub fn identify(start: &Document, options: &Options, limits: &Limits, tick: &mut Tick) -> Result<Verdict> {
+    let (verdict, cut_short) = search(start, options, limits, tick)?;
+    cut_short.filter(|error| !error.is_out_of_time()).map_or(Ok(verdict), Err)
+}
+
+/// The fate. If the budget cuts the search short, it is `Undecided` with the world reached, and the error says why.
+pub fn search(
     start: &Document,
     options: &Options,
     limits: &Limits,
-    tick: &mut dyn FnMut(&mut Runner) -> Result<()>,
-) -> Result<Verdict> {
+    tick: &mut Tick,
+) -> Result<(Verdict, Option<Error>)> {
     // Short strides suit the CPU engine best, unless the world is large.
     let work = Workload::of(&start.cells);
     let small = options.engine == EngineKind::Auto && work.flat && work.tiles < 1e4;
-    let options =
-        Options { interactive: false, ..options.with_engine(if small { EngineKind::Cpu } else { options.engine }) };
-    let mut search = Search { start, options, budget: &limits.budget, sieve: Sieve::new(start.rule) };
-    let mut mark = limits.head_start.unwrap_or(start).clone();
-    let mut runner = Runner::new(&mark.clone().into(), &search.options, &(STRIDE * 100).into())?;
-    let mut marked = outline(&Stats::of(&mark.cells));
-    let mut renew_at = search.age(&mark.generation);
-    loop {
-        let (age, stats) = (search.age(runner.generation()), runner.engine.stats()?);
-        if stats.bounds.is_none() {
-            let dead = earliest(start, age, &search.options, search.budget, |world, _| Ok(world.cells.is_empty()))?;
-            return Ok(Verdict::new(Fate::Dies, dead));
+    let (engine, budget) = (if small { EngineKind::Cpu } else { options.engine }, options.budget.clone());
+    // Under a tight ceiling the copies fit in the slack, and an engine can have all of it.
+    let tight = budget.memory.is_some() && budget.room() < budget.with_slack().share(ENGINE_SHARE).room();
+    let for_engine = if tight { budget.clone() } else { budget.with_slack().share(ENGINE_SHARE) };
+    let options = Options { engine, interactive: false, copies: false, ..options.with_budget(for_engine) };
+    let (mark, sifting) = (limits.head_start.unwrap_or(start).clone(), budget.with_slack().share(0.6));
+    let mut search = Search { start, options, sieve: Sieve::new(start.rule, &sifting), sifting, mark };
+    let mut runner = None;
+    let outcome = Runner::new(&search.mark.clone().into(), &search.options, &(STRIDE * 100).into())
+        .and_then(|started| search.run(runner.insert(started), limits.generations, tick));
+    match outcome {
+        Err(error) if matches!(error.kind(), ErrorKind::Limit | ErrorKind::Interrupted) => {
+            let runner = runner.as_mut().filter(|runner| limits.keeps_world || runner.copy_time() < QUICK_COPY);
+            let world = runner.map_or(Ok(search.mark), Runner::document)?;
+            Ok((Verdict::new(Fate::Undecided, world), Some(error)))
         }
-        let lap = age - search.age(&mark.generation);
-        let in_phase = lap > 0 && start.rule.keeps_phase(lap);
-        if in_phase && outline(&stats) == marked && displacement(&mark, &runner.engine.read(None)?).is_some() {
-            return search.cycle(&mark, lap);
-        }
-        let last = age >= limits.generations || limits.budget.is_spent();
-        if age >= renew_at || last {
-            (mark, marked, renew_at) = (runner.document()?, outline(&stats), (2 * age).max(4 * STRIDE));
-            if let Some(verdict) = search.examine(&mark, age)? {
-                return Ok(verdict);
-            }
-        }
-        tick(&mut runner)?;
-        if limits.budget.is_cancelled() {
-            return Err(Error::interrupted("interrupted"));
-        } else if last {
-            return Ok(Verdict::new(Fate::Undecided, mark));
-        }
-        runner.advance_to(&(runner.generation() + STRIDE.min(limits.generations - age)), search.budget)?;
+        outcome => Ok((outcome?, None)),
     }
 }
 
+/// What `found` holds, unless there was no room to find it.
+fn if_room<T>(found: Result<Option<T>>) -> Result<Option<T>> {
+    found.or_else(|error| if error.is_stop() { Err(error) } else { Ok(None) })
+}
+
 impl Search<'_> {
+    fn run(&mut self, runner: &mut Runner, generations: u64, tick: &mut Tick) -> Result<Verdict> {
+        let (start, budget) = (self.start, self.options.budget.clone());
+        let (mut marked, mut renew_at) = (outline(&Stats::of(&self.mark.cells)), self.age(&self.mark.generation));
+        loop {
+            let (age, stats) = (self.age(runner.generation()), runner.engine.stats()?);
+            if stats.bounds.is_none() {
+                let dead = earliest(start, age, &self.options, |world, _| Ok(world.cells.is_empty()))?;
+                return Ok(Verdict::new(Fate::Dies, dead));
+            }
+            let lap = age - self.age(&self.mark.generation);
+            let alike = lap > 0 && start.rule.keeps_phase(lap) && outline(&stats) == marked;
+            if alike && displacement(&self.mark, &runner.document_within(&budget)?.cells).is_some() {
+                return self.cycle(&self.mark.clone(), lap);
+            }
+            if age >= renew_at || age >= generations {
+                if lap > 0 {
+                    self.mark = runner.document_within(&budget)?;
+                }
+                (marked, renew_at) = (outline(&stats), (2 * age).max(4 * STRIDE));
+                if let Some(verdict) = self.examine(&self.mark.clone(), age)? {
+                    return Ok(verdict);
+                }
+            }
+            tick(runner)?;
+            if age >= generations {
+                return Ok(Verdict::new(Fate::Undecided, self.mark.clone()));
+            }
+            runner.advance(STRIDE.min(generations - age))?;
+        }
+    }
+
     fn age(&self, generation: &BigUint) -> u64 {
         at_most(&(generation - &self.start.generation), u64::MAX)
     }
 
     fn repeats(&self, world: &Document, period: u64) -> Result<Option<(i64, i64)>> {
-        Ok(displacement(world, &later(world, period, &self.options, self.budget)?.cells))
+        Ok(displacement(world, &later(world, period, &self.options)?.cells))
     }
 
     /// The cells of a world that is small enough to list.
     fn listed(&self, world: &Document) -> Option<Vec<(i64, i64, u8)>> {
-        (world.cells.population() <= MOST_CELLS.into()).then(|| world.cells.cells(&Point::default()).ok())?
+        let population = count::float(&world.cells.population());
+        let fits = population <= MOST_CELLS.into() && self.sieve.check_room(population).is_ok();
+        fits.then(|| world.cells.cells(&Point::default()).ok())?
     }
 
     fn examine(&mut self, world: &Document, age: u64) -> Result<Option<Verdict>> {
-        if self.budget.is_spent() {
-            return Ok(None);
-        }
         let (odd, longest) = (world.rule.odd_phase(&world.generation), (age as i64 / 8).clamp(64, 1024));
         let cells = world.grid.is_plane().then(|| self.listed(world)).flatten();
-        if let Some(ash) = cells.and_then(|cells| self.sieve.settled(&cells, odd, longest)) {
+        if let Some(ash) = if_room(cells.map_or(Ok(None), |cells| self.sieve.settled(&cells, odd, longest)))? {
             match ash.period() {
                 Some(period) if ash.keeps_formation() && period < 1 << 20 => {
                     return self.cycle(world, period).map(Some);
@@ -136,7 +181,7 @@ impl Search<'_> {
         let overlap = ((growth.degree + 2) * growth.period) as u64;
         let history = if age <= 8 * length { self.watch(self.start, age + overlap, false)?.0 } else { Vec::new() };
         let onset = if history.len() as u64 > age + overlap { growth.onset(&history) as u64 } else { age };
-        let world = later(self.start, onset, &self.options, self.budget)?;
+        let world = later(self.start, onset, &self.options)?;
         Ok(Some(Verdict {
             period: Some(growth.period as u64),
             degree: Some(growth.degree),
@@ -146,12 +191,15 @@ impl Search<'_> {
 
     /// The population at each of the next generations; and with `for_cycle`, the period if the world repeats.
     fn watch(&self, world: &Document, length: u64, for_cycle: bool) -> Result<(Vec<i128>, Option<u64>)> {
+        if length == 0 {
+            return Ok((Vec::new(), None));
+        }
         let mut runner = Runner::new(&world.clone().into(), &self.options, &1u8.into())?;
         let first = Stats::of(&world.cells);
         let population = |stats: &Stats| i128::try_from(&stats.population).unwrap_or(0);
         let mut populations = vec![population(&first)];
         for time in 1..=length {
-            runner.advance(1u8, self.budget)?;
+            runner.advance(1u8)?;
             let stats = runner.engine.stats()?;
             let in_phase = for_cycle && world.rule.keeps_phase(time);
             if in_phase
@@ -159,8 +207,6 @@ impl Search<'_> {
                 && displacement(world, &runner.engine.read(None)?).is_some()
             {
                 return Ok((populations, Some(time)));
-            } else if self.budget.is_spent() {
-                return Ok((Vec::new(), None));
             }
             populations.push(population(&stats));
         }
@@ -180,7 +226,7 @@ impl Search<'_> {
         let shift = self
             .repeats(world, period)?
             .ok_or_else(|| Error::failed("a cycle did not repeat when run again; please report this"))?;
-        let first = earliest(self.start, self.age(&world.generation), &self.options, self.budget, |world, _| {
+        let first = earliest(self.start, self.age(&world.generation), &self.options, |world, _| {
             Ok(self.repeats(world, period)?.is_some())
         })?;
         let fate = match (period, shift) {
@@ -192,30 +238,30 @@ impl Search<'_> {
         let (odd, stepper) = (first.rule.odd_phase(&first.generation), &self.sieve.stepper);
         let area = first.cells.flat_bounds(&Point::default()).ok().flatten().map_or(f64::MAX, |bounds| bounds.area());
         let cells = (area * period as f64 <= 1e8).then(|| self.listed(&first)).flatten();
-        let alone = cells
-            .and_then(|cells| stepper.cycle(&cells, odd, period as i64))
+        let alone = if_room(cells.map_or(Ok(None), |cells| stepper.cycle(&cells, odd, period as i64)))?
             .filter(|cycle| (cycle.period() as u64, cycle.shift) == (period, shift));
         let apgcode = alone.and_then(|cycle| stepper.apgcode(&cycle, odd));
-        let objects = ash::objects_in(&first).ok().flatten();
+        let objects = if_room(ash::objects_in(&first, &self.sifting))?;
         let displacement = (fate == Fate::Spaceship).then_some(shift);
         Ok(Verdict { period: Some(period), displacement, apgcode, objects, ..Verdict::new(fate, first) })
     }
 
     fn stabilised(&self, ash: &Ash, age: u64) -> Result<Verdict> {
-        let world = settling(self.start, ash, age, &self.options, self.budget)?;
+        let world = settling(self.start, ash, age, &self.options)?;
         let objects = (world.rule.states() == 2).then(|| ash::tally(ash.objects(Span::EVERYTHING)));
         Ok(Verdict { period: ash.period(), objects, ..Verdict::new(Fate::Stabilises, world) })
     }
 }
 
 /// The first world after `start` that is already the ash which it is known to be at `age`.
-pub(super) fn settling(start: &Document, ash: &Ash, age: u64, options: &Options, budget: &Budget) -> Result<Document> {
-    earliest(start, age, options, budget, |world, time| {
-        Ok(world.cells.cells(&Point::default())? == ash.at(time as i64 - age as i64))
+pub(super) fn settling(start: &Document, ash: &Ash, age: u64, options: &Options) -> Result<Document> {
+    earliest(start, age, options, |world, time| {
+        let cells = ash.at(time as i64 - age as i64);
+        Ok(world.cells.population() == cells.len().into() && world.cells.cells(&Point::default())? == cells)
     })
 }
 
 /// The first world after `start` that comes back after `period` generations, as the one at `age` is known to.
-pub(super) fn cycling(start: &Document, period: u64, age: u64, options: &Options, budget: &Budget) -> Result<Document> {
-    earliest(start, age, options, budget, |world, _| Ok(later(world, period, options, budget)?.cells == world.cells))
+pub(super) fn cycling(start: &Document, period: u64, age: u64, options: &Options) -> Result<Document> {
+    earliest(start, age, options, |world, _| Ok(later(world, period, options)?.cells == world.cells))
 }

@@ -1,5 +1,7 @@
 //! A few cells alone on the plane: whether they repeat, and which objects they are made of.
 
+use crate::budget::Budget;
+use crate::error::Result;
 use crate::format::apgcode;
 use crate::geom::Span;
 use crate::rule::{Orientation, Rule, Table};
@@ -12,6 +14,9 @@ pub type Cell = (i64, i64, u8);
 const LARGEST_AREA: f64 = (1 << 20) as f64;
 /// Cells that spread this far beyond their first size are taken not to repeat.
 const MOST_SPREAD: i64 = 96;
+/// About the most bytes for each cell of each phase of a cycle, while it is split into objects.
+const PHASE_CELL_BYTES: f64 = 200.0;
+pub const WHAT: &str = "telling the objects apart";
 
 pub fn sort(cells: &mut [Cell]) {
     cells.sort_unstable_by_key(|&(x, y, _)| (y, x));
@@ -55,6 +60,7 @@ pub struct Stepper {
     tables: [Table; 2],
     /// The orientations that leave the rule as it is, over which an apgcode is canonical.
     symmetries: Vec<Orientation>,
+    pub budget: Budget,
 }
 
 /// Cells that repeat.
@@ -79,9 +85,9 @@ impl Cycle {
 }
 
 impl Stepper {
-    pub fn new(rule: Rule) -> Self {
+    pub fn new(rule: Rule, budget: Budget) -> Self {
         let symmetries = Orientation::all().filter(|&orientation| rule.has_symmetry(orientation)).collect();
-        Self { rule, tables: [false, true].map(|odd| rule.stepping_table(odd)), symmetries }
+        Self { rule, tables: [false, true].map(|odd| rule.stepping_table(odd)), symmetries, budget }
     }
 
     fn step(&self, cells: &[Cell], odd: bool) -> Vec<Cell> {
@@ -111,26 +117,38 @@ impl Stepper {
     }
 
     /// The cycle that `cells` are already in, if it takes `longest` generations at most.
-    pub fn cycle(&self, cells: &[Cell], odd: bool, longest: i64) -> Option<Cycle> {
+    pub fn cycle(&self, cells: &[Cell], odd: bool, longest: i64) -> Result<Option<Cycle>> {
         let first = bounds(cells);
-        let mut phases = vec![cells.to_vec()];
-        while phases.len() as i64 <= longest && first.area() <= LARGEST_AREA {
-            let next = self.step(&phases[phases.len() - 1], odd ^ (phases.len() % 2 == 0));
-            let now = bounds(&next);
-            let shift = (now.left - first.left, now.top - first.top);
-            let in_phase = self.rule.keeps_phase(phases.len() as u64);
-            if in_phase && next.len() == cells.len() && moved(cells, shift.0, shift.1).eq(next.iter().copied()) {
-                return Some(Cycle { phases, shift });
+        if first.area() > LARGEST_AREA {
+            return Ok(None);
+        }
+        // Most cells never repeat, so their phases are not kept until they have.
+        let (mut now, mut listed) = (cells.to_vec(), 0);
+        for period in 1..=longest {
+            // A step makes at most nine cells of one, and no more than fill the grown bounds.
+            let most = (9.0 * now.len() as f64).min(bounds(&now).grown(1).area());
+            self.budget.check_memory(WHAT, (now.len() as f64 + most) * size_of::<Cell>() as f64)?;
+            listed += now.len();
+            now = self.step(&now, odd ^ (period % 2 == 0));
+            let reach = bounds(&now);
+            let shift = (reach.left - first.left, reach.top - first.top);
+            let in_phase = self.rule.keeps_phase(period as u64);
+            if in_phase && now.len() == cells.len() && moved(cells, shift.0, shift.1).eq(now.iter().copied()) {
+                self.budget.check_memory(WHAT, listed as f64 * PHASE_CELL_BYTES)?;
+                let mut phases = vec![cells.to_vec()];
+                for time in 1..period {
+                    phases.push(self.step(&phases[phases.len() - 1], odd ^ (time % 2 == 0)));
+                }
+                return Ok(Some(Cycle { phases, shift }));
             }
-            if next.is_empty()
-                || now.width() > first.width() + MOST_SPREAD
-                || now.height() > first.height() + MOST_SPREAD
+            if now.is_empty()
+                || reach.width() > first.width() + MOST_SPREAD
+                || reach.height() > first.height() + MOST_SPREAD
             {
                 break;
             }
-            phases.push(next);
         }
-        None
+        Ok(None)
     }
 
     /// The canonical apgcode: the shortest, then the first, over phases and orientations. Two-state rules only.
@@ -151,7 +169,7 @@ impl Stepper {
     }
 
     /// Splits a cycle into objects: parts that never touch, and that each do alone what they do together.
-    pub fn objects(&self, cycle: &Cycle, odd: bool) -> Vec<Cycle> {
+    pub fn objects(&self, cycle: &Cycle, odd: bool) -> Result<Vec<Cycle>> {
         let period = cycle.period();
         let all: Vec<(i64, Cell)> = (0..period).flat_map(|time| cycle.at(time).map(move |cell| (time, cell))).collect();
         let index: FxHashMap<(i64, i64, i64), usize> =
@@ -166,6 +184,7 @@ impl Stepper {
         };
         let mut sets = Sets::new(all.len());
         for (at, &(time, (x, y, _))) in all.iter().enumerate() {
+            self.budget.check()?;
             near(time, x, y, 1).chain(near(time + 1, x, y, 1)).for_each(|other| sets.merge(at, other));
         }
         loop {
@@ -174,13 +193,14 @@ impl Stepper {
             let alone = |set: usize| {
                 let cells: Vec<(i64, Cell)> = members(set).iter().map(|&at| all[at]).collect();
                 let first: Vec<Cell> = cells.iter().take_while(|(time, _)| *time == 0).map(|&(_, cell)| cell).collect();
-                let own = self.cycle(&first, odd, period)?;
-                (0..period).flat_map(|time| own.at(time).map(move |cell| (time, cell))).eq(cells).then_some(own)
+                let same =
+                    |own: &Cycle| (0..period).flat_map(|time| own.at(time).map(move |cell| (time, cell))).eq(cells);
+                Ok((set, self.cycle(&first, odd, period)?.filter(same)))
             };
             let parts: Vec<(usize, Option<Cycle>)> =
-                (0..all.len()).filter(|&at| set_of[at] == at).map(|set| (set, alone(set))).collect();
+                (0..all.len()).filter(|&at| set_of[at] == at).map(alone).collect::<Result<_>>()?;
             let needy: Vec<usize> = parts.iter().filter(|(_, own)| own.is_none()).map(|(set, _)| *set).collect();
-            let Some(&set) = needy.first() else { return parts.into_iter().filter_map(|(_, own)| own).collect() };
+            let Some(&set) = needy.first() else { return Ok(parts.into_iter().filter_map(|(_, own)| own).collect()) };
             // A part that cannot stand alone joins a neighbour, first choosing one that cannot either.
             let neighbours = members(set).into_iter().flat_map(|at| near(all[at].0, all[at].1.0, all[at].1.1, 2));
             let helper = neighbours
@@ -189,7 +209,7 @@ impl Stepper {
                 .min_by_key(|other| (!needy.contains(other), *other));
             match helper.or_else(|| parts.iter().map(|(other, _)| *other).find(|&other| other != set)) {
                 Some(other) => sets.merge(set, other),
-                None => return vec![Cycle { phases: cycle.phases.clone(), shift: cycle.shift }],
+                None => return Ok(vec![Cycle { phases: cycle.phases.clone(), shift: cycle.shift }]),
             }
         }
     }

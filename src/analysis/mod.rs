@@ -9,24 +9,24 @@ mod trend;
 mod verdict;
 pub mod verify;
 
-pub use ash::objects_in;
-pub use identify::{Limits, identify};
+pub use ash::{Tally, objects_in};
+pub use identify::{Limits, identify, search};
 pub use soups::count_soups;
 pub use verdict::{Fate, Verdict};
 
-use crate::engine::{Budget, Options, Runner};
+use crate::engine::{Options, Runner};
 use crate::error::Result;
 use crate::format::Document;
 use num_bigint::BigUint;
 
 /// Runs a document on, and returns what it has become.
-fn later(document: &Document, generations: u64, options: &Options, budget: &Budget) -> Result<Document> {
+fn later(document: &Document, generations: u64, options: &Options) -> Result<Document> {
     if generations == 0 {
         return Ok(document.clone());
     }
     let mut runner = Runner::new(&document.clone().into(), options, &BigUint::from(generations))?;
-    runner.advance(generations, budget)?;
-    runner.document()
+    runner.advance(generations)?;
+    runner.document_within(&options.budget)
 }
 
 /// The earliest world, at most `known` generations after `start`, of which `holds` is true. It must be true at
@@ -35,7 +35,6 @@ fn earliest(
     start: &Document,
     known: u64,
     options: &Options,
-    budget: &Budget,
     mut holds: impl FnMut(&Document, u64) -> Result<bool>,
 ) -> Result<Document> {
     if known == 0 || holds(start, 0)? {
@@ -44,12 +43,12 @@ fn earliest(
     let (mut before, mut low, mut high) = (start.clone(), 0, known);
     while high - low > 1 {
         let middle = low + (high - low) / 2;
-        let world = later(&before, middle - low, options, budget)?;
+        let world = later(&before, middle - low, options)?;
         if holds(&world, middle)? {
             high = middle;
         } else {
             (before, low) = (world, middle);
         }
     }
-    later(&before, 1, options, budget)
+    later(&before, 1, options)
 }

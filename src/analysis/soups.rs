@@ -8,8 +8,8 @@ use super::census::{Census, KEPT, Life, Recipe};
 use super::identify::{cycling, settling};
 use super::island::{self, Cell};
 use super::later;
-use crate::engine::{Budget, EngineKind, Options, Runner, at_most};
-use crate::error::{Error, Result};
+use crate::engine::{EngineKind, Options, Runner, at_most};
+use crate::error::{Error, Remedy, Result};
 use crate::format::Document;
 use crate::geom::{Point, Rect, set_bits};
 use crate::pattern::{Leaf, Pattern};
@@ -25,6 +25,13 @@ const SHORT_PERIOD: i64 = 32;
 /// At doubling ages from this one, every soup is sieved for periods up to [`LONG_PERIOD`].
 const FIRST_LONG_LOOK: u64 = 7680;
 const LONG_PERIOD: i64 = 512;
+/// About the bytes that a thread needs for each cell of a soup, most of them to sieve its ash.
+const SOUP_CELL_BYTES: f64 = 24.0;
+/// The least that is worth giving a thread, and each soup of a batch.
+const THREAD_BYTES: f64 = 16e6;
+const LANE_BYTES: f64 = 2e6;
+/// The share of a thread's memory for each engine, and for its sieve.
+const SHARES: (f64, f64) = (0.15, 0.6);
 
 /// A soup that has settled by `age`, and on a torus a multiple of its period.
 #[derive(Clone, Copy)]
@@ -37,7 +44,6 @@ struct Settled {
 struct Counter<'a> {
     recipe: &'a Recipe,
     options: Options,
-    budget: &'a Budget,
     sieve: Sieve,
 }
 
@@ -62,7 +68,10 @@ impl Counter<'_> {
             .clone()
             .zip(0..)
             .flat_map(|(soup, lane)| recipe.cells(soup).map(move |(x, y)| (x + lane * spacing, y, 1)));
-        let start = Document { cells: Pattern::from_cells(cells), ..recipe.blank.clone() };
+        let start = match soups.end - soups.start {
+            1 => recipe.document(soups.start, &self.options.budget)?,
+            _ => Document { cells: Pattern::from_cells(cells), ..recipe.blank.clone() },
+        };
         let mut runner = Runner::new(&start.into(), &self.options, &STRIDE.into())?;
         // For each soup still running, its population at the last look.
         let mut running: Vec<Option<u32>> = soups.clone().map(|_| Some(u32::MAX)).collect();
@@ -70,7 +79,7 @@ impl Counter<'_> {
         let (mut settled, mut age, mut long_look) = (Vec::new(), 0, FIRST_LONG_LOOK);
         while running.iter().any(Option::is_some) {
             let next = next_look(age, most);
-            runner.advance(next - age, self.budget)?;
+            runner.advance(next - age)?;
             age = next;
             let thorough = age >= long_look || age == most;
             long_look <<= u32::from(age >= long_look);
@@ -89,9 +98,12 @@ impl Counter<'_> {
                     (before.replace(population) == Some(population), population > self.most_cells());
                 let longest = if thorough { LONG_PERIOD } else { SHORT_PERIOD };
                 let odd = self.odd(age);
-                let ash = ((steady || thorough) && !exploding)
-                    .then(|| self.sieve.settled(&cells_of(leaves), odd, longest))
-                    .flatten();
+                let ash = if (steady || thorough) && !exploding {
+                    self.sieve.check_room(population.into())?;
+                    self.sieve.settled(&cells_of(leaves), odd, longest)?
+                } else {
+                    None
+                };
                 let (soup, area) = (soups.start + lane as u64, crate::geom::Span::EVERYTHING);
                 if let Some(ash) = ash {
                     ash.objects(area).for_each(|code| census.add_object(code, 1, recipe.sample(soup)));
@@ -111,16 +123,17 @@ impl Counter<'_> {
 
     /// A torus has settled once all of it repeats.
     fn count_on_torus(&mut self, soup: u64, census: &mut Census) -> Result<Option<Settled>> {
-        let (mut mark, most) = (self.recipe.document(soup), census.settings.max_generations);
+        let (mut mark, most) = (self.recipe.document(soup, &self.options.budget)?, census.settings.max_generations);
         let mut runner = Runner::new(&mark.clone().into(), &self.options, &STRIDE.into())?;
         let (mut marked, mut population) = (0, mark.cells.population());
         for age in (STRIDE..=most).step_by(STRIDE as usize) {
-            runner.advance(STRIDE, self.budget)?;
+            runner.advance(STRIDE)?;
             let now = runner.engine.stats()?.population;
             if now == population && runner.engine.read(None)? == mark.cells {
+                self.sieve.check_room(crate::count::float(&now))?;
                 let cells = mark.cells.cells(&mark.grid.anchor())?;
-                let Some(objects) = self.sieve.objects(&cells, &mark.grid, false, LONG_PERIOD) else { break };
-                objects.iter().for_each(|code| census.add_object(code, 1, self.recipe.sample(soup)));
+                let Some(objects) = self.sieve.objects(&cells, &mark.grid, false, LONG_PERIOD)? else { break };
+                objects.iter().for_each(|(code, &count)| census.add_object(code, count, self.recipe.sample(soup)));
                 return Ok(Some(Settled { soup, age: marked, period: age - marked }));
             }
             if age >= marked + marked / 2 {
@@ -133,18 +146,18 @@ impl Counter<'_> {
 
     /// The generation at which a soup settled.
     fn lifespan(&mut self, Settled { soup, age, period }: Settled) -> Result<Life> {
-        let (start, options) = (self.recipe.document(soup), self.options.with_engine(EngineKind::Cpu));
+        let (start, options) =
+            (self.recipe.document(soup, &self.options.budget)?, self.options.with_engine(EngineKind::Cpu));
         let first = if period > 0 {
-            cycling(&start, period, age, &options, self.budget)?
+            cycling(&start, period, age, &options)?
         } else {
-            let (cells, odd) =
-                (later(&start, age, &options, self.budget)?.cells.cells(&Point::default())?, self.odd(age));
-            let ash: Option<Ash> =
-                [SHORT_PERIOD, LONG_PERIOD].into_iter().find_map(|longest| self.sieve.settled(&cells, odd, longest));
+            let (cells, odd) = (later(&start, age, &options)?.cells.cells(&Point::default())?, self.odd(age));
+            let mut sieve = |longest: i64| self.sieve.settled(&cells, odd, longest).transpose();
+            let ash: Option<Ash> = [SHORT_PERIOD, LONG_PERIOD].into_iter().find_map(&mut sieve).transpose()?;
             let ash = ash.ok_or_else(|| {
                 Error::failed(format!("soup {soup} came out differently on the cpu engine; please report this"))
             })?;
-            settling(&start, &ash, age, &options, self.budget)?
+            settling(&start, &ash, age, &options)?
         };
         Ok(Life { generations: at_most(&first.generation, u64::MAX), soup, seed: self.recipe.sample(soup).seed })
     }
@@ -193,19 +206,27 @@ fn count_with(
     census: &mut Census,
     soups: Range<u64>,
     options: &Options,
-    budget: &Budget,
     tick: &mut (dyn FnMut(&Census) -> Result<()> + Send),
 ) -> Result<()> {
     let (recipe, settings) = (census.settings.recipe()?, census.settings.clone());
     let threads = if options.engine == EngineKind::Gpu { 1 } else { options.setup(&recipe.blank).thread_count() };
-    let (size, next) = (batch_size(&recipe, options.engine), AtomicU64::new(0));
-    let options =
-        Options { threads: Some(1), memory: options.memory.map(|bytes| bytes / threads as u64), ..options.clone() };
+    // Fewer threads and smaller batches are used where there is no room for more.
+    let (budget, bytes) = (options.budget.with_slack(), recipe.area.area() * SOUP_CELL_BYTES);
+    if !budget.fits(bytes) {
+        return Err(budget.refusal("a census of such soups", bytes).or([Remedy::SmallerSize]));
+    }
+    let threads = (1..=threads).rfind(|&threads| budget.fits(bytes.max(THREAD_BYTES) * threads as f64)).unwrap_or(1);
+    let (budget, next) = (budget.share(1.0 / threads as f64), AtomicU64::new(0));
+    let size = batch_size(&recipe, options.engine).min((budget.room() / bytes.max(LANE_BYTES)) as u64).max(1);
+    let options = Options { threads: Some(1), copies: false, ..options.with_budget(budget.share(SHARES.0)) };
     let shared = Mutex::new((census, tick));
     let lock = || shared.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
     let work = || -> Result<()> {
-        let mut counter =
-            Counter { recipe: &recipe, options: options.clone(), budget, sieve: Sieve::new(recipe.blank.rule) };
+        let mut counter = Counter {
+            recipe: &recipe,
+            options: options.clone(),
+            sieve: Sieve::new(recipe.blank.rule, &budget.share(SHARES.1)),
+        };
         loop {
             let first = soups.start.saturating_add(next.fetch_add(size, Ordering::Relaxed));
             if first >= soups.end {
@@ -237,7 +258,6 @@ pub fn count_soups(
     census: &mut Census,
     soups: Range<u64>,
     options: &Options,
-    budget: &Budget,
     tick: &mut (dyn FnMut(&Census) -> Result<()> + Send),
 ) -> Result<EngineKind> {
     /// Under `auto`, a census of at least four times this many soups tries this many on the GPU and on the CPU.
@@ -248,12 +268,13 @@ pub fn count_soups(
         let mut gap = gap[0]..gap[1];
         if options.engine == EngineKind::Auto
             && gap.end - gap.start >= 4 * TRIAL
+            && options.affords_gpu(0.0)
             && options.gpu().is_ok_and(|gpu| !gpu.is_software())
         {
             let mut best = f64::MAX;
             for rival in [EngineKind::Cpu, EngineKind::Gpu] {
                 let start = Instant::now();
-                count_with(census, gap.start..gap.start + TRIAL, &options.with_engine(rival), budget, tick)?;
+                count_with(census, gap.start..gap.start + TRIAL, &options.with_engine(rival), tick)?;
                 gap.start += TRIAL;
                 if start.elapsed().as_secs_f64() < best {
                     (best, engine) = (start.elapsed().as_secs_f64(), rival);
@@ -261,7 +282,7 @@ pub fn count_soups(
             }
         }
         if !gap.is_empty() {
-            count_with(census, gap, &options.with_engine(engine), budget, tick)?;
+            count_with(census, gap, &options.with_engine(engine), tick)?;
         }
     }
     Ok(engine)

@@ -1,7 +1,8 @@
 //! Steps an engine beside the reference engine, and compares every cell.
 
-use crate::engine::{Budget, EngineKind, Options, Runner, Start};
-use crate::error::Result;
+use crate::budget::Budget;
+use crate::engine::{EngineKind, Options, Runner, Start};
+use crate::error::{Remedy, Result};
 use crate::format::Document;
 use crate::geom::{Point, Rect};
 use crate::pattern::Pattern;
@@ -9,6 +10,9 @@ use num_bigint::BigUint;
 
 /// Uneven strides, so that long passes, short ones and remainders are all tried.
 const STRIDES: [u64; 6] = [1, 16, 37, 2, 48, 100];
+
+/// The share of the memory for each engine. Two run at once, beside copies of the world.
+const ENGINE_SHARE: f64 = 0.25;
 
 /// The first cell, in reading order, of the first generation at which an engine is wrong.
 #[derive(Debug, PartialEq, Eq)]
@@ -37,31 +41,36 @@ fn compare(expected: &Document, found: &Pattern) -> Result<Option<Mismatch>> {
     Ok(Some(Mismatch { generation: expected.generation.clone(), expected: expected_state?, found: found?, cell }))
 }
 
-/// Runs `generations` on the engine that `candidate` starts. `progress` is told how many have matched.
+/// Runs `generations` on the engine that `candidate` starts within a budget. `progress` is told how many have matched.
 pub fn verify(
     start: &Start,
     generations: u64,
-    candidate: &dyn Fn(&Start) -> Result<Runner>,
+    candidate: &dyn Fn(&Start, Budget) -> Result<Runner>,
     budget: &Budget,
     progress: &mut dyn FnMut(u64),
 ) -> Result<Option<Mismatch>> {
-    let reference =
-        |start: &Start| Runner::new(start, &Options::default().with_engine(EngineKind::Reference), &BigUint::ZERO);
-    let (mut subject, mut judge) = (candidate(start)?, reference(start)?);
-    let (mut agreed, mut done) = (judge.document()?, 0);
+    let share = || budget.with_slack().share(ENGINE_SHARE);
+    let plain = Options::default().with_engine(EngineKind::Reference).with_budget(share());
+    let (reference, candidate) =
+        (|start: &Start| Runner::new(start, &plain, &BigUint::ZERO), |start: &Start| candidate(start, share()));
+    // The reference engine is the first to refuse a large world.
+    let mut judge = reference(start).map_err(|error| error.only(|remedy| !matches!(remedy, Remedy::Engine(_))))?;
+    let mut subject = candidate(start)?;
+    let (mut agreed, mut done) = (judge.document_within(budget)?, 0);
     for stride in [0].into_iter().chain(STRIDES.into_iter().cycle()) {
         let stride = stride.min(generations - done);
-        judge.advance(stride, budget)?;
-        subject.advance(stride, budget)?;
-        let expected = judge.document()?;
+        judge.advance(stride)?;
+        subject.advance(stride)?;
+        let expected = judge.document_within(budget)?;
         if let Some(mismatch) = compare(&expected, &subject.engine.read(None)?)? {
             // Go back to the last agreement, and try each shorter stride from there.
+            drop((judge, subject));
             let from = Start::from(agreed);
             let mut judge = reference(&from)?;
             for shorter in 1..stride {
                 let mut subject = candidate(&from)?;
-                judge.advance(1u8, budget)?;
-                subject.advance(shorter, budget)?;
+                judge.advance(1u8)?;
+                subject.advance(shorter)?;
                 if let Some(earlier) = compare(&judge.document()?, &subject.engine.read(None)?)? {
                     return Ok(Some(earlier));
                 }

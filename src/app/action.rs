@@ -2,7 +2,7 @@
 
 use super::Workbench;
 use super::canvas::{Floating, Tool};
-use super::dialog::{FileDialog, Purpose};
+use super::dialog::Purpose;
 use super::panels::Panel;
 use crate::export::whole_area;
 use crate::format;
@@ -120,18 +120,11 @@ impl Workbench {
                 self.settings.density,
                 None,
             ))),
-            Action::Open => self.dialog = Some(FileDialog::new(Purpose::Open, self.status.path.as_deref())),
-            // A file that is only read, such as MCell or Life 1.05, is never written over in another format.
-            Action::Save => match self
-                .status
-                .path
-                .clone()
-                .filter(|path| format::Format::of(path).is_ok_and(|(format, _)| format != format::Format::Life106))
-            {
-                Some(path) => self.outbox.push(Command::Save(path)),
-                None => self.act(Action::SaveAs),
-            },
-            Action::SaveAs => self.dialog = Some(FileDialog::new(Purpose::Save, self.status.path.as_deref())),
+            Action::Open => self.choose_file(Purpose::Open),
+            // The session knows which file is this world's, and asks for a name if need be. This only saves waiting.
+            Action::Save if self.status.path.is_none() => self.act(Action::SaveAs),
+            Action::Save => self.outbox.push(Command::Save { agreed: None }),
+            Action::SaveAs => self.choose_file(Purpose::Save),
             Action::Toggle(panel) => self.panel = Some(panel).filter(|_| self.panel != Some(panel)),
             Action::Help => self.help = !self.help,
             Action::FullScreen => self.wants.full_screen = true,
@@ -141,7 +134,7 @@ impl Workbench {
 
     /// Picks up a pattern from the clipboard's text, to be put down with a click.
     pub fn paste_text(&mut self, text: &str) {
-        match format::read(text.as_bytes(), "the clipboard", None) {
+        match format::read(text.as_bytes(), "the clipboard", None, &Default::default()) {
             Ok(mut parsed) => {
                 parsed.warnings.drain(..).for_each(|warning| self.notify(warning));
                 self.pick_up(parsed.place(crate::geom::Grid::PLANE))

@@ -4,7 +4,7 @@
 mod action;
 mod bars;
 mod canvas;
-mod dialog;
+pub mod dialog;
 mod keys;
 mod overlays;
 mod panels;
@@ -16,6 +16,7 @@ mod workbench;
 pub use shell::run;
 pub use workbench::Workbench;
 
+use crate::budget::Stop;
 use crate::engine::Options;
 use crate::render::Theme;
 use crate::source::{Opened, Request};
@@ -27,6 +28,8 @@ pub struct Launch {
     pub path: Option<std::path::PathBuf>,
     pub request: Request,
     pub options: Options,
+    /// Closes the window.
+    pub stop: Stop,
     /// Pixels a cell.
     pub zoom: Option<f64>,
     pub theme: Option<Theme>,

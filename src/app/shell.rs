@@ -2,14 +2,15 @@
 
 use super::screen::Screen;
 use super::{Launch, Workbench};
+use crate::budget::Stop;
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
 use crate::folders;
-use crate::session::recovery::{self, Recovery};
+use crate::session::recovery;
 use crate::session::settings::{self, Settings};
 use crate::session::worker::{Mailbox, Worker};
-use crate::session::{Command, Event, Session};
-use crate::source::DEFAULT_SIDE;
+use crate::session::{Command, Event, Session, Tie};
+use crate::source::{DEFAULT_SIDE, Request};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 use winit::application::ApplicationHandler;
@@ -41,6 +42,7 @@ struct Shell {
     open: Option<Open>,
     failure: Option<Error>,
     due: Option<Instant>,
+    stop: Stop,
 }
 
 impl Open {
@@ -75,14 +77,11 @@ impl Open {
         let is_soup = launch.opened.is_none();
         let opened = launch.opened.map_or_else(|| launch.request.soup(side), Ok)?;
         let area = crate::export::whole_area(&opened.start.document.grid, opened.start.document.cells.bounds());
-        let mut session = Session::new(
-            opened.start,
-            &launch.options,
-            settings.history_bytes(),
-            Recovery::new(folder.clone()),
-            mailbox.listener(),
-        )?;
-        launch.path.into_iter().for_each(|path| session.execute(Command::Name(path)));
+        let mut session =
+            Session::new(opened.start, &launch.options, settings.history_bytes(), folder.clone(), mailbox.listener())?;
+        let Request { rule, size, topology, .. } = launch.request;
+        let is_as_stored = rule.is_none() && size.is_none() && topology.is_none() && opened.warnings.is_empty();
+        launch.path.iter().for_each(|path| session.link(path, if is_as_stored { Tie::Opened } else { Tie::Altered }));
         session.execute(Command::Run(is_soup));
 
         let mut bench = Workbench::new(session.status(), settings);
@@ -178,7 +177,12 @@ impl ApplicationHandler<Wake> for Shell {
         }
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, Wake(delay): Wake) {
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, Wake(delay): Wake) {
+        if self.stop.asked().is_some() {
+            // Closing writes unsaved edits, however long that takes.
+            let _hold = self.stop.hold();
+            return self.end(event_loop, Some(Error::interrupted("interrupted")));
+        }
         self.due = self.due.into_iter().chain(Instant::now().checked_add(delay)).min();
     }
 
@@ -210,8 +214,13 @@ pub fn run(launch: Launch) -> Result<()> {
         Error::failed("there is no display to open a window on; set DISPLAY or WAYLAND_DISPLAY, or use `vastlife run`")
     };
     let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
+    let (stop, proxy) = (launch.stop.clone(), event_loop.create_proxy());
     let mut shell =
-        Shell { launch: Some(launch), proxy: event_loop.create_proxy(), open: None, failure: None, due: None };
+        Shell { launch: Some(launch), proxy: proxy.clone(), open: None, failure: None, due: None, stop: stop.clone() };
+    std::thread::spawn(move || {
+        stop.wait();
+        _ = proxy.send_event(Wake(Duration::ZERO));
+    });
     event_loop.run_app(&mut shell).map_err(|error| Error::failed(format!("the window was lost: {error}")))?;
     shell.failure.map_or(Ok(()), Err)
 }

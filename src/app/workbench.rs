@@ -2,7 +2,7 @@
 
 use super::action::Action;
 use super::canvas::Canvas;
-use super::dialog::FileDialog;
+use super::dialog::Dialog;
 use super::panels::{ExportForm, Library, Panel, WorldForm};
 use super::style;
 use crate::count;
@@ -51,7 +51,7 @@ pub struct Workbench {
     pub recoveries: Vec<PathBuf>,
     pub form: WorldForm,
     pub(super) panel: Option<Panel>,
-    pub(super) dialog: Option<FileDialog>,
+    pub(super) dialog: Option<Dialog>,
     pub(super) library: Library,
     pub(super) export: ExportForm,
     pub(super) messages: Vec<Message>,
@@ -219,6 +219,8 @@ impl Workbench {
                     self.settings.add_recent(&path);
                     self.notify(format!("saved {}", path.display()));
                 }
+                Event::NeedsName => self.act(Action::SaveAs),
+                Event::NeedsConsent { path, why } => self.dialog = Some(Dialog::Replace { path, why }),
                 Event::Identified(fields) => self.fate = Some(Some(fields)),
             }
         }
@@ -247,7 +249,7 @@ impl Workbench {
             .inner;
         self.hint &= !context.input(|input| input.pointer.any_click() || input.pointer.is_decidedly_dragging());
         self.overlays(&context, area);
-        self.file_dialog(&context);
+        self.show_dialog(&context);
         self.typing = context.text_edit_focused();
         if !self.typing && self.dialog.is_none() {
             context.memory_mut(|memory| memory.focused().into_iter().for_each(|id| memory.surrender_focus(id)));

@@ -4,6 +4,7 @@ mod entries;
 
 pub use entries::ENTRIES;
 
+use crate::budget::Budget;
 use crate::error::Result;
 use crate::format::{self, Parsed};
 use crate::rule::{Rule, RuleSpec};
@@ -81,7 +82,7 @@ impl Entry {
     pub fn read(&self, rule: Option<RuleSpec>) -> Result<Parsed> {
         let Entry { title, rule: own, discoverer, about, rle, .. } = self;
         let text = format!("#N {title}\n#O {discoverer}\n#C {about}\n#r {own}\n{rle}");
-        format::read(text.as_bytes(), title, rule).map(Parsed::centred)
+        format::read(text.as_bytes(), title, rule, &Budget::default()).map(Parsed::centred)
     }
 }
 

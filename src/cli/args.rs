@@ -1,19 +1,22 @@
 //! The commands, the options that they share, and the parsers for option values.
 
-use super::{bench, census, identify, output, run, shaders, verify};
+use super::{bench, census, identify, run, shaders, signals, verify};
+use crate::budget::Budget;
 use crate::count;
 use crate::engine::gpu::Shape;
 use crate::engine::{EngineKind, Options};
 use crate::error::{Error, Result};
 use crate::export::Scale;
 use crate::geom::{Rect, Topology};
+use crate::job::{Given, Keeping, Origin};
 use crate::render::Theme;
 use crate::rule::RuleSpec;
 use crate::soup::Symmetry;
-use crate::source::{Opened, Request, TOPOLOGIES};
+use crate::source::{Request, TOPOLOGIES};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use num_bigint::BigInt;
 use std::path::PathBuf;
+use std::time::Duration;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -116,18 +119,16 @@ impl WorldArgs {
             density: self.random,
             seed: self.seed,
             symmetry: self.symmetry,
+            budget: Budget::default(),
         }
     }
 
-    /// Opens the world, and prints any warnings.
-    pub fn open(&self) -> Result<Opened> {
-        let opened = self.request().open(self.source.as_deref())?;
-        opened.warnings.iter().for_each(|warning| output::tell(&format!("warning: {warning}")));
-        Ok(opened)
+    pub fn origin(&self) -> Origin {
+        Origin::Named(self.source.clone(), self.request())
     }
 
     /// The options that were given, by name, in a spelling that does not change between releases.
-    pub fn given(&self) -> std::collections::BTreeMap<String, String> {
+    pub fn given(&self) -> Given {
         let topology = |Edges(edges): Edges| {
             TOPOLOGIES.iter().find(|(_, topology)| *topology == edges).map(|(name, _)| name.to_string())
         };
@@ -160,7 +161,7 @@ pub struct EngineArgs {
     /// The most threads to use [default: all cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     pub threads: Option<u16>,
-    /// The most memory for cells, such as 2G [default: three quarters of the machine's]
+    /// The most memory to use, such as 2G [default: three quarters of the machine's]
     #[arg(long, value_name = "SIZE", value_parser = bytes)]
     pub memory: Option<u64>,
     /// Compute every cell, settled or not
@@ -172,22 +173,28 @@ pub struct EngineArgs {
 }
 
 impl EngineArgs {
+    /// The options, with a budget that signals stop. It is called once.
     pub fn options(&self) -> Options {
+        self.within(Budget::new(self.memory, signals::watch()))
+    }
+
+    pub fn within(&self, budget: Budget) -> Options {
         let (adapter, threads) = (self.adapter.clone(), self.threads.map(usize::from));
         Options {
             engine: self.engine,
             adapter,
             threads,
-            memory: self.memory,
+            budget,
             skip: !self.no_skip,
             shape: self.kernel,
             ..Options::default()
         }
     }
 
-    /// [`Self::options`], having made sure that an adapter which is named exists.
-    pub fn checked(&self) -> Result<Options> {
-        let options = self.options();
+    /// [`Self::options`], for so many seconds at most, having made sure that an adapter which is named exists.
+    pub fn checked(&self, seconds: Option<f64>) -> Result<Options> {
+        let mut options = self.options();
+        options.budget = options.budget.at_most(seconds.map_or(Duration::MAX, Duration::from_secs_f64));
         if self.adapter.is_some() && matches!(self.engine, EngineKind::Auto | EngineKind::Gpu) {
             options.gpu()?;
         }
@@ -198,7 +205,7 @@ impl EngineArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Long runs")]
 pub struct CheckpointArgs {
-    /// Save the job here at intervals, and on Ctrl+C or SIGTERM
+    /// Save the job here at intervals, and when it is stopped. The same command then carries on from it
     #[arg(long, value_name = "FILE")]
     pub checkpoint: Option<PathBuf>,
     /// Seconds between checkpoints
@@ -207,6 +214,16 @@ pub struct CheckpointArgs {
     /// Finish the job in this checkpoint, and keep saving it there
     #[arg(long, value_name = "FILE")]
     pub resume: Option<PathBuf>,
+    /// Stop after this long, and save what has been done
+    #[arg(long, value_parser = positive)]
+    pub seconds: Option<f64>,
+}
+
+impl CheckpointArgs {
+    pub fn keeping(&self, given: Given) -> Keeping {
+        let every = Duration::from_secs_f64(self.checkpoint_every);
+        Keeping { checkpoint: self.checkpoint.clone(), every, resume: self.resume.clone(), given }
+    }
 }
 
 pub fn choice<N: Into<String>, T: Clone + Send + Sync + 'static, const COUNT: usize>(

@@ -1,13 +1,11 @@
 //! `vastlife identify`.
 
 use super::args::{self, EngineArgs, WorldArgs};
-use super::output::{self, Progress};
-use crate::analysis::{self, Fate, Limits};
-use crate::engine::at_most;
+use super::output::{self, Terminal};
+use crate::analysis::{Fate, Verdict};
 use crate::error::{Error, Result};
-use crate::{catalogue, count};
+use crate::{catalogue, count, job};
 use serde_json::json;
-use std::time::Duration;
 
 #[derive(clap::Args)]
 #[command(
@@ -33,46 +31,31 @@ pub fn run(args: &Args) -> Result<()> {
     if args.world.given().is_empty() {
         return Err(Error::input("name a pattern to identify, or a soup with --size and --seed"));
     }
-    let (opened, options) = (args.world.open()?, args.engine.checked()?);
-    let setup = options.setup(&opened.start.document);
-    let start = opened.start.into_document(&setup)?;
-    let budget = output::until_interrupted().at_most(Duration::from_secs_f64(args.seconds));
-    let mut progress = Progress::new();
-    let verdict = analysis::identify(
-        &start,
-        &options,
-        &Limits { generations: args.generations, budget, head_start: None },
-        &mut |runner| {
-            let age = at_most(&(runner.generation() - &start.generation), u64::MAX);
-            progress.show(age as f64 / args.generations as f64, || {
-                format!("generation {}", count::brief(runner.generation()))
-            });
-            Ok(())
-        },
-    )?;
-    drop(progress);
-    let (decided, world) = (verdict.fate != Fate::Undecided, &verdict.world);
-    let name = verdict.apgcode.as_deref().and_then(|code| catalogue::common_name(code, &world.rule));
+    let options = args.engine.checked(Some(args.seconds))?;
+    let (verdict, seed) = job::identify_source(&args.world.origin(), args.generations, &options, &Terminal::new())?;
+    let (verdict, fate) = (verdict.as_ref(), verdict.as_ref().map_or(Fate::Undecided, |verdict| verdict.fate));
+    let decided = verdict.filter(|_| fate != Fate::Undecided);
     if args.json {
         let mut answer = json!({
-            "fate": verdict.fate.name(),
-            "generation": decided.then(|| output::integer(&world.generation)),
-            "period": verdict.period,
-            "displacement": verdict.displacement,
-            "population": decided.then(|| output::integer(&world.cells.population())),
-            "apgcode": verdict.apgcode,
-            "name": name,
-            "speed": verdict.speed(),
-            "growth": verdict.growth(),
-            "inferred": verdict.fate == Fate::Grows,
-            "objects": verdict.objects,
-            "searched_to": (!decided).then(|| output::integer(&world.generation)),
+            "fate": fate.name(),
+            "generation": decided.map(|verdict| count::json(&verdict.world.generation)),
+            "period": decided.and_then(|verdict| verdict.period),
+            "displacement": decided.and_then(|verdict| verdict.displacement),
+            "population": decided.map(|verdict| count::json(&verdict.world.cells.population())),
+            "apgcode": decided.and_then(|verdict| verdict.apgcode.as_ref()),
+            "name": decided.and_then(|verdict| catalogue::common_name(verdict.apgcode.as_ref()?, &verdict.world.rule)),
+            "speed": decided.and_then(Verdict::speed),
+            "growth": decided.and_then(Verdict::growth),
+            "inferred": fate == Fate::Grows,
+            "objects": decided.and_then(|verdict| verdict.objects.as_ref()),
+            "searched_to": decided.is_none().then(|| verdict.map_or(0.into(), |verdict| count::json(&verdict.world.generation))),
         });
-        opened.seed.into_iter().for_each(|seed| answer["seed"] = seed.into());
+        seed.into_iter().for_each(|seed| answer["seed"] = seed.into());
         return output::print(answer);
     }
-    let advice = (!decided).then(|| ("advice", Some("raise -g or --seconds to look further".into())));
+    let fields = verdict.map_or_else(|| vec![("fate", Some(fate.name().into()))], Verdict::describe);
+    let advice = decided.is_none().then(|| "raise -g or --seconds to look further".into());
     output::print(output::fields(
-        verdict.describe().into_iter().chain([("seed", opened.seed.map(|seed| seed.to_string()))]).chain(advice),
+        fields.into_iter().chain([("seed", seed.map(|seed| seed.to_string())), ("advice", advice)]),
     ))
 }

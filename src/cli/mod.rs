@@ -6,25 +6,39 @@ mod census;
 mod identify;
 mod lists;
 mod output;
-mod recording;
 mod run;
 mod shaders;
+mod signals;
 mod verify;
 
+use crate::budget::{Budget, Stop};
+use crate::engine::Options;
 use crate::error::{ErrorKind, Result};
+use crate::source::Request;
 use args::{Cli, Command};
 use clap::{CommandFactory, Parser};
 use std::process::ExitCode;
 
 fn window(cli: &Cli) -> Result<()> {
-    let (request, options) = (cli.world.request(), cli.engine.options());
+    let Options { budget, .. } = cli.engine.options();
+    let request = Request { budget: budget.clone(), ..cli.world.request() };
     // A file is read before the window opens, so that a bad one is an error here like anywhere else.
-    let opened = cli.world.source.is_some().then(|| cli.world.open()).transpose()?;
-    if opened.is_none() {
-        request.soup(crate::source::DEFAULT_SIDE)?;
-    }
-    let path = cli.world.source.clone().filter(|path| path.is_file());
-    crate::app::run(crate::app::Launch { opened, path, request, options, zoom: cli.zoom, theme: cli.theme })
+    let opened = request.open(cli.world.source.as_deref())?;
+    opened.warnings.iter().for_each(|warning| output::tell(&format!("warning: {warning}")));
+    let (opened, path) =
+        (cli.world.source.is_some().then_some(opened), cli.world.source.clone().filter(|path| path.is_file()));
+    // A signal closes the window, which must then still be able to step and save.
+    let options =
+        Options { copies: budget.memory.is_some(), ..cli.engine.within(Budget::new(budget.memory, Stop::default())) };
+    crate::app::run(crate::app::Launch {
+        opened,
+        path,
+        request,
+        options,
+        stop: budget.stop,
+        zoom: cli.zoom,
+        theme: cli.theme,
+    })
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<()> {
@@ -48,10 +62,10 @@ pub fn main() -> ExitCode {
         Some(Command::Completions { shell }) => completions(*shell),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
-    output::tell(&error.to_string());
+    output::tell(&output::worded(&error));
     ExitCode::from(match error.kind() {
         ErrorKind::Failed => 1,
         ErrorKind::Input | ErrorKind::Limit => 2,
-        ErrorKind::Interrupted => 130,
+        ErrorKind::Interrupted => signals::INTERRUPTED,
     })
 }

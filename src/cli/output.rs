@@ -1,21 +1,29 @@
-//! Results to standard output; messages, progress and signals beside them; and the timing of checkpoints.
+//! Results to standard output, and messages and progress beside them.
 
-use super::args::CheckpointArgs;
-use crate::engine::Budget;
-use crate::error::{Error, Result};
-use crate::format::{Document, atomic, checkpoint};
+use crate::count;
+use crate::error::{Error, Remedy, Result};
 use crate::geom::Rect;
+use crate::job::Client;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde_json::Value;
-use std::collections::BTreeMap;
 use std::io::Write;
-use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-/// How long an engine runs between looks at progress and checkpoints.
-pub const SLICE: Duration = Duration::from_millis(100);
+/// An error with its ways out as options.
+pub fn worded(error: &Error) -> String {
+    error.worded(|remedy| match remedy {
+        Remedy::MoreMemory => "raise --memory".into(),
+        Remedy::MoreTime => "raise --seconds".into(),
+        Remedy::Engine(name) => format!("use --engine {name}"),
+        Remedy::OtherAdapter => "try another --adapter".into(),
+        Remedy::SmallerSize => "use a smaller --size".into(),
+        Remedy::Plane => "use --topology infinite".into(),
+        Remedy::SmallerPicture => "use a smaller --scale or --region".into(),
+        Remedy::FewerSamples => "raise --every".into(),
+        Remedy::NameRule => "name the pattern's rule with --rule".into(),
+        Remedy::Resume(path) => format!("carry on with --resume {}", path.display()),
+    })
+}
 
 /// A message for the user. There is nobody to tell if that fails.
 pub fn tell(message: &str) {
@@ -54,123 +62,52 @@ pub fn fields(fields: impl IntoIterator<Item = (&'static str, Option<String>)>) 
     table(&fields.into_iter().filter_map(|(name, value)| Some(vec![name.into(), value?])).collect::<Vec<_>>(), &[])
 }
 
-/// An exact JSON integer of any size.
-pub fn integer(number: &impl ToString) -> Value {
-    Value::Number(number.to_string().parse().expect("an integer is a JSON number"))
-}
-
 pub fn bounds(rect: Option<&Rect>) -> Value {
     rect.map_or(Value::Null, |rect| {
-        [&rect.left, &rect.top, &rect.right, &rect.bottom].into_iter().map(integer).collect()
+        [&rect.left, &rect.top, &rect.right, &rect.bottom].into_iter().map(count::json).collect()
     })
 }
 
-/// A budget that Ctrl+C or SIGTERM cancels. A second signal ends the process at once.
-pub fn until_interrupted() -> Budget {
-    use signal_hook::{consts, flag};
-    let cancel = Arc::new(AtomicBool::new(false));
-    for signal in [consts::SIGINT, consts::SIGTERM] {
-        // Without a handler a signal still ends the process, only with no checkpoint.
-        _ = flag::register_conditional_shutdown(signal, 130, cancel.clone())
-            .and_then(|_| flag::register(signal, cancel.clone()));
-    }
-    // Passing a file size limit is then a write error like a full disk.
-    #[cfg(unix)]
-    let _ = flag::register(consts::SIGXFSZ, Arc::default());
-    Budget { deadline: None, cancel: Some(cancel) }
-}
-
-/// A bar on a terminal, once work has lasted half a second.
-pub struct Progress {
+/// Standard output and error, with a bar on a terminal once work has lasted half a second. Dropping it clears the bar.
+pub struct Terminal {
     bar: ProgressBar,
-    start: Option<Instant>,
+    start: Instant,
 }
 
-impl Progress {
+impl Terminal {
     const STEPS: u64 = 10_000;
 
     pub fn new() -> Self {
         let style =
             ProgressStyle::with_template("{bar:32} {percent:>3}%  {msg}  {eta} left").expect("a fixed template");
-        Self {
-            bar: ProgressBar::with_draw_target(Some(Self::STEPS), ProgressDrawTarget::hidden()).with_style(style),
-            start: Some(Instant::now()),
-        }
+        let bar = ProgressBar::with_draw_target(Some(Self::STEPS), ProgressDrawTarget::stderr()).with_style(style);
+        Self { bar, start: Instant::now() }
     }
 
-    pub fn show(&mut self, share: f64, message: impl FnOnce() -> String) {
-        if self.start.take_if(|start| start.elapsed() > Duration::from_millis(500)).is_some() {
-            self.bar.set_draw_target(ProgressDrawTarget::stderr());
-        }
-        if !self.bar.is_hidden() {
-            self.bar.set_message(message());
+    fn is_shown(&self) -> bool {
+        self.start.elapsed() > Duration::from_millis(500) && !self.bar.is_hidden()
+    }
+}
+
+impl Client for Terminal {
+    fn notice(&self, text: &str) {
+        if self.is_shown() { self.bar.suspend(|| tell(text)) } else { tell(text) }
+    }
+
+    fn progress(&self, share: f64, text: &dyn Fn() -> String) {
+        if self.is_shown() {
+            self.bar.set_message(text());
             self.bar.set_position((share * Self::STEPS as f64) as u64);
         }
     }
+
+    fn pipe(&self, fill: &mut dyn FnMut(&mut dyn Write) -> Result<()>) -> Result<()> {
+        to_stdout(fill)
+    }
 }
 
-impl Drop for Progress {
+impl Drop for Terminal {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
-    }
-}
-
-/// Where and when a job is saved.
-pub struct Checkpoints {
-    path: Option<PathBuf>,
-    interval: Duration,
-    due: Instant,
-}
-
-impl Checkpoints {
-    pub fn new(args: &CheckpointArgs) -> Result<Self> {
-        let path = args.checkpoint.clone().or_else(|| args.resume.clone());
-        path.as_deref().map_or(Ok(()), atomic::check)?;
-        Ok(Self { path, interval: Duration::from_secs_f64(args.checkpoint_every), due: Instant::now() })
-    }
-
-    /// The job and worlds in the checkpoint to resume, if it is of this command and agrees with the options given.
-    pub fn resumed(
-        args: &CheckpointArgs,
-        command: &str,
-        given: &BTreeMap<String, String>,
-    ) -> Result<Option<(Value, Vec<Document>)>> {
-        let Some(path) = &args.resume else { return Ok(None) };
-        let (job, worlds) = checkpoint::read(path)?;
-        let refuse = |why: String| Err(Error::input(why).at(path.display()));
-        if job["command"] != command {
-            return refuse(format!("this is a checkpoint of {}, not of {command}", job["command"]));
-        }
-        match given.iter().find(|(name, value)| job["given"][name.as_str()] != value.as_str()) {
-            Some((name, value)) => {
-                refuse(format!("the checkpoint was not made with {name} {value}; leave that out to resume it"))
-            }
-            None => Ok(Some((job, worlds))),
-        }
-    }
-
-    pub fn is_wanted(&self) -> bool {
-        self.path.is_some()
-    }
-
-    pub fn is_due(&self) -> bool {
-        self.is_wanted() && Instant::now() >= self.due
-    }
-
-    /// How long to run before asking again.
-    pub fn slice(&self) -> Duration {
-        if self.is_wanted() { SLICE.min(self.interval) } else { SLICE }
-    }
-
-    pub fn save(&mut self, job: Value, worlds: &[&Document]) -> Result<()> {
-        self.path.as_deref().map_or(Ok(()), |path| checkpoint::write(path, job, worlds))?;
-        self.due = Instant::now() + self.interval;
-        Ok(())
-    }
-
-    /// The error for a job that was stopped `at` some point, and saved if it has a checkpoint.
-    pub fn interrupted(&self, at: &str) -> Error {
-        let advice = self.path.as_ref().map(|path| format!("; carry on with --resume {}", path.display()));
-        Error::interrupted(format!("interrupted {at}{}", advice.unwrap_or_default()))
     }
 }

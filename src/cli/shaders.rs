@@ -51,7 +51,8 @@ fn translated(wgsl: &str) -> Result<Value, Box<dyn std::error::Error>> {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let task = Options { skip: !args.no_skip, ..Options::default() }.task(&args.world.open()?.start);
+    let task = Options { skip: !args.no_skip, ..Options::default() }
+        .task(&args.world.request().open(args.world.source.as_deref())?.start);
     let shape = args.kernel.map_or(Ok(args.target.shape(&task)), Shape::checked)?;
     let tiles = task.tiles(&shape);
     // What desktop drivers allow.

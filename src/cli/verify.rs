@@ -1,10 +1,13 @@
 //! `vastlife verify`.
 
 use super::args::{self, EngineArgs, WorldArgs};
-use super::output::{self, Progress};
+use super::output::{self, Terminal};
 use crate::analysis::verify::verify;
+use crate::budget::Budget;
+use crate::count;
 use crate::engine::{EngineKind, Options, Runner, Start};
 use crate::error::{Error, Result};
+use crate::job::Client;
 use crate::rule::RuleSpec;
 use crate::source::{Opened, Request};
 use serde_json::json;
@@ -45,6 +48,9 @@ pub struct Args {
     /// How many generations to compare
     #[arg(short, long, value_name = "N", default_value = "104", value_parser = args::small_count)]
     generations: u64,
+    /// Give up after this long
+    #[arg(long, value_parser = args::positive)]
+    seconds: Option<f64>,
     /// Print the outcome as JSON
     #[arg(long)]
     json: bool,
@@ -63,11 +69,13 @@ pub fn soup_of(rule: &str, request: &Request) -> Result<Opened> {
 
 impl Args {
     /// Each world with its seed: the one described, or the suite if nothing but a seed is.
-    fn worlds(&self) -> Result<Vec<(Start, Option<u64>)>> {
-        let (request, described) =
-            (self.world.request(), self.world.given().keys().any(|name| name != "--seed" && name != "--random"));
+    fn worlds(&self, budget: &Budget) -> Result<Vec<(Start, Option<u64>)>> {
+        let (request, described) = (
+            Request { budget: budget.clone(), ..self.world.request() },
+            self.world.given().keys().any(|name| name != "--seed" && name != "--random"),
+        );
         let opened = match (&self.world.source, described) {
-            (Some(_), _) => vec![self.world.open()?],
+            (Some(_), _) => return Ok(vec![self.world.origin().open(budget, &Terminal::new())?]),
             (None, true) => vec![request.soup(256)?],
             (None, false) => SUITE.into_iter().map(|rule| soup_of(rule, &request)).collect::<Result<_>>()?,
         };
@@ -88,35 +96,36 @@ fn engines(options: &Options) -> Vec<EngineKind> {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let (worlds, options) = (args.worlds()?, args.engine.checked()?);
-    let (engines, budget) = (engines(&options), output::until_interrupted());
+    let options = args.engine.checked(args.seconds)?;
+    let (worlds, engines) = (args.worlds(&options.budget.share(0.2))?, engines(&options));
     // HashLife is left out of bounded grids, unless that would leave nothing to verify.
     let suits = |&((start, _), engine): &(&(Start, _), EngineKind)| {
         engine != EngineKind::HashLife || start.document.grid.is_plane() || (worlds.len(), engines.len()) == (1, 1)
     };
     let cases: Vec<_> =
         worlds.iter().flat_map(|world| engines.iter().map(move |&engine| (world, engine))).filter(suits).collect();
-    let (mut progress, mut mismatch, mut passed) = (Progress::new(), None, 0);
+    let (terminal, mut mismatch, mut passed) = (Terminal::new(), None, 0);
     for &((start, seed), engine) in &cases {
         let (rule, options) = (start.document.rule_name(), options.with_engine(engine));
         let mut show = |done: u64| {
-            progress.show((passed as f64 + done as f64 / args.generations as f64) / cases.len() as f64, || rule.clone())
+            terminal.progress((passed as f64 + done as f64 / args.generations as f64) / cases.len() as f64, &|| {
+                rule.clone()
+            })
         };
-        if let Some(found) =
-            verify(start, args.generations, &|start| Runner::new(start, &options, &0u8.into()), &budget, &mut show)?
-        {
+        let subject = |start: &Start, budget: Budget| Runner::new(start, &options.with_budget(budget), &0u8.into());
+        if let Some(found) = verify(start, args.generations, &subject, &options.budget, &mut show)? {
             mismatch = Some((found, engine.name(), rule, *seed));
             break;
         }
         passed += 1;
     }
-    drop(progress);
+    drop(terminal);
     let names: Vec<&str> =
         engines.iter().filter(|&&kind| cases.iter().any(|case| case.1 == kind)).map(|kind| kind.name()).collect();
     let adapter = engines.contains(&EngineKind::Gpu).then(|| options.gpu().ok().map(|gpu| gpu.name())).flatten();
     if args.json {
         let mismatch = mismatch.as_ref().map(|(found, engine, rule, seed)| {
-            let (generation, cell) = (output::integer(&found.generation), [&found.cell.x, &found.cell.y].map(output::integer));
+            let (generation, cell) = (count::json(&found.generation), [&found.cell.x, &found.cell.y].map(count::json));
             json!({ "engine": engine, "rule": rule, "seed": seed, "generation": generation, "cell": cell, "expected": found.expected, "found": found.found })
         });
         let outcome = json!({ "ok": mismatch.is_none(), "cases": cases.len(), "passed": passed, "generations": args.generations, "engines": names, "adapter": adapter, "mismatch": mismatch });

@@ -1,10 +1,10 @@
 //! Finding adapters, and putting them in the order in which to try them.
 
-use crate::error::{Error, Result, quoted};
+use crate::error::{Error, Remedy, Result, quoted};
 use wgpu::{DeviceType, PowerPreference};
 
-const NO_ADAPTER: &str = "no GPU adapter was found; install a Vulkan driver (on Debian, mesa-vulkan-drivers), \
-                          check WGPU_BACKEND, or use --engine cpu";
+const NO_ADAPTER: &str =
+    "no GPU adapter was found (check WGPU_BACKEND; on Debian, mesa-vulkan-drivers has Vulkan drivers)";
 /// The share of its memory budget, in percent, past which a driver is to refuse memory. It might page it out instead.
 const BUDGET_PERCENT: u8 = 95;
 
@@ -76,6 +76,6 @@ impl super::Gpu {
     /// Opens an adapter for work with no window.
     pub fn open(wanted: Option<&str>) -> Result<Self> {
         first_that_opens(&instance(None), wanted, |adapter| Self::on(adapter, adapter.limits()))
-            .unwrap_or_else(|| Err(Error::input(NO_ADAPTER)))
+            .unwrap_or_else(|| Err(Error::input(NO_ADAPTER).or([Remedy::Engine("cpu")])))
     }
 }

@@ -16,7 +16,7 @@ pub use stream::{Receipt, Stream};
 #[cfg(test)]
 pub use {adapter::rank, ledger::default_ceiling, sabotage::Fuse};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
 use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -63,7 +63,7 @@ impl Gpu {
             ..Default::default()
         });
         let failed =
-            |error| Error::failed(format!("{} cannot be opened: {error}; try another --adapter", describe(&info)));
+            |error| Error::failed(format!("{} cannot be opened: {error}", describe(&info))).or([Remedy::OtherAdapter]);
         let (device, queue) = pollster::block_on(request).map_err(failed)?;
         let faults: Arc<Mutex<Faults>> = Arc::default();
         let reported = faults.clone();
@@ -216,12 +216,10 @@ fn compute_pass<'a>(encoder: &'a mut wgpu::CommandEncoder, label: &str) -> wgpu:
 }
 
 fn out_of_memory() -> Error {
-    Error::limit("the GPU is out of memory; use a smaller grid, or --engine cpu")
+    Error::limit("the GPU is out of memory").or([Remedy::SmallerSize, Remedy::Engine("cpu")])
 }
 
 fn lost(why: &str) -> Error {
     let why = if why.is_empty() { "it was reset or removed" } else { why };
-    Error::failed(format!(
-        "the GPU device was lost ({why}); carry on from the last snapshot or checkpoint with --engine cpu"
-    ))
+    Error::failed(format!("the GPU device was lost ({why})")).or([Remedy::Engine("cpu")])
 }

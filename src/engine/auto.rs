@@ -1,19 +1,24 @@
 //! The `auto` engine: a first guess from the job, then trials of the others while the job still has long to go.
 //!
 //! Trials take a sixth of the time spent so far, at intervals that double, so a right first guess costs little.
+//! A job that stops often to look at its world gives a [`Plan`], so that engines are judged on all of it, looks included.
 
 use super::{Options, Runner, Start, Workload};
+use crate::budget::Budget;
 use crate::count::float;
 use crate::engine::gpu::tune;
-use crate::engine::{Budget, Engine, EngineKind, Setup};
-use crate::error::{ErrorKind, Result};
+use crate::engine::{COPY, Engine, EngineKind, Setup};
+use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::rule::Circuits;
 use num_bigint::BigUint;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// About what one thread takes for a generation of Life on a 64×64 tile, and to move a tile between engines.
 const TILE_SECONDS: f64 = 4e-8;
 const MOVE_SECONDS: f64 = 2e-6;
+/// About what a look at a tile takes, and the extra pass that stopping for it costs.
+const LOOK_SECONDS: f64 = 3e-7;
 const FIRST_REVIEW: f64 = 0.05;
 /// How many more steps like the present one an interactive world is taken to have.
 const STEPS_AHEAD: f64 = 1000.0;
@@ -22,7 +27,7 @@ const LONGEST_PAUSE: f64 = 0.25;
 
 /// About how long the CPU engine would take, if nothing settled and nothing grew.
 fn cpu_seconds(setup: &Setup, work: &Workload, generations: f64) -> f64 {
-    let fits = work.flat && setup.check_memory(work.tiles * 2500.0 * setup.rule.planes() as f64, "").is_ok();
+    let fits = work.flat && setup.budget.fits(work.tiles * 2500.0 * setup.rule.planes() as f64);
     let effort =
         if setup.rule.is_life() { 1.0 } else { Circuits::of(&setup.rule, &setup.grid).inner[0].size() as f64 / 8.0 };
     let threads = (setup.thread_count() as f64).min(work.tiles / 48.0).max(1.0);
@@ -45,7 +50,8 @@ pub fn first_engine(
         return options.build(EngineKind::HashLife, start, generations);
     }
     let fills_grid = !setup.grid.is_finite() || work.fills(&setup.grid);
-    if work.tiles >= 256.0 && fills_grid && (options.interactive || options.adapter.is_some() || seconds > 0.2) {
+    let is_long = options.interactive || options.adapter.is_some() || seconds > 0.2;
+    if work.tiles >= 256.0 && fills_grid && is_long && options.affords_gpu(0.0) {
         match options.gpu() {
             Ok(gpu) => {
                 let cpu_speed = 4096.0 * work.tiles * float(generations).max(1.0)
@@ -55,6 +61,7 @@ pub fn first_engine(
                 if measured.unwrap_or(!gpu.is_software()) {
                     match options.build_over(EngineKind::Gpu, start, generations, old) {
                         Ok(engine) => return Ok(engine),
+                        Err(error) if error.is_stop() => return Err(error),
                         Err(error) => notices.push(format!("using the cpu engine, because {error}")),
                     }
                 }
@@ -65,8 +72,23 @@ pub fn first_engine(
     options.build(EngineKind::Cpu, start, generations)
 }
 
+/// What a job does with its world at each stop.
+type Look = dyn Fn(&mut dyn Engine) -> Result<()> + Send + Sync;
+
+/// A job that is run in many short steps.
+#[derive(Clone)]
+pub struct Plan {
+    /// The generation at which it ends.
+    pub last: BigUint,
+    /// The length of a step.
+    pub every: BigUint,
+    /// Does what the job does after each step, and keeps nothing.
+    pub look: Arc<Look>,
+}
+
 #[derive(Default)]
 pub struct Pilot {
+    plan: Option<Plan>,
     /// Seconds of stepping on the present engine.
     stint: f64,
     /// Seconds and generations since the last review.
@@ -78,6 +100,18 @@ pub struct Pilot {
 }
 
 impl Runner {
+    pub fn plan(&mut self, plan: Plan) {
+        self.pilot.plan = Some(plan);
+    }
+
+    /// Looks at the world. The time that takes counts against the engine.
+    pub fn look<T>(&mut self, look: impl FnOnce(&mut dyn Engine) -> T) -> T {
+        let (start, seen) = (Instant::now(), look(&mut *self.engine));
+        self.pilot.stint += start.elapsed().as_secs_f64();
+        self.pilot.recent.0 += start.elapsed().as_secs_f64();
+        seen
+    }
+
     pub(super) fn advance_by_pilot(&mut self, left: &BigUint, budget: &Budget) -> Result<()> {
         let due = (2.0 * self.pilot.reviewed).max(FIRST_REVIEW);
         let (before, start) = (self.generation().clone(), Instant::now());
@@ -87,58 +121,80 @@ impl Runner {
         self.pilot.stint += seconds;
         self.pilot.recent = (self.pilot.recent.0 + seconds, self.pilot.recent.1 + float(&done));
         match outcome {
-            Err(error) if error.kind() == ErrorKind::Limit => self.escape(left).then_some(()).ok_or(error),
-            Ok(())
-                if self.pilot.stint >= due && (self.options.interactive || done < *left) && !budget.is_cancelled() =>
-            {
-                self.review(&(before + left), left, budget)
+            Err(error) if error.kind() == ErrorKind::Limit => self.escape(left, error),
+            Ok(()) if self.pilot.stint >= due && !self.options.budget.is_spent() => {
+                let target = before + left;
+                let last = self.pilot.plan.as_ref().map_or(&target, |plan| &plan.last).max(&target).clone();
+                if !self.options.interactive && *self.generation() == last {
+                    return Ok(());
+                }
+                // A review that runs out of time or memory leaves the world where it is.
+                self.review(&target, &last, left)
+                    .or_else(|error| if error.kind() == ErrorKind::Failed { Err(error) } else { Ok(()) })
             }
             outcome => outcome,
         }
     }
 
-    fn adopt(&mut self, engine: Box<dyn Engine>) {
+    /// An engine for a copy of the world, in the memory that the present one leaves.
+    fn rival(&self, kind: EngineKind, start: &Start, generations: &BigUint) -> Result<Box<dyn Engine>> {
+        let on_host =
+            self.engine.kind() != EngineKind::Gpu || kind == EngineKind::Gpu || self.options.budget.memory.is_some();
+        let room = self.options.budget.with_slack().less(if on_host { self.engine.bytes() } else { 0.0 });
+        self.options.with_budget(room).build(kind, start, generations)
+    }
+
+    fn adopt(&mut self, mut engine: Box<dyn Engine>) {
+        engine.limit(self.options.engine_budget(&self.engine.setup().grid));
         self.engine = engine;
         // The next review waits as long as this one did, so that two close engines do not trade places often.
-        self.pilot = Pilot {
-            reviewed: self.pilot.reviewed / 2.0,
-            ruled_out: std::mem::take(&mut self.pilot.ruled_out),
-            ..Pilot::default()
-        };
+        let Pilot { reviewed, ruled_out, plan, .. } = std::mem::take(&mut self.pilot);
+        self.pilot = Pilot { reviewed: reviewed / 2.0, ruled_out, plan, ..Pilot::default() };
     }
 
-    /// Moves to an engine that has not yet run out of memory. Returns whether there was one.
-    fn escape(&mut self, left: &BigUint) -> bool {
+    /// A copy of the world, if there is room for one.
+    fn copy(&mut self) -> Result<Start> {
+        let budget = self.options.budget.with_slack();
+        if self.engine.kind() != EngineKind::Gpu || budget.memory.is_some() {
+            budget.check_memory("a copy of this world", self.engine.bytes() * (1.0 + COPY))?;
+        }
+        self.document_within(&budget).map(Start::from)
+    }
+
+    /// Moves to an engine that has not yet run out of memory. If there is none, `error` stands.
+    fn escape(&mut self, left: &BigUint, error: Error) -> Result<()> {
         self.pilot.ruled_out.push(self.engine.kind());
-        let Ok(start) = self.document().map(Start::from) else { return false };
         // A run of more generations than this would never end on the CPU engine.
-        let usable =
-            |kind: &EngineKind| !self.pilot.ruled_out.contains(kind) && (*kind != EngineKind::Cpu || left.bits() <= 32);
-        let other = [EngineKind::Cpu, EngineKind::HashLife]
-            .into_iter()
-            .filter(usable)
-            .find_map(|kind| self.options.build(kind, &start, left).ok());
-        other.map(|engine| self.adopt(engine)).is_some()
+        let usable = |kind: &EngineKind| match kind {
+            _ if self.pilot.ruled_out.contains(kind) => false,
+            EngineKind::HashLife => self.engine.setup().grid.is_plane(),
+            _ => left.bits() <= 32,
+        };
+        let others: Vec<EngineKind> = [EngineKind::Cpu, EngineKind::HashLife].into_iter().filter(usable).collect();
+        let start = others.first().and_then(|_| self.copy().ok());
+        let other = start.and_then(|start| others.into_iter().find_map(|kind| self.rival(kind, &start, left).ok()));
+        other.map(|engine| self.adopt(engine)).ok_or_else(|| error.only(|remedy| !matches!(remedy, Remedy::Engine(_))))
     }
 
-    fn review(&mut self, target: &BigUint, step: &BigUint, budget: &Budget) -> Result<()> {
+    /// `target` is where the present `step` ends, and `last` where the job does.
+    fn review(&mut self, target: &BigUint, last: &BigUint, step: &BigUint) -> Result<()> {
         let (seconds, generations) = std::mem::take(&mut self.pilot.recent);
         let (stint, rate, interactive) = (self.pilot.stint, generations / seconds, self.options.interactive);
         self.pilot.reviewed = stint;
-        let ahead = if interactive { float(step) * STEPS_AHEAD } else { float(&(target - self.generation())) };
+        let ahead = if interactive { float(step) * STEPS_AHEAD } else { float(&(last - self.generation())) };
+        let plan = self.pilot.plan.clone();
         let (setup, current) = (self.engine.setup().clone(), self.engine.kind());
         let allowed = |kind: &EngineKind| *kind != current && !self.pilot.ruled_out.contains(kind);
 
         if current == EngineKind::HashLife {
             // A long stride shows no progress until it ends, so it is taken to be a third done.
-            let expected = if interactive { ahead / rate } else { 2.0 * stint };
-            let floor = Workload { tiles: 0.0, chaotic: false, flat: true };
-            if allowed(&EngineKind::Cpu) && cpu_seconds(&setup, &floor, ahead) < expected {
-                let start = Start::from(self.document()?);
-                if cpu_seconds(&setup, &start.workload(), ahead) < expected
-                    && (!interactive || expected > STEPS_AHEAD / 200.0)
-                {
-                    self.adopt(self.options.build(EngineKind::Cpu, &start, step)?);
+            let expected = if interactive || (plan.is_some() && rate > 0.0) { ahead / rate } else { 2.0 * stint };
+            let looks = plan.map_or(0.0, |plan| ahead / float(&plan.every));
+            let on_cpu = |work: &Workload| cpu_seconds(&setup, work, ahead) + looks * work.tiles * LOOK_SECONDS;
+            if allowed(&EngineKind::Cpu) && on_cpu(&Workload { tiles: 0.0, chaotic: false, flat: true }) < expected {
+                let start = self.copy()?;
+                if on_cpu(&start.workload()) < expected && (!interactive || expected > STEPS_AHEAD / 200.0) {
+                    self.adopt(self.rival(EngineKind::Cpu, &start, step)?);
                 }
             }
             return Ok(());
@@ -159,6 +215,7 @@ impl Runner {
             tiles >= 256.0
                 && remaining > 5.0
                 && stint > 0.5
+                && self.options.affords_gpu(self.engine.bytes())
                 && self.options.gpu().is_ok_and(|gpu| !gpu.is_software() || (stint > 30.0 && !interactive))
         };
         rivals.retain(|&kind| match kind {
@@ -169,14 +226,18 @@ impl Runner {
         if rivals.is_empty() {
             return Ok(());
         }
-        let start = Start::from(self.document()?);
+        let start = self.copy()?;
         for kind in rivals {
-            let most = if interactive { step.clone() } else { target - self.generation() };
-            let Ok(mut rival) = self.options.build(kind, &start, &most) else { continue };
-            let speed = trial(&mut *rival, &most, &budget_for_trial(budget, time)).unwrap_or(0.0);
+            let most = if interactive { step.clone() } else { last - self.generation() };
+            let Ok(mut rival) = self.rival(kind, &start, &most) else { continue };
+            // The caller's slice does not cut a trial short, or one made between two frames could never win.
+            let budget = self.options.budget.at_most(Duration::from_secs_f64(time));
+            let speed = trial(&mut *rival, &most, plan.as_ref(), &budget).unwrap_or(0.0);
             if speed > 1.25 * rate {
-                let rival =
-                    if rival.generation() <= target { rival } else { self.options.build(kind, &start, &most)? };
+                if rival.generation() > target {
+                    drop(rival);
+                    rival = self.rival(kind, &start, &most)?;
+                }
                 self.adopt(rival);
                 break;
             }
@@ -188,21 +249,19 @@ impl Runner {
     }
 }
 
-/// A trial is not cut short by the caller's deadline, or one made between two frames could never win.
-fn budget_for_trial(budget: &Budget, seconds: f64) -> Budget {
-    Budget { deadline: None, ..budget.clone() }.at_most(Duration::from_secs_f64(seconds))
-}
-
-/// The best speed, in generations a second, over steps that grow up to `most`.
-fn trial(engine: &mut dyn Engine, most: &BigUint, budget: &Budget) -> Result<f64> {
-    let (mut step, mut best) = (BigUint::from(64u8).min(most.clone()), 0f64);
+/// The best speed, in generations a second, over rounds that grow up to `most`. With a plan, a round is its steps.
+fn trial(engine: &mut dyn Engine, most: &BigUint, plan: Option<&Plan>, budget: &Budget) -> Result<f64> {
+    let (mut round, mut best) = (BigUint::from(64u8).min(most.clone()), 0f64);
     while !budget.is_spent() {
         let (before, start) = (engine.generation().clone(), Instant::now());
-        engine.advance(&step, budget)?;
-        engine.finish()?;
+        while engine.generation() - &before < round && !budget.is_spent() {
+            engine.advance(plan.map_or(&round, |plan| &plan.every), budget)?;
+            engine.finish()?;
+            plan.map_or(Ok(()), |plan| (plan.look)(engine))?;
+        }
         best = best.max(float(&(engine.generation() - before)) / start.elapsed().as_secs_f64());
-        if step.bits() + 2 < most.bits() {
-            step <<= 2;
+        if round.bits() + 2 < most.bits() {
+            round <<= 2;
         }
     }
     Ok(best)

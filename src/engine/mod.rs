@@ -11,20 +11,21 @@ mod runner;
 mod start;
 mod tile_map;
 
+pub use auto::Plan;
 pub use raster::{FULL, Part, Raster, Values, View, shade};
 pub use runner::{Options, Runner};
 pub use start::{Start, Workload};
 
-use crate::error::Result;
+use crate::budget::Budget;
+use crate::error::{Remedy, Result};
 use crate::geom::{Grid, Rect};
-use crate::memory;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 use crate::soup::Soup;
 use num_bigint::BigUint;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+
+/// About how much memory a copy of a world takes, as a share of what its engine holds.
+pub const COPY: f64 = 0.8;
 
 /// Which engine steps a world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -66,8 +67,8 @@ pub struct Setup {
     pub generation: BigUint,
     /// A ceiling on threads; all cores if `None`.
     pub threads: Option<usize>,
-    /// A ceiling on bytes; most of the machine's if `None`.
-    pub memory: Option<u64>,
+    /// The memory that the engine may hold, and when loading it should give up.
+    pub budget: Budget,
     /// Whether settled and empty tiles may be skipped.
     pub skip: bool,
     /// Whether a window shares the device, and must not be kept waiting.
@@ -76,50 +77,37 @@ pub struct Setup {
 
 impl Setup {
     pub fn new(rule: Rule, grid: Grid) -> Self {
-        Self { rule, grid, generation: BigUint::ZERO, threads: None, memory: None, skip: true, interactive: false }
+        Self {
+            rule,
+            grid,
+            generation: BigUint::ZERO,
+            threads: None,
+            budget: Budget::default(),
+            skip: true,
+            interactive: false,
+        }
     }
 
     pub fn thread_count(&self) -> usize {
         self.threads.map_or(cores(), |threads| threads.clamp(1, cores()))
     }
 
-    pub fn memory_ceiling(&self) -> u64 {
-        self.memory.unwrap_or_else(memory::default_ceiling)
+    /// Refuses a world that would need more than the budget's memory. `other` is an engine that may need less.
+    pub fn check_memory(&self, bytes: f64, other: EngineKind) -> Result<()> {
+        if self.budget.fits(bytes) {
+            Ok(())
+        } else {
+            Err(self.budget.refusal("this world", bytes).or(self.instead(other)))
+        }
     }
 
-    /// Refuses a world that would need more than the ceiling. `advice` names the way out.
-    pub fn check_memory(&self, bytes: f64, advice: &str) -> Result<()> {
-        if (self.memory.is_none() && bytes < 64e6) || bytes <= self.memory_ceiling() as f64 {
-            return Ok(());
-        }
-        Err(memory::refusal(bytes, self.memory_ceiling(), advice))
+    /// The advice to use another engine, if that one runs this grid.
+    fn instead(&self, other: EngineKind) -> Option<Remedy> {
+        (other != EngineKind::HashLife || self.grid.is_plane()).then_some(Remedy::Engine(other.name()))
     }
 
     pub fn odd_phase(&self) -> bool {
         self.rule.odd_phase(&self.generation)
-    }
-}
-
-/// When a call to [`Engine::advance`] should return early.
-#[derive(Clone, Debug, Default)]
-pub struct Budget {
-    pub deadline: Option<Instant>,
-    pub cancel: Option<Arc<AtomicBool>>,
-}
-
-impl Budget {
-    /// This budget, but for `time` at most.
-    pub fn at_most(&self, time: Duration) -> Budget {
-        let deadline = Instant::now() + time;
-        Budget { deadline: Some(self.deadline.map_or(deadline, |own| own.min(deadline))), cancel: self.cancel.clone() }
-    }
-
-    pub fn is_cancelled(&self) -> bool {
-        self.cancel.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed))
-    }
-
-    pub fn is_spent(&self) -> bool {
-        self.is_cancelled() || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 }
 
@@ -154,6 +142,9 @@ pub trait Engine: Send {
     /// The rule, the grid and the current generation.
     fn setup(&self) -> &Setup;
 
+    /// Gives the engine another budget.
+    fn limit(&mut self, budget: Budget);
+
     fn generation(&self) -> &BigUint {
         &self.setup().generation
     }
@@ -182,14 +173,14 @@ pub trait Engine: Send {
     fn write(&mut self, area: &Rect, cells: &Pattern) -> Result<()>;
 
     /// Fills an area of an empty world with a soup.
-    fn seed(&mut self, area: &Rect, soup: &Soup) -> Result<()> {
-        let span = area.span_from(&Default::default());
-        self.setup().check_memory(span.area() / 2.0, "use a smaller --size")?;
-        self.write(area, &soup.pattern(span))
-    }
+    fn seed(&mut self, area: &Rect, soup: &Soup) -> Result<()>;
 
-    /// The cells in an area, or all of them.
-    fn read(&mut self, area: Option<&Rect>) -> Result<Pattern>;
+    /// The cells in an area, or all of them. The copy takes at most [`COPY`] of the engine's own memory.
+    fn read_within(&mut self, area: Option<&Rect>, budget: &Budget) -> Result<Pattern>;
+
+    fn read(&mut self, area: Option<&Rect>) -> Result<Pattern> {
+        self.read_within(area, &Budget::boundless())
+    }
 
     fn stats(&mut self) -> Result<Stats>;
 
@@ -204,6 +195,9 @@ pub trait Engine: Send {
     fn tiles(&self) -> usize {
         0
     }
+
+    /// About how much memory the engine holds.
+    fn bytes(&self) -> f64;
 
     /// Cell updates really computed so far, without skipped or hashed ones. `None` where that is not known.
     fn computed_updates(&mut self) -> Result<Option<f64>> {

@@ -1,10 +1,12 @@
 //! The reference engine: the definition of the right answer. It steps one cell at a time, and shares no stepping,
 //! circuit or edge code with the other engines.
 
-use super::{Budget, Engine, EngineKind, Raster, Setup, Stats, View, at_most, shade};
+use super::{Engine, EngineKind, Raster, Setup, Stats, View, at_most, shade};
+use crate::budget::Budget;
 use crate::error::Result;
 use crate::geom::{Grid, Point, Rect, Span, Topology};
-use crate::pattern::Pattern;
+use crate::pattern::{CellBuilder, Pattern};
+use crate::soup::Soup;
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
@@ -14,7 +16,6 @@ type Cell = (i64, i64);
 const PAGE: i64 = 16;
 type Page = [[u8; PAGE as usize]; PAGE as usize];
 const PAGE_BYTES: f64 = 4.0 * size_of::<Page>() as f64;
-const ADVICE: &str = "the reference engine is for small worlds, so use --engine auto";
 
 /// The cell that stands at (u, v), which is at most one step outside the grid. Counts from the top-left cell.
 fn across_edge(grid: &Grid, u: i64, v: i64) -> Option<Cell> {
@@ -118,6 +119,7 @@ impl ReferenceEngine {
         seen
     }
 
+    /// Steps one generation, or none if the whole job's time ends first.
     fn step(&mut self) -> Result<()> {
         // Being a neighbour is mutual, so only the pages around non-zero cells can hold any next time.
         let mut near: rustc_hash::FxHashSet<Cell> = self.pages.keys().copied().collect();
@@ -125,11 +127,17 @@ impl ReferenceEngine {
         let inner =
             |x: i64, y: i64| well_inside(x, self.setup.grid.width()) && well_inside(y, self.setup.grid.height());
         for (x, y, _) in self.non_zero().filter(|&(x, y, _)| !inner(x, y)) {
+            if self.setup.budget.is_spent() {
+                return Ok(());
+            }
             near.extend(self.around(x, y).flatten().map(page_of));
         }
-        self.setup.check_memory(near.len() as f64 * PAGE_BYTES, ADVICE)?;
+        self.setup.check_memory(near.len() as f64 * PAGE_BYTES, EngineKind::Auto)?;
         let (lives, mut next, mut computed) = (self.lives(), FxHashMap::default(), 0.0);
         for &page in &near {
+            if self.setup.budget.is_spent() {
+                return Ok(());
+            }
             let (seen, inside, mut states) = (self.with_ring(page), self.cells_of(page), Page::default());
             for (rows, states) in seen.windows(3).zip(&mut states).take(inside.height() as usize) {
                 // A column of the 3×3 square, as the bits of its eastern one. The square then moves east a cell at a time.
@@ -161,10 +169,18 @@ impl Engine for ReferenceEngine {
         &self.setup
     }
 
+    fn limit(&mut self, budget: Budget) {
+        self.setup.budget = budget;
+    }
+
+    fn bytes(&self) -> f64 {
+        self.pages.len() as f64 * PAGE_BYTES
+    }
+
     fn advance(&mut self, generations: &BigUint, budget: &Budget) -> Result<()> {
         for _ in 0..at_most(generations, u64::MAX) {
             self.step()?;
-            if budget.is_spent() {
+            if budget.is_spent() || self.setup.budget.is_spent() {
                 break;
             }
         }
@@ -173,23 +189,34 @@ impl Engine for ReferenceEngine {
 
     fn write(&mut self, area: &Rect, cells: &Pattern) -> Result<()> {
         let anchor = self.setup.grid.anchor();
-        self.setup.check_memory(4.0 * cells.occupied_squares(5) * PAGE_BYTES, ADVICE)?;
+        self.setup.check_memory(4.0 * cells.occupied_squares(5) * PAGE_BYTES, EngineKind::Auto)?;
         cells.flat_bounds(&anchor)?;
         let area = area.span_from(&anchor);
         for (x, y, _) in self.non_zero().filter(|&(x, y, _)| area.has(x, y)).collect::<Vec<_>>() {
             put(&mut self.pages, (x, y), 0);
         }
         cells.for_each_run(&anchor, |run| {
-            (run.x..run.x + run.length).for_each(|x| put(&mut self.pages, (x, run.y), run.state));
-            Ok(())
+            (run.x..run.x + run.length).try_for_each(|x| {
+                put(&mut self.pages, (x, run.y), run.state);
+                if x % PAGE == 0 { self.setup.budget.check() } else { Ok(()) }
+            })
         })
     }
 
-    fn read(&mut self, area: Option<&Rect>) -> Result<Pattern> {
-        let anchor: Point = self.setup.grid.anchor();
+    fn seed(&mut self, area: &Rect, soup: &Soup) -> Result<()> {
+        let span = area.span_from(&Point::default());
+        self.setup.check_memory(span.in_tiles(PAGE, PAGE).area() * PAGE_BYTES, EngineKind::Auto)?;
+        self.write(area, &soup.pattern(span, &self.setup.budget)?)
+    }
+
+    fn read_within(&mut self, area: Option<&Rect>, budget: &Budget) -> Result<Pattern> {
+        let (anchor, mut builder): (Point, _) =
+            (self.setup.grid.anchor(), CellBuilder::new(self.setup.rule.planes(), budget));
         let area = area.map(|area| area.span_from(&anchor));
-        Ok(Pattern::from_cells(self.non_zero().filter(|&(x, y, _)| area.is_none_or(|area| area.has(x, y))))
-            .moved(&anchor))
+        for (x, y, state) in self.non_zero().filter(|&(x, y, _)| area.is_none_or(|area| area.has(x, y))) {
+            builder.add(x, y, state)?;
+        }
+        Ok(builder.finish()?.moved(&anchor))
     }
 
     fn stats(&mut self) -> Result<Stats> {

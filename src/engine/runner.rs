@@ -1,20 +1,27 @@
 //! Starts the engine that was asked for, or under `auto` keeps a world on the fastest one.
 
 use super::{Start, auto};
+use crate::budget::Budget;
 use crate::count;
 use crate::device::Gpu;
 use crate::engine::cpu::CpuEngine;
 use crate::engine::gpu::{self, GpuEngine, Shape, Task, Tuning, tune};
 use crate::engine::hashlife::HashLifeEngine;
 use crate::engine::reference::ReferenceEngine;
-use crate::engine::{Budget, Engine, EngineKind, Setup, at_most};
+use crate::engine::{COPY, Engine, EngineKind, Setup, at_most};
 use crate::error::{Error, Result};
 use crate::format::{Document, Info};
+use crate::geom::Grid;
 use num_bigint::BigUint;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 /// A job must be expected to last this many seconds before a tuning trial is run for it unasked.
 const WORTH_TUNING: f64 = 300.0;
+/// About how long copying a world takes, for each byte that its engine holds.
+const COPY_SECONDS: f64 = 2.5e-9;
+/// About the memory that a GPU's driver and shader compiler take for themselves.
+const DRIVER_BYTES: f64 = 140e6;
 
 /// What a world may run on. Clones share one GPU device.
 #[derive(Clone)]
@@ -22,7 +29,9 @@ pub struct Options {
     pub engine: EngineKind,
     pub adapter: Option<String>,
     pub threads: Option<usize>,
-    pub memory: Option<u64>,
+    pub budget: Budget,
+    /// Whether the world will be copied out of its engine, which must then leave room for the copy.
+    pub copies: bool,
     pub skip: bool,
     /// A GPU kernel shape to use as it is, in place of the tuned one.
     pub shape: Option<Shape>,
@@ -37,7 +46,8 @@ impl Default for Options {
             engine: EngineKind::Auto,
             adapter: None,
             threads: None,
-            memory: None,
+            budget: Budget::default(),
+            copies: false,
             skip: true,
             shape: None,
             interactive: false,
@@ -51,19 +61,41 @@ impl Options {
         Options { engine, ..self.clone() }
     }
 
+    pub fn with_budget(&self, budget: Budget) -> Options {
+        Options { budget, ..self.clone() }
+    }
+
     /// The device, opened on first use.
     pub fn gpu(&self) -> Result<&Gpu> {
         self.device.get_or_init(|| Gpu::open(self.adapter.as_deref())).as_ref().map_err(Error::clone)
     }
 
+    /// The part of the budget that an engine may have.
+    pub(super) fn engine_budget(&self, grid: &Grid) -> Budget {
+        // On the plane, `auto` needs a copy to move a world off an engine that is full.
+        let copies = self.copies || (self.engine == EngineKind::Auto && grid.is_plane());
+        let has_driver = self.engine == EngineKind::Gpu || self.device.get().is_some();
+        // The driver counts towards a ceiling that the user has set, unless that is so low that it can only be for cells.
+        let ceiling =
+            self.budget.memory.map(|bytes| bytes as f64).filter(|&bytes| has_driver && bytes > DRIVER_BYTES / 4.0);
+        let driver = ceiling.map_or(0.0, |ceiling| (DRIVER_BYTES / ceiling).min(0.7));
+        self.budget.share((1.0 - driver) / if copies { 1.0 + COPY } else { 1.0 })
+    }
+
+    /// Whether `auto` may open a device, beside so many bytes that are in use.
+    pub fn affords_gpu(&self, bytes: f64) -> bool {
+        let fits = |ceiling: u64| 2.0 * (bytes + DRIVER_BYTES) <= ceiling as f64;
+        self.device.get().is_some() || self.adapter.is_some() || self.budget.memory.is_none_or(fits)
+    }
+
     pub fn setup(&self, document: &Document) -> Setup {
-        let Options { threads, memory, skip, interactive, .. } = *self;
+        let Options { threads, skip, interactive, .. } = *self;
         Setup {
             rule: document.rule,
             grid: document.grid,
             generation: document.generation.clone(),
             threads,
-            memory,
+            budget: self.engine_budget(&document.grid),
             skip,
             interactive,
         }
@@ -74,16 +106,17 @@ impl Options {
         Task::new(start, &self.setup(&start.document))
     }
 
-    fn gpu_engine(&self, start: &Start, generations: &BigUint) -> Result<GpuEngine> {
-        let (gpu, setup, task) = (self.gpu()?, self.setup(&start.document), self.task(start));
+    fn gpu_engine(&self, start: &Start, setup: Setup, generations: &BigUint) -> Result<GpuEngine> {
+        let (gpu, task) = (self.gpu()?, self.task(start));
         let guess = tune::guessed(gpu, &task);
         let seconds = task.cells() * count::float(generations) / guess.speed;
+        let seconds = seconds.min(self.budget.time_left().as_secs_f64());
         let is_long = seconds > WORTH_TUNING && start.soup.is_some() && !task.sparse;
         let mut tuned = tune::remembered(gpu, &task);
         if tuned.is_none() && is_long && self.shape.is_none() && !self.interactive {
             gpu::bytes_for(gpu, &setup, &guess.shape, task.tiles(&guess.shape))?;
             // The job itself says what is wrong, if no shape could be tried.
-            tuned = tune::trial(gpu, &task, &Budget::default(), &Default::default()).ok();
+            tuned = tune::trial(gpu, &task, &self.budget, &Default::default()).ok();
         }
         let tuned = tuned.unwrap_or(guess);
         GpuEngine::new(gpu, setup, Tuning { shape: self.shape.unwrap_or(tuned.shape), ..tuned })
@@ -91,9 +124,14 @@ impl Options {
 
     /// An engine of a named kind that holds `start`, ready to run about `generations`.
     pub(super) fn build(&self, kind: EngineKind, start: &Start, generations: &BigUint) -> Result<Box<dyn Engine>> {
-        let setup = self.setup(&start.document);
+        let mut setup = self.setup(&start.document);
+        // While the engine is filled, the cells are also in the document, and in a copy lined up with its tiles.
+        let (own, loading) = (setup.budget.clone(), self.budget.with_slack().less(2.5 * start.document.cells.bytes()));
+        if start.document.cells.bytes() > 1e6 && loading.room() < own.room() {
+            setup.budget = loading;
+        }
         let mut engine: Box<dyn Engine> = match kind {
-            EngineKind::Gpu => Box::new(self.gpu_engine(start, generations)?),
+            EngineKind::Gpu => Box::new(self.gpu_engine(start, setup, generations)?),
             EngineKind::Auto | EngineKind::Cpu => Box::new(CpuEngine::new(setup)?),
             EngineKind::HashLife => Box::new(HashLifeEngine::new(setup)?),
             EngineKind::Reference => Box::new(ReferenceEngine::new(setup)),
@@ -103,6 +141,7 @@ impl Options {
         } else if let Some(bounds) = start.document.cells.bounds() {
             engine.write(&bounds, &start.document.cells)?;
         }
+        engine.limit(own);
         if generations.bits() > 0 {
             engine.warm_up(at_most(generations, u64::MAX))?;
         }
@@ -175,31 +214,48 @@ impl Runner {
         if *self.generation() == target { self.engine.finish() } else { Ok(()) }
     }
 
-    /// Steps towards generation `target`, and returns whether it is reached.
-    pub fn advance_to(&mut self, target: &BigUint, budget: &Budget) -> Result<bool> {
+    /// Steps towards generation `target` for about `time`, or until the budget is spent. Returns whether it is reached.
+    pub fn advance_to(&mut self, target: &BigUint, time: Duration) -> Result<bool> {
+        let slice = self.options.budget.at_most(time);
         while self.generation() < target {
             let left = target - self.generation();
             if self.options.engine == EngineKind::Auto {
-                self.advance_by_pilot(&left, budget)
+                self.advance_by_pilot(&left, &slice)
             } else {
-                self.advance_engine(&left, budget)
+                self.advance_engine(&left, &slice)
             }?;
-            if budget.is_spent() {
+            if slice.is_spent() {
                 break;
             }
         }
         Ok(self.generation() >= target)
     }
 
-    /// Steps all the way, whatever the deadline, unless cancelled.
-    pub fn advance(&mut self, generations: impl Into<BigUint>, budget: &Budget) -> Result<()> {
+    /// Steps all the way. It is an error if the budget is spent first.
+    pub fn advance(&mut self, generations: impl Into<BigUint>) -> Result<()> {
         let target = self.generation() + generations.into();
-        let reached = self.advance_to(&target, &Budget { deadline: None, ..budget.clone() })?;
-        if reached { Ok(()) } else { Err(Error::interrupted("interrupted")) }
+        loop {
+            self.options.budget.check()?;
+            if self.advance_to(&target, Duration::MAX)? {
+                return Ok(());
+            }
+        }
     }
 
+    /// About how long a copy of the world takes to make.
+    pub fn copy_time(&self) -> Duration {
+        Duration::from_secs_f64(self.engine.bytes() * COPY_SECONDS)
+    }
+
+    /// A copy of the world, whatever the budget's time.
     pub fn document(&mut self) -> Result<Document> {
+        self.document_within(&Budget::boundless())
+    }
+
+    /// A copy of the world, unless `budget`'s time ends first.
+    pub fn document_within(&mut self, budget: &Budget) -> Result<Document> {
         let Setup { rule, grid, generation, .. } = self.engine.setup().clone();
-        Ok(Document { cells: self.engine.read(None)?, rule, grid, generation, info: self.info.clone() })
+        let cells = self.engine.read_within(None, &budget.with_any_memory())?;
+        Ok(Document { cells, rule, grid, generation, info: self.info.clone() })
     }
 }

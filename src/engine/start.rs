@@ -1,6 +1,6 @@
 //! What a world starts from, and how much work it is.
 
-use crate::engine::Setup;
+use crate::budget::Budget;
 use crate::error::Result;
 use crate::format::Document;
 use crate::geom::{Grid, Point, Rect};
@@ -23,11 +23,9 @@ impl From<Document> for Start {
 
 impl Start {
     /// The document with the soup's cells in it, made without an engine.
-    pub fn into_document(self, setup: &Setup) -> Result<Document> {
+    pub fn into_document(self, budget: &Budget) -> Result<Document> {
         let Some((area, soup)) = self.soup else { return Ok(self.document) };
-        let area = area.span_from(&Point::default());
-        setup.check_memory(area.area() / 5.0, "use a smaller --size")?;
-        Ok(Document { cells: soup.pattern(area), ..self.document })
+        Ok(Document { cells: soup.pattern(area.span_from(&Point::default()), budget)?, ..self.document })
     }
 
     /// The grid's size, or on an infinite one that of a square with as much life in it.

@@ -1,6 +1,8 @@
 //! A series of pictures: an animated GIF, or raw frames for a video encoder.
 
-use super::Image;
+use super::{Framing, Image};
+use crate::budget::Budget;
+use crate::engine::Engine;
 use crate::error::{Error, Result};
 use std::io::Write;
 
@@ -25,7 +27,19 @@ impl<'a> Film<'a> {
         Film::Blank(Some(out), (100.0 / frames_a_second).round().clamp(2.0, 60_000.0) as u16)
     }
 
-    pub fn add(&mut self, image: &Image) -> Result<()> {
+    /// About the memory that a GIF's frame takes, with its compressed copy.
+    pub fn gif_bytes(framing: &Framing) -> f64 {
+        2.0 * f64::from(framing.size().0) * f64::from(framing.size().1)
+    }
+
+    pub fn shoot(&mut self, framing: &Framing, engine: &mut dyn Engine, budget: &Budget) -> Result<()> {
+        match self {
+            Film::Raw(out) => framing.write_rgb(engine, budget, out),
+            _ => self.add(&framing.paint(engine, budget)?),
+        }
+    }
+
+    fn add(&mut self, image: &Image) -> Result<()> {
         let (width, height) = (image.width as u16, image.height as u16);
         match self {
             Film::Raw(out) => Ok(out.write_all(&image.rgb())?),
@@ -52,7 +66,7 @@ impl<'a> Film<'a> {
 
     pub fn finish(self) -> Result<()> {
         match self {
-            Film::Blank(..) => Ok(()),
+            Film::Blank(..) => Err(Error::failed("no frame was made")),
             Film::Gif(encoder, _) => Ok(encoder.into_inner().map_err(unwritten)?.flush()?),
             Film::Raw(out) => Ok(out.flush()?),
         }

@@ -5,17 +5,21 @@ pub mod plot;
 
 pub use film::Film;
 
+use crate::budget::Budget;
 use crate::engine::{Engine, View};
 use crate::error::{Error, Result};
 use crate::format::atomic;
 use crate::geom::{Grid, Point, Rect};
 use crate::render::{Colour, Palette, Theme};
 use num_bigint::BigInt;
+use std::io::Write;
 use std::path::Path;
 
 const LONGEST_SIDE: u32 = 16_384;
 /// From this many pixels a cell, lines are drawn between cells.
 const LINES_FROM: u32 = 8;
+/// The most pixels that are painted at once.
+const BAND: u32 = 1 << 21;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scale {
@@ -98,30 +102,66 @@ impl Framing {
         Rect::sized(&corner, BigInt::from(*width) << scale, BigInt::from(*height) << scale)
     }
 
-    pub fn paint(&self, engine: &mut dyn Engine) -> Result<Image> {
-        let (palette, states, (width, height)) = (self.theme.palette(), engine.setup().rule.states(), self.size());
+    /// The picture's colours, and the index of the lines between cells if it has them.
+    fn colours(&self, states: u16) -> (Vec<Colour>, Option<u8>) {
+        let palette = self.theme.palette();
         let mut colours: Vec<Colour> = match self.view.scale {
             0 => (0..states).map(|state| palette.state(state as u8, states)).collect(),
             _ => (0..=255u8).map(|tone| palette.toned(f32::from(tone) / 255.0)).collect(),
         };
         let line = u8::try_from(colours.len()).ok().filter(|_| self.pixels >= LINES_FROM);
         colours.extend(line.map(|_| palette.lines));
-        let mut indices = Vec::with_capacity(width as usize * height as usize);
-        // In bands, so that a large picture never needs a large raster.
-        for top in (0..self.view.height).step_by(1024) {
+        (colours, line)
+    }
+
+    /// Hands over the picture from the top, as images of a few rows, so that a large one never needs much memory.
+    fn paint_bands(
+        &self,
+        engine: &mut dyn Engine,
+        budget: &Budget,
+        mut take: impl FnMut(&Image) -> Result<()>,
+    ) -> Result<()> {
+        let ((colours, line), width) = (self.colours(engine.setup().rule.states()), self.size().0);
+        let (mut image, rows) =
+            (Image { width, height: 0, indices: Vec::new(), colours }, (BAND / width / self.pixels).max(1));
+        for top in (0..self.view.height).step_by(rows as usize) {
+            budget.check()?;
             let corner = self.view.corner.plus(&Point::new(0, top));
-            let band = engine.rasterise(&View { corner, height: (self.view.height - top).min(1024), ..self.view })?;
+            let band = engine.rasterise(&View { corner, height: (self.view.height - top).min(rows), ..self.view })?;
+            image.height = band.view.height * self.pixels;
+            image.indices.clear();
             for (row, y) in
                 band.values.chunks(self.view.width as usize).flat_map(|row| (0..self.pixels).map(move |y| (row, y)))
             {
                 for &value in row {
                     let index =
                         if self.view.scale == 0 { value as u8 } else { (Palette::tone(value) * 255.0).round() as u8 };
-                    indices.extend((0..self.pixels).map(|x| line.filter(|_| x == 0 || y == 0).unwrap_or(index)));
+                    image.indices.extend((0..self.pixels).map(|x| line.filter(|_| x == 0 || y == 0).unwrap_or(index)));
                 }
             }
+            take(&image)?;
         }
-        Ok(Image { width, height, indices, colours })
+        Ok(())
+    }
+
+    /// The whole picture, at a byte a pixel.
+    pub fn paint(&self, engine: &mut dyn Engine, budget: &Budget) -> Result<Image> {
+        let (width, height) = self.size();
+        let mut indices = Vec::with_capacity(width as usize * height as usize);
+        self.paint_bands(engine, budget, |band| {
+            indices.extend_from_slice(&band.indices);
+            Ok(())
+        })?;
+        Ok(Image { width, height, indices, colours: self.colours(engine.setup().rule.states()).0 })
+    }
+
+    /// Writes the picture as three bytes a pixel.
+    pub fn write_rgb(&self, engine: &mut dyn Engine, budget: &Budget, out: &mut dyn Write) -> Result<()> {
+        self.paint_bands(engine, budget, |band| Ok(out.write_all(&band.rgb())?))
+    }
+
+    pub fn save_png(&self, engine: &mut dyn Engine, budget: &Budget, path: &Path) -> Result<()> {
+        save_png(path, self.size(), |out| self.write_rgb(engine, budget, out))
     }
 }
 
@@ -129,17 +169,17 @@ impl Image {
     pub fn rgb(&self) -> Vec<u8> {
         self.indices.iter().flat_map(|&index| self.colours[usize::from(index)]).collect()
     }
-
-    pub fn save_png(&self, path: &Path) -> Result<()> {
-        save_png(path, (self.width, self.height), &self.rgb())
-    }
 }
 
-fn save_png(path: &Path, (width, height): (u32, u32), rgb: &[u8]) -> Result<()> {
+/// `fill` writes the pixels, three bytes each.
+fn save_png(path: &Path, (width, height): (u32, u32), fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     atomic::write(path, |file| {
         let mut encoder = png::Encoder::new(file, width, height);
         encoder.set_color(png::ColorType::Rgb);
-        let write = |mut writer: png::Writer<_>| writer.write_image_data(rgb).and_then(|()| writer.finish());
-        Ok(encoder.write_header().and_then(write).map_err(std::io::Error::from)?)
+        let mut writer = encoder.write_header().map_err(std::io::Error::from)?;
+        let mut pixels = writer.stream_writer_with_size(1 << 16).map_err(std::io::Error::from)?;
+        fill(&mut pixels)?;
+        pixels.finish().map_err(std::io::Error::from)?;
+        Ok(writer.finish().map_err(std::io::Error::from)?)
     })
 }

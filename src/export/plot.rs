@@ -71,6 +71,6 @@ impl Chart<'_> {
     pub fn save(&self, path: &Path) -> Result<()> {
         let mut rgb = vec![0; (SIZE.0 * SIZE.1 * 3) as usize];
         self.draw(&mut rgb).map_err(|error| Error::failed(format!("the chart cannot be drawn: {error}")))?;
-        super::save_png(path, SIZE, &rgb)
+        super::save_png(path, SIZE, |out| Ok(out.write_all(&rgb)?))
     }
 }

@@ -1,31 +1,114 @@
 //! Writes a file so that it is either whole or untouched.
 
 use crate::error::{Error, Result};
+use same_file::Handle;
+use std::fs::{File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use tempfile::NamedTempFile;
 
-/// A temporary file beside the real target of `path`, with the permissions that the target should end up with.
-fn draft(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_path_buf());
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".vastlife-");
-    match target.metadata() {
-        Ok(old) if old.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-        Ok(old) if old.permissions().readonly() => return Err(io::ErrorKind::PermissionDenied.into()),
-        Ok(old) => drop(builder.permissions(old.permissions())),
-        #[cfg(unix)]
-        Err(_) => drop(builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666))),
-        #[cfg(not(unix))]
-        Err(_) => {}
-    }
-    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    Ok((builder.tempfile_in(folder).map_err(|error| error.kind())?, target))
+/// As many links as Linux follows.
+const MOST_LINKS: usize = 40;
+
+/// The temporary files that exist now.
+fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
+    static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Pipes and devices cannot be replaced, so they are written in place.
-fn is_stream(path: &Path) -> bool {
-    path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+/// Removes every temporary file, for a process that is about to exit in the middle of its work. No other is made.
+pub fn abandon_drafts() {
+    let drafts = drafts();
+    drafts.iter().for_each(|draft| _ = std::fs::remove_file(draft));
+    std::mem::forget(drafts);
+}
+
+/// Keeps a temporary file's path in [`drafts`].
+struct Listed(PathBuf);
+
+impl Drop for Listed {
+    fn drop(&mut self) {
+        drafts().retain(|draft| *draft != self.0);
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The path, and then each one that its links lead to, whether or not a file is at the end.
+fn chain(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let follow = |link: &PathBuf| Some(folder_of(link).join(link.read_link().ok()?));
+    std::iter::successors(Some(path.to_path_buf()), follow).take(MOST_LINKS)
+}
+
+/// The file that writing to `path` would make or replace.
+pub fn target(path: &Path) -> PathBuf {
+    let last = chain(path).last().unwrap_or_default();
+    let real = folder_of(&last).canonicalize().ok().zip(last.file_name());
+    real.map(|(folder, name)| folder.join(name)).unwrap_or(last)
+}
+
+/// Gives a draft the owner, group and mode of the file that it replaces, as far as this user may.
+fn inherit(draft: &File, old: &Metadata) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        _ = fchown(draft, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(draft, None, Some(old.gid())));
+    }
+    _ = draft.set_permissions(old.permissions());
+}
+
+/// A temporary file beside `target`, with the permissions that the target should end up with.
+fn draft(target: &Path) -> io::Result<(NamedTempFile, Listed)> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".vastlife-");
+    let old = match target.metadata() {
+        Ok(old) if old.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+        Ok(old) if old.permissions().readonly() => return Err(io::ErrorKind::PermissionDenied.into()),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+        old => old.ok(),
+    };
+    #[cfg(unix)]
+    if old.is_none() {
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    }
+    let mut drafts = drafts();
+    let file = builder.tempfile_in(folder_of(target)).map_err(|error| error.kind())?;
+    drafts.push(file.path().into());
+    old.inspect(|old| inherit(file.as_file(), old));
+    let listed = Listed(file.path().into());
+    Ok((file, listed))
+}
+
+/// Where output goes that is not a file to replace.
+enum Stream {
+    Output,
+    Messages,
+    /// A pipe, a device, or another file that the shell opened for us.
+    Other,
+}
+
+fn stream(path: &Path) -> Option<Stream> {
+    if !path.metadata().is_ok_and(|found| found.is_file()) {
+        return (path.exists() && !path.is_dir()).then_some(Stream::Other);
+    }
+    let is = |ours: io::Result<Handle>| Handle::from_path(path).is_ok_and(|file| ours.is_ok_and(|ours| ours == file));
+    let descriptors = Path::new("/dev/fd").canonicalize().ok();
+    if is(Handle::stdout()) {
+        Some(Stream::Output)
+    } else if is(Handle::stderr()) {
+        Some(Stream::Messages)
+    } else {
+        let inherited = |step: PathBuf| descriptors.is_some() && folder_of(&step).canonicalize().ok() == descriptors;
+        chain(path).any(inherited).then_some(Stream::Other)
+    }
+}
+
+/// Whether writing to `path` adds to something and replaces nothing.
+pub fn is_stream(path: &Path) -> bool {
+    stream(path).is_some()
 }
 
 fn unwritable(path: &Path, error: io::Error) -> Error {
@@ -36,18 +119,26 @@ fn unwritable(path: &Path, error: io::Error) -> Error {
 
 /// Finds out now whether [`write`] could create the file later.
 pub fn check(path: &Path) -> Result<()> {
-    if is_stream(path) { Ok(()) } else { draft(path).map(drop).map_err(|error| unwritable(path, error)) }
+    if is_stream(path) { Ok(()) } else { draft(&target(path)).map(drop).map_err(|error| unwritable(path, error)) }
 }
 
 pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    if is_stream(path) {
-        let mut stream = std::fs::File::create(path).map_err(|error| unwritable(path, error))?;
-        return fill(&mut stream).map_err(|error| error.in_output(path.display()));
-    }
-    let (mut file, target) = draft(path).map_err(|error| unwritable(path, error))?;
-    let written = fill(file.as_file_mut()).and_then(|()| {
-        file.as_file().sync_all()?;
-        Ok(file.persist(target).map(drop).map_err(|error| error.error)?)
-    });
+    let written = if let Some(stream) = stream(path) {
+        let mut out: Box<dyn Write> = match stream {
+            Stream::Output => Box::new(io::stdout().lock()),
+            Stream::Messages => Box::new(io::stderr()),
+            Stream::Other => {
+                Box::new(File::options().append(true).open(path).map_err(|error| unwritable(path, error))?)
+            }
+        };
+        fill(&mut out).and_then(|()| Ok(out.flush()?))
+    } else {
+        let target = target(path);
+        let (mut file, _listed) = draft(&target).map_err(|error| unwritable(path, error))?;
+        fill(file.as_file_mut()).and_then(|()| {
+            file.as_file().sync_all()?;
+            Ok(file.persist(target).map(drop).map_err(|error| error.error)?)
+        })
+    };
     written.map_err(|error| error.in_output(path.display()))
 }

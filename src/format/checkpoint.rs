@@ -1,6 +1,7 @@
 //! Checkpoint files: a job's own state as JSON, and its worlds as trees. `docs/formats.md` gives the layout.
 
-use super::{Document, Info, atomic, number};
+use super::{Document, Info, atomic, number, unreadable};
+use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::geom::{Grid, Point};
 use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL, Leaf, PerSquare, Store, is_leaf};
@@ -9,10 +10,11 @@ use crate::rule::RuleSpec;
 use flate2::{CrcReader, CrcWriter};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-const MAGIC: &str = "vastlife checkpoint ";
+pub const MAGIC: &str = "vastlife checkpoint ";
 const VERSION: u32 = 1;
 /// The first byte of each record of a tree.
 const LEAF: u8 = b'L';
@@ -37,12 +39,18 @@ struct Header {
     worlds: Vec<World>,
 }
 
+/// Not inlined, or its bytes would be on the stack at every level of a deep tree.
+#[inline(never)]
+fn write_leaf(planes: &[Leaf], out: &mut impl Write) -> io::Result<()> {
+    out.write_all(&[LEAF])?;
+    planes.iter().try_for_each(|plane| out.write_all(plane.map(u32::to_le_bytes).as_flattened()))
+}
+
 /// Writes a square after those that it is made of, and returns its number in the file, counted from 1.
 fn write_square(store: &Store, id: Id, numbers: &mut (PerSquare<u32>, u32), out: &mut impl Write) -> io::Result<u32> {
     if id != EMPTY && *numbers.0.get(id) == 0 {
         if is_leaf(id) {
-            out.write_all(&[LEAF])?;
-            store.leaf(id).iter().try_for_each(|plane| out.write_all(plane.map(u32::to_le_bytes).as_flattened()))?;
+            write_leaf(store.leaf(id), out)?;
         } else {
             let mut children = [[0; 4]; 4];
             for (bytes, child) in children.iter_mut().zip(store.children(id)) {
@@ -57,7 +65,24 @@ fn write_square(store: &Store, id: Id, numbers: &mut (PerSquare<u32>, u32), out:
     Ok(*numbers.0.get(id))
 }
 
+fn write_tree(cells: &Pattern, out: &mut impl Write) -> io::Result<()> {
+    write_square(cells.store(), cells.root().id, &mut (PerSquare::new(), 0), out)?;
+    out.write_all(&[END])
+}
+
+/// A short text that changes when a world's cells, rule, grid or generation do.
+pub fn fingerprint(world: &Document) -> Result<String> {
+    let (mut sum, Point { x, y }) = (CrcWriter::new(io::sink()), &world.cells.root().origin);
+    write!(sum, "{} {} {x} {y}", world.rule_name(), world.generation)?;
+    write_tree(&world.cells, &mut sum)?;
+    Ok(format!("{:08x}", sum.crc().sum()))
+}
+
 pub fn write(path: &Path, job: Value, worlds: &[&Document]) -> Result<()> {
+    worlds.iter().try_for_each(|world| world.check_numbers())?;
+    if worlds.iter().any(|world| world.cells.root().level > DEEPEST + 1) {
+        return Err(Error::limit(format!("the world is past the limit of {DEEPEST} on tree depth")));
+    }
     let describe = |world: &&Document| World {
         rule: format!("{}{}", world.rule.stored_name(), world.grid),
         generation: world.generation.to_string(),
@@ -71,10 +96,7 @@ pub fn write(path: &Path, job: Value, worlds: &[&Document]) -> Result<()> {
     atomic::write(path, |file| {
         let mut out = BufWriter::with_capacity(1 << 16, CrcWriter::new(file));
         writeln!(out, "{MAGIC}{VERSION}\n{header}")?;
-        for world in worlds {
-            write_square(world.cells.store(), world.cells.root().id, &mut (PerSquare::new(), 0), &mut out)?;
-            out.write_all(&[END])?;
-        }
+        worlds.iter().try_for_each(|world| write_tree(&world.cells, &mut out))?;
         out.flush()?;
         let sum = out.get_ref().crc().sum();
         Ok(out.get_mut().get_mut().write_all(&sum.to_le_bytes())?)
@@ -91,7 +113,7 @@ fn read_words(input: &mut impl Read, words: &mut [u32]) -> Result<()> {
     Ok(())
 }
 
-fn read_world(world: World, input: &mut impl Read) -> Result<Document> {
+fn read_world(world: World, input: &mut impl Read, budget: &Budget) -> Result<Document> {
     let spec = RuleSpec::parse_stored(&world.rule)?;
     if !(1..=8).contains(&world.planes) {
         return Err(damaged("a wrong number of planes"));
@@ -99,6 +121,7 @@ fn read_world(world: World, input: &mut impl Read) -> Result<Document> {
     let (mut store, mut leaf) = (Store::new(world.planes), vec![Leaf::default(); world.planes]);
     let mut squares: Vec<(Id, u32)> = vec![(EMPTY, 0)];
     loop {
+        budget.check_memory("the saved world", (store.bytes() + size_of_val(&*squares)) as f64)?;
         let mut tag = [0];
         input.read_exact(&mut tag).map_err(damaged)?;
         match tag[0] {
@@ -135,9 +158,12 @@ fn read_world(world: World, input: &mut impl Read) -> Result<Document> {
     })
 }
 
-fn read_checked(mut file: std::fs::File) -> Result<(Value, Vec<Document>)> {
+/// Reads the two lines of text that a checkpoint starts with.
+fn read_header(input: &mut impl BufRead, budget: &Budget) -> Result<Header> {
+    /// The most bytes in memory for a byte of JSON.
+    const EXPANSION: f64 = 8.0;
     let mut first = Vec::new();
-    BufReader::new((&file).take(64)).read_until(b'\n', &mut first).map_err(damaged)?;
+    input.take(64).read_until(b'\n', &mut first).map_err(damaged)?;
     let first = String::from_utf8_lossy(&first);
     match first.strip_prefix(MAGIC).and_then(|version| version.trim().parse::<u32>().ok()) {
         Some(VERSION) => {}
@@ -145,25 +171,63 @@ fn read_checked(mut file: std::fs::File) -> Result<(Value, Vec<Document>)> {
             return Err(Error::input(format!("the checkpoint has version {version}, so it needs a newer vastlife")));
         }
         None if MAGIC.starts_with(&*first) => return Err(damaged("no header")),
-        None => return Err(Error::input("this is not a checkpoint; --checkpoint FILE writes one")),
+        None => return Err(Error::input("this is not a checkpoint")),
     }
+    let mut header = Vec::new();
+    while input.take(1 << 20).read_until(b'\n', &mut header).map_err(damaged)? > 0 && !header.ends_with(b"\n") {
+        budget.check_memory("the checkpoint", header.len() as f64 * EXPANSION)?;
+    }
+    serde_json::from_slice(&header).map_err(damaged)
+}
+
+fn check_sum(mut file: &File) -> Result<()> {
     let length = file.metadata().map_err(damaged)?.len().saturating_sub(4);
     file.rewind().map_err(damaged)?;
-    let (mut summed, mut stored) = (CrcReader::new((&file).take(length)), [0]);
+    let (mut summed, mut stored) = (CrcReader::new(file.take(length)), [0]);
     io::copy(&mut summed, &mut io::sink()).map_err(damaged)?;
-    read_words(&mut &file, &mut stored)?;
-    if stored[0] != summed.crc().sum() {
-        return Err(damaged("its checksum is wrong"));
+    read_words(&mut file, &mut stored)?;
+    if stored[0] == summed.crc().sum() { Ok(()) } else { Err(damaged("its checksum is wrong")) }
+}
+
+/// A checkpoint that is known to be whole, and whose worlds have not been read yet.
+pub struct Stored {
+    pub job: Value,
+    worlds: Vec<World>,
+    trees: BufReader<File>,
+    path: PathBuf,
+}
+
+impl Stored {
+    pub fn open(path: &Path, budget: &Budget) -> Result<Stored> {
+        let open = || {
+            let mut trees = BufReader::with_capacity(1 << 16, File::open(path).map_err(unreadable)?);
+            let Header { job, worlds } = read_header(&mut trees, &budget.with_slack())?;
+            let start = trees.stream_position().map_err(damaged)?;
+            check_sum(trees.get_ref())?;
+            trees.seek(io::SeekFrom::Start(start)).map_err(damaged)?;
+            Ok(Stored { job, worlds, trees, path: path.into() })
+        };
+        open().map_err(|error: Error| error.at(path.display()))
     }
-    file.seek(io::SeekFrom::Start(first.len() as u64)).map_err(damaged)?;
-    let (mut input, mut header) = (BufReader::with_capacity(1 << 16, file), Vec::new());
-    input.read_until(b'\n', &mut header).map_err(damaged)?;
-    let Header { job, worlds } = serde_json::from_slice(&header).map_err(damaged)?;
-    Ok((job, worlds.into_iter().map(|world| read_world(world, &mut input)).collect::<Result<_>>()?))
+
+    /// The generation of the first world, in decimal.
+    pub fn generation(&self) -> Option<&str> {
+        self.worlds.first().map(|world| world.generation.as_str())
+    }
+
+    /// The job's state and its worlds.
+    pub fn read(mut self, budget: &Budget) -> Result<(Value, Vec<Document>)> {
+        let (mut budget, mut worlds) = (budget.with_slack(), Vec::new());
+        for world in self.worlds {
+            let world = read_world(world, &mut self.trees, &budget).map_err(|error| error.at(self.path.display()))?;
+            budget = budget.less(world.cells.bytes());
+            worlds.push(world);
+        }
+        Ok((self.job, worlds))
+    }
 }
 
 /// The job's state and its worlds.
-pub fn read(path: &Path) -> Result<(Value, Vec<Document>)> {
-    let file = std::fs::File::open(path).map_err(|error| Error::input(format!("cannot be read: {error}")));
-    file.and_then(read_checked).map_err(|error| error.at(path.display()))
+pub fn read(path: &Path, budget: &Budget) -> Result<(Value, Vec<Document>)> {
+    Stored::open(path, budget)?.read(budget)
 }

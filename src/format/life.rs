@@ -1,14 +1,12 @@
 //! Life 1.05 (blocks of `.` and `*`) and Life 1.06 (one cell a line).
 
 use super::lines::{Lines, strip_prefix};
-use super::runs::{check_memory, past_flat_limit, unexpected};
-use super::{Document, Parsed, Placement, info, position};
+use super::runs::{past_flat_limit, unexpected};
+use super::{Document, LARGEST_FILE, Parsed, Placement, info, position, too_large_for};
 use crate::error::Result;
 use crate::geom::Point;
-use crate::pattern::Pattern;
+use crate::pattern::CellBuilder;
 use std::io::Write;
-
-type Cells = Vec<(i64, i64, u8)>;
 
 fn flat_position(text: &str) -> Result<(i64, i64)> {
     position(text)?.flat().ok_or_else(|| past_flat_limit("coordinate"))
@@ -18,9 +16,9 @@ fn flat_position(text: &str) -> Result<(i64, i64)> {
 fn read(
     lines: &mut Lines,
     parsed: &mut Parsed,
-    mut cell_line: impl FnMut(&str, &mut Cells) -> Result<()>,
+    mut cell_line: impl FnMut(&str, &mut CellBuilder) -> Result<()>,
 ) -> Result<()> {
-    let mut cells = Cells::new();
+    let mut cells = CellBuilder::new(1, &parsed.budget);
     while let Some(text) = lines.next_text()? {
         if let Some(rule) = strip_prefix(&text, "#R") {
             parsed.name_rule(rule)?;
@@ -28,12 +26,11 @@ fn read(
             parsed.read_comment(comment.strip_prefix(' ').unwrap_or(comment))?;
         } else if !text.starts_with('#') || strip_prefix(&text, "#P").is_some() {
             cell_line(&text, &mut cells)?;
-            check_memory(2 * size_of_val(&*cells))?;
         } else if strip_prefix(&text, "#Life").is_none() {
             parsed.info.read_tagged(&text[1..])?;
         }
     }
-    parsed.cells = Pattern::from_cells(cells);
+    parsed.cells = cells.finish()?;
     parsed.placement = Placement::At(Point::default());
     Ok(())
 }
@@ -47,7 +44,7 @@ pub fn read_blocks(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
         }
         for (x, byte) in (left..).zip(text.bytes()) {
             match byte {
-                b'*' | b'O' | b'o' => cells.push((x, y, 1)),
+                b'*' | b'O' | b'o' => cells.add(x, y, 1)?,
                 b'.' => {}
                 _ => return Err(unexpected(byte, "Life 1.05")),
             }
@@ -62,13 +59,17 @@ pub fn read_points(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
     read(lines, parsed, |text, cells| {
         if !text.is_empty() {
             let (x, y) = flat_position(text)?;
-            cells.push((x, y, 1));
+            cells.add(x, y, 1)?;
         }
         Ok(())
     })
 }
 
 pub fn write(document: &Document, out: &mut impl Write) -> Result<()> {
+    // The shortest line is "0 0".
+    if document.cells.population() > (LARGEST_FILE / 4).into() {
+        return Err(too_large_for("for Life 1.06"));
+    }
     writeln!(out, "#Life 1.06")?;
     info::write_comments(document, None, "#D ", out)?;
     document.cells.for_each_run(&Point::default(), |run| {

@@ -1,6 +1,7 @@
 //! A stream of lines, however the file was saved: gzipped or not, in any encoding, with any line ends.
 
 use super::{LARGEST_FILE, gzip, text};
+use crate::budget::Budget;
 use crate::error::{Error, Result};
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
@@ -76,10 +77,11 @@ pub struct Lines<'a> {
     after_return: bool,
     total: u64,
     number: u64,
+    budget: Budget,
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(bytes: impl Read + 'a) -> Result<Self> {
+    pub fn new(bytes: impl Read + 'a, budget: &Budget) -> Result<Self> {
         let (head, bytes) = peek(bytes)?;
         let gzipped = head.starts_with(&[0x1f, 0x8b]);
         let (head, bytes) = if gzipped { peek(gzip::Expanding::new(bytes))? } else { (head, bytes) };
@@ -95,6 +97,7 @@ impl<'a> Lines<'a> {
             after_return: false,
             total: 0,
             number: 1,
+            budget: budget.clone(),
         })
     }
 
@@ -185,6 +188,6 @@ impl<'a> Lines<'a> {
         };
         line.number = self.last_read.0 + u64::from(!line.continued);
         self.last_read = (line.number, line.unfinished);
-        if self.total > LARGEST_FILE { Err(too_large()) } else { Ok(true) }
+        if self.total > LARGEST_FILE { Err(too_large()) } else { self.budget.check().map(|()| true) }
     }
 }

@@ -1,46 +1,96 @@
 //! Golly's macrocell files: a quadtree, one square a line, each after the squares that it is made of.
 
 use super::lines::{Lines, strip_prefix};
-use super::runs::{check_memory, checked_state, unexpected};
+use super::runs::{checked_state, unexpected};
 use super::{Document, Parsed, Placement, number};
+use crate::budget::Budget;
 use crate::error::{Error, Result, quoted};
 use crate::geom::{Grid, Point};
-use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL, Leaf, Store, put_state, state_at};
+use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL, Leaf, MOST_PLANES, PerSquare, Store, put_state, state_at};
 use crate::pattern::{DEEPEST, Pattern, Square};
 use rustc_hash::FxHashMap;
 use std::io::Write;
 
-/// A square of the file. One smaller than a leaf is kept as its states, row by row.
+/// The most squares smaller than a leaf that a writer remembers. One that it has forgotten is only written again.
+const MOST_REMEMBERED: usize = 200_000;
+
+/// A square of the file, in twelve bytes, since a soup has a line for every 64 cells.
+#[derive(Clone, Copy)]
 enum Entry {
-    Small(u32, Box<[u8]>),
-    Stored(u32, Id),
+    /// An 8×8 square of two states: a byte for each row.
+    Bits([u8; 8]),
+    /// A square of level 1.
+    States([u8; 4]),
+    /// Any other that is smaller than a leaf: its level, and its place in [`Tree::quarters`].
+    Small(u16, u32),
+    Stored(u16, Id),
+}
+const _: () = assert!(size_of::<Entry>() <= 12);
+
+impl Entry {
+    fn level(self) -> u32 {
+        match self {
+            Entry::Bits(_) => 3,
+            Entry::States(_) => 1,
+            Entry::Small(level, _) | Entry::Stored(level, _) => level.into(),
+        }
+    }
 }
 
 struct Tree {
     store: Store,
     entries: Vec<Entry>,
+    /// The numbers of small squares' quarters, 0 being empty.
+    quarters: Vec<[u32; 4]>,
+}
+
+fn too_deep(level: u32) -> Error {
+    Error::limit(format!("a node of level {level} is past the limit of {DEEPEST} on tree depth"))
 }
 
 fn read_leaf(text: &str) -> Result<Entry> {
-    let (mut states, mut x, mut y) = (vec![0; 64], 0, 0);
+    let (mut rows, mut x, mut y) = ([0; 8], 0, 0);
     for byte in text.bytes() {
         match byte {
             b'$' => (x, y) = (0, y + 1),
             b'.' | b'*' if x >= 8 || y >= 8 => return Err(Error::input("a leaf node is larger than 8×8")),
-            b'.' | b'*' => (states[y * 8 + x], x) = (u8::from(byte == b'*'), x + 1),
+            b'.' | b'*' => (rows[y], x) = (rows[y] | u8::from(byte == b'*') << x, x + 1),
             _ => return Err(unexpected(byte, "macrocell")),
         }
     }
-    Ok(Entry::Small(3, states.into()))
+    Ok(Entry::Bits(rows))
 }
 
 impl Tree {
-    fn add_leaf(&mut self, side: usize, states: &[u8]) -> Id {
-        let mut planes = vec![[0; 32]; self.store.planes()];
-        for (cell, &state) in states.iter().enumerate().filter(|(_, state)| **state != 0) {
-            put_state(&mut planes, (cell % side) as u32, cell / side, state);
+    fn bytes(&self) -> usize {
+        self.store.bytes() + size_of_val(&*self.entries) + size_of_val(&*self.quarters)
+    }
+
+    /// Draws a square that is smaller than a leaf, with its top-left at (x, y).
+    fn draw(&self, entry: Entry, planes: &mut [Leaf], x: usize, y: usize) {
+        match entry {
+            Entry::Bits(rows) => {
+                planes[0][y..].iter_mut().zip(rows).for_each(|(row, bits)| *row |= u32::from(bits) << x)
+            }
+            Entry::States(states) => {
+                (0..4).for_each(|quarter| put_state(planes, (x + quarter % 2) as u32, y + quarter / 2, states[quarter]))
+            }
+            Entry::Small(level, at) => self.draw_quarters(self.quarters[at as usize], level.into(), planes, x, y),
+            Entry::Stored(..) => unreachable!("a leaf is made of smaller squares"),
         }
-        self.store.add_leaf(&planes)
+    }
+
+    fn draw_quarters(&self, numbers: [u32; 4], level: u32, planes: &mut [Leaf], x: usize, y: usize) {
+        let half = 1 << (level - 1);
+        for (quarter, number) in numbers.into_iter().enumerate().filter(|(_, number)| *number != 0) {
+            self.draw(self.entries[number as usize - 1], planes, x + quarter % 2 * half, y + quarter / 2 * half);
+        }
+    }
+
+    fn add_leaf(&mut self, draw: impl FnOnce(&Self, &mut [Leaf])) -> Id {
+        let planes = &mut [[0; 32]; MOST_PLANES][..self.store.planes()];
+        draw(self, planes);
+        self.store.add_leaf(planes)
     }
 
     fn read_node(&mut self, text: &str, parsed: &Parsed) -> Result<Entry> {
@@ -48,38 +98,37 @@ impl Tree {
         let Some(&[level @ 1..=u32::MAX, nw, ne, sw, se]) = numbers.as_deref() else {
             return Err(Error::input(format!("expected a node, a level and four numbers, found {}", quoted(text))));
         };
+        let numbers = [nw, ne, sw, se];
         if level > DEEPEST {
-            return Err(Error::limit(format!("a node of level {level} is past the limit of {DEEPEST} on tree depth")));
+            return Err(too_deep(level));
+        } else if level == 1 {
+            let [nw, ne, sw, se] = numbers.map(|state| checked_state(&parsed.spec, state));
+            return Ok(Entry::States([nw?, ne?, sw?, se?]));
         }
-        if level == 1 {
-            let states: Result<Box<[u8]>> =
-                [nw, ne, sw, se].iter().map(|&state| checked_state(&parsed.spec, state)).collect();
-            return Ok(Entry::Small(1, states?));
-        }
-        let half = 1 << (level.min(LEAF_LEVEL) - 1);
-        let mut states = vec![0; if level <= LEAF_LEVEL { 4 * half * half } else { 0 }];
         let mut children = [EMPTY; 4];
-        for (quarter, child) in [nw, ne, sw, se].into_iter().enumerate().filter(|(_, child)| *child != 0) {
-            match self.entries.get(child as usize - 1) {
-                Some(&Entry::Stored(below, id)) if below == level - 1 => children[quarter] = id,
-                Some(Entry::Small(below, cells)) if *below == level - 1 => {
-                    for (y, row) in cells.chunks(half).enumerate() {
-                        states[(quarter / 2 * half + y) * 2 * half + quarter % 2 * half..][..half].copy_from_slice(row);
-                    }
-                }
-                Some(_) => {
+        for (id, number) in children.iter_mut().zip(numbers).filter(|(_, number)| *number != 0) {
+            match self.entries.get(number as usize - 1) {
+                None => return Err(Error::input(format!("node {number} is used before it is defined"))),
+                Some(child) if child.level() != level - 1 => {
                     return Err(Error::input(format!(
-                        "node {child} is not of level {}, as its parent needs",
+                        "node {number} is not of level {}, as its parent needs",
                         level - 1
                     )));
                 }
-                None => return Err(Error::input(format!("node {child} is used before it is defined"))),
+                Some(Entry::Stored(_, stored)) => *id = *stored,
+                Some(_) => {}
             }
         }
         Ok(match level {
-            ..LEAF_LEVEL => Entry::Small(level, states.into()),
-            LEAF_LEVEL => Entry::Stored(level, self.add_leaf(32, &states)),
-            _ => Entry::Stored(level, self.store.join(children)),
+            ..LEAF_LEVEL => {
+                self.quarters.push(numbers);
+                Entry::Small(level as u16, self.quarters.len() as u32 - 1)
+            }
+            LEAF_LEVEL => Entry::Stored(
+                level as u16,
+                self.add_leaf(|tree, planes| tree.draw_quarters(numbers, level, planes, 0, 0)),
+            ),
+            _ => Entry::Stored(level as u16, self.store.join(children)),
         })
     }
 }
@@ -100,19 +149,23 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
         } else if let Some(line) = text.strip_prefix('#') {
             parsed.info.read_tagged(line)?;
         } else if !text.is_empty() {
-            let tree =
-                tree.get_or_insert_with(|| Tree { store: Store::new(parsed.spec.rule.planes()), entries: Vec::new() });
+            let tree = tree.get_or_insert_with(|| Tree {
+                store: Store::new(parsed.spec.rule.planes()),
+                entries: Vec::new(),
+                quarters: Vec::new(),
+            });
             let entry =
                 if text.starts_with(['.', '*', '$']) { read_leaf(&text) } else { tree.read_node(&text, parsed) }?;
             tree.entries.push(entry);
-            check_memory(tree.store.bytes() + tree.entries.len() * 200)?;
+            parsed.budget.check_memory("the pattern", tree.bytes() as f64)?;
         }
     }
     parsed.placement = Placement::At(Point::default());
     let Some(mut tree) = tree else { return Ok(()) };
-    let (level, id) = match tree.entries.pop().expect("a tree starts with its first entry") {
-        Entry::Stored(level, id) => (level, id),
-        Entry::Small(level, states) => (level, tree.add_leaf(1 << level, &states)),
+    let last = tree.entries.pop().expect("a tree starts with its first entry");
+    let (level, id) = match last {
+        Entry::Stored(_, id) => (last.level(), id),
+        _ => (last.level(), tree.add_leaf(|tree, planes| tree.draw(last, planes, 0, 0))),
     };
     let root = Square { level: level.max(LEAF_LEVEL), ..Square::centred(id, level, &Grid::PLANE.anchor()) };
     parsed.cells = Pattern::new(tree.store, root);
@@ -124,12 +177,13 @@ struct Writer<'a, W> {
     out: &'a mut W,
     two_states: bool,
     lines: u64,
-    stored: FxHashMap<Id, u64>,
+    stored: PerSquare<u64>,
     /// Squares smaller than a leaf, by their level and children; an 8×8 leaf by its bits.
     small: FxHashMap<(u32, [u64; 4]), u64>,
 }
 
 impl<W: Write> Writer<'_, W> {
+    #[inline(never)]
     fn line(&mut self, level: u32, parts: [u64; 4]) -> Result<u64> {
         if self.two_states && level == 3 {
             let rows = parts[0].to_le_bytes();
@@ -166,13 +220,16 @@ impl<W: Write> Writer<'_, W> {
             return Ok(line);
         }
         let line = self.line(level, parts)?;
+        if self.small.len() >= MOST_REMEMBERED {
+            self.small.clear();
+        }
         self.small.insert((level, parts), line);
         Ok(line)
     }
 
     fn square(&mut self, id: Id, level: u32) -> Result<u64> {
-        if let Some(&line) = self.stored.get(&id) {
-            return Ok(line);
+        if id == EMPTY || *self.stored.get(id) != 0 {
+            return Ok(*self.stored.get(id));
         }
         let line = if level == LEAF_LEVEL {
             self.part_of_leaf(self.store.leaf(id), 0, 0, level)?
@@ -183,17 +240,23 @@ impl<W: Write> Writer<'_, W> {
             }
             self.line(level, parts)?
         };
-        self.stored.insert(id, line);
+        *self.stored.get(id) = line;
         Ok(line)
     }
 }
 
-pub fn write(document: &Document, out: &mut impl Write) -> Result<()> {
+pub fn write(document: &Document, out: &mut impl Write, budget: &Budget) -> Result<()> {
+    let level = document.cells.bounds().map_or(0, |bounds| Square::level_around(&Grid::PLANE.anchor(), &bounds));
+    if level > DEEPEST {
+        return Err(too_deep(level));
+    }
+    // The file's tree is centred on the origin, so it is a copy.
+    budget.check_memory("saving as macrocell", 1.5 * document.cells.bytes())?;
     writeln!(out, "[M2] (vastlife)\n#R {}\n#G {}", document.rule_name(), document.generation)?;
     document.info.write_tagged(out)?;
     let mut store: Store = Store::new(document.rule.planes());
     let root = store.add_centred(&document.cells, &Grid::PLANE.anchor(), LEAF_LEVEL);
-    let (two_states, stored) = (document.rule.states() == 2, FxHashMap::from_iter([(EMPTY, 0)]));
+    let (two_states, stored) = (document.rule.states() == 2, PerSquare::new());
     Writer { store: &store, out, two_states, lines: 0, stored, small: FxHashMap::default() }
         .square(root.id, root.level)
         .map(drop)

@@ -72,7 +72,7 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
         let topology = if wraps { Topology::Torus } else { Topology::Box };
         parsed.spec.grid = Some(Grid::new(topology, board.width() as u64, board.height() as u64)?);
     }
-    parsed.cells = cursor.map(Cursor::finish).unwrap_or_default();
+    parsed.cells = cursor.map(Cursor::finish).transpose()?.unwrap_or_default();
     parsed.placement = Placement::Board;
     Ok(())
 }

@@ -18,6 +18,7 @@ pub mod text;
 pub use info::Info;
 pub use lines::unreadable;
 
+use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::geom::{Grid, Point};
 use crate::pattern::Pattern;
@@ -29,7 +30,7 @@ use std::path::Path;
 /// The most bytes in a file, before or after decompression.
 pub const LARGEST_FILE: u64 = 64 << 30;
 /// The most digits in a generation or a position.
-pub const MOST_DIGITS: usize = 320;
+pub const MOST_DIGITS: usize = 400;
 /// The most 32×32 squares that a flat format will write.
 const MOST_FLAT_LEAVES: f64 = (1u64 << 26) as f64;
 
@@ -54,11 +55,22 @@ impl Document {
         format!("{}{}", self.rule, self.grid)
     }
 
+    /// Refuses numbers that no reader here would take back.
+    fn check_numbers(&self) -> Result<()> {
+        check_digits(&self.generation, "generation")?;
+        let corners =
+            self.cells.bounds().map(|bounds| bounds.corner()).into_iter().chain([self.cells.root().origin.clone()]);
+        corners.flat_map(|Point { x, y }| [x, y]).try_for_each(|at| check_digits(&at, "coordinate"))
+    }
+
+    /// Whether any cell lies outside the grid.
+    pub fn overhangs(&self) -> bool {
+        self.grid.rect().zip(self.cells.bounds()).is_some_and(|(grid, bounds)| !grid.contains(&bounds))
+    }
+
     /// Drops the cells outside the grid, and returns how many there were.
     pub fn trim_to_grid(&mut self) -> BigUint {
-        let Some(rect) = self.grid.rect().filter(|rect| self.cells.bounds().is_some_and(|b| !rect.contains(&b))) else {
-            return BigUint::ZERO;
-        };
+        let Some(rect) = self.grid.rect().filter(|_| self.overhangs()) else { return BigUint::ZERO };
         let before = self.cells.population();
         self.cells = self.cells.cropped(&rect);
         before - self.cells.population()
@@ -88,10 +100,11 @@ pub struct Parsed {
     placement: Placement,
     /// What was wrong with a file that could still be read.
     pub warnings: Vec<String>,
+    budget: Budget,
 }
 
 impl Parsed {
-    fn new(rule: Option<RuleSpec>) -> Self {
+    fn new(rule: Option<RuleSpec>, budget: Budget) -> Self {
         Self {
             cells: Pattern::default(),
             spec: rule.map_or_else(|| Rule::life().into(), |spec| RuleSpec { grid: None, ..spec }),
@@ -100,6 +113,7 @@ impl Parsed {
             info: Info::default(),
             placement: Placement::Sized(0, 0),
             warnings: Vec::new(),
+            budget,
         }
     }
 
@@ -171,23 +185,23 @@ impl Parsed {
 }
 
 /// Reads any supported format, told by its content. `name` opens each error; `rule` overrides the file's.
-pub fn read(bytes: impl Read, name: &str, rule: Option<RuleSpec>) -> Result<Parsed> {
-    let mut lines = lines::Lines::new(bytes).map_err(|error| error.at(name))?;
-    let mut parsed = Parsed::new(rule);
+pub fn read(bytes: impl Read, name: &str, rule: Option<RuleSpec>, budget: &Budget) -> Result<Parsed> {
+    let mut lines = lines::Lines::new(bytes, budget).map_err(|error| error.at(name))?;
+    let mut parsed = Parsed::new(rule, budget.with_slack());
     let outcome = detect::read(&mut lines, &mut parsed).and_then(|()| lines.check_ending());
     outcome.map_err(|error| error.at(format!("{name}:{}", lines.number())))?;
     parsed.warnings.iter_mut().for_each(|warning| *warning = format!("{name}: {warning}"));
     Ok(parsed)
 }
 
-pub fn read_file(path: &Path, rule: Option<RuleSpec>) -> Result<Parsed> {
+pub fn read_file(path: &Path, rule: Option<RuleSpec>, budget: &Budget) -> Result<Parsed> {
     let name = path.display().to_string();
     let unreadable = |error: std::io::Error| lines::unreadable(error).at(&name);
     let file = std::fs::File::open(path).map_err(unreadable)?;
     if file.metadata().map_err(unreadable)?.len() > LARGEST_FILE {
         return Err(lines::too_large().at(&name));
     }
-    read(file, &name, rule)
+    read(file, &name, rule, budget)
 }
 
 /// The formats that can be written.
@@ -225,42 +239,73 @@ impl Format {
         Ok(())
     }
 
-    pub fn write(self, document: &Document, out: &mut dyn Write) -> Result<()> {
+    /// Whatever a format cannot hold is an error of kind `Limit`. `budget` is what is left beside the document.
+    pub fn write(self, document: &Document, out: &mut dyn Write, budget: &Budget) -> Result<()> {
         self.check_rule(&document.rule)?;
+        document.check_numbers()?;
         if self != Format::Macrocell && document.cells.occupied_squares(5) > MOST_FLAT_LEAVES {
-            return Err(Error::limit("the pattern is too large to write out flat; save it as .mc"));
+            return Err(too_large_for("to write out flat"));
         }
-        let mut out = std::io::BufWriter::with_capacity(1 << 16, out);
+        let mut out = std::io::BufWriter::with_capacity(1 << 16, Bounded { out, budget, bytes: 0 });
         match self {
             Format::Rle => rle::write(document, &mut out),
             Format::Plaintext => plaintext::write(document, &mut out),
             Format::Life106 => life::write(document, &mut out),
-            Format::Macrocell => macrocell::write(document, &mut out),
+            Format::Macrocell => macrocell::write(document, &mut out, &budget.with_slack()),
         }?;
         Ok(out.flush()?)
     }
 
     pub fn text(self, document: &Document) -> Result<String> {
         let mut bytes = Vec::new();
-        self.write(document, &mut bytes)?;
+        self.write(document, &mut bytes, &Budget::default())?;
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 }
 
+fn too_large_for(purpose: &str) -> Error {
+    Error::limit(format!("the pattern is too large {purpose}, and only .mc holds it"))
+}
+
+/// A writer that fails once its budget is spent, or once it has more than a reader would take.
+struct Bounded<'a> {
+    out: &'a mut dyn Write,
+    budget: &'a Budget,
+    bytes: u64,
+}
+
+impl Write for Bounded<'_> {
+    fn write(&mut self, buffer: &[u8]) -> std::io::Result<usize> {
+        let allowed =
+            if self.bytes + buffer.len() as u64 > LARGEST_FILE { Err(lines::too_large()) } else { self.budget.check() };
+        allowed.map_err(std::io::Error::other)?;
+        self.out.write(buffer).inspect(|&count| self.bytes += count as u64)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        self.out.flush()
+    }
+}
+
 /// Writes a file atomically, in the format that its name asks for.
-pub fn save(document: &Document, path: &Path) -> Result<()> {
+pub fn save(document: &Document, path: &Path, budget: &Budget) -> Result<()> {
     let (format, gzipped) = Format::of(path)?;
-    atomic::write(path, |file| {
-        if gzipped { gzip::write(file, |out| format.write(document, out)) } else { format.write(document, file) }
-    })
+    let write = |out: &mut dyn Write| format.write(document, out, budget);
+    atomic::write(path, |file| if gzipped { gzip::write(file, write) } else { write(file) })
+}
+
+/// Refuses a generation or coordinate that is too long to read back.
+pub fn check_digits(number: &impl ToString, what: &str) -> Result<()> {
+    if number.to_string().len() > MOST_DIGITS {
+        return Err(Error::limit(format!("the {what} is longer than the limit of {MOST_DIGITS} digits")));
+    }
+    Ok(())
 }
 
 /// A whole number of any size up to the limit, with the sign and thousands commas that people type.
 fn number<T: TryFrom<BigInt>>(text: &str, what: &str) -> Result<T> {
     let digits = text.trim().replace(',', "");
-    if digits.len() > MOST_DIGITS {
-        return Err(Error::limit(format!("the {what} is longer than the limit of {MOST_DIGITS} digits")));
-    }
+    check_digits(&digits, what)?;
     let value = digits.parse::<BigInt>().ok().and_then(|value| T::try_from(value).ok());
     value.ok_or_else(|| Error::input(format!("{} is no valid {what}", crate::error::quoted(text.trim()))))
 }

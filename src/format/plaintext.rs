@@ -63,7 +63,7 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
             cursor.end_row()?;
         }
     }
-    parsed.cells = cursor.finish();
+    parsed.cells = cursor.finish()?;
     parsed.place_by_own_size();
     Ok(())
 }
@@ -75,7 +75,7 @@ pub fn write(document: &Document, out: &mut impl Write) -> Result<()> {
         return Ok(writeln!(out, ".")?);
     };
     if span.area() > LARGEST_AREA {
-        return Err(Error::limit("the pattern is too large for plaintext; save it as .rle or .mc"));
+        return Err(Error::limit("the pattern is too large for plaintext, unlike for .rle or .mc"));
     }
     let placed = corner != Point::default() || !document.grid.is_plane();
     info::write_comments(document, placed.then_some(&corner), "!", out)?;

@@ -166,7 +166,7 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
     }
     body.feed(b"!")?;
     let rows = body.cursor.rows();
-    parsed.cells = body.cursor.finish();
+    parsed.cells = body.cursor.finish()?;
     if after.is_none() && rows < height {
         parsed.warnings.push(format!("it seems to be cut short: it ends with no ! after {rows} of its {height} rows"));
     }

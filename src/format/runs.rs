@@ -1,9 +1,8 @@
 //! What the run-based readers share: a cursor over the pattern, the limits, and the check of each state.
 
 use super::Parsed;
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
 use crate::geom::FLAT_LIMIT;
-use crate::memory;
 use crate::pattern::{Pattern, RunBuilder};
 use crate::rule::RuleSpec;
 
@@ -15,19 +14,8 @@ pub fn checked_state(spec: &RuleSpec, state: u32) -> Result<u8> {
         }
         0..6 if spec.history => Ok(state as u8 % 2),
         _ if !spec.history && state < spec.rule.states().into() => Ok(state as u8),
-        _ => Err(Error::input(format!(
-            "state {state} does not exist in {}; name the pattern's rule with --rule",
-            spec.rule
-        ))),
+        _ => Err(Error::input(format!("state {state} does not exist in {}", spec.rule)).or([Remedy::NameRule])),
     }
-}
-
-pub fn check_memory(bytes: usize) -> Result<()> {
-    // Small patterns never wait for the question to the system.
-    if bytes > 64 << 20 && bytes as u64 > memory::default_ceiling() {
-        return Err(Error::limit(format!("the pattern needs more than {} of memory", memory::describe(bytes as f64))));
-    }
-    Ok(())
 }
 
 pub fn past_flat_limit(what: &str) -> Error {
@@ -46,7 +34,13 @@ pub struct Cursor {
 
 impl Cursor {
     pub fn new(parsed: &Parsed) -> Self {
-        Self { builder: RunBuilder::new(parsed.spec.rule.planes()), spec: parsed.spec, x: 0, y: 0, count: 0 }
+        Self {
+            builder: RunBuilder::new(parsed.spec.rule.planes(), &parsed.budget),
+            spec: parsed.spec,
+            x: 0,
+            y: 0,
+            count: 0,
+        }
     }
 
     #[inline]
@@ -63,7 +57,7 @@ impl Cursor {
         }
         if state != 0 {
             let state = if state == 1 { 1 } else { checked_state(&self.spec, state)? };
-            self.builder.add(self.x, self.y, length, state);
+            self.builder.add(self.x, self.y, length, state)?;
         }
         self.x += length;
         Ok(())
@@ -85,10 +79,10 @@ impl Cursor {
     }
 
     pub fn check_memory(&self) -> Result<()> {
-        check_memory(self.builder.bytes())
+        self.builder.check()
     }
 
-    pub fn finish(self) -> Pattern {
+    pub fn finish(self) -> Result<Pattern> {
         self.builder.finish()
     }
 }

@@ -1,7 +1,7 @@
 //! The space that cells live in: its size and how its edges join.
 
 use super::{FLAT_LIMIT, Point, Rect, Span};
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
 use num_bigint::BigInt;
 use num_integer::Integer;
 
@@ -43,9 +43,10 @@ impl Grid {
         use Topology::*;
         if width.max(height) > Self::LONGEST_SIDE {
             return Err(Error::limit(format!(
-                "a {width}x{height} grid is too large: the limit for a side is {}; use --topology infinite",
+                "a {width}x{height} grid is too large: the limit for a side is {}",
                 Self::LONGEST_SIDE
-            )));
+            ))
+            .or([Remedy::Plane]));
         }
         let (width, height) = (width as i64, height as i64);
         let refuse = |why: &str| Err(Error::input(why));

@@ -138,18 +138,24 @@ impl Pattern {
                 (((x + side - 1) / 2) as usize, ((y + side - 1) / 2) as usize)
             }
 
+            /// Not inlined, or its leaf would be on the stack at every level of a deep tree.
+            #[inline(never)]
+            fn map_leaf(&mut self, id: Id) -> Id {
+                let (leaf, mut planes) = (self.from.leaf(id), [[0; 32]; MOST_PLANES]);
+                let planes = &mut planes[..self.to.planes()];
+                for (x, y) in (0..32).flat_map(|y| set_bits(occupied(leaf, y).into()).map(move |x| (x, y))) {
+                    let (column, row) = self.position(x as usize, y, 32);
+                    put_state(planes, column as u32, row, (self.state)(state_at(leaf, x, y)));
+                }
+                self.to.add_leaf(planes)
+            }
+
             fn map(&mut self, id: Id) -> Id {
                 if let Some(&mapped) = self.done.get(&id) {
                     return mapped;
                 }
                 let mapped = if is_leaf(id) {
-                    let (leaf, mut planes) = (self.from.leaf(id), [[0; 32]; MOST_PLANES]);
-                    let planes = &mut planes[..self.to.planes()];
-                    for (x, y) in (0..32).flat_map(|y| set_bits(occupied(leaf, y).into()).map(move |x| (x, y))) {
-                        let (column, row) = self.position(x as usize, y, 32);
-                        put_state(planes, column as u32, row, (self.state)(state_at(leaf, x, y)));
-                    }
-                    self.to.add_leaf(planes)
+                    self.map_leaf(id)
                 } else {
                     let mut children = [EMPTY; 4];
                     for (quarter, child) in self.from.children(id).into_iter().enumerate() {

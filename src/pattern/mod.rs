@@ -8,7 +8,7 @@ mod reframe;
 pub mod store;
 mod walk;
 
-pub use build::{LeafBuilder, RunBuilder};
+pub use build::{CellBuilder, LeafBuilder, RunBuilder};
 pub use measure::Populations;
 pub use store::Leaf;
 pub use walk::Run;
@@ -71,6 +71,11 @@ impl Pattern {
 
     pub fn root(&self) -> &Square {
         &self.root
+    }
+
+    /// The memory that it holds, which its clones share.
+    pub fn bytes(&self) -> f64 {
+        self.store.bytes() as f64
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Copies any square of cells out of one tree into another store, whatever its alignment, without flattening it.
 
-use super::store::{EMPTY, Id, LEAF_LEVEL, MOST_PLANES, Store};
+use super::store::{EMPTY, Id, LEAF_LEVEL, MOST_PLANES, PerSquare, Store};
 use super::{Pattern, Square};
 use crate::geom::{Point, Rect};
 use num_bigint::BigInt;
@@ -45,6 +45,8 @@ impl<A: Copy + Default, B: Copy + Default> Reframing<'_, A, B> {
         id
     }
 
+    /// Not inlined, or its leaf would be on the stack at every level of a deep tree.
+    #[inline(never)]
     fn copy_leaf(&mut self, quad: [Id; 4]) -> Id {
         let low_bits = |offset: &BigInt| (0..5).map(|bit| usize::from(offset.bit(bit)) << bit).sum::<usize>();
         let (dx, dy) = (low_bits(&self.offset.x), low_bits(&self.offset.y));
@@ -131,8 +133,8 @@ impl Pattern {
     /// A copy of a tree that lives in another kind of store.
     pub fn copy_of<M: Copy + Default>(from: &Store<M>, root: &Square) -> Pattern {
         let mut store = Store::new(from.planes());
-        let root = store.reframe(from, root, &root.origin, root.level);
-        Pattern::new(store, root)
+        let id = from.copy_into(&mut store, root.id, &mut PerSquare::new());
+        Pattern::new(store, Square { id, ..root.clone() })
     }
 
     /// The same cells in a tree no larger than they need, whose squares of level `grain` line up with `anchor`.

@@ -234,6 +234,22 @@ impl<M: Copy + Default> Store<M> {
         self.nodes.iter_mut().for_each(|node| mend(&mut node.memo, kept));
     }
 
+    /// Adds a square of this store to one that is only read afterwards. Squares here are distinct already, so the copy
+    /// needs no index.
+    pub(super) fn copy_into(&self, to: &mut Store, id: Id, copies: &mut PerSquare<Id>) -> Id {
+        if id != EMPTY && *copies.get(id) == EMPTY {
+            *copies.get(id) = if is_leaf(id) {
+                to.leaves.extend_from_slice(self.leaf(id));
+                LEAF_TAG | to.leaf_count() as Id
+            } else {
+                let children = self.children(id).map(|child| self.copy_into(to, child, copies));
+                to.nodes.push(Node { children, memo: () });
+                to.nodes.len() as Id - 1
+            };
+        }
+        *copies.get(id)
+    }
+
     /// Frees what only adding squares needs. No square may be added afterwards.
     pub(super) fn freeze(&mut self) {
         (self.leaf_index, self.node_index) = (Index::default(), Index::default());

@@ -14,31 +14,72 @@ pub struct Run {
     pub state: u8,
 }
 
-/// The squares of one level that share a top edge, each with its left edge.
-type Band = [(i64, Id)];
+/// The most squares that are listed side by side. A few bytes of a file can describe a row of billions.
+const WIDEST: usize = 1 << 16;
 
-fn bands(
-    store: &Store,
-    band: &Band,
-    y: i64,
+/// The squares of one level that share a top edge.
+#[derive(Clone, Copy)]
+struct Band<'a> {
+    store: &'a Store,
+    /// Squares with their left edges: these themselves, or if they are too many, those of a level above.
+    listed: &'a [(i64, Id)],
+    listed_level: u32,
+    /// How far the top edge is below that of the listed squares.
+    below: i64,
+    /// Each square at least once.
+    distinct: &'a [Id],
+    top: i64,
     level: u32,
-    visit: &mut dyn FnMut(i64, &Band) -> Result<()>,
-) -> Result<()> {
-    if band.is_empty() {
-        return Ok(());
+}
+
+impl Band<'_> {
+    /// Visits the non-empty bands of leaves that this one is made of, from the top.
+    fn split(&self, visit: &mut dyn FnMut(&Band) -> Result<()>) -> Result<()> {
+        if self.level == LEAF_LEVEL {
+            return visit(self);
+        }
+        let (level, half) = (self.level - 1, 1 << (self.level - 1));
+        for lower in 0..2 {
+            let pair = |id: Id| [0, 1].map(|east| self.store.children(id)[2 * lower + east]);
+            let mut distinct: Vec<Id> =
+                self.distinct.iter().flat_map(|&id| pair(id)).filter(|&id| id != EMPTY).collect();
+            if distinct.is_empty() {
+                continue;
+            } else if distinct.len() > WIDEST {
+                distinct.sort_unstable();
+                distinct.dedup();
+            }
+            let band = Band { distinct: &distinct, top: self.top + half * lower as i64, level, ..*self };
+            if self.listed_level == self.level && self.listed.len() <= WIDEST {
+                let children = self.listed.iter().flat_map(|&(x, id)| [x, x + half].into_iter().zip(pair(id)));
+                let listed: Vec<(i64, Id)> = children.filter(|&(_, id)| id != EMPTY).collect();
+                Band { listed: &listed, listed_level: level, ..band }.split(visit)
+            } else {
+                Band { below: self.below + half * lower as i64, ..band }.split(visit)
+            }?;
+        }
+        Ok(())
     }
-    if level == LEAF_LEVEL {
-        return visit(y, band);
+
+    /// Visits a band's leaves from the left, each with its left edge.
+    fn leaves(&self, visit: &mut impl FnMut(i64, &[Leaf]) -> Result<()>) -> Result<()> {
+        self.listed.iter().try_for_each(|&(x, id)| self.leaves_in(x, id, self.listed_level, visit))
     }
-    let half = 1 << (level - 1);
-    for lower in 0..2 {
-        let children = band
-            .iter()
-            .flat_map(|&(x, id)| [0, 1].map(|east| (x + half * east as i64, store.children(id)[2 * lower + east])));
-        let children: Vec<(i64, Id)> = children.filter(|&(_, id)| id != EMPTY).collect();
-        bands(store, &children, y + half * lower as i64, level - 1, visit)?;
+
+    fn leaves_in(&self, x: i64, id: Id, level: u32, visit: &mut impl FnMut(i64, &[Leaf]) -> Result<()>) -> Result<()> {
+        if id == EMPTY {
+            return Ok(());
+        } else if level == LEAF_LEVEL {
+            return visit(x, self.store.leaf(id));
+        }
+        let (children, west) = (self.store.children(id), 2 * (self.below >> (level - 1) & 1) as usize);
+        self.leaves_in(x, children[west], level - 1, visit)?;
+        self.leaves_in(x + (1 << (level - 1)), children[west + 1], level - 1, visit)
     }
-    Ok(())
+
+    fn has_cells_in(&self, row: usize) -> bool {
+        self.distinct.iter().any(|&id| occupied(self.store.leaf(id), row) != 0)
+    }
 }
 
 impl Pattern {
@@ -56,53 +97,49 @@ impl Pattern {
     }
 
     /// Visits the bands of a tree that is lined up with `lattice`. Positions count from `origin`.
-    fn for_each_band(
-        &self,
-        origin: &Point,
-        lattice: &Point,
-        visit: &mut dyn FnMut(&Store, i64, &Band) -> Result<()>,
-    ) -> Result<()> {
+    fn for_each_band(&self, origin: &Point, lattice: &Point, visit: &mut dyn FnMut(&Band) -> Result<()>) -> Result<()> {
         if self.flat_bounds(origin)?.is_none() {
             return Ok(());
         }
         let tree = self.aligned(lattice, LEAF_LEVEL);
         let corner = tree.root.origin.minus(origin);
         let [x, y] = [corner.x, corner.y].map(|at| i64::try_from(at).expect("an aligned tree is near its bounds"));
-        bands(&tree.store, &[(x, tree.root.id)], y, tree.root.level, &mut |y, band| visit(&tree.store, y, band))
+        let (store, id, level) = (&*tree.store, tree.root.id, tree.root.level);
+        Band { store, listed: &[(x, id)], listed_level: level, below: 0, distinct: &[id], top: y, level }.split(visit)
     }
 
     /// Visits the non-empty leaves of the lattice through `anchor`, with their top-left cells counted from it.
     pub fn for_each_leaf(&self, anchor: &Point, mut visit: impl FnMut(i64, i64, &[Leaf]) -> Result<()>) -> Result<()> {
-        self.for_each_band(anchor, anchor, &mut |store, y, band| {
-            band.iter().try_for_each(|&(x, id)| visit(x, y, store.leaf(id)))
-        })
+        self.for_each_band(anchor, anchor, &mut |band| band.leaves(&mut |x, planes| visit(x, band.top, planes)))
     }
 
     /// Visits the longest runs, with positions counted from `origin`.
     pub fn for_each_run(&self, origin: &Point, mut visit: impl FnMut(Run) -> Result<()>) -> Result<()> {
         let mut open: Option<Run> = None;
-        self.for_each_band(origin, &self.root.origin, &mut |store, top, band| {
-            for (row, &(left, id)) in (0..32).flat_map(|row| band.iter().map(move |leaf| (row, leaf))) {
-                let planes = store.leaf(id);
-                let mut cells = occupied(planes, row);
-                while cells != 0 {
-                    let column = cells.trailing_zeros();
-                    let state = state_at(planes, column, row);
-                    let same = planes.iter().zip(0..).fold(cells, |same, (plane, bit)| {
-                        same & if state >> bit & 1 == 1 { plane[row] } else { !plane[row] }
-                    });
-                    let length = (same >> column).trailing_ones();
-                    cells &= u32::MAX.unbounded_shl(column + length);
-                    let run = Run { x: left + i64::from(column), y: top + row as i64, length: length.into(), state };
-                    match &mut open {
-                        Some(last) if (last.x + last.length, last.y, last.state) == (run.x, run.y, state) => {
-                            last.length += run.length
+        self.for_each_band(origin, &self.root.origin, &mut |band| {
+            (0..32).filter(|&row| band.has_cells_in(row)).try_for_each(|row| {
+                band.leaves(&mut |left, planes| {
+                    let mut cells = occupied(planes, row);
+                    while cells != 0 {
+                        let column = cells.trailing_zeros();
+                        let state = state_at(planes, column, row);
+                        let same = planes.iter().zip(0..).fold(cells, |same, (plane, bit)| {
+                            same & if state >> bit & 1 == 1 { plane[row] } else { !plane[row] }
+                        });
+                        let length = (same >> column).trailing_ones();
+                        cells &= u32::MAX.unbounded_shl(column + length);
+                        let run =
+                            Run { x: left + i64::from(column), y: band.top + row as i64, length: length.into(), state };
+                        match &mut open {
+                            Some(last) if (last.x + last.length, last.y, last.state) == (run.x, run.y, state) => {
+                                last.length += run.length
+                            }
+                            _ => open.replace(run).map_or(Ok(()), &mut visit)?,
                         }
-                        _ => open.replace(run).map_or(Ok(()), &mut visit)?,
                     }
-                }
-            }
-            Ok(())
+                    Ok(())
+                })
+            })
         })?;
         open.map_or(Ok(()), visit)
     }

@@ -44,14 +44,17 @@ pub enum Command {
     Restore(PathBuf),
     /// An empty world with the same rule and grid.
     New,
-    Soup(Request),
+    Soup(Box<Request>),
     /// Keeps the cells, as far as they fit.
     SetWorld(Rule, Grid),
     SetEngine(EngineKind),
     SetHistoryLimit(usize),
-    /// Says which file the world came from.
-    Name(PathBuf),
-    Save(PathBuf),
+    /// Saves to the world's own file, unless the user must be asked first.
+    Save {
+        /// The file that the user has agreed to replace.
+        agreed: Option<PathBuf>,
+    },
+    SaveAs(PathBuf),
     Identify,
     Export(Picture),
 }
@@ -103,6 +106,13 @@ pub enum Event {
     },
     Seeded(u64),
     Saved(PathBuf),
+    /// The world was not saved, since it has no file that can be written.
+    NeedsName,
+    /// The world was not saved, since its file holds something else.
+    NeedsConsent {
+        path: PathBuf,
+        why: String,
+    },
     /// A fate as names and values; empty if the search failed.
     Identified(Vec<(&'static str, String)>),
 }

@@ -48,8 +48,10 @@ impl Session {
         let after = change(&before).cropped(&area);
         if after != before {
             self.runner.engine.write(&area, &after)?;
+            if self.history.has_edits_ahead() {
+                self.leave_later_edits();
+            }
             self.history.add_edit(self.runner.generation().clone(), area, before, after);
-            self.recovery.edited();
             self.version += 1;
         }
         Ok(())
@@ -100,10 +102,9 @@ impl Session {
     }
 
     pub(super) fn edit(&mut self, edit: Edit) -> Result<()> {
-        if !self.running {
-            self.route.clear();
-        }
-        let before = self.now();
+        // The way ahead may lead through edits that this one replaces. A running world finds its way again.
+        self.route.clear();
+        let before = self.mark();
         self.undo_step_open &= matches!(edit, Edit::Stroke { .. });
         let outcome = match edit {
             Edit::Touch { cell, state } => {
@@ -122,7 +123,8 @@ impl Session {
                         "the selection is too large to fill; make a new soup from the World panel instead",
                     ));
                 }
-                self.rewrite(&area, |_| soup.pattern(span).moved(&area.corner()))
+                let cells = soup.pattern(span, &self.runner.options.budget.share(0.3))?;
+                self.rewrite(&area, |_| cells.moved(&area.corner()))
             }
             Edit::Orient(area, orientation) => {
                 let to = oriented_area(&area, orientation);
@@ -138,7 +140,7 @@ impl Session {
             }
         };
         // A whole stroke is one step to undo, taken when it first changes a cell.
-        if self.now() != before && !std::mem::replace(&mut self.undo_step_open, true) {
+        if self.now() != before.moment && !std::mem::replace(&mut self.undo_step_open, true) {
             self.history.remember(before);
         }
         outcome

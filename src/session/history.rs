@@ -24,6 +24,8 @@ pub struct Entry {
     parent: Option<Arc<Entry>>,
     generation: BigUint,
     change: Change,
+    /// Which of the session's sheets it belongs to, and so which file.
+    pub sheet: usize,
     bytes: usize,
     /// The bytes of all living entries.
     ledger: Arc<AtomicUsize>,
@@ -67,6 +69,13 @@ impl PartialEq for Moment {
     }
 }
 
+/// What undo and redo return to: a moment, and the timeline as it then was.
+#[derive(Clone)]
+pub struct Mark {
+    pub moment: Moment,
+    tip: Moment,
+}
+
 /// One leg of the way from a moment to another.
 pub enum Move {
     Advance(BigUint),
@@ -90,28 +99,34 @@ pub type Route = (Option<(Start, Arc<Entry>)>, VecDeque<Move>);
 pub struct History {
     /// The latest entry of the world as it is.
     latest: Arc<Entry>,
-    /// The far end of the timeline, which going back does not shorten.
+    /// The far end of the timeline, which going back does not shorten. The world is always on the way to it.
     tip: Moment,
     first_generation: BigUint,
-    undos: VecDeque<Moment>,
-    redos: Vec<Moment>,
+    undos: VecDeque<Mark>,
+    redos: Vec<Mark>,
     snapshots: Vec<(Weak<Entry>, Document)>,
     ceiling: usize,
 }
 
-fn entry(parent: Option<Arc<Entry>>, generation: BigUint, change: Change, ledger: Arc<AtomicUsize>) -> Arc<Entry> {
+fn entry(
+    parent: Option<Arc<Entry>>,
+    generation: BigUint,
+    change: Change,
+    sheet: usize,
+    ledger: Arc<AtomicUsize>,
+) -> Arc<Entry> {
     let bytes = match &change {
         Change::Begin(start) => start.document.cells.store().bytes(),
         Change::Write { before, after, .. } => before.store().bytes() + after.store().bytes(),
     } + 1024;
     ledger.fetch_add(bytes, Ordering::Relaxed);
-    Arc::new(Entry { parent, generation, change, bytes, ledger })
+    Arc::new(Entry { parent, generation, change, sheet, bytes, ledger })
 }
 
 impl History {
     pub fn new(start: Start, ceiling: usize) -> History {
         let generation = start.document.generation.clone();
-        let latest = entry(None, generation.clone(), Change::Begin(start.into()), Arc::default());
+        let latest = entry(None, generation.clone(), Change::Begin(start.into()), 0, Arc::default());
         let tip = Moment { entry: latest.clone(), generation: generation.clone() };
         History {
             latest,
@@ -128,20 +143,46 @@ impl History {
         Moment { entry: self.latest.clone(), generation }
     }
 
-    fn add(&mut self, parent: Option<Arc<Entry>>, generation: BigUint, change: Change) {
-        self.latest = entry(parent, generation.clone(), change, self.latest.ledger.clone());
+    fn add(&mut self, parent: Option<Arc<Entry>>, generation: BigUint, change: Change, sheet: usize) {
+        self.latest = entry(parent, generation.clone(), change, sheet, self.latest.ledger.clone());
         self.tip = self.moment(generation);
         self.trim();
     }
 
     /// Starts a new timeline. Undo still leads back to the old one.
-    pub fn begin(&mut self, start: Start) {
+    pub fn begin(&mut self, start: Start, sheet: usize) {
         self.first_generation = start.document.generation.clone();
-        self.add(None, self.first_generation.clone(), Change::Begin(start.into()));
+        self.add(None, self.first_generation.clone(), Change::Begin(start.into()), sheet);
     }
 
     pub fn add_edit(&mut self, generation: BigUint, area: Rect, before: Pattern, after: Pattern) {
-        self.add(Some(self.latest.clone()), generation, Change::Write { area: area.into(), before, after });
+        let change = Change::Write { area: area.into(), before, after };
+        self.add(Some(self.latest.clone()), generation, change, self.latest.sheet);
+    }
+
+    pub fn latest(&self) -> &Arc<Entry> {
+        &self.latest
+    }
+
+    /// The moment just after the timeline's last entry.
+    pub fn last_change(&self) -> Moment {
+        Moment { entry: self.tip.entry.clone(), generation: self.tip.entry.generation.clone() }
+    }
+
+    /// Whether the timeline has edits that the world has not come to.
+    pub fn has_edits_ahead(&self) -> bool {
+        !Arc::ptr_eq(&self.latest, &self.tip.entry)
+    }
+
+    /// The way on from a moment of the timeline to a generation, through the edits that were made in between.
+    pub fn ahead(&self, from: &Moment, generation: BigUint) -> VecDeque<Move> {
+        let mut moves = VecDeque::from([Move::Advance(generation.clone())]);
+        let later = ancestors(&self.tip.entry).take_while(|entry| !Arc::ptr_eq(entry, &from.entry));
+        for entry in later.filter(|entry| entry.generation <= generation) {
+            moves.push_front(Move::Redo(entry.clone()));
+            moves.push_front(Move::Advance(entry.generation.clone()));
+        }
+        moves
     }
 
     /// The world now follows this entry.
@@ -158,11 +199,15 @@ impl History {
             }
             end = &entry.generation;
         }
-        if !Arc::ptr_eq(&self.tip.entry, &moment.entry) {
+        self.end_at(moment.clone());
+    }
+
+    fn end_at(&mut self, tip: Moment) {
+        if !Arc::ptr_eq(&self.tip.entry, &tip.entry) {
             self.first_generation =
-                ancestors(&moment.entry).last().map(|root| root.generation.clone()).unwrap_or_default();
+                ancestors(&tip.entry).last().map(|root| root.generation.clone()).unwrap_or_default();
         }
-        self.tip = moment.clone();
+        self.tip = tip;
     }
 
     /// The first and last generations of the timeline.
@@ -176,31 +221,34 @@ impl History {
         entry.map(|entry| Moment { entry: entry.clone(), generation }).ok_or_else(|| self.first_generation.clone())
     }
 
-    /// Makes a moment the one that undo returns to.
-    pub fn remember(&mut self, moment: Moment) {
-        if self.undos.back() != Some(&moment) {
-            self.undos.push_back(moment);
+    /// A moment of the timeline, to come back to.
+    pub fn mark(&mut self, moment: Moment) -> Mark {
+        self.reached(&moment);
+        Mark { moment, tip: self.tip.clone() }
+    }
+
+    /// Makes a mark the one that undo returns to.
+    pub fn remember(&mut self, mark: Mark) {
+        let is_known = |last: &Mark| last.moment == mark.moment && Arc::ptr_eq(&last.tip.entry, &mark.tip.entry);
+        if !self.undos.back().is_some_and(is_known) {
+            self.undos.push_back(mark);
         }
         self.redos.clear();
         self.trim();
     }
 
     /// Where undo, or redo, would lead.
-    pub fn next_moment(&self, backwards: bool) -> Option<Moment> {
-        if backwards { self.undos.back() } else { self.redos.last() }.cloned()
+    pub fn next_mark(&self, backwards: bool) -> Option<&Mark> {
+        if backwards { self.undos.back() } else { self.redos.last() }
     }
 
-    /// Records that undo or redo has led from one moment to the next.
-    pub fn moved(&mut self, from: Moment, to: Moment, backwards: bool) {
-        self.reached(&from);
-        self.reached(&to);
-        if backwards {
-            self.undos.pop_back();
-            self.redos.push(from);
-        } else {
-            self.redos.pop();
-            self.undos.push_back(from);
+    /// Records that undo or redo has led away from a mark, and brings back the timeline of the one that it led to.
+    pub fn moved(&mut self, from: Mark, backwards: bool) {
+        let Some(to) = (if backwards { self.undos.pop_back() } else { self.redos.pop() }) else { return };
+        if !Arc::ptr_eq(&to.tip.entry, &self.tip.entry) || to.tip.generation > self.tip.generation {
+            self.end_at(to.tip);
         }
+        if backwards { self.redos.push(from) } else { self.undos.push_back(from) }
     }
 
     /// The shortest way to a moment from the present one, or with `None` from no world at all.
@@ -273,7 +321,8 @@ impl History {
         }
         // Only an undo step into another timeline frees much, and the latest step is always kept.
         let mut excess = self.undos.len().saturating_sub(MOST_UNDOS);
-        while self.undos.len() > 1 && (excess > 0 || (self.bytes() > self.ceiling && !self.shares_root(&self.undos[0])))
+        while self.undos.len() > 1
+            && (excess > 0 || (self.bytes() > self.ceiling && !self.shares_root(&self.undos[0].moment)))
         {
             self.undos.pop_front();
             excess = excess.saturating_sub(1);

@@ -3,25 +3,28 @@
 
 mod command;
 mod editing;
+mod files;
 pub mod history;
 mod jobs;
 pub mod recovery;
 pub mod settings;
+mod sheet;
 mod speed;
 mod tuner;
 pub mod worker;
 
 pub use command::{Command, Edit, Event, Picture, Status};
 pub use editing::oriented_area;
+pub use sheet::Tie;
 pub use speed::Speed;
 
-use crate::engine::{Budget, EngineKind, Options, Runner, Setup, Start};
+use crate::engine::{EngineKind, Options, Runner, Setup, Start};
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::{self, Document};
+use crate::format::Document;
 use crate::source::{self, Opened, Request};
-use history::{History, Moment, Move};
+use history::{History, Mark, Moment, Move};
 use num_bigint::BigUint;
-use recovery::Recovery;
+use sheet::{Bookmark, Sheet};
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -51,8 +54,12 @@ pub struct Session {
     ink: u8,
     /// Whether the present edit has made its undo step.
     undo_step_open: bool,
-    path: Option<PathBuf>,
-    recovery: Recovery,
+    sheets: Vec<Sheet>,
+    /// Where recovery files are kept.
+    folder: Option<PathBuf>,
+    /// When the oldest edit that is not in the recovery file was made.
+    behind_since: Option<Instant>,
+    keeping_failed: bool,
     jobs: jobs::Jobs,
     pub tuner: tuner::Tuner,
     /// Counts changes to the cells.
@@ -60,18 +67,19 @@ pub struct Session {
 }
 
 impl Session {
-    /// `history_bytes` is the ceiling on snapshots and undo.
+    /// `history_bytes` is the ceiling on snapshots and undo, and `folder` is for recovery files.
     pub fn new(
         start: Start,
         options: &Options,
         history_bytes: usize,
-        recovery: Recovery,
+        folder: Option<PathBuf>,
         tell: Listener,
     ) -> Result<Session> {
         let runner = Runner::new(&start, &Options { interactive: true, ..options.clone() }, &1u8.into())?;
         let (history, pace, jobs) = (History::new(start, history_bytes), speed::Pace::new(), jobs::Jobs::default());
         let mut session = Session {
             runner,
+            sheets: vec![Sheet { saved: Bookmark::at(history.latest()), ..Sheet::default() }],
             history,
             tell,
             running: false,
@@ -80,14 +88,23 @@ impl Session {
             unsaved_work: 0.0,
             ink: 1,
             undo_step_open: false,
-            path: None,
-            recovery,
+            folder,
+            behind_since: None,
+            keeping_failed: false,
             jobs,
             tuner: tuner::Tuner::default(),
             version: 0,
         };
+        session.limit_history(history_bytes);
         session.pass_on_notices();
         Ok(session)
+    }
+
+    /// History counts towards a ceiling that the user has put on all memory.
+    fn limit_history(&mut self, bytes: usize) {
+        let budget = &self.runner.options.budget;
+        let most = budget.memory.map_or(f64::MAX, |_| budget.with_slack().share(0.25).room());
+        self.history.set_ceiling(bytes.min(most as usize));
     }
 
     fn pass_on_notices(&mut self) {
@@ -107,18 +124,25 @@ impl Session {
         self.route.iter().fold(self.now(), Moment::after)
     }
 
+    /// Where undo should return to, from what is about to be done.
+    fn mark(&mut self) -> Mark {
+        self.history.mark(if self.running { self.now() } else { self.destination() })
+    }
+
     /// Carries out a command. An error is told to the listener, and leaves the world as it was.
     pub fn execute(&mut self, command: Command) {
         if let Err(error) = self.carry_out(command) {
             (self.tell)(Event::Error(error.to_string()));
         }
+        self.review_recovery();
         self.pass_on_notices();
     }
 
     fn carry_out(&mut self, command: Command) -> Result<()> {
         match command {
             Command::Run(true) if !self.running => {
-                self.history.remember(self.destination());
+                let mark = self.mark();
+                self.history.remember(mark);
                 self.running = true;
                 self.pace.restart();
             }
@@ -137,39 +161,26 @@ impl Session {
             Command::GoTo(generation) => return self.go_to(generation, true),
             Command::Scrub { generation, starts } => return self.go_to(generation, starts),
             Command::Reset => return self.go_to(self.history.span(self.runner.generation()).0, true),
-            Command::Undo | Command::Redo => {
-                let (from, backwards) =
-                    (if self.running { self.now() } else { self.destination() }, matches!(command, Command::Undo));
-                let Some(moment) = self.history.next_moment(backwards) else { return Ok(()) };
-                self.travel(&moment)?;
-                self.history.moved(from, moment, backwards);
-                self.recovery.revisited();
-            }
+            Command::Undo | Command::Redo => return self.undo(matches!(command, Command::Undo)),
             Command::Edit(edit) => return self.edit(edit),
             Command::Copy(area) => return self.copy(&area),
             Command::Pick(cell) => self.state_at(&cell).map(|state| (self.tell)(Event::Picked(state)))?,
-            Command::Open(path) => {
-                self.replace(Request::default().place(format::read_file(&path, None)?)?, Some(path))?
-            }
+            Command::Open(path) => return self.open(path),
             Command::OpenBuiltIn(name) => {
                 let entry = crate::catalogue::find(name)
                     .ok_or_else(|| Error::input(format!("{name} is no built-in pattern")))?;
-                self.replace(Request::default().place(entry.read(None)?)?, None)?;
+                self.show(Request::default().place(entry.read(None)?)?, None)?;
             }
-            Command::Restore(file) => {
-                let (document, path) = recovery::read(&file)?;
-                self.replace(Opened { start: document.into(), seed: None, warnings: Vec::new() }, path)?;
-                self.recovery.adopt(file);
-            }
+            Command::Restore(file) => return self.restore(file),
             Command::New => {
                 let blank = Document::new(self.setup().rule, self.setup().grid);
-                self.replace(Opened { start: blank.into(), seed: None, warnings: Vec::new() }, None)?;
+                self.show(Opened { start: blank.into(), seed: None, warnings: Vec::new() }, None)?;
             }
             Command::Soup(request) => {
-                let opened = request.soup(source::DEFAULT_SIDE)?;
+                let opened =
+                    Request { budget: self.runner.options.budget.clone(), ..*request }.soup(source::DEFAULT_SIDE)?;
                 let seed = opened.seed.unwrap_or_default();
-                self.restart(opened.start, &self.runner.options.clone(), true)?;
-                self.path = None;
+                self.restart(opened.start, true)?;
                 (self.tell)(Event::Seeded(seed));
             }
             Command::SetWorld(rule, grid) => {
@@ -178,7 +189,8 @@ impl Session {
                     Document { rule, grid, cells: before.cells.within_states(rule.states()), ..before.clone() };
                 after.trim_to_grid();
                 let dropped = before.cells.population() - after.cells.population();
-                self.restart(after.into(), &self.runner.options.clone(), false)?;
+                // A world that has no file and no edits has nothing to save after this either.
+                self.restart(after.into(), self.sheet().link.is_none() && !self.is_unsaved())?;
                 if dropped.bits() > 0 {
                     (self.tell)(Event::Notice(format!(
                         "{dropped} cells did not fit the new rule or grid; undo brings them back"
@@ -186,13 +198,9 @@ impl Session {
                 }
             }
             Command::SetEngine(kind) => return self.set_engine(kind),
-            Command::SetHistoryLimit(bytes) => self.history.set_ceiling(bytes),
-            Command::Name(path) => self.path = Some(path),
-            Command::Save(path) => {
-                format::save(&self.runner.document()?, &path)?;
-                self.recovery.saved();
-                (self.tell)(Event::Saved(self.path.insert(path).clone()));
-            }
+            Command::SetHistoryLimit(bytes) => self.limit_history(bytes),
+            Command::Save { agreed } => return self.save(agreed),
+            Command::SaveAs(path) => return self.save_as(path),
             Command::Identify => self.jobs.identify(self.runner.document()?, &self.runner.options, self.tell.clone()),
             Command::Export(picture) => {
                 self.jobs.export(self.runner.document()?, picture, &self.runner.options, self.tell.clone())
@@ -210,28 +218,72 @@ impl Session {
         if self.running {
             return self.stop();
         }
-        let from = self.destination();
-        self.route.push_back(Move::Advance(&from.generation + generations));
+        let from = self.mark();
+        self.route.extend(self.history.ahead(&from.moment, &from.moment.generation + generations));
         self.history.remember(from);
     }
 
     fn go_to(&mut self, generation: BigUint, undoable: bool) -> Result<()> {
-        let from = if self.running { self.now() } else { self.destination() };
-        self.history.reached(&self.now());
+        let from = self.mark();
         let to = self
             .history
             .on_timeline(generation)
             .map_err(|first| Error::input(format!("this world's history starts at generation {first}")))?;
+        // Edits are easiest to keep while they are on show.
+        if !self.history.has_edits_ahead() && !Arc::ptr_eq(&to.entry, self.history.latest()) {
+            self.keep_edits(true);
+        }
         self.travel(&to)?;
-        if undoable && to != from {
+        if undoable && to != from.moment {
             self.history.remember(from);
         }
-        Ok(())
+        self.settle()
+    }
+
+    fn undo(&mut self, backwards: bool) -> Result<()> {
+        let (from, sheet) = (self.mark(), self.history.latest().sheet);
+        let Some(to) = self.history.next_mark(backwards).map(|mark| mark.moment.clone()) else { return Ok(()) };
+        if to.entry.sheet != sheet {
+            self.keep_edits(true);
+        }
+        self.travel(&to)?;
+        self.history.moved(from, backwards);
+        self.set_aside(sheet);
+        self.settle()
     }
 
     /// Starts on the shortest way to a moment.
     fn travel(&mut self, to: &Moment) -> Result<()> {
         self.follow(self.history.route(Some(&self.now()), to))
+    }
+
+    /// Makes the moves that need no stepping, so that no command finds the world between two edits of a generation.
+    fn settle(&mut self) -> Result<()> {
+        while let Some(next) = self.route.front() {
+            match next {
+                Move::Advance(generation) if generation > self.runner.generation() => break,
+                Move::Advance(_) => {}
+                Move::Redo(entry) | Move::Undo(entry) => {
+                    let (area, cells) = entry.patch(matches!(next, Move::Redo(_)));
+                    if let Err(error) = self.runner.engine.write(area, cells) {
+                        self.stop();
+                        self.history.reached(&self.now());
+                        return Err(error);
+                    }
+                    self.history.resume_from(self.now().after(next).entry);
+                    self.version += 1;
+                }
+            }
+            self.route.pop_front();
+        }
+        Ok(())
+    }
+
+    /// Tells the user that a change has cut the timeline short.
+    fn leave_later_edits(&self) {
+        (self.tell)(Event::Notice(
+            "changing the past drops the edits of later generations; undo brings them back".into(),
+        ));
     }
 
     /// A runner to take the present one's place. If that has to give up its GPU memory and the new one still cannot
@@ -254,26 +306,20 @@ impl Session {
         Ok(())
     }
 
-    /// Begins a new timeline. With `unrelated`, edits to the old world that were never saved are set aside.
-    fn restart(&mut self, start: Start, options: &Options, unrelated: bool) -> Result<()> {
+    /// Begins a new timeline. With `unrelated` it is on a new sheet, and the old one's unsaved edits are set aside.
+    fn restart(&mut self, start: Start, unrelated: bool) -> Result<()> {
         self.keep_edits(unrelated);
-        let runner = self.successor(&start, options)?;
-        if unrelated {
-            self.recovery.set_aside();
+        let (runner, old) = (self.successor(&start, &self.runner.options.clone())?, self.history.latest().sheet);
+        if !unrelated && self.history.has_edits_ahead() {
+            self.leave_later_edits();
         }
-        self.history.remember(self.now());
-        self.history.begin(start);
+        let mark = self.history.mark(self.now());
+        self.history.remember(mark);
+        self.history.begin(start, if unrelated { self.sheets.len() } else { old });
+        self.sheets.extend(unrelated.then(|| Sheet { saved: Bookmark::at(self.history.latest()), ..Sheet::default() }));
+        self.set_aside(old);
         (self.runner, self.unsaved_work, self.version) = (runner, 0.0, self.version + 1);
         self.route.clear();
-        Ok(())
-    }
-
-    fn replace(&mut self, opened: Opened, path: Option<PathBuf>) -> Result<()> {
-        let area = crate::export::whole_area(&opened.start.document.grid, opened.start.document.cells.bounds());
-        self.restart(opened.start, &self.runner.options.clone(), true)?;
-        self.runner.notices.extend(opened.warnings);
-        (self.running, self.path) = (false, path.clone());
-        (self.tell)(Event::Opened { area, path });
         Ok(())
     }
 
@@ -287,13 +333,13 @@ impl Session {
     /// When [`Self::work`] next has something to do, if ever.
     pub fn next_work(&self) -> Option<Instant> {
         let stepping = if self.route.is_empty() { self.running.then(|| self.pace.due()) } else { Some(Instant::now()) };
-        stepping.into_iter().chain(self.recovery.due(self.copy_seconds())).min()
+        stepping.into_iter().chain(self.recovery_due()).min()
     }
 
     /// Does what is due, for about `time`. An error stops the run, and the world can still be saved.
     pub fn work(&mut self, time: Duration) {
         if self.running && self.route.is_empty() && Instant::now() >= self.pace.due() {
-            self.route.push_back(Move::Advance(self.runner.generation() + self.pace.begin_step()));
+            self.route = self.history.ahead(&self.now(), self.runner.generation() + self.pace.begin_step());
         }
         if let Err(error) = self.step_and_tune(time) {
             self.fail(&error);
@@ -303,11 +349,11 @@ impl Session {
 
     fn step_and_tune(&mut self, time: Duration) -> Result<()> {
         if self.route.is_empty() {
-            return self.follow_route(&Budget::default());
+            return Ok(());
         }
         let (began, turn) = (Instant::now(), self.tuner.turn());
         let held = turn.as_ref().map(|turn| turn.lock());
-        self.follow_route(&Budget::default().at_most(time))?;
+        self.follow_route(time)?;
         if held.is_some() {
             self.runner.engine.finish()?;
         }
@@ -325,7 +371,7 @@ impl Session {
         (self.tell)(Event::Error(format!("stopped at generation {}: {error}", self.runner.generation())));
         if error.kind() == ErrorKind::Failed && self.runner.engine.kind() == EngineKind::Gpu {
             self.runner.options.engine = EngineKind::Cpu;
-            self.recovery.edited();
+            (self.sheet_mut().saved, self.sheet_mut().kept) = Default::default();
             let rescued = self.follow(self.history.route(None, &self.now()));
             rescued.unwrap_or_else(|error| (self.tell)(Event::Error(error.to_string())));
         }
@@ -336,7 +382,7 @@ impl Session {
         if let Err(error) = self.runner.engine.finish() {
             self.fail(&error);
         }
-        if !self.running && self.recovery.is_dirty() {
+        if !self.running && self.is_unsaved() {
             self.work(LAST_WORK);
         }
         self.keep_edits(true);
@@ -346,24 +392,16 @@ impl Session {
         !self.running && self.route.is_empty()
     }
 
-    fn follow_route(&mut self, budget: &Budget) -> Result<()> {
-        while let Some(next) = self.route.front() {
+    fn follow_route(&mut self, time: Duration) -> Result<()> {
+        let start = Instant::now();
+        self.settle()?;
+        while let Some(Move::Advance(generation)) = self.route.front() {
             let began = Instant::now();
-            let done = match next {
-                Move::Advance(generation) => self.runner.advance_to(generation, budget)?,
-                Move::Redo(entry) | Move::Undo(entry) => {
-                    let (area, cells) = entry.patch(matches!(next, Move::Redo(_)));
-                    self.runner.engine.write(area, cells)?;
-                    self.history.resume_from(self.now().after(next).entry);
-                    true
-                }
-            };
+            self.runner.advance_to(generation, time.saturating_sub(start.elapsed()))?;
+            self.version += 1;
+            self.settle()?;
             self.unsaved_work += began.elapsed().as_secs_f64();
             self.pace.worked(began.elapsed());
-            self.version += 1;
-            if done {
-                self.route.pop_front();
-            }
             if self.unsaved_work >= SNAPSHOT_SECONDS.max(20.0 * self.copy_seconds())
                 && self.history.has_room(self.runner.engine.tiles() * TILE_COPY.1)
             {
@@ -372,7 +410,7 @@ impl Session {
                 // A tree's size is not known beforehand, so a slow copy puts the next one off.
                 self.unsaved_work = -20.0 * began.elapsed().as_secs_f64();
             }
-            if budget.is_spent() {
+            if start.elapsed() >= time {
                 break;
             }
         }
@@ -386,21 +424,10 @@ impl Session {
         self.runner.engine.tiles() as f64 * TILE_COPY.0
     }
 
-    /// Writes unsaved edits to the recovery file, if that is due or `now`.
-    pub fn keep_edits(&mut self, now: bool) {
-        if self.recovery.due(self.copy_seconds()).is_some_and(|due| now || Instant::now() >= due) {
-            let written = self.recovery.write(self.runner.document(), self.path.as_deref());
-            written.unwrap_or_else(|error| {
-                (self.tell)(Event::Error(format!("unsaved edits cannot be kept safe: {error}")))
-            });
-        }
-    }
-
     /// Everything but the statistics, which cost more.
     pub fn status(&mut self) -> Status {
         let Setup { rule, grid, generation, .. } = self.setup().clone();
-        let (can_undo, can_redo) =
-            (self.history.next_moment(true).is_some(), self.history.next_moment(false).is_some());
+        let (can_undo, can_redo) = (self.history.next_mark(true).is_some(), self.history.next_mark(false).is_some());
         Status {
             timeline: self.history.span(&generation),
             heading_for: (!self.running && !self.route.is_empty()).then(|| self.destination().generation),
@@ -412,8 +439,8 @@ impl Session {
             engine: (self.runner.options.engine, self.runner.engine.kind()),
             adapter: self.runner.engine.adapter(),
             info: self.runner.info.clone(),
-            path: self.path.clone(),
-            unsaved: self.recovery.is_dirty(),
+            path: self.sheet().path().map(PathBuf::from),
+            unsaved: self.is_unsaved(),
             can_undo,
             can_redo,
         }

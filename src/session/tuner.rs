@@ -1,9 +1,9 @@
 //! Tunes the GPU kernel beside a world that has kept the device busy, once for each adapter, rule and size.
 
 use super::{Event, Listener};
+use crate::budget::{Budget, Stop};
 use crate::engine::gpu::{Task, Tuning, tune};
-use crate::engine::{Budget, EngineKind, Runner, Setup, Workload};
-use std::sync::atomic::{AtomicBool, Ordering};
+use crate::engine::{EngineKind, Runner, Setup, Workload};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::Duration;
@@ -16,19 +16,19 @@ pub struct Tuner {
     busy: Duration,
     trial: Option<JoinHandle<Option<Tuning>>>,
     turn: Arc<Mutex<()>>,
-    cancel: Arc<AtomicBool>,
+    stop: Stop,
 }
 
 impl Default for Tuner {
     fn default() -> Self {
-        let (busy, trial, turn, cancel) = Default::default();
-        Tuner { patience: Duration::from_secs(30), length: tune::TRIAL_TIME, busy, trial, turn, cancel }
+        let (busy, trial, turn, stop) = Default::default();
+        Tuner { patience: Duration::from_secs(30), length: tune::TRIAL_TIME, busy, trial, turn, stop }
     }
 }
 
 impl Drop for Tuner {
     fn drop(&mut self) {
-        self.cancel.store(true, Ordering::Relaxed);
+        self.stop.ask();
         _ = self.trial.take().map(JoinHandle::join);
     }
 }
@@ -52,7 +52,7 @@ impl Tuner {
         let Setup { rule, grid, skip, .. } = *engine.setup();
         let fills = Workload { tiles: engine.tiles() as f64, chaotic: false, flat: true }.fills(&grid);
         // The trial's own worlds would count against a ceiling that the user has set.
-        if !on_gpu || !fills || options.shape.is_some() || options.memory.is_some() {
+        if !on_gpu || !fills || options.shape.is_some() || options.budget.memory.is_some() {
             return false;
         }
         self.busy += stepping;
@@ -62,11 +62,8 @@ impl Tuner {
         self.busy = Duration::ZERO;
         let task = Task::full(rule, grid, skip);
         if let Some(gpu) = options.gpu().ok().filter(|gpu| tune::remembered(gpu, &task).is_none()) {
-            let (gpu, turn, budget) = (
-                gpu.clone(),
-                self.turn.clone(),
-                Budget { deadline: None, cancel: Some(self.cancel.clone()) }.at_most(self.length),
-            );
+            let (gpu, turn, budget) =
+                (gpu.clone(), self.turn.clone(), Budget::new(None, self.stop.clone()).at_most(self.length));
             tell(Event::Notice("tuning the GPU kernel, which slows the world for a minute at most".into()));
             // Not again soon, if the result cannot be remembered.
             self.patience *= 2;

@@ -151,7 +151,10 @@ fn survey(session: &mut Session, minimap: Option<Theme>) -> Result<Survey> {
         .unwrap_or(Scale::Pixels(1));
     let picture = |theme: Theme| {
         let framing = Framing::new(&grid, &area, scale, theme)?;
-        Ok::<_, crate::error::Error>((framing.paint(&mut *session.runner.engine)?, framing.area(&grid)))
+        Ok::<_, crate::error::Error>((
+            framing.paint(&mut *session.runner.engine, &Default::default())?,
+            framing.area(&grid),
+        ))
     };
     let minimap = minimap.map(picture).transpose()?;
     Ok(Survey { generation: session.runner.generation().clone(), stats, minimap })

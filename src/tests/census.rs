@@ -22,7 +22,7 @@ fn settings() -> Settings {
 
 fn census(settings: Settings, soups: std::ops::Range<u64>, engine: EngineKind) -> Census {
     let mut census = Census::new(settings, 0..0);
-    count_soups(&mut census, soups, &options().with_engine(engine), &Budget::default(), &mut |_| Ok(())).unwrap();
+    count_soups(&mut census, soups, &options().with_engine(engine), &mut |_| Ok(())).unwrap();
     census
 }
 
@@ -73,14 +73,8 @@ fn kept_seeds_reproduce_their_objects_and_lifespans() {
             .open(None)
             .unwrap()
             .start;
-        let world = start.into_document(&setup(&blank("Life"))).unwrap();
-        identify(
-            &world,
-            &options(),
-            &Limits { generations: 100_000, budget: Budget::default(), head_start: None },
-            &mut |_| Ok(()),
-        )
-        .unwrap()
+        let world = start.into_document(&Budget::default()).unwrap();
+        identify(&world, &options(), &Limits::of(100_000), &mut |_| Ok(())).unwrap()
     };
     for (code, sample) in &found.samples {
         assert!(fate(sample.seed).objects.unwrap().contains_key(code), "{code}");
@@ -109,19 +103,19 @@ fn neighbours_are_counted_apart_unless_they_need_each_other() {
             vec![("xp2_7", 1), ("xs4_33", 1)],
         ),
     ] {
-        let found = objects_in(&parse(cells)).unwrap().unwrap();
+        let found = objects_in(&parse(cells), &Budget::default()).unwrap().unwrap();
         assert_eq!(found.iter().map(|(code, count)| (code.as_str(), *count)).collect::<Vec<_>>(), expected);
     }
-    assert_eq!(objects_in(&built_in("r-pentomino")).unwrap(), None);
+    assert_eq!(objects_in(&built_in("r-pentomino"), &Budget::default()).unwrap(), None);
 }
 
 #[test]
 fn each_symmetry_has_just_its_own_orientations() {
     for (symmetry, orientations) in Symmetry::ALL.into_iter().zip([1, 2, 4, 2, 2, 4, 4, 8]) {
         for area in [Rect::centred(16, 16), Rect::centred(31, 31)] {
-            let soup = Pattern::from_cells(
-                symmetry.cells(half_soup(1), area.span_from(&Point::default())).map(|(x, y)| (x, y, 1)),
-            );
+            let span = area.span_from(&Point::default());
+            let soup = symmetry.pattern(half_soup(1), span, &Budget::default()).unwrap();
+            assert!(soup == Pattern::from_cells(symmetry.cells(half_soup(1), span, span).map(|(x, y)| (x, y, 1))));
             assert_eq!(
                 Orientation::all().filter(|&turn| soup.oriented(turn, &area) == soup).count(),
                 orientations,

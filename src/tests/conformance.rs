@@ -44,7 +44,7 @@ proptest! {
         let patch = |index: u64| {
             let at = Point::new(split_mix(seed, index) % w, split_mix(seed, index + 99) % 200).plus(&grid.corner());
             let area = Rect::sized(&at, 20, 20).intersection(&grid).unwrap();
-            (half_soup(seed).pattern(area.span_from(&Point::default())), area)
+            (half_soup(seed).pattern(area.span_from(&Point::default()), &Budget::default()).unwrap(), area)
         };
         world.cells = patch(0).0.overlaid(&patch(1).0);
         let unskipping = Setup { skip: false, ..setup(&world) };
@@ -115,7 +115,12 @@ fn every_vector_path_of_this_machine_matches() {
 #[test]
 fn threads_share_a_pass_without_changing_it() {
     let world = soup("B3/S23:T1000,900", 5);
-    assert_like_reference(&world, &[25], vec![cpu(&world)]);
+    let mut engine = CpuEngine::new(setup(&world)).unwrap();
+    // Three threads, however many cores there are.
+    engine.threads = 3;
+    engine.write(&world.cells.bounds().unwrap(), &world.cells).unwrap();
+    assert!(run(&mut engine, 25) == run(&mut *reference(&world), 25));
+    assert_eq!(engine.most_shares(), 3);
 }
 
 #[test]
@@ -150,7 +155,9 @@ fn memory_follows_the_life_and_not_the_bounding_box() {
     };
     for mut engine in engines(&world) {
         assert!(run(&mut *engine, 20_000) == world.cells.moved(&Point::new(5000, 5000)));
-        assert!(engine.tiles() < 200, "{:?} holds {} tiles", engine.kind(), engine.tiles());
+        // HashLife also remembers each step of the way, at each of its fifty levels.
+        let most = if engine.kind() == EngineKind::HashLife { 4e6 } else { 3e5 };
+        assert!((1.0..most).contains(&engine.bytes()), "{:?} holds {} bytes", engine.kind(), engine.bytes());
     }
 }
 
@@ -161,7 +168,8 @@ fn every_engine_seeds_the_same_soup() {
             for mut engine in engines_and_shapes(&blank(rule)).into_iter().chain([reference(&blank(rule))]) {
                 engine.seed(&area, &soup).unwrap();
                 assert!(
-                    engine.read(None).unwrap() == soup.pattern(area.span_from(&Point::default())),
+                    engine.read(None).unwrap()
+                        == soup.pattern(area.span_from(&Point::default()), &Budget::default()).unwrap(),
                     "{:?}",
                     engine.kind()
                 );
@@ -196,7 +204,7 @@ fn a_soup_is_the_function_that_the_manual_states() {
     for (seed, density) in [(1, 0.5), (u64::MAX, 0.3), (7, 0.99)] {
         let expected: Vec<_> =
             area.points().filter(|&(x, y)| alive(seed, density, x, y)).map(|(x, y)| (x, y, 1)).collect();
-        assert_eq!(cells(&Soup::new(seed, density).unwrap().pattern(area)), expected);
+        assert_eq!(cells(&Soup::new(seed, density).unwrap().pattern(area, &Budget::default()).unwrap()), expected);
     }
 }
 
@@ -232,7 +240,7 @@ fn a_spent_budget_returns_early_and_the_run_resumes() {
 #[test]
 fn running_out_of_memory_leaves_a_whole_generation() {
     let world = soup("B2/S", 1);
-    let tight = Setup { memory: Some(1 << 20), ..setup(&world) };
+    let tight = Setup { budget: within(1 << 20), ..setup(&world) };
     let limited = [
         filled(CpuEngine::new(tight.clone()).unwrap(), &world),
         filled(gpu_with(&GPU.apart(), tight, SMALL_TILES), &world),
@@ -242,17 +250,6 @@ fn running_out_of_memory_leaves_a_whole_generation() {
         assert!(error.to_string().contains("out of memory"), "{error}");
         assert!(engine.read(None).unwrap() == run(&mut *cpu(&world), engine.generation().try_into().unwrap()));
     }
-}
-
-#[test]
-fn auto_changes_engine_when_the_run_shows_a_better_one() {
-    let mut runner = Runner::new(&built_in("gosper-gun").into(), &options(), &1u8.into()).unwrap();
-    assert_eq!(runner.engine.kind(), EngineKind::Cpu);
-    runner.advance(30_000_000_000u64, &Budget::default()).unwrap();
-    assert_eq!(
-        (runner.engine.kind(), runner.engine.stats().unwrap().population),
-        (EngineKind::HashLife, 5_000_000_036u64.into())
-    );
 }
 
 #[test]
@@ -278,8 +275,17 @@ fn verify_names_the_one_wrong_cell_and_its_generation() {
         fn write(&mut self, area: &Rect, cells: &Pattern) -> Result<()> {
             self.0.write(area, cells)
         }
-        fn read(&mut self, area: Option<&Rect>) -> Result<Pattern> {
-            self.0.read(area)
+        fn seed(&mut self, area: &Rect, soup: &Soup) -> Result<()> {
+            self.0.seed(area, soup)
+        }
+        fn limit(&mut self, budget: Budget) {
+            self.0.limit(budget)
+        }
+        fn bytes(&self) -> f64 {
+            self.0.bytes()
+        }
+        fn read_within(&mut self, area: Option<&Rect>, budget: &Budget) -> Result<Pattern> {
+            self.0.read_within(area, budget)
         }
         fn stats(&mut self) -> Result<Stats> {
             self.0.stats()
@@ -291,9 +297,9 @@ fn verify_names_the_one_wrong_cell_and_its_generation() {
 
     // Under this rule a lone cell lives on, so the fault is still there when the engines are next compared.
     let start = soup("B3/S023", 1).into();
-    let sound = |start: &_| Runner::new(start, &options().with_engine(EngineKind::Gpu), &0u8.into());
-    let faulty = |start: &_| {
-        let mut runner = sound(start)?;
+    let sound = |start: &_, _| Runner::new(start, &options().with_engine(EngineKind::Gpu), &0u8.into());
+    let faulty = |start: &_, budget| {
+        let mut runner = sound(start, budget)?;
         runner.engine = Box::new(Faulty(runner.engine));
         Ok(runner)
     };

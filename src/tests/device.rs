@@ -118,7 +118,7 @@ fn a_lost_device_is_an_error_that_says_so() {
 
 /// Options with room for one 1024² world, and not for two.
 fn room_for_one() -> Options {
-    Options { memory: Some(450_000), shape: SMALL_TILES.parse().ok(), ..options().with_engine(EngineKind::Gpu) }
+    Options { budget: within(450_000), shape: SMALL_TILES.parse().ok(), ..options().with_engine(EngineKind::Gpu) }
 }
 
 #[test]

@@ -6,12 +6,20 @@ use crate::catalogue::{self, Behaviour, ENTRIES};
 use crate::engine::EngineKind;
 
 fn verdict_on(world: &Document, engine: EngineKind, generations: u64) -> Verdict {
-    let limits = Limits { generations, budget: Budget::default(), head_start: None };
+    let limits = Limits::of(generations);
     identify(world, &options().with_engine(engine), &limits, &mut |_| Ok(())).unwrap()
 }
 
 fn verdict(world: &Document) -> Verdict {
     verdict_on(world, EngineKind::Auto, 100_000)
+}
+
+/// Whether what makes a pattern grow is still at work where it began, long afterwards. A puffer's has moved on, and
+/// has left only ash there, which repeats within 12 generations.
+fn stays(world: &Document) -> bool {
+    let (home, mut engine) = (world.cells.bounds().unwrap(), hashlife(world));
+    let late = run(&mut *engine, 20_000).cropped(&home);
+    late != run(&mut *engine, 12).cropped(&home)
 }
 
 #[test]
@@ -28,12 +36,12 @@ fn each_built_in_pattern_does_what_it_says() {
         let found = verdict(&world);
         let (period, from_start) = (found.period.unwrap_or(0), found.world.generation.bits() == 0);
         let (dx, dy) = found.displacement.map_or((0, 0), |(dx, dy)| (dx.unsigned_abs(), dy.unsigned_abs()));
-        let seen = match (found.fate, entry.behaviour) {
-            (Fate::StillLife, _) if from_start => Behaviour::StillLife,
-            (Fate::Oscillator, _) if from_start => Behaviour::Oscillator { period },
-            (Fate::Spaceship, _) if from_start => Behaviour::Spaceship { period, cells: (dx.max(dy), dx.min(dy)) },
-            (Fate::Grows, Behaviour::Gun { .. }) => Behaviour::Gun { period },
-            (Fate::Grows, _) => Behaviour::Puffer { period },
+        let seen = match found.fate {
+            Fate::StillLife if from_start => Behaviour::StillLife,
+            Fate::Oscillator if from_start => Behaviour::Oscillator { period },
+            Fate::Spaceship if from_start => Behaviour::Spaceship { period, cells: (dx.max(dy), dx.min(dy)) },
+            Fate::Grows if stays(&world) => Behaviour::Gun { period },
+            Fate::Grows => Behaviour::Puffer { period },
             _ => Behaviour::Methuselah {
                 lifespan: found.world.generation.try_into().unwrap(),
                 population: found.world.cells.population().try_into().unwrap(),

@@ -43,8 +43,8 @@ proptest! {
         let folder = tempfile::tempdir().unwrap();
         for extension in ["rle", "mc", "cells", "lif"] {
             let path = folder.path().join(format!("p.{extension}{}", if gzipped { ".gz" } else { "" }));
-            match format::save(&document, &path) {
-                Ok(()) => prop_assert_eq!(&format::read_file(&path, None).unwrap().into_document(), &document, "{}", extension),
+            match format::save(&document, &path, &Budget::default()) {
+                Ok(()) => prop_assert_eq!(&format::read_file(&path, None, &Budget::default()).unwrap().into_document(), &document, "{}", extension),
                 Err(error) => prop_assert!(document.rule.states() > 2 && error.to_string().contains("two states") && !path.exists()),
             }
         }
@@ -52,7 +52,7 @@ proptest! {
         prop_assert!(rle.lines().skip_while(|line| !line.starts_with("x =")).skip(1).all(|line| line.len() <= 70));
         let path = folder.path().join("checkpoint");
         checkpoint::write(&path, 7.into(), &[&document, &document]).unwrap();
-        prop_assert_eq!(checkpoint::read(&path).unwrap(), (7.into(), vec![document.clone(), document]));
+        prop_assert_eq!(checkpoint::read(&path, &Budget::default()).unwrap(), (7.into(), vec![document.clone(), document]));
     }
 }
 
@@ -92,7 +92,7 @@ fn files_as_people_save_them_read_like_clean_ones() {
         ];
         for bytes in variants {
             let shown = String::from_utf8_lossy(&bytes).into_owned();
-            let read = format::read(&bytes[..], "test", None)
+            let read = format::read(&bytes[..], "test", None, &Budget::default())
                 .unwrap_or_else(|error| panic!("{shown:?}: {error}"))
                 .into_document();
             assert!(read.cells.moved_to(&Point::default()) == built_in("glider").cells, "{shown:?}");
@@ -110,20 +110,81 @@ fn untidy_rle_reads_as_meant() {
         "x = 3, y = 3, rule = Life bo$2bo$3o!",
         "x = 3, y = 3\n\nbo$\n\n2\nbo$\n#C late\n3o!",
         "x = 3, y = 3\nbx$2by$3x!",
+        "x = -3, y = 3, h = 0, v = 0, rule = B3/S23, gen = 5\nbo$2bo$3o!",
+        "x = 3, y = 3, rule = B3/S23 [[ ZOOM 8 ]]\nbo$2bo$3o!",
+        "x = 9, y = 9\n#C pasted twice\nx = 3, y = 3\nbo$2bo$3o!",
+        "!Name: blanks\n O\n  O\nOOO",
+        "!Name: counts\n.O\n2.O\n3O",
         "x = 4, y = 3, rule = LifeHistory\n.AB$2BCD$AEA!",
     ] {
         assert!(parse(text).cells == built_in("glider").cells, "{text}");
     }
     assert_eq!(
-        format::read(&b"#O Ren\xe9\no!"[..], "test", None).unwrap().into_document().info.author.unwrap(),
+        format::read(&b"#O Ren\xe9\no!"[..], "test", None, &Budget::default())
+            .unwrap()
+            .into_document()
+            .info
+            .author
+            .unwrap(),
         "René"
     );
 }
 
 #[test]
+fn a_file_that_is_only_partly_read_gets_a_warning() {
+    let warnings = |text: &str| format::read(text.as_bytes(), "f", None, &Budget::default()).unwrap().warnings.concat();
+    assert!(warnings("x = 3, y = 3\nbo$2b").starts_with("f: it seems to be cut short"));
+    assert!(warnings("xs4_33\nxq4_153\n").contains("more than one pattern"));
+    assert!(warnings("x = 1, y = 1\no!\nx = 2, y = 1\n2o!").contains("more than one pattern"));
+    assert_eq!(["x = 3, y = 3\nbo$2bo$3o", "x = 3, y = 9\n3o!\nas posted", "xs4_33\n"].map(warnings), ["", "", ""]);
+}
+
+#[test]
+fn the_users_history_rule_reads_marks_in_a_file_with_no_rule() {
+    let rule = RuleSpec::parse("LifeHistory").ok();
+    let read = format::read(&b".AB$2BCD$AEA!"[..], "f", rule, &Budget::default()).unwrap().into_document();
+    assert!(read.cells == built_in("glider").cells);
+}
+
+#[test]
+fn an_overlong_header_is_called_that() {
+    let text = format!("x = 3, y = 3, rule = {}\n3o!", "B".repeat(70_000));
+    let error = format::read(text.as_bytes(), "f", None, &Budget::default()).err().unwrap();
+    assert!(error.to_string().starts_with("f:1: the header is longer than the limit"), "{error}");
+}
+
+#[test]
+fn nothing_is_written_that_cannot_be_read() {
+    let (folder, long) =
+        (tempfile::tempdir().unwrap(), num_bigint::BigUint::from(10u8).pow(format::MOST_DIGITS as u32));
+    let (glider, path) = (built_in("glider"), folder.path().join("job"));
+    let far = glider.cells.moved(&Point::new(long.clone(), 0));
+    for world in [Document { generation: long, ..glider.clone() }, Document { cells: far, ..glider.clone() }] {
+        assert!([Format::Rle, Format::Macrocell, Format::Plaintext].iter().all(|format| format.text(&world).is_err()));
+        assert!(checkpoint::write(&path, 0.into(), &[&world]).is_err() && !path.exists());
+    }
+    let deep = Document { cells: glider.cells.moved(&Point::new(num_bigint::BigInt::from(1) << 1030, 0)), ..glider };
+    assert!(Format::Macrocell.text(&deep).is_err() && parse(&Format::Rle.text(&deep).unwrap()) == deep);
+}
+
+#[test]
+fn reading_writing_and_seeding_stop_with_their_budget() {
+    let (stopped, world) = (Budget::default(), soup("B3/S23:T300,300", 1));
+    stopped.stop.ask();
+    for budget in [stopped, Budget::default().at_most(std::time::Duration::ZERO)] {
+        let errors = [
+            format::read(&b"3o!"[..], "f", None, &budget).err(),
+            Format::Rle.write(&world, &mut Vec::new(), &budget).err(),
+            half_soup(1).pattern(Rect::centred(4096, 4096).span_from(&Point::default()), &budget).err(),
+        ];
+        assert!(errors.iter().all(|error| error.as_ref().is_some_and(|error| error.is_stop())), "{errors:?}");
+    }
+}
+
+#[test]
 fn bad_files_are_refused_with_the_file_line_and_cause() {
     for (text, message) in [
-        ("#N gun\n\nx = 2, y = 1\nAB!", "f:4: state 2 does not exist in B3/S23; name the pattern's rule with --rule"),
+        ("#N gun\n\nx = 2, y = 1\nAB!", "f:4: state 2 does not exist in B3/S23; name the pattern's rule"),
         ("x = 2, y = 1, rule = Codd\nAB!", "f:1: rule 'Codd'"),
         ("x = 1, y = 1, rule = LifeHistory\nF!", "f:2: state 6"),
         ("x = 3, y = 3\r\nbo$\r\n2b?o!", "f:3: the character '?'"),
@@ -142,7 +203,7 @@ fn bad_files_are_refused_with_the_file_line_and_cause() {
         ("Dear all,\nthe meeting is at 10.", "f:2: found no pattern"),
         ("", "f:1: found no pattern"),
     ] {
-        let error = format::read(text.as_bytes(), "f", None).err().map(|error| error.to_string());
+        let error = format::read(text.as_bytes(), "f", None, &Budget::default()).err().map(|error| error.to_string());
         assert!(error.as_ref().is_some_and(|error| error.starts_with(message)), "{text:?}: {error:?}");
     }
 }
@@ -153,7 +214,10 @@ fn endless_input_is_refused_after_a_bounded_read() {
         [("", 0), ("", b'\n'), ("#C ", b'x'), ("x = 1, y = 1\n", b'7'), ("#Life 1.06\n", b'1'), ("[M2]\n", b'$')]
     {
         let mut input = opening.as_bytes().chain(std::io::repeat(filler).take(64 << 20));
-        assert!(format::read(&mut input, "f", None).is_err() && input.get_ref().1.limit() > 0, "{opening:?}");
+        assert!(
+            format::read(&mut input, "f", None, &Budget::default()).is_err() && input.get_ref().1.limit() > 0,
+            "{opening:?}"
+        );
     }
 }
 
@@ -161,13 +225,13 @@ fn endless_input_is_refused_after_a_bounded_read() {
 fn a_gzip_bomb_is_refused_but_our_own_most_regular_file_is_not() {
     let mut bomb = flate2::write::GzEncoder::new(Vec::new(), Default::default());
     std::io::copy(&mut b"x = 1, y = 1\n".chain(std::io::repeat(b' ').take(80 << 20)), &mut bomb).unwrap();
-    let error = format::read(&bomb.finish().unwrap()[..], "f", None).err().unwrap();
+    let error = format::read(&bomb.finish().unwrap()[..], "f", None, &Budget::default()).err().unwrap();
     assert!(error.to_string().contains("expands past the limit"), "{error}");
 
     let (solid, folder) = (parse(&"10000o$".repeat(8000)), tempfile::tempdir().unwrap());
     let path = folder.path().join("solid.cells.gz");
-    format::save(&solid, &path).unwrap();
-    assert!(format::read_file(&path, None).unwrap().into_document().cells == solid.cells);
+    format::save(&solid, &path, &Budget::default()).unwrap();
+    assert!(format::read_file(&path, None, &Budget::default()).unwrap().into_document().cells == solid.cells);
 }
 
 #[test]
@@ -175,17 +239,17 @@ fn a_file_cut_short_or_changed_anywhere_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let (saved, gzipped, changed) = (folder.path().join("a"), folder.path().join("a.rle.gz"), folder.path().join("b"));
     checkpoint::write(&saved, 1.into(), &[&built_in("acorn")]).unwrap();
-    format::save(&built_in("acorn"), &gzipped).unwrap();
+    format::save(&built_in("acorn"), &gzipped, &Budget::default()).unwrap();
     let (whole, packed) = (std::fs::read(saved).unwrap(), std::fs::read(gzipped).unwrap());
     for at in 0..whole.len() {
         let mut flipped = whole.clone();
         flipped[at] ^= 4;
         for bytes in [&whole[..at], &flipped] {
             std::fs::write(&changed, bytes).unwrap();
-            assert!(checkpoint::read(&changed).is_err(), "byte {at}");
+            assert!(checkpoint::read(&changed, &Budget::default()).is_err(), "byte {at}");
         }
     }
-    assert!((2..packed.len()).all(|length| format::read(&packed[..length], "f", None).is_err()));
+    assert!((2..packed.len()).all(|length| format::read(&packed[..length], "f", None, &Budget::default()).is_err()));
 }
 
 #[test]

@@ -29,7 +29,8 @@ fn bgolly(file: &Path, algorithm: &str, generation: &num_bigint::BigUint, step: 
         "-o",
     ]);
     let ran = command.arg(&out).arg(file).output().expect("the tests need bgolly; tests/run.sh installs it");
-    let read = format::read_file(&out, None).unwrap_or_else(|error| panic!("{}: {error}: {ran:?}", file.display()));
+    let read = format::read_file(&out, None, &Budget::default())
+        .unwrap_or_else(|error| panic!("{}: {error}: {ran:?}", file.display()));
     (read.into_document().cells, placed)
 }
 
@@ -76,15 +77,37 @@ fn every_rule_family_matches_golly_on_every_topology() {
 #[test]
 fn every_hensel_letter_means_what_it_does_in_golly() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    for (count, letter) in (1..8).flat_map(|count| "aceijknqrtwyz".chars().map(move |letter| (count, letter))) {
+    // Alan Hensel's letters for 1 to 7 neighbours.
+    let letters = ["ce", "aceikn", "aceijknqry", "aceijknqrtwyz", "aceijknqry", "aceikn", "ce"];
+    for ((count, valid), letter) in
+        (1..).zip(letters).flat_map(|row| letters[3].chars().map(move |letter| (row, letter)))
+    {
         let rule = format!("B{count}{letter}/S{count}-{letter}:T70,70");
-        if RuleSpec::parse(&rule).is_ok() {
-            let world = soup(&rule, 1);
-            // The rule is spelled as above, so that our own naming of it is not what Golly is given.
-            std::fs::write(&file, format::Format::Rle.text(&world).unwrap().replace(&world.rule_name(), &rule))
-                .unwrap();
-            assert!(same(&run(&mut *reference(&world), 1), &bgolly(file.path(), "HashLife", &1u8.into(), 1)), "{rule}");
+        assert_eq!(RuleSpec::parse(&rule).is_ok(), valid.contains(letter), "{rule}");
+        if valid.contains(letter) {
+            assert_spelled_like_golly(&rule, file.path(), "HashLife");
         }
+    }
+}
+
+/// Golly is given the rule as it is spelled here, and not our own name for it.
+fn assert_spelled_like_golly(rule: &str, file: &Path, algorithm: &str) {
+    let world = soup(rule, 1);
+    std::fs::write(file, format::Format::Rle.text(&world).unwrap().replace(&world.rule_name(), rule)).unwrap();
+    assert!(same(&run(&mut *reference(&world), 1), &bgolly(file, algorithm, &1u8.into(), 1)), "{rule}");
+    assert_eq!(RuleSpec::parse(&world.rule_name()).unwrap().rule, world.rule);
+}
+
+#[test]
+fn short_maps_and_a_minus_with_no_letters_mean_what_they_do_in_golly() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for (rule, algorithm) in [
+        ("MAPAFTHx0W7kQ1mZp4sVd9aYg:T70,70", "HashLife"),
+        ("MAPAFTHx0W7kQ1mZp4sVd9aYg/3:T70,70", "Generations"),
+        ("MAPFkTHxw:T70,70", "HashLife"),
+        ("B2-3/S23:T70,70", "HashLife"),
+    ] {
+        assert_spelled_like_golly(rule, file.path(), algorithm);
     }
 }
 
@@ -100,7 +123,7 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
 fn each_of_gollys_patterns_runs_as_in_golly_or_is_refused_by_name() {
     let (mut matched, mut wrong) = (0, Vec::new());
     for file in files_in(&patterns_folder()).into_iter().filter(|file| file.extension().unwrap() != "lua") {
-        let mut world = match format::read_file(&file, None) {
+        let mut world = match format::read_file(&file, None, &Budget::default()) {
             Ok(parsed) => parsed.into_document(),
             Err(error) => {
                 println!("refused {error}");
@@ -115,7 +138,7 @@ fn each_of_gollys_patterns_runs_as_in_golly_or_is_refused_by_name() {
         let algorithm = if marked { "RuleLoader" } else { algorithm(&world) };
         let mut runner = Runner::new(&world.clone().into(), &options(), &256u32.into()).unwrap();
         for stride in [0, 256] {
-            runner.advance(stride, &Budget::default()).unwrap();
+            runner.advance(stride).unwrap();
             if !same(&runner.engine.read(None).unwrap(), &bgolly(&file, algorithm, runner.generation(), stride)) {
                 wrong.push(format!("{} after {stride} generations", file.display()));
             }

@@ -107,7 +107,10 @@ fn assert_conforms(gpu: &Gpu) {
     }
     let mut seeded = gpu_with(gpu, setup(&blank("B3/S23:T301,67")), SMALL_TILES);
     seeded.seed(&Rect::centred(301, 67), &half_soup(1)).unwrap();
-    assert!(seeded.read(None).unwrap() == half_soup(1).pattern(Rect::centred(301, 67).span_from(&Point::default())));
+    assert!(
+        seeded.read(None).unwrap()
+            == half_soup(1).pattern(Rect::centred(301, 67).span_from(&Point::default()), &Budget::default()).unwrap()
+    );
 }
 
 #[cfg(target_os = "linux")]

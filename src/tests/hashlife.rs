@@ -16,16 +16,22 @@ fn generation_population_and_bounds_are_exact_past_64_bits() {
 
 #[test]
 fn collecting_garbage_in_mid_step_changes_no_cell() {
-    for (world, generations) in [(built_in("rabbits"), 17_331), (soup("B013/S2", 1), 301), (soup("345/2/4", 1), 500)] {
-        let mut engine = filled(HashLifeEngine::new(Setup { memory: Some(2 << 20), ..setup(&world) }).unwrap(), &world);
-        assert!(run(&mut *engine, generations) == run(&mut *cpu(&world), generations), "{}", world.rule);
+    for (world, generations, memory) in [
+        (built_in("rabbits"), 17_331, 1 << 20),
+        (soup("B013/S2", 1), 3001, 1 << 17),
+        (soup("345/2/4", 1), 500, 2 << 20),
+    ] {
+        let mut engine = HashLifeEngine::new(Setup { budget: within(memory), ..setup(&world) }).unwrap();
+        engine.write(&world.cells.bounds().unwrap(), &world.cells).unwrap();
+        assert!(run(&mut engine, generations) == run(&mut *cpu(&world), generations), "{}", world.rule);
+        assert!(engine.collections > 0, "{} made no garbage", world.rule);
     }
 }
 
 #[test]
 fn a_world_past_the_ceiling_is_refused_and_stays_whole() {
     let world = soup("B2/S", 1);
-    let mut engine = filled(HashLifeEngine::new(Setup { memory: Some(1 << 20), ..setup(&world) }).unwrap(), &world);
+    let mut engine = filled(HashLifeEngine::new(Setup { budget: within(1 << 20), ..setup(&world) }).unwrap(), &world);
     let error = engine.advance(&(4096u32 + 100).into(), &Budget::default()).unwrap_err();
     assert!(error.to_string().contains("out of memory"), "{error}");
     assert!(engine.read(None).unwrap() == run(&mut *cpu(&world), engine.generation().try_into().unwrap()));
@@ -34,7 +40,8 @@ fn a_world_past_the_ceiling_is_refused_and_stays_whole() {
 #[test]
 fn one_long_stride_can_be_cancelled_in_its_middle() {
     let mut engine = hashlife(&soup("B2/S", 1));
-    let cancelled = Budget { deadline: None, cancel: Some(std::sync::Arc::new(true.into())) };
+    let cancelled = Budget::default();
+    cancelled.stop.ask();
     engine.advance(&(1u64 << 40).into(), &cancelled).unwrap();
     assert_eq!(*engine.generation(), BigUint::ZERO);
     assert!(engine.read(None).unwrap() == soup("B2/S", 1).cells);

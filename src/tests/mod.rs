@@ -1,5 +1,6 @@
 //! Tests that need the crate's insides. Those of the command and the real window are in `tests/`.
 
+mod auto;
 mod census;
 mod circuits;
 mod conformance;
@@ -15,14 +16,16 @@ mod pictures;
 mod rules;
 mod session;
 mod shapes;
+mod sheets;
 mod widgets;
 
+use crate::budget::Budget;
 use crate::device::Gpu;
 use crate::engine::cpu::CpuEngine;
 use crate::engine::gpu::{GpuEngine, Method, Shape, Task, Tuning};
 use crate::engine::hashlife::HashLifeEngine;
 use crate::engine::reference::ReferenceEngine;
-use crate::engine::{Budget, Engine, Options, Setup};
+use crate::engine::{Engine, Options, Setup};
 use crate::format::{self, Document};
 use crate::geom::{Grid, Point, Rect};
 use crate::pattern::Pattern;
@@ -78,6 +81,10 @@ fn options() -> Options {
     options
 }
 
+fn within(memory: u64) -> Budget {
+    Budget::new(Some(memory), Default::default())
+}
+
 /// Proptest with a fixed seed and no files.
 fn cases(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1970);
@@ -109,7 +116,7 @@ fn soup(rule: &str, seed: u64) -> Document {
 }
 
 fn parse(text: &str) -> Document {
-    format::read(text.as_bytes(), "test", None).unwrap().into_document()
+    format::read(text.as_bytes(), "test", None, &Budget::default()).unwrap().into_document()
 }
 
 fn built_in(name: &str) -> Document {

@@ -52,14 +52,14 @@ proptest! {
 
     #[test]
     fn runs_of_any_length_build_the_right_cells(runs in prop::collection::vec((0..3u64, 0..100u64, 1..300u64, 1..4u8), 0..30)) {
-        let (mut builder, mut model, mut x, mut y) = (RunBuilder::new(2), Model::new(), 0, 0);
+        let (mut builder, mut model, mut x, mut y) = (RunBuilder::new(2, &Budget::default()), Model::new(), 0, 0);
         for (rows, gap, length, state) in runs {
             (x, y) = (if rows == 0 { x + gap } else { gap }, y + rows * rows * rows * rows);
-            builder.add(x, y, length, state);
+            builder.add(x, y, length, state).unwrap();
             model.extend((x..x + length).map(|x| ((y as i64, x as i64), state)));
             x += length;
         }
-        prop_assert_eq!(model_of(&builder.finish()), model);
+        prop_assert_eq!(model_of(&builder.finish().unwrap()), model);
     }
 }
 
@@ -68,4 +68,40 @@ fn a_line_of_a_trillion_cells_takes_next_to_no_memory() {
     let line = parse("1000000000000o!").cells;
     assert_eq!(line.population(), 1_000_000_000_000u64.into());
     assert!(line.store().bytes() < 10_000);
+}
+
+#[test]
+fn a_row_too_wide_to_list_is_walked_in_order() {
+    let long = 1 << 23;
+    let (text, mut runs) = (format!("{long}o$3bo40$5b{long}o3bo$o!"), Vec::new());
+    parse(&text)
+        .cells
+        .for_each_run(&Point::default(), |run| {
+            runs.push((run.x, run.y, run.length));
+            Ok(())
+        })
+        .unwrap();
+    assert_eq!(runs, [(0, 0, long), (3, 1, 1), (5, 41, long), (long + 8, 41, 1), (0, 42, 1)]);
+}
+
+#[test]
+fn the_deepest_tree_is_edited_and_saved_on_a_small_stack() {
+    let job = || {
+        let glider = built_in("glider");
+        let far = glider.cells.moved(&Point::new(num_bigint::BigInt::from(1) << 1020, 7));
+        let world = Document { cells: glider.cells.overlaid(&far), ..glider };
+        let turned = world.cells.oriented(crate::rule::Orientation::CLOCKWISE, &world.cells.bounds().unwrap());
+        assert!(turned.cropped(&Rect::centred(99, 99)).population() == 5u8.into());
+        let mut engine = hashlife(&world);
+        engine.advance(&(num_bigint::BigUint::from(1u8) << 1000), &Budget::default()).unwrap();
+        let world = Document { cells: engine.read(None).unwrap(), ..world };
+        assert!(
+            world.cells.population() == 10u8.into() && parse(&format::Format::Macrocell.text(&world).unwrap()) == world
+        );
+        let file = tempfile::NamedTempFile::new().unwrap();
+        format::checkpoint::write(file.path(), 0.into(), &[&world]).unwrap();
+        assert!(format::checkpoint::read(file.path(), &Budget::default()).unwrap().1 == [world]);
+    };
+    // Windows gives a program's first thread this much.
+    std::thread::Builder::new().stack_size(1 << 20).spawn(job).unwrap().join().unwrap();
 }

@@ -69,7 +69,7 @@ fn the_window_and_a_file_show_the_same_pixels() {
         (Scale::Density(6), -6.0, [4.0, 2.0]),
     ] {
         let framing = Framing::new(&world.grid, &world.grid.rect().unwrap(), scale, Theme::Night).unwrap();
-        let file = framing.paint(&mut *cpu(&world)).unwrap().rgb();
+        let file = framing.paint(&mut *cpu(&world), &Budget::default()).unwrap().rgb();
         let window = draw(&mut renderer(), &mut *gpu(&world), &Camera::new(size, zoom), LOOK);
         assert!(
             window.0.len() * 3 == file.len() && window.0.iter().zip(file.as_chunks().0).all(|(a, b)| close(*a, *b)),

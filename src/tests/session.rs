@@ -3,7 +3,7 @@
 use super::*;
 use crate::engine::EngineKind;
 use crate::rule::Orientation;
-use crate::session::recovery::{self, Recovery};
+use crate::session::recovery;
 use crate::session::settings::Settings;
 use crate::session::{Command, Edit, Event, Session};
 use proptest::prelude::*;
@@ -19,7 +19,7 @@ pub struct Desk {
 impl Desk {
     pub fn with(world: Document, options: &Options, history_bytes: usize) -> Desk {
         let (events, folder) = (Arc::<Mutex<Vec<Event>>>::default(), tempfile::tempdir().unwrap());
-        let (heard, recovery) = (events.clone(), Recovery::new(Some(folder.path().into())));
+        let (heard, recovery) = (events.clone(), Some(folder.path().into()));
         let session = Session::new(
             world.into(),
             options,
@@ -51,7 +51,7 @@ impl Desk {
         self.session.runner.document().unwrap()
     }
 
-    fn edit(&mut self, edit: Edit) -> Pattern {
+    pub fn edit(&mut self, edit: Edit) -> Pattern {
         self.ask(Command::Edit(edit)).cells
     }
 
@@ -186,7 +186,7 @@ fn an_error_is_told_and_leaves_the_world_as_it_was() {
     std::fs::write(&bad, "x = 1, y = 1\nC!").unwrap();
     for (command, cause) in [
         (Command::Open(bad), "bad.rle:2: state 3"),
-        (Command::Save(desk.folder.path().join("missing/a.rle")), "folder does not exist"),
+        (Command::SaveAs(desk.folder.path().join("missing/a.rle")), "folder does not exist"),
         (Command::SetEngine(EngineKind::HashLife), "infinite plane only"),
     ] {
         assert_eq!(desk.ask(command), world);
@@ -198,13 +198,13 @@ fn an_error_is_told_and_leaves_the_world_as_it_was() {
 fn running_out_of_memory_stops_the_run_and_the_world_can_be_saved() {
     let mut desk = Desk::with(
         soup("B2/S", 1),
-        &Options { memory: Some(1 << 20), ..options().with_engine(EngineKind::Cpu) },
+        &Options { budget: within(1 << 20), ..options().with_engine(EngineKind::Cpu) },
         1 << 26,
     );
     let (stopped, path) = (desk.ask(Command::GoTo(100_000u32.into())), desk.folder.path().join("a.rle"));
     assert!(desk.error().contains("out of memory"));
-    desk.ask(Command::Save(path.clone()));
-    assert_eq!(format::read_file(&path, None).unwrap().into_document(), stopped);
+    desk.ask(Command::SaveAs(path.clone()));
+    assert_eq!(format::read_file(&path, None, &Budget::default()).unwrap().into_document(), stopped);
 }
 
 #[test]
@@ -217,7 +217,7 @@ fn a_lost_device_is_told_and_the_world_comes_back_on_the_cpu() {
     assert!(desk.error().contains("device was lost") && desk.session.status().engine.1 == EngineKind::Cpu);
     desk.session.close();
     drop(desk.session);
-    assert_eq!(recovery::read(&recovery::left_behind(desk.folder.path())[0]).unwrap().0, before);
+    assert_eq!(recovery::read(&recovery::left_behind(desk.folder.path())[0], &Budget::default()).unwrap().0, before);
 }
 
 #[test]
@@ -231,7 +231,7 @@ fn unsaved_edits_are_left_for_the_next_window_until_they_are_saved() {
     let mut next = Desk::new(blank("Life"));
     let [file] = recovery::left_behind(folder.path()).try_into().unwrap();
     assert!(next.ask(Command::Restore(file.clone())).cells == edited && next.session.status().unsaved);
-    next.ask(Command::Save(folder.path().join("a.rle")));
+    next.ask(Command::SaveAs(folder.path().join("a.rle")));
     assert!(!file.exists() && !next.session.status().unsaved);
 }
 
@@ -248,4 +248,25 @@ fn settings_persist_and_a_file_that_cannot_be_read_is_an_error() {
         std::fs::write(&path, text).unwrap();
         assert!(Settings::load(&path).unwrap_err().to_string().contains(cause));
     }
+}
+
+#[test]
+fn the_first_releases_settings_and_recovery_file_open_whole() {
+    let stored = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored");
+    let settings = Settings::load(&stored.join("settings-1.json")).unwrap();
+    let written: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(stored.join("settings-1.json")).unwrap()).unwrap();
+    for (name, value) in written.as_object().unwrap().iter().filter(|(name, _)| *name != "version") {
+        assert_eq!(&serde_json::json!(settings)[name], value, "{name}");
+    }
+    assert!(!settings.grid_lines && settings.recent.len() == 1);
+
+    // A glider, four generations on, with one cell added.
+    let mut desk = Desk::new(blank("Life"));
+    let file = desk.folder.path().join("1.unsaved");
+    std::fs::copy(stored.join("recovery-1.unsaved"), &file).unwrap();
+    let (world, status) = (desk.ask(Command::Restore(file)), desk.session.status());
+    let added = world.cells.difference(&run(&mut *reference(&built_in("glider")), 4));
+    assert_eq!((world.generation, added.population(), world.info), (4u8.into(), 1u8.into(), built_in("glider").info));
+    assert!(status.unsaved && status.path.unwrap().ends_with("glider.rle"));
 }

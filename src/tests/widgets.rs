@@ -100,7 +100,10 @@ fn a_rule_is_checked_as_it_is_typed_and_applied_in_place() {
     assert_eq!(window.state().0.status.engine.1, crate::EngineKind::Gpu);
     fill_in(&mut window, "Seed", "77");
     click(&mut window, &["Soup from this seed"]);
-    assert!(world(&mut window).cells == half_soup(77).pattern(Rect::centred(40, 512).span_from(&Point::default())));
+    assert!(
+        world(&mut window).cells
+            == half_soup(77).pattern(Rect::centred(40, 512).span_from(&Point::default()), &Budget::default()).unwrap()
+    );
 }
 
 #[test]
@@ -198,4 +201,35 @@ fn a_pinch_zooms_about_the_pointer() {
     window.event(egui::Event::Zoom(4.0));
     window.run_steps(20);
     assert_eq!((&window.state().0.canvas.hovered, window.state().0.canvas.camera.zoom), (&cell, zoom + 2.0));
+}
+
+#[test]
+fn saving_a_later_generation_over_an_opened_file_asks_first() {
+    let mut window = window(blank("Life"));
+    let path = window.state().1.folder.path().join("a.rle");
+    std::fs::write(&path, "3o!").unwrap();
+    window.state_mut().0.outbox.push(crate::session::Command::Open(path.clone()));
+    press(&mut window, Key::Tab);
+    for (answer, replaced) in [("Cancel", false), ("Replace", true)] {
+        window.key_press_modifiers(Modifiers::COMMAND, Key::S);
+        window.run_steps(4);
+        window.get_by_label("a.rle holds generation 0, and the world is at generation 1.");
+        click(&mut window, &[answer]);
+        assert_eq!(std::fs::read_to_string(&path).unwrap().contains("Gen=1"), replaced);
+    }
+}
+
+#[test]
+fn the_systems_dialog_gets_an_extension_and_its_absence_is_said() {
+    use crate::app::dialog::{Answer, FileDialog, Purpose};
+    let (folder, slowly) = (tempfile::tempdir().unwrap(), std::time::Duration::from_secs(5));
+    let (typed, meant) = (folder.path().join("glider"), folder.path().join("glider.rle"));
+    let mut dialog = FileDialog::new(Purpose::Save, None);
+    assert_eq!(dialog.hear(Some(typed.clone()), slowly), Answer::Chosen(meant.clone()));
+    std::fs::write(&meant, "o!").unwrap();
+    assert_eq!(dialog.hear(Some(typed), slowly), Answer::Waiting);
+    assert_eq!(dialog.hear(None, Default::default()), Answer::Waiting);
+    let shown = Harness::new_ui(move |ui| _ = dialog.show(ui.ctx()));
+    shown.get_by_label_contains("That file exists");
+    shown.get_by_label_contains("The system has no file dialog");
 }

@@ -41,7 +41,7 @@ fn a_signal_saves_a_checkpoint_and_exits_130() {
     for (job, signal) in [
         (JOB, "INT"),
         ("census --soups 800 --seed 1 --threads 1", "TERM"),
-        ("run --size 700 --seed 1 --until-stable --no-skip", "TERM"),
+        ("run --size 700 --seed 1 --until-stable --no-skip", "HUP"),
     ] {
         let place = Place::new();
         let child = started(&place, &format!("{job} --checkpoint job"));
@@ -51,6 +51,110 @@ fn a_signal_saves_a_checkpoint_and_exits_130() {
         (resumed["seconds"], whole["seconds"]) = (Value::Null, Value::Null);
         assert_eq!(resumed, whole);
     }
+}
+
+/// Stops a job that would otherwise take very long, once it has saved some progress.
+fn stopped(place: &Place, line: &str) {
+    place.fails(&format!("{line} --seconds 0.5"), 2, "time ran out; raise --seconds, or carry on with --resume job");
+}
+
+#[test]
+fn the_same_command_carries_on_and_another_is_refused() {
+    let said = |output: Output| String::from_utf8(output.stderr).unwrap();
+    for (job, other) in [
+        ("run in.rle -g 1e15 --size 99 --checkpoint job", "run in.rle -g 4 --size 99 --checkpoint job"),
+        ("run --size 300 --rule B2/S --until-stable -g 1e15 --checkpoint job", "census --soups 1 --checkpoint job"),
+        ("census --soups 1e12 --checkpoint job", "census --soups 1e12 --seed 1 --checkpoint job"),
+    ] {
+        let place = Place::new();
+        place.write("in.rle", "x = 3, y = 2, rule = B2/S\n2o$obo!");
+        place.write("job", "");
+        stopped(&place, job);
+        let saved = std::fs::read(place.path("job")).unwrap();
+        place.fails(other, 2, "job: this checkpoint holds another job");
+        assert!(std::fs::read(place.path("job")).unwrap() == saved);
+        let again = said(place.command(&format!("{job} --seconds 0.5")).output().unwrap());
+        assert!(again.contains("carrying on from the checkpoint") && !again.contains("generation 0\n"), "{again}");
+    }
+}
+
+#[test]
+fn a_job_is_known_by_its_sources_cells_and_a_finished_one_is_replaced() {
+    let (place, job) = (Place::new(), "-g 1e15 --size 99 --rule B2/S --checkpoint job");
+    place.write("in.rle", "2o$obo!");
+    place.ok("run glider -g 4 --checkpoint job");
+    stopped(&place, &format!("run in.rle {job}"));
+    place.fails(&format!("run ./in.rle {job} --seconds 0.1"), 2, "carrying on");
+    place.write("in.rle", "2o$3o!");
+    place.fails(&format!("run in.rle {job}"), 2, "another job");
+}
+
+#[test]
+fn a_job_that_could_not_start_leaves_no_checkpoint_in_the_way() {
+    let place = Place::new();
+    place.fails("run --size 30000 -g 1 --memory 1M --checkpoint job", 2, "out of memory");
+    place.ok("run --size 30 -g 1 --checkpoint job");
+}
+
+#[test]
+fn what_has_been_done_when_time_ends_is_written() {
+    let (place, soup) = (Place::new(), "run --size 99 --seed 1 --rule B2/S");
+    place.fails(&format!("{soup} -g 1e9 --every 1000 --seconds 0.5 --out a.rle --stats a.csv"), 2, "time ran out");
+    let reached = place.json("run a.rle -g 0")["generation"].clone();
+    assert!(
+        place.read("a.rle") == place.ok(&format!("{soup} -g {reached} --out -"))
+            && place.read("a.csv").contains("\n0,")
+    );
+    place.fails(&format!("{soup} -g 1e7 --every 100 --scale 1 --seconds 0.5 --out a.gif"), 2, "time ran out");
+    assert!(std::fs::read(place.path("a.gif")).unwrap().ends_with(b";"));
+    place.fails("census --soups 1e12 --seed 1 --threads 1 --seconds 1 --out part.json", 2, "which were saved");
+    let part = place.json("census --merge part.json");
+    assert_eq!(part, place.json(&format!("census --soups {} --seed 1", part["soups"])));
+    assert_eq!(place.json("identify --size 40000 --seed 1 --seconds 1e-6")["fate"], "undecided");
+}
+
+#[test]
+fn a_signal_during_a_save_or_a_read_leaves_nothing_behind() {
+    let place = Place::new();
+    place.write("wide.rle", "100000o$".repeat(100_000));
+    let child = place.command("run wide.rle -g 0 --out wide.cells.gz").stderr(Stdio::piped()).spawn().unwrap();
+    let draft = || {
+        place
+            .path("")
+            .read_dir()
+            .unwrap()
+            .flatten()
+            .any(|file| file.file_name() != "wide.rle" && file.metadata().is_ok_and(|file| file.len() > 0))
+    };
+    eventually("a temporary file", draft);
+    succeeded(place.shell(&format!("kill -TERM {}", child.id())));
+    failed(child.wait_with_output().unwrap(), 130, "interrupted");
+    assert_eq!(place.path("").read_dir().unwrap().count(), 1);
+
+    // More than a pipe holds is written, so the reader has started. It then waits for the rest.
+    let mut child = place.command("run - -g 1").stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut input = child.stdin.take().unwrap();
+    std::io::Write::write_all(&mut input, format!("x = 0, y = 0\n{}", "o$\n".repeat(100_000)).as_bytes()).unwrap();
+    succeeded(place.shell(&format!("kill -INT {}", child.id())));
+    failed(child.wait_with_output().unwrap(), 130, "interrupted");
+}
+
+#[test]
+fn a_signal_during_tuning_leaves_a_checkpoint_of_the_soup() {
+    let (place, soup) = (Place::new(), "run --size 5000 --rule B2/S --seed 1");
+    let child = started(&place, &format!("{soup} -g 1e15 --engine gpu --checkpoint job"));
+    succeeded(place.shell(&format!("kill -TERM {}", child.id())));
+    failed(child.wait_with_output().unwrap(), 130, "interrupted");
+    place.fails("run --resume job --engine cpu --seconds 2 --out a.rle", 2, "time ran out");
+    let reached = place.json("run a.rle -g 0")["generation"].clone();
+    assert!(place.read("a.rle") == place.ok(&format!("{soup} -g {reached} --engine cpu --out -")));
+}
+
+#[test]
+fn a_hangup_that_is_ignored_stays_ignored() {
+    let line =
+        "trap '' HUP; $VASTLIFE census --soups 1e12 --seconds 2 --checkpoint job & sleep 0.5; kill -HUP $!; wait $!";
+    failed(Place::new().shell(line), 2, "time ran out");
 }
 
 #[test]

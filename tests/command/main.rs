@@ -1,7 +1,9 @@
 //! Tests of the `vastlife` command and its real window, and of the public API.
 
 mod api;
+mod ceilings;
 mod census;
+mod guards;
 mod long_runs;
 mod run;
 mod stored;

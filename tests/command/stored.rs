@@ -31,3 +31,21 @@ fn version_1_census_files_and_checkpoints_merge_with_new_ones() {
     assert_eq!(place.json("census --merge census-1.json new.json"), whole);
     assert_eq!(place.json("census --resume census-1.checkpoint"), whole);
 }
+
+#[test]
+fn a_version_1_checkpoint_of_a_hexagonal_map_keeps_its_bit_order() {
+    // The first release read every hexagonal MAP as Golly reads that of a Generations rule.
+    let (place, job) = (place(), "run --size 40 --seed 1 -g 200000 --out - --rule MAPAFTHx0W7kQ1mZp4sVd9aYg");
+    let resumed = place.ok("run --resume hexagonal-1.checkpoint --out -");
+    assert!(resumed == place.ok(&format!("{job}/2")) && resumed != place.ok(job));
+}
+
+#[test]
+fn an_unfinished_version_1_checkpoint_is_carried_on_or_spared() {
+    let place = place();
+    place.fails("run glider -g 1 --checkpoint run-1.checkpoint", 2, "another job");
+    let carried = succeeded(place.shell("$VASTLIFE run acorn -g 5206 --checkpoint run-1.checkpoint 2>&1"));
+    assert!(carried.contains("carrying on from the checkpoint, at generation 449"), "{carried}");
+    // This one is finished.
+    place.ok("run glider -g 1 --checkpoint census-1.checkpoint");
+}

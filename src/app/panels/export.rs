@@ -2,7 +2,7 @@
 
 use super::{choices, field, problem, section};
 use crate::app::Workbench;
-use crate::app::dialog::{FileDialog, Purpose};
+use crate::app::dialog::Purpose;
 use crate::count;
 use crate::error::{Error, Result};
 use crate::export::{Framing, Scale};
@@ -89,8 +89,7 @@ impl Workbench {
             .clicked()
             .then_some(self.export.frames));
         if let Some(((picture, _), frames)) = picture.ok().zip(frames) {
-            self.dialog =
-                Some(FileDialog::new(Purpose::Export(Picture { frames, ..picture }), self.status.path.as_deref()));
+            self.choose_file(Purpose::Export(Picture { frames, ..picture }));
         }
     }
 }

@@ -62,17 +62,18 @@ impl WorldForm {
         Ok((rule, grid))
     }
 
-    pub fn soup(&self, rule: Rule, grid: Grid, density: f64, seed: Option<u64>) -> Request {
+    pub fn soup(&self, rule: Rule, grid: Grid, density: f64, seed: Option<u64>) -> Box<Request> {
         let extent = self.sides().ok().filter(|&(width, height)| width > 0 && height > 0).unwrap_or((SIDE, SIDE));
         let (size, topology) = if grid.is_plane() { (Some(extent), Some(None)) } else { (None, None) };
-        Request {
+        Box::new(Request {
             rule: Some(RuleSpec { rule, grid: Some(grid), history: false }),
             size,
             topology,
             density: Some(density),
             seed,
             symmetry: None,
-        }
+            ..Request::default()
+        })
     }
 }
 

@@ -4,13 +4,13 @@ mod report;
 mod timing;
 
 use super::args::{self, EngineArgs, WorldArgs};
-use super::output::{self, Progress};
+use super::output::{self, Terminal};
 use crate::count;
 use crate::engine::gpu::tune;
 use crate::engine::{EngineKind, Options, Runner};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::export::plot::{Axis, Chart, short};
-use crate::format::atomic;
+use crate::job::paths::{Kind, Paths};
 use crate::render::{Camera, Colouring, Frame, Look, Renderer, Theme};
 use crate::source::Request;
 use serde_json::json;
@@ -69,7 +69,7 @@ pub struct Args {
     engine: EngineArgs,
 }
 
-impl Bench<'_> {
+impl Bench {
     fn engines(&self) -> Vec<EngineKind> {
         let all = [EngineKind::Gpu, EngineKind::Cpu, EngineKind::HashLife].into_iter().filter(|&kind| match kind {
             EngineKind::Gpu => self
@@ -93,7 +93,12 @@ impl Bench<'_> {
                 "tuning the GPU kernel for {}x{}; the result is remembered",
                 task.size.0, task.size.1
             ));
-            tune::trial(gpu, &task, &self.budget.at_most(time), &Default::default())?;
+            match tune::trial(gpu, &task, &self.options.budget.at_most(time), &Default::default()) {
+                Err(error) if error.kind() == ErrorKind::Limit => {
+                    output::tell(&format!("not tuned: {}", output::worded(&error)))
+                }
+                tuned => tuned.map(drop)?,
+            }
         }
         Ok(())
     }
@@ -178,7 +183,11 @@ fn chart(rows: &[Row]) -> Chart<'static> {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    args.plot.iter().chain(&args.report).try_for_each(|path| atomic::check(path))?;
+    let paths = Paths::default().reads("the source", args.world.source.as_deref(), Kind::Pattern);
+    paths
+        .writes("the chart", args.plot.as_deref(), Kind::Report)
+        .writes("the report", args.report.as_deref(), Kind::Report)
+        .check()?;
     let time = Duration::from_secs(args.seconds.unwrap_or(REPORT_SECONDS).into());
     if let Some(path) = &args.report {
         return report::run(path, &args.engine.options(), time, args.json);
@@ -191,16 +200,17 @@ pub fn run(args: &Args) -> Result<()> {
     let sides = (8..32).map(|power| 1 << power).take_while(|side| Some(*side) <= args.sweep);
     let sizes: Vec<_> =
         if args.sweep.is_some() { sides.map(|side| Some((side, side))).collect() } else { vec![request.size] };
-    let (options, budget) = (Options { skip: args.skip, ..args.engine.checked()? }, output::until_interrupted());
-    let (mut rows, mut progress) = (Vec::new(), Progress::new());
+    let options = Options { skip: args.skip, ..args.engine.checked(None)? };
+    let (mut rows, terminal) = (Vec::new(), Terminal::new());
     for size in sizes {
-        let start = Request { size, ..request.clone() }.open(args.world.source.as_deref())?.start;
+        let start = Request { size, budget: options.budget.share(0.3), ..request.clone() }
+            .open(args.world.source.as_deref())?
+            .start;
         let bench = Bench {
             generations: args.generations,
             repeat: args.repeat,
+            options: options.with_budget(options.budget.less(start.document.cells.bytes())),
             start,
-            options: options.clone(),
-            budget: &budget,
         };
         if args.frames {
             return bench.time_frames(args.json);
@@ -209,9 +219,9 @@ pub fn run(args: &Args) -> Result<()> {
         if engines.contains(&EngineKind::Gpu) {
             bench.tune(args.tune, time)?;
         }
-        rows.extend(bench.measure(&engines, &mut progress)?);
+        rows.extend(bench.measure(&engines, &terminal)?);
     }
-    drop(progress);
+    drop(terminal);
     args.plot.as_deref().map_or(Ok(()), |path| chart(&rows).save(path))?;
     let adapter = rows.iter().find_map(|row| row.adapter.as_ref()).map(|adapter| format!("\nadapter: {adapter}"));
     if args.json { output::print(json!(rows)) } else { output::print(table(&rows) + &adapter.unwrap_or_default()) }

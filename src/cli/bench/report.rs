@@ -2,14 +2,16 @@
 
 use super::timing::{Bench, Row};
 use crate::analysis::verify::verify;
-use crate::cli::output::{self, Progress};
+use crate::budget::Budget;
+use crate::cli::output::{self, Terminal};
 use crate::cli::verify::{SUITE, soup_of};
 use crate::device::Gpu;
 use crate::engine::gpu::{Shape, Target, Task, Tuning, tune};
-use crate::engine::{Budget, EngineKind, Options, Runner, Start, View};
+use crate::engine::{EngineKind, Options, Runner, Start, View};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::atomic;
 use crate::geom::Rect;
+use crate::job::Client;
 use crate::source::Request;
 use crate::{count, memory};
 use std::path::Path;
@@ -40,7 +42,6 @@ const LONGEST_TIMING: f64 = 3.0;
 struct Report<'a> {
     gpu: &'a Gpu,
     options: Options,
-    budget: Budget,
     time: Duration,
     passed: usize,
     faults: Vec<String>,
@@ -54,16 +55,16 @@ fn start(rule: &str) -> Result<Start> {
 }
 
 /// Steps a soup beside the reference engine.
-fn check_cells(rule: &str, options: &Options, budget: &Budget) -> Result<()> {
-    let subject = |start: &Start| Runner::new(start, options, &0u8.into());
-    let mismatch = verify(&start(rule)?, GENERATIONS, &subject, budget, &mut |_| ())?;
+fn check_cells(rule: &str, options: &Options) -> Result<()> {
+    let subject = |start: &Start, budget: Budget| Runner::new(start, &options.with_budget(budget), &0u8.into());
+    let mismatch = verify(&start(rule)?, GENERATIONS, &subject, &options.budget, &mut |_| ())?;
     mismatch.map_or(Ok(()), |found| Err(Error::failed(found.to_string())))
 }
 
 /// Uploads a world, and compares its statistics and its rasters at every kind of scale.
-fn check_views(rule: &str, options: &Options, budget: &Budget) -> Result<()> {
+fn check_views(rule: &str, options: &Options) -> Result<()> {
     let mut judge = Runner::new(&start(rule)?, &options.with_engine(EngineKind::Reference), &0u8.into())?;
-    judge.advance(5u8, budget)?;
+    judge.advance(5u8)?;
     let world = judge.document()?;
     let (grid, mut subject) = (world.grid, Runner::new(&world.into(), options, &0u8.into())?);
     let mut alike = subject.engine.stats()? == judge.engine.stats()?;
@@ -88,7 +89,7 @@ impl Report<'_> {
     }
 
     fn verify(&mut self) -> Result<()> {
-        let (until, mut progress) = (self.budget.at_most(self.time.mul_f64(VERIFYING)), Progress::new());
+        let (until, terminal) = (self.options.budget.at_most(self.time.mul_f64(VERIFYING)), Terminal::new());
         // Both step kernels, and both ways of writing the circuit, whichever this adapter is given by default.
         let life = start(WORLDS[0].0)?.document;
         for target in [Target::Nvidia, Target::Discrete, Target::Integrated, Target::Software] {
@@ -102,10 +103,9 @@ impl Report<'_> {
         }
         let views = ["B3/S23:T300,170", "345/2/4"].map(|rule| ("views", rule));
         for (index, (what, rule)) in views.into_iter().chain(SUITE.map(|rule| ("cells", rule))).enumerate() {
-            progress.show(index as f64 / (views.len() + SUITE.len()) as f64, || format!("verifying {rule}"));
+            terminal.progress(index as f64 / (views.len() + SUITE.len()) as f64, &|| format!("verifying {rule}"));
             let check = if what == "views" { check_views } else { check_cells };
-            let checked = self
-                .attempt(&format!("{what} of {rule}"), &until, |report| check(rule, &report.options, &report.budget));
+            let checked = self.attempt(&format!("{what} of {rule}"), &until, |report| check(rule, &report.options));
             self.passed += usize::from(checked.is_some());
         }
         Ok(())
@@ -116,12 +116,12 @@ impl Report<'_> {
         let task = self.options.task(start);
         tune::check(self.gpu, task.rule, Tuning { shape, ..tune::guessed(self.gpu, &task) })?;
         let options = Options { skip: false, shape: Some(shape), ..self.options.clone() };
-        let bench = Bench { generations: None, repeat: TIMINGS, start: start.clone(), options, budget: &self.budget };
-        bench.measure(&[EngineKind::Gpu], &mut Progress::new())
+        let bench = Bench { generations: None, repeat: TIMINGS, start: start.clone(), options };
+        bench.measure(&[EngineKind::Gpu], &Terminal::new())
     }
 
     fn measure(&mut self, time: Duration) -> Result<()> {
-        let until = &self.budget.at_most(time);
+        let until = &self.options.budget.at_most(time);
         for (world, tuned) in WORLDS {
             let start = start(world)?;
             let task = Task::full(start.document.rule, start.document.grid, false);
@@ -193,11 +193,11 @@ impl Report<'_> {
 }
 
 pub fn run(path: &Path, options: &Options, time: Duration, as_json: bool) -> Result<()> {
-    let (began, budget, gpu) = (Instant::now(), output::until_interrupted(), options.gpu()?);
+    let (began, gpu) = (Instant::now(), options.gpu()?);
     output::tell(&format!("verifying, tuning and measuring {}; this takes a few minutes", gpu.name()));
     let options = options.with_engine(EngineKind::Gpu);
     let (passed, faults, left_out, rows) = Default::default();
-    let mut report = Report { gpu, options, budget, time, passed, faults, left_out, rows };
+    let mut report = Report { gpu, options, time, passed, faults, left_out, rows };
     report.verify()?;
     report.measure(time.saturating_sub(began.elapsed()).max(time.mul_f64(1.0 - VERIFYING)))?;
     let page = report.page(began.elapsed());
@@ -205,7 +205,7 @@ pub fn run(path: &Path, options: &Options, time: Duration, as_json: bool) -> Res
     let rows: Vec<&Row> = report.rows.iter().map(|(.., row)| row).collect();
     if as_json { output::print(serde_json::json!(rows)) } else { output::print(page.trim_end()) }?;
     match report.faults.first() {
-        _ if report.budget.is_cancelled() => {
+        _ if report.options.budget.is_cancelled() => {
             Err(Error::interrupted(format!("interrupted; {} has what was done", path.display())))
         }
         Some(fault) => Err(Error::failed(format!("{fault}; please send us {}", path.display()))),

@@ -1,9 +1,10 @@
 //! Times engines on one world.
 
-use crate::cli::output::{self, Progress};
+use crate::count;
 use crate::engine::gpu::{naive::Naive, tune};
-use crate::engine::{Budget, EngineKind, Options, Runner, Start, at_most};
+use crate::engine::{EngineKind, Options, Runner, Start, at_most};
 use crate::error::{Error, Result};
+use crate::job::Client;
 use serde::Serialize;
 use std::time::{Duration, Instant};
 
@@ -26,15 +27,14 @@ pub struct Row {
     pub effective_updates_per_second: f64,
 }
 
-pub struct Bench<'a> {
+pub struct Bench {
     pub generations: Option<u64>,
     pub repeat: u32,
     pub start: Start,
     pub options: Options,
-    pub budget: &'a Budget,
 }
 
-impl Bench<'_> {
+impl Bench {
     fn row(
         &self,
         engine: EngineKind,
@@ -46,7 +46,7 @@ impl Bench<'_> {
         let (width, height) = self.start.size();
         let speed = width as f64 * height as f64 * generations as f64 / seconds;
         let adapter = (engine == EngineKind::Gpu).then(|| self.options.gpu().ok().map(|gpu| gpu.name())).flatten();
-        let (engine, population) = (engine.name(), output::integer(population));
+        let (engine, population) = (engine.name(), count::json(population));
         Row {
             engine,
             kernel,
@@ -69,7 +69,7 @@ impl Bench<'_> {
         let mut done = 0;
         while generations.map_or(began.elapsed() < ROUND, |wanted| done < wanted) {
             let step = generations.unwrap_or((done / 4).max(1).next_multiple_of(tune::WHOLE_PASSES));
-            runner.advance(step, self.budget)?;
+            runner.advance(step)?;
             done = at_most(&(runner.generation() - &first), u64::MAX);
         }
         let seconds = began.elapsed().as_secs_f64();
@@ -85,10 +85,12 @@ impl Bench<'_> {
     /// Times the baseline, and checks its population against the CPU engine's.
     fn time_baseline(&self) -> Result<Row> {
         let setup = self.options.setup(&self.start.document);
-        let mut naive = Naive::new(self.options.gpu()?, &setup, &self.start.clone().into_document(&setup)?.cells)?;
+        let mut naive =
+            Naive::new(self.options.gpu()?, &setup, &self.start.clone().into_document(&setup.budget)?.cells)?;
         naive.advance(0)?;
         let (began, most) = (Instant::now(), self.generations.unwrap_or(u64::MAX));
         while naive.generations < most && began.elapsed() < ROUND {
+            self.options.budget.check()?;
             naive.advance((naive.generations / 4).clamp(1, 1000).min(most - naive.generations))?;
         }
         let row = self.row(
@@ -98,16 +100,17 @@ impl Bench<'_> {
             began.elapsed().as_secs_f64(),
             &naive.population()?,
         );
+        drop(naive);
         agree(&row, &self.time(EngineKind::Cpu, Some(row.generations))?).map(|()| row)
     }
 
     /// The best timing of the baseline, where it suits, and of each engine.
-    pub fn measure(&self, engines: &[EngineKind], progress: &mut Progress) -> Result<Vec<Row>> {
+    pub fn measure(&self, engines: &[EngineKind], client: &dyn Client) -> Result<Vec<Row>> {
         let baseline = engines.contains(&EngineKind::Gpu)
             && Naive::suits(self.options.gpu()?, &self.options.setup(&self.start.document));
         let mut best: Vec<Row> = Vec::new();
         for round in 0..self.repeat {
-            progress.show(f64::from(round) / f64::from(self.repeat), || {
+            client.progress(f64::from(round) / f64::from(self.repeat), &|| {
                 format!("{}x{}", self.start.size().0, self.start.size().1)
             });
             let rows = baseline

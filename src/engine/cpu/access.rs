@@ -1,6 +1,7 @@
 //! Getting cells into and out of the CPU engine's tiles.
 
-use super::tiles::{SIDE, Tiles, place_of, span_of};
+use super::tiles::{Tiles, place_of, span_of};
+use crate::budget::Budget;
 use crate::engine::tile_map::Slot;
 use crate::engine::{Raster, Stats, View, shade};
 use crate::error::Result;
@@ -23,6 +24,7 @@ impl Tiles {
         (bit_range(part.left, part.right), part.top as usize..part.bottom as usize)
     }
 
+    /// The tiles around each leaf of `cells` must have been woken.
     pub fn write(&mut self, area: &Rect, cells: &Pattern) -> Result<()> {
         let anchor = self.grid.anchor();
         let area = area.span_from(&anchor);
@@ -43,27 +45,22 @@ impl Tiles {
                     .zip(bits)
                     .for_each(|(row, &bits)| *row |= u64::from(bits) << (x & 32));
             }
-            // A leaf is a quarter of its tile, so it can be near three of the other tiles.
-            self.wake(slot, 0b000_011_011 << ((x & 32) / 32 + (y & 32) / 32 * 3));
             Ok(())
         })
     }
 
-    pub fn seed(&mut self, area: Span, soup: &Soup) {
-        let (anchor_x, anchor_y) = self.grid.anchor().flat().expect("a grid's anchor is near the origin");
-        for place in area.in_tiles(SIDE, SIDE).points() {
-            let (slot, tile) = (self.ensure(place), span_of(place));
-            let (columns, rows) = self.part(slot, &area);
-            for y in rows {
-                self.cells_mut(slot)[0][y] = soup.cells(anchor_x + tile.left, anchor_y + tile.top + y as i64) & columns;
-            }
+    /// Fills a tile's part of `area`, which counts from `anchor`.
+    pub fn seed(&mut self, slot: Slot, area: &Span, soup: &Soup, anchor: (i64, i64)) {
+        let (tile, (columns, rows)) = (self.span(slot).moved(anchor.0, anchor.1), self.part(slot, area));
+        for y in rows {
+            self.cells_mut(slot)[0][y] = soup.cells(tile.left, tile.top + y as i64) & columns;
         }
     }
 
-    pub fn read(&self, area: Option<&Rect>) -> Pattern {
+    pub fn read(&self, area: Option<&Rect>, budget: &Budget) -> Result<Pattern> {
         let anchor = self.grid.anchor();
         let area = area.map_or(self.grid.span(), |area| area.span_from(&anchor));
-        let mut builder = LeafBuilder::new(self.planes);
+        let mut builder = LeafBuilder::new(self.planes, budget);
         let mut leaf = [[0; 32]; MOST_PLANES];
         for slot in self.touching(area) {
             let ((columns, rows), tile) = (self.part(slot, &area), self.span(slot));
@@ -73,10 +70,10 @@ impl Tiles {
                         if rows.contains(&(y + row)) { ((plane[y + row] & columns) >> x) as u32 } else { 0 }
                     });
                 }
-                builder.add((tile.left + x) >> 5, (tile.top + y as i64) >> 5, &leaf[..self.planes]);
+                builder.add((tile.left + x) >> 5, (tile.top + y as i64) >> 5, &leaf[..self.planes])?;
             }
         }
-        builder.finish().moved(&anchor)
+        Ok(builder.finish()?.moved(&anchor))
     }
 
     #[inline(always)]

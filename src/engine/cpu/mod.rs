@@ -9,10 +9,12 @@ mod tiles;
 
 use super::program::{Columns, Program};
 use super::tile_map::Slot;
-use super::{Budget, Engine, EngineKind, Raster, Setup, Stats, View, at_most};
-use crate::error::{Error, Result};
-use crate::geom::Rect;
+use super::{Engine, EngineKind, Raster, Setup, Stats, View, at_most};
+use crate::budget::Budget;
+use crate::error::{Error, Remedy, Result};
+use crate::geom::{Rect, Span};
 use crate::pattern::Pattern;
+use crate::pattern::store::LEAF_LEVEL;
 use crate::rule::Circuits;
 use crate::soup::Soup;
 use fearless_simd::{Level, dispatch};
@@ -25,7 +27,6 @@ use tiles::{Around, DEPTH, SIDE, Tiles};
 
 /// A pass with fewer tiles than this for each thread is not worth sharing out.
 const TILES_PER_THREAD: usize = 48;
-const ADVICE: &str = "raise --memory, or try --engine hashlife";
 
 /// The widest vector instructions of a level, by name.
 pub fn level_name(level: Level) -> String {
@@ -60,7 +61,7 @@ pub struct CpuEngine {
     tiles: Tiles,
     programs: Programs,
     level: Level,
-    threads: usize,
+    pub threads: usize,
     pool: Option<std::sync::Arc<rayon::ThreadPool>>,
     scratch: Vec<Columns>,
     work: Vec<Slot>,
@@ -102,9 +103,7 @@ impl CpuEngine {
             setup,
         };
         if engine.keeps_every_tile() {
-            let places = engine.setup.grid.span().in_tiles(SIDE, SIDE);
-            engine.check_room(places.area())?;
-            places.points().for_each(|place| _ = engine.tiles.ensure(place));
+            engine.provide(engine.setup.grid.span(), |_, _| {})?;
         }
         Ok(engine)
     }
@@ -113,21 +112,44 @@ impl CpuEngine {
         !self.setup.skip && self.setup.grid.is_finite()
     }
 
-    fn check_room(&self, tiles: f64) -> Result<()> {
-        self.setup.check_memory(tiles * self.tiles.bytes_per_tile(), ADVICE)
+    /// Refuses if the tiles, and so many more, would not fit.
+    fn check_room(&self, more: f64) -> Result<()> {
+        self.setup.check_memory(self.tiles.bytes() + more * self.tiles.bytes_per_tile(), EngineKind::HashLife)
+    }
+
+    /// Makes every tile of an area, and hands each to `fill`.
+    fn provide(&mut self, area: Span, mut fill: impl FnMut(&mut Tiles, Slot)) -> Result<()> {
+        let places = area.in_tiles(SIDE, SIDE);
+        let smaller = |error: Error| error.only(|remedy| *remedy == Remedy::MoreMemory).or([Remedy::SmallerSize]);
+        self.check_room(places.area() - self.tiles.map.count() as f64).map_err(smaller)?;
+        for place in places.points() {
+            let slot = self.tiles.ensure(place);
+            fill(&mut self.tiles, slot);
+            self.setup.budget.check()?;
+            self.check_room(0.0).map_err(smaller)?;
+        }
+        Ok(())
+    }
+
+    /// Wakes every tile, and makes those that life could reach in a pass.
+    fn wake_all(&mut self) -> Result<()> {
+        for slot in self.tiles.map.all().collect::<Vec<_>>() {
+            self.tiles.wake_near_life(slot);
+            self.check_room(0.0)?;
+        }
+        Ok(())
     }
 
     /// Runs one pass. Returns false if every tile slept through it.
     fn pass(&mut self, depth: usize) -> Result<bool> {
         let odd = self.setup.odd_phase();
-        if self.last_pass.replace((depth, odd)) != Some((depth, odd)) {
-            self.tiles.wake_all();
+        if self.last_pass.take() != Some((depth, odd)) {
+            self.wake_all()?;
         }
         if self.tiles.map.count() >= self.sweep_at && !self.keeps_every_tile() {
             self.tiles.sweep();
             self.sweep_at = self.tiles.map.count() * 5 / 4 + 64;
         }
-        self.check_room(self.tiles.map.count() as f64)?;
         self.tiles.take_awake(&mut self.work);
         if !self.setup.skip {
             self.work.clear();
@@ -135,9 +157,13 @@ impl CpuEngine {
         }
         self.changes.resize(self.work.len(), 0);
         self.compute(depth, odd);
-        for (&slot, &around) in self.work.iter().zip(&self.changes) {
+        // If waking runs out of room, the next pass starts by waking everything, and reports that.
+        let room = if self.setup.budget.fits(9.0 * self.tiles.bytes()) { f64::MAX } else { self.setup.budget.room() };
+        let all_woken = self.work.iter().zip(&self.changes).all(|(&slot, &around)| {
             self.tiles.wake(slot, around);
-        }
+            self.tiles.bytes() <= room
+        });
+        self.last_pass = all_woken.then_some((depth, odd));
         self.computed += (self.work.len() * depth) as f64 * (SIDE * SIDE) as f64;
         self.setup.generation += depth;
         self.quarters = None;
@@ -186,6 +212,12 @@ impl CpuEngine {
         Ok(())
     }
 
+    /// The most parts that a pass has been shared out in.
+    #[cfg(test)]
+    pub fn most_shares(&self) -> usize {
+        self.scratch.len()
+    }
+
     fn wants_pool(&self) -> bool {
         self.pool.is_none() && self.threads > 1 && self.tiles.map.count() >= 2 * TILES_PER_THREAD
     }
@@ -202,6 +234,14 @@ impl Engine for CpuEngine {
 
     fn setup(&self) -> &Setup {
         &self.setup
+    }
+
+    fn limit(&mut self, budget: Budget) {
+        self.setup.budget = budget;
+    }
+
+    fn bytes(&self) -> f64 {
+        self.tiles.bytes()
     }
 
     fn advance(&mut self, generations: &BigUint, budget: &Budget) -> Result<()> {
@@ -222,24 +262,28 @@ impl Engine for CpuEngine {
     }
 
     fn write(&mut self, area: &Rect, cells: &Pattern) -> Result<()> {
-        cells.flat_bounds(&self.setup.grid.anchor())?;
-        self.check_room(
-            cells.occupied_squares(6) + if self.keeps_every_tile() { 0.0 } else { self.tiles.map.count() as f64 },
-        )?;
+        let anchor = self.setup.grid.anchor();
+        cells.flat_bounds(&anchor)?;
+        self.check_room(if self.keeps_every_tile() { 0.0 } else { cells.occupied_squares(6) })?;
+        let cells = cells.aligned(&anchor, LEAF_LEVEL);
+        // The tiles come first, so that running out of room changes no cell.
+        cells.for_each_leaf(&anchor, |x, y, _| {
+            self.tiles.wake_around_leaf(x, y);
+            self.setup.budget.check().and_then(|()| self.check_room(0.0))
+        })?;
         self.quarters = None;
-        self.tiles.write(area, cells)
+        self.tiles.write(area, &cells)
     }
 
     fn seed(&mut self, area: &Rect, soup: &Soup) -> Result<()> {
         let area = area.span_from(&self.setup.grid.anchor());
-        self.check_room(area.in_tiles(SIDE, SIDE).area())?;
+        let anchor = self.setup.grid.anchor().flat().expect("a grid's anchor is near the origin");
         (self.quarters, self.last_pass) = (None, None);
-        self.tiles.seed(area, soup);
-        Ok(())
+        self.provide(area, |tiles, slot| tiles.seed(slot, &area, soup, anchor))
     }
 
-    fn read(&mut self, area: Option<&Rect>) -> Result<Pattern> {
-        Ok(self.tiles.read(area))
+    fn read_within(&mut self, area: Option<&Rect>, budget: &Budget) -> Result<Pattern> {
+        self.tiles.read(area, budget)
     }
 
     fn stats(&mut self) -> Result<Stats> {

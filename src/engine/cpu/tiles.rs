@@ -44,6 +44,7 @@ pub struct Tiles {
     pub map: TileMap,
     /// By slot, for a tile whose halo crosses an edge: where it and its halo come from, in place of its neighbours.
     pub pieces: Vec<Option<Box<[Piece]>>>,
+    piece_bytes: usize,
     /// A bit for each slot that the next pass must compute.
     awake: Vec<u64>,
 }
@@ -57,12 +58,19 @@ impl Tiles {
             back: vec![[0; 64]; planes],
             map: TileMap::new(grid.laps((SIDE, SIDE))),
             pieces: vec![None],
+            piece_bytes: 0,
             awake: vec![0],
         }
     }
 
     pub fn bytes_per_tile(&self) -> f64 {
-        (2 * self.planes * size_of::<Block>() + size_of::<Tile>() + 64) as f64
+        (2 * self.planes * size_of::<Block>() + size_of::<Tile>() + 96) as f64
+    }
+
+    /// Free slots count too, since they keep their memory.
+    #[inline]
+    pub fn bytes(&self) -> f64 {
+        self.map.slot_count() as f64 * self.bytes_per_tile() + self.piece_bytes as f64
     }
 
     #[inline(always)]
@@ -93,8 +101,12 @@ impl Tiles {
         let (grid, halo, laps) = (self.grid.span(), span_of(place).grown(DEPTH as i64), self.map.laps);
         let at_edge = (laps.0 == 0 && (halo.left < grid.left || halo.right > grid.right))
             || (laps.1 == 0 && (halo.top < grid.top || halo.bottom > grid.bottom));
-        self.pieces[slot as usize] =
-            at_edge.then(|| self.grid.cover(span_of(place).meet(&grid).grown(DEPTH as i64), (SIDE, SIDE)).into());
+        // Copied, since a list that is shrunk in place leaves a hole that no other list fits.
+        let pieces =
+            at_edge.then(|| self.grid.cover(span_of(place).meet(&grid).grown(DEPTH as i64), (SIDE, SIDE))[..].into());
+        let bytes = |pieces: &Option<Box<[Piece]>>| pieces.as_deref().map_or(0, size_of_val);
+        self.piece_bytes = self.piece_bytes + bytes(&pieces) - bytes(&self.pieces[slot as usize]);
+        self.pieces[slot as usize] = pieces;
         slot
     }
 
@@ -127,15 +139,19 @@ impl Tiles {
         }
     }
 
-    /// Wakes every tile, and makes those that life could reach in a pass.
-    pub fn wake_all(&mut self) {
-        for slot in self.map.all().collect::<Vec<_>>() {
-            let union = |rows: std::ops::Range<usize>| {
-                self.cells(slot).iter().flat_map(|plane| &plane[rows.clone()]).fold(0, |a, b| a | b)
-            };
-            self.wake(slot, reached([union(0..DEPTH), union(0..64), union(64 - DEPTH..64)], DEPTH));
-            self.mark(slot);
-        }
+    /// Wakes a tile, and those that its life could reach in a pass.
+    pub fn wake_near_life(&mut self, slot: Slot) {
+        let union = |rows: std::ops::Range<usize>| {
+            self.cells(slot).iter().flat_map(|plane| &plane[rows.clone()]).fold(0, |a, b| a | b)
+        };
+        self.wake(slot, reached([union(0..DEPTH), union(0..64), union(64 - DEPTH..64)], DEPTH));
+        self.mark(slot);
+    }
+
+    /// Wakes the tile of the leaf at (x, y). A leaf is a quarter of its tile, so it can be near three others too.
+    pub fn wake_around_leaf(&mut self, x: i64, y: i64) {
+        let slot = self.ensure(place_of((x, y)));
+        self.wake(slot, 0b000_011_011 << ((x & 32) / 32 + (y & 32) / 32 * 3));
     }
 
     /// Puts every tile to sleep, and lists in order those that were awake.

@@ -4,6 +4,7 @@ use super::GpuEngine;
 use super::atlas::{Atlas, Reads};
 use super::jobs::Stage;
 use super::layout::pair;
+use crate::budget::Budget;
 use crate::device::Binding::{Read, Write};
 use crate::engine::tile_map::Slot;
 use crate::error::Result;
@@ -145,7 +146,7 @@ impl GpuEngine {
         self.run_jobs(&[stage], &jobs, None).map(drop).map_err(|error| self.stream.spoil(error))
     }
 
-    pub(super) fn download(&mut self, area: Option<&Rect>) -> Result<Pattern> {
+    pub(super) fn download(&mut self, area: Option<&Rect>, budget: &Budget) -> Result<Pattern> {
         let (anchor, grid, geometry) = (self.setup.grid.anchor(), self.setup.grid.span(), self.atlas.geometry);
         let wanted = area.map_or(grid, |area| area.span_from(&anchor).meet(&grid));
         // A small area is quicker to fetch than the whole world is to survey.
@@ -164,18 +165,19 @@ impl GpuEngine {
         let buffer = self.gpu().storage("download", tile_bytes * slots.len().min(self.tiles_per_piece()));
         let textures = self.atlas.group(Reads::Current);
         let stages = [Stage { kernel, textures, invocations: geometry.height, buffers: &[&buffer] }];
-        let mut builder = LeafBuilder::new(geometry.planes);
+        let mut builder = LeafBuilder::new(geometry.planes, budget);
         for piece in slots.chunks(self.tiles_per_piece()) {
             let receipt = self.run_jobs(&stages, piece, Some((&buffer, piece.len() * tile_bytes)))?;
             for (&slot, words) in piece.iter().zip(self.stream.collect(receipt)?.chunks(geometry.tile_words())) {
-                self.add_leaves(&mut builder, slot, words, &wanted);
+                self.add_leaves(&mut builder, slot, words, &wanted)?;
             }
         }
-        self.gpu().check().map(|()| builder.finish().moved(&anchor))
+        self.gpu().check()?;
+        Ok(builder.finish()?.moved(&anchor))
     }
 
     /// Adds the cells of a downloaded tile that lie in `wanted`.
-    fn add_leaves(&self, builder: &mut LeafBuilder, slot: Slot, words: &[u32], wanted: &Span) {
+    fn add_leaves(&self, builder: &mut LeafBuilder, slot: Slot, words: &[u32], wanted: &Span) -> Result<()> {
         let (tile, geometry) = (self.layout.span_of(self.layout.map[slot].place), self.atlas.geometry);
         let (part, mut leaf) = (wanted.meet(&tile).moved(-tile.left, -tile.top), [[0; 32]; MOST_PLANES]);
         for (column, band) in part.in_tiles(32, 32).points() {
@@ -186,7 +188,8 @@ impl GpuEngine {
                     *row = if (part.top..part.bottom).contains(&y) { word & mask } else { 0 };
                 }
             }
-            builder.add(tile.left / 32 + column, tile.top / 32 + band, &leaf[..geometry.planes]);
+            builder.add(tile.left / 32 + column, tile.top / 32 + band, &leaf[..geometry.planes])?;
         }
+        Ok(())
     }
 }

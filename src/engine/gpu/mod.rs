@@ -28,8 +28,9 @@ pub use geometry::Geometry;
 pub use room::bytes_for;
 pub use shape::{Method, Shape};
 
+use crate::budget::Budget;
 use crate::device::{Gpu, Receipt, Stream};
-use crate::engine::{Budget, Engine, EngineKind, Raster, Setup, Stats, Values, View};
+use crate::engine::{Engine, EngineKind, Raster, Setup, Stats, Values, View};
 use crate::error::{Error, Result};
 use crate::geom::{Rect, Span};
 use crate::pattern::Pattern;
@@ -122,6 +123,14 @@ impl Engine for GpuEngine {
         &self.setup
     }
 
+    fn limit(&mut self, budget: Budget) {
+        self.setup.budget = budget;
+    }
+
+    fn bytes(&self) -> f64 {
+        self.atlas.lease.bytes as f64
+    }
+
     fn warm_up(&mut self, generations: u64) -> Result<()> {
         self.rehearse(generations)
     }
@@ -154,8 +163,8 @@ impl Engine for GpuEngine {
         self.fill(area, soup)
     }
 
-    fn read(&mut self, area: Option<&Rect>) -> Result<Pattern> {
-        self.download(area)
+    fn read_within(&mut self, area: Option<&Rect>, budget: &Budget) -> Result<Pattern> {
+        self.download(area, budget)
     }
 
     fn stats(&mut self) -> Result<Stats> {

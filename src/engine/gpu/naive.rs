@@ -41,6 +41,8 @@ impl Naive {
         plain_torus
             && grid.span().area() <= MOST_CELLS
             && grid.width().max(grid.height()) <= side
+            // Two textures, and three copies of one on its way to or from them.
+            && setup.budget.fits(5.0 * 4.0 * grid.span().area())
             && counts(&setup.rule).is_some()
     }
 

@@ -5,17 +5,22 @@ use super::geometry::Geometry;
 use super::seams::Seams;
 use super::{GpuEngine, Shape};
 use crate::device::Gpu;
-use crate::engine::Setup;
 use crate::engine::tile_map::{MISSING, Place, Slot};
-use crate::error::{Error, ErrorKind, Result};
+use crate::engine::{EngineKind, Setup};
+use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::memory;
 
-const ADVICE: &str = "use a smaller grid, or --engine cpu or hashlife";
 /// An atlas that has to grow at all grows to this many slots.
 const FEWEST_SLOTS: usize = 64;
 
 fn ceiling(gpu: &Gpu, setup: &Setup) -> u64 {
-    setup.memory.unwrap_or_else(|| gpu.default_ceiling())
+    setup.budget.memory.unwrap_or_else(|| gpu.default_ceiling())
+}
+
+fn advised(error: Error, setup: &Setup) -> Error {
+    error
+        .or([Remedy::SmallerSize])
+        .or([EngineKind::Cpu, EngineKind::HashLife].into_iter().filter_map(|kind| setup.instead(kind)))
 }
 
 /// The bytes that so many slots take. Refuses more than the device or the ceiling would allow to a world on its own.
@@ -25,11 +30,15 @@ pub fn bytes_for(gpu: &Gpu, setup: &Setup, shape: &Shape, slots: f64) -> Result<
     let bytes = slots * geometry.slot_bytes() as f64;
     if slots > geometry.most_slots(&limits, gpu.largest_binding()) as f64 {
         let (needed, name) = (memory::describe(bytes), gpu.name());
-        Err(Error::limit(format!(
-            "this world needs {needed} of GPU memory, which exceeds the limits of {name}; {ADVICE}"
-        )))
+        Err(advised(
+            Error::limit(format!("this world needs {needed} of GPU memory, which exceeds the limits of {name}")),
+            setup,
+        ))
     } else if bytes > ceiling(gpu, setup) as f64 {
-        Err(memory::refusal(bytes, ceiling(gpu, setup), ADVICE))
+        Err(advised(memory::refusal("this world", bytes, ceiling(gpu, setup)), setup))
+    } else if ceiling(gpu, setup) == setup.budget.ceiling() && !setup.budget.fits(bytes) {
+        // Unless the device has a ceiling of its own, it shares the job's with whatever the host holds.
+        Err(setup.budget.refusal("this world", bytes).or([Remedy::SmallerSize]))
     } else {
         Ok(bytes as u64)
     }
@@ -40,7 +49,9 @@ pub fn bytes_for(gpu: &Gpu, setup: &Setup, shape: &Shape, slots: f64) -> Result<
 pub fn new_atlas(gpu: &Gpu, setup: &Setup, shape: &Shape, slots: usize, own: u64) -> Result<Atlas> {
     let (bytes, ceiling, crowded) =
         (bytes_for(gpu, setup, shape, slots as f64)?, ceiling(gpu, setup), gpu.held() > own);
-    let lease = gpu.lease(bytes, ceiling).map_err(|held| memory::refusal((held + bytes) as f64, ceiling, ADVICE));
+    let lease = gpu
+        .lease(bytes, ceiling)
+        .map_err(|held| advised(memory::refusal("this world", (held + bytes) as f64, ceiling), setup));
     let geometry = Geometry::new(&gpu.device.limits(), shape, setup.rule.planes(), slots);
     lease
         .and_then(|lease| Atlas::new(gpu, geometry, slots, lease))

@@ -3,7 +3,7 @@
 
 use super::layout::Layout;
 use crate::device::Gpu;
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
 use crate::geom::Span;
 
 /// The tables that `shaders/seam_gather.wgsl` describes.
@@ -78,5 +78,5 @@ fn check_bytes(gpu: &Gpu, bytes: f64) -> Result<()> {
     if bytes <= gpu.largest_binding() as f64 {
         return Ok(());
     }
-    Err(Error::limit(format!("the grid's edges are too long for {}; use --engine cpu", gpu.name())))
+    Err(Error::limit(format!("the grid's edges are too long for {}", gpu.name())).or([Remedy::Engine("cpu")]))
 }

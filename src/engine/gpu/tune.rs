@@ -1,9 +1,10 @@
 //! Picks a kernel shape by a short timed trial, and remembers it for the adapter, driver, rule and size of grid.
 
 use super::{GpuEngine, Method, Shape, Target, Task, Tuning};
+use crate::budget::Budget;
 use crate::device::Gpu;
 use crate::engine::reference::ReferenceEngine;
-use crate::engine::{Budget, Engine, Setup};
+use crate::engine::{Engine, Setup};
 use crate::error::{Error, Result};
 use crate::geom::{Grid, Topology};
 use crate::rule::Rule;
@@ -150,9 +151,12 @@ struct Entrant {
 }
 
 impl Entrant {
-    fn new(gpu: &Gpu, task: &Task, tuning: Tuning) -> Result<Entrant> {
-        let mut engine =
-            seeded(GpuEngine::new(gpu, Setup { skip: false, ..Setup::new(task.rule, task.grid) }, tuning)?)?;
+    fn new(gpu: &Gpu, task: &Task, tuning: Tuning, budget: &Budget) -> Result<Entrant> {
+        let mut engine = seeded(GpuEngine::new(
+            gpu,
+            Setup { skip: false, budget: budget.clone(), ..Setup::new(task.rule, task.grid) },
+            tuning,
+        )?)?;
         engine.warm_up(WHOLE_PASSES).map(|()| Entrant { engine, tuning })
     }
 
@@ -178,11 +182,15 @@ fn challenge(
     tuning: Tuning,
     mut champion: Option<&mut Entrant>,
     turn: &Mutex<()>,
+    budget: &Budget,
 ) -> Result<Option<Entrant>> {
-    let mut challenger = Entrant::new(gpu, task, tuning)?;
+    let mut challenger = Entrant::new(gpu, task, tuning, budget)?;
     // The two take turns, so that whatever else the machine is doing slows both.
     let (mut theirs, mut ours) = (0f64, 0f64);
     for _ in 0..4 {
+        if budget.is_cancelled() || (budget.is_spent() && champion.is_some()) {
+            budget.check()?;
+        }
         theirs = theirs.max(challenger.burst(turn)?);
         ours = ours.max(champion.as_mut().map_or(Ok(0.0), |champion| champion.burst(turn))?);
     }
@@ -198,11 +206,16 @@ fn challenge(
 pub fn trial(gpu: &Gpu, task: &Task, budget: &Budget, turn: &Mutex<()>) -> Result<Tuning> {
     let asked = task;
     let (task, budget, target) = (&stand_in(gpu, asked), budget.at_most(TRIAL_TIME), Target::of(&gpu.info));
+    // The champion and a challenger are held at once, each in two textures of a bit for every cell and plane.
+    let bytes = task.cells() / 2.0 * task.rule.planes() as f64;
+    if !budget.fits(bytes) {
+        return Err(budget.refusal("tuning", bytes));
+    }
     let (guess, mut champion, mut failure) = (guessed(gpu, task), None::<Entrant>, None);
     let (mut next, mut tried) = (Some(guess), Vec::new());
     while let Some(tuning) = next {
         tried.push(tuning.shape);
-        match challenge(gpu, task, tuning, champion.as_mut(), turn) {
+        match challenge(gpu, task, tuning, champion.as_mut(), turn, &budget) {
             Ok(winner) => champion = winner.or(champion),
             Err(error) => {
                 gpu.check()?;

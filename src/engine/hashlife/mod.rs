@@ -3,12 +3,13 @@
 mod base;
 mod step;
 
-use super::{Budget, Engine, EngineKind, Part, Raster, Setup, Stats, View, at_most};
-use crate::error::{Error, Result};
+use super::{Engine, EngineKind, Part, Raster, Setup, Stats, View, at_most};
+use crate::budget::Budget;
+use crate::error::{Error, Remedy, Result};
 use crate::geom::{Point, Rect, Span};
-use crate::memory;
 use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL, PerSquare, Store, is_leaf};
 use crate::pattern::{DEEPEST, Pattern, Populations, Square};
+use crate::soup::Soup;
 use base::Base;
 use fearless_simd::Level;
 use num_bigint::{BigInt, BigUint};
@@ -29,6 +30,8 @@ pub struct HashLifeEngine {
     populations: Populations,
     /// The size at which garbage is next collected.
     most_bytes: u64,
+    /// How often garbage has been collected.
+    pub collections: u64,
 }
 
 impl HashLifeEngine {
@@ -39,7 +42,8 @@ impl HashLifeEngine {
     /// An engine held to the given vector instructions.
     pub fn at_level(setup: Setup, level: Level) -> Result<Self> {
         if !setup.grid.is_plane() {
-            return Err(Error::input("the hashlife engine runs on the infinite plane only; use --engine cpu or gpu"));
+            return Err(Error::input("the hashlife engine runs on the infinite plane only")
+                .or(["cpu", "gpu"].map(Remedy::Engine)));
         }
         Ok(Self {
             store: Store::new(setup.rule.planes()),
@@ -47,16 +51,19 @@ impl HashLifeEngine {
             root: EMPTY,
             level: LEAST_LEVEL,
             populations: Populations::new(),
-            most_bytes: setup
-                .memory
-                .map_or_else(|| FIRST_COLLECTION.min(Self::usable(memory::default_ceiling())), Self::usable),
+            most_bytes: Self::first_collection(&setup.budget),
+            collections: 0,
             setup,
         })
     }
 
-    /// The share of a ceiling that the store may fill. The rest is for the collector's marks and for populations.
-    fn usable(ceiling: u64) -> u64 {
-        ceiling / 8 * 7
+    /// The share of a budget that the store may fill. The rest is for the collector's marks and for populations.
+    fn usable(budget: &Budget) -> u64 {
+        budget.room() as u64 / 8 * 7
+    }
+
+    fn first_collection(budget: &Budget) -> u64 {
+        Self::usable(budget).min(if budget.memory.is_some() { u64::MAX } else { FIRST_COLLECTION })
     }
 
     fn square(&self) -> Square {
@@ -150,7 +157,8 @@ impl HashLifeEngine {
     /// Frees what `unfinished` does not need. The results of its descendants go too, if they leave too little room.
     fn collect(&mut self, mut unfinished: Vec<Id>) -> Result<()> {
         self.populations = Populations::new();
-        let ceiling = Self::usable(self.setup.memory_ceiling());
+        self.collections += 1;
+        let ceiling = Self::usable(&self.setup.budget);
         for with_results in [true, false] {
             let mut kept = PerSquare::new();
             for &id in &unfinished {
@@ -167,10 +175,11 @@ impl HashLifeEngine {
                 return Ok(());
             }
         }
-        let ceiling = memory::describe(self.setup.memory_ceiling() as f64);
-        Err(Error::limit(format!(
-            "out of memory: hashlife needs more than the limit of {ceiling}; raise --memory, or try --engine cpu"
-        )))
+        Err(self
+            .setup
+            .budget
+            .refusal("hashlife", self.bytes().max(self.setup.budget.room()))
+            .or([Remedy::Engine("cpu")]))
     }
 
     /// Draws a square whose top-left block is at `at` in the raster.
@@ -231,6 +240,14 @@ impl Engine for HashLifeEngine {
         &self.setup
     }
 
+    fn limit(&mut self, budget: Budget) {
+        (self.most_bytes, self.setup.budget) = (Self::first_collection(&budget), budget);
+    }
+
+    fn bytes(&self) -> f64 {
+        self.store.bytes() as f64
+    }
+
     fn advance(&mut self, generations: &BigUint, budget: &Budget) -> Result<()> {
         let mut left = generations.clone();
         while left.bits() > 0 {
@@ -251,7 +268,7 @@ impl Engine for HashLifeEngine {
     }
 
     fn write(&mut self, area: &Rect, cells: &Pattern) -> Result<()> {
-        self.setup.check_memory(cells.store().bytes() as f64, "raise --memory")?;
+        self.setup.budget.check_memory("this world", 1.5 * cells.bytes())?;
         self.root = self.store.masked(&self.square(), area, false);
         let added = self.store.add_centred(cells, &self.setup.grid.anchor(), self.level);
         while self.level < added.level {
@@ -261,7 +278,11 @@ impl Engine for HashLifeEngine {
         Ok(())
     }
 
-    fn read(&mut self, area: Option<&Rect>) -> Result<Pattern> {
+    fn seed(&mut self, area: &Rect, soup: &Soup) -> Result<()> {
+        self.write(area, &soup.pattern(area.span_from(&Point::default()), &self.setup.budget.share(0.5))?)
+    }
+
+    fn read_within(&mut self, area: Option<&Rect>, _: &Budget) -> Result<Pattern> {
         self.shrink();
         let root = self.square();
         Ok(area

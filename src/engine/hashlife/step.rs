@@ -1,7 +1,7 @@
 //! Gosper's recursion: the centre of a square some generations on, remembered in the square's node.
 
 use super::base::Base;
-use crate::engine::Budget;
+use crate::budget::Budget;
 use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL, Leaf, MOST_PLANES, PerSquare, Store};
 
 /// How far to step: 1 to 16 generations from a given phase, or a higher power of two from an even phase.

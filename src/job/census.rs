@@ -1,0 +1,232 @@
+//! Censuses: of many soups, of files that hold parts of one, and of a single world.
+
+use super::checkpoints::Checkpoints;
+use super::paths::{Kind, Paths};
+use super::{Client, Given, Keeping, Origin};
+use crate::analysis::census::{Census, Settings};
+use crate::analysis::{self, Fate, Limits, Tally};
+use crate::budget::Budget;
+use crate::count;
+use crate::engine::{EngineKind, Options};
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::{Document, atomic, text, unreadable};
+use crate::geom::Grid;
+use crate::soup::fresh_seed;
+use crate::source::Request;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use std::io::{BufReader, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+const DEFAULT_SOUPS: u64 = 10_000;
+const DEFAULT_GENERATIONS: u64 = 100_000;
+const DEFAULT_SIDE: u64 = 16;
+const LARGEST_FILE: u64 = 1 << 30;
+/// The most bytes in memory for a byte of a census file.
+const EXPANSION: f64 = 16.0;
+
+/// A census of soups.
+pub struct Soups {
+    /// Here a size alone is the soup's, on the plane.
+    pub request: Request,
+    /// Over all shards.
+    pub soups: Option<u64>,
+    /// When a soup is given up as unsettled.
+    pub generations: Option<u64>,
+    /// Which share to count, from 1 or from 0, and of how many.
+    pub shard: Option<(u64, u64)>,
+    pub out: Option<PathBuf>,
+    pub keeping: Keeping,
+}
+
+/// A finished census, and how it ran.
+pub struct Counted {
+    pub census: Census,
+    pub engine: EngineKind,
+    pub seconds: f64,
+    /// The soups that were counted in that time.
+    pub soups: u64,
+}
+
+/// A checkpoint's contents.
+#[derive(Clone, Serialize, Deserialize)]
+struct State {
+    command: String,
+    given: Given,
+    /// The soups to count, as `[first, end)`.
+    range: [u64; 2],
+    census: Value,
+    /// Whether the output has been written.
+    finished: Option<bool>,
+}
+
+fn write_json(path: Option<&Path>, value: &impl Serialize) -> Result<()> {
+    let Some(path) = path else { return Ok(()) };
+    atomic::write(path, |file| {
+        let mut out = BufWriter::new(file);
+        serde_json::to_writer_pretty(&mut out, value).map_err(std::io::Error::from)?;
+        Ok(writeln!(out).and_then(|()| out.flush())?)
+    })
+}
+
+impl Soups {
+    fn settings(&self) -> Result<Settings> {
+        let (request, small) = (&self.request, (DEFAULT_SIDE, DEFAULT_SIDE));
+        let named = request.rule.and_then(|spec| spec.grid);
+        let size = request.size.or(named.is_none().then_some(small));
+        let bounded = request.topology.flatten().is_some() || named.is_some();
+        let grid = if bounded { Request { size, ..request.clone() }.grid(None, Grid::PLANE)? } else { Grid::PLANE };
+        let (width, height) =
+            if grid.is_plane() { size.unwrap_or(small) } else { (grid.width() as u64, grid.height() as u64) };
+        let settings = Settings {
+            rule: format!("{}{grid}", request.rule().portable_name()),
+            seed: request.seed.unwrap_or_else(fresh_seed),
+            width,
+            height,
+            density: request.density.unwrap_or(0.5),
+            symmetry: request.symmetry.unwrap_or_default().name(),
+            max_generations: self.generations.unwrap_or(DEFAULT_GENERATIONS),
+        };
+        settings.check().map(|()| settings)
+    }
+
+    fn afresh(&self) -> Result<Value> {
+        let (index, count) = self.shard.unwrap_or((1, 1));
+        let edge = |share: u64| {
+            (u128::from(self.soups.unwrap_or(DEFAULT_SOUPS)) * u128::from(share) / u128::from(count)) as u64
+        };
+        let share = index.checked_sub(1).unwrap_or(count - 1);
+        let (given, census) = (self.keeping.given.clone(), json!(Census::new(self.settings()?, 0..0)));
+        Ok(json!(State {
+            command: "census".into(),
+            given,
+            range: [edge(share), edge(share + 1)],
+            census,
+            finished: None
+        }))
+    }
+
+    /// Where the census begins: at its first soup, or where a checkpoint of it left off.
+    fn progress(&self, budget: &Budget, client: &dyn Client) -> Result<(State, Census)> {
+        let job = self.keeping.resumed("census", budget)?.map_or_else(|| self.afresh(), |stored| Ok(stored.job))?;
+        let earlier = self.keeping.earlier_try(&job, budget)?.map(|stored| stored.job);
+        if let Some(earlier) = &earlier {
+            client.notice(&format!(
+                "carrying on from the checkpoint, after {} soups",
+                count::grouped(&earlier["census"]["soups"])
+            ));
+        }
+        let state = serde_json::from_value(earlier.unwrap_or(job));
+        let mut state: State =
+            state.map_err(|error| Error::input(format!("the checkpoint holds no census: {error}")))?;
+        Census::from_json(state.census.take()).map(|census| (state, census))
+    }
+
+    pub fn execute(&self, options: &Options, client: &dyn Client) -> Result<Counted> {
+        self.keeping.add_to(Paths::default().writes("the census", self.out.as_deref(), Kind::Census)).check()?;
+        let ((state, mut census), mut checkpoints) =
+            (self.progress(&options.budget, client)?, Checkpoints::new(&self.keeping));
+        let ([first, end], before, began) = (state.range, census.soups, Instant::now());
+        let contents = |census: &Census, finished: bool| {
+            Ok((json!(State { census: json!(census), finished: Some(finished), ..state.clone() }), Vec::new()))
+        };
+        checkpoints.save_on_the_way(client, || contents(&census, false));
+        let hold = checkpoints.hold(&options.budget);
+        let counted = analysis::count_soups(&mut census, first..end.max(first), options, &mut |census| {
+            client.progress(census.soups as f64 / (end - first) as f64, &|| {
+                format!("{} soups", count::grouped(census.soups))
+            });
+            if checkpoints.is_due() {
+                checkpoints.save_on_the_way(client, || contents(census, false));
+            }
+            Ok(())
+        });
+        let seconds = began.elapsed().as_secs_f64();
+        // The file says which soups it covers, so part of a census is worth keeping.
+        let out = self.out.as_deref().filter(|_| counted.is_ok() || census.soups > 0);
+        let written = write_json(out, &census);
+        let is_finished =
+            counted.as_ref().map_or_else(|error| !error.is_stop() && census.soups == 0, |_| written.is_ok());
+        checkpoints.save(|| contents(&census, is_finished));
+        drop(hold);
+        let place = format!(
+            "{} soups{}",
+            census.soups,
+            if out.is_some() && written.is_ok() { ", which were saved" } else { "" }
+        );
+        let stopped = counted.as_ref().err().map(|error| match error.kind() {
+            ErrorKind::Interrupted => checkpoints.with_resume(Error::interrupted(format!("interrupted after {place}"))),
+            _ if is_finished => error.clone(),
+            _ => checkpoints.with_resume(error.clone().at(format!("stopped after {place}"))),
+        });
+        super::ending(stopped, written.err().into_iter().chain(checkpoints.failure).collect(), client)?;
+        Ok(Counted { engine: counted?, seconds, soups: census.soups - before, census })
+    }
+}
+
+fn read_census(path: &Path, budget: &Budget) -> Result<Census> {
+    let file = std::fs::File::open(path).map_err(unreadable)?;
+    let length = file.metadata().map_err(unreadable)?.len();
+    if length > LARGEST_FILE {
+        return Err(Error::limit("a census file is limited to 1 GiB"));
+    }
+    budget.with_slack().check_memory("this census", length as f64 * EXPANSION)?;
+    let json = serde_json::from_reader(BufReader::new(text::unmarked(file.take(LARGEST_FILE))));
+    Census::from_json(json.map_err(|error| Error::input(format!("this is not a whole census file: {error}")))?)
+}
+
+/// Joins the files of several shards, of which there must be one at least.
+pub fn merge(parts: &[PathBuf], out: Option<&Path>, budget: &Budget, client: &dyn Client) -> Result<Census> {
+    let paths = parts.iter().fold(Paths::default(), |paths, part| paths.reads("a part", Some(part), Kind::Census));
+    paths.writes("the census", out, Kind::Census).check()?;
+    let mut all = read_census(&parts[0], budget).map_err(|error| error.at(parts[0].display()))?;
+    for path in &parts[1..] {
+        read_census(path, budget).and_then(|part| all.merge(part)).map_err(|error| error.at(path.display()))?;
+    }
+    let ends = [0].into_iter().chain(all.ranges.iter().map(|range| range[1]));
+    if let Some((end, next)) = ends.zip(&all.ranges).find(|(end, next)| *end < next[0]) {
+        client.notice(&format!("warning: soups {end} to {} are in none of these files", next[0] - 1));
+    }
+    write_json(out, &all).map(|()| all)
+}
+
+/// Counts one world's objects, after letting it settle if it has not. Returns them with the world that they are in,
+/// and the JSON that `out` is given.
+pub fn count_world(
+    origin: &Origin,
+    generations: Option<u64>,
+    out: Option<&Path>,
+    options: &Options,
+    client: &dyn Client,
+) -> Result<(Tally, Document, Value)> {
+    Paths::default()
+        .reads("the source", origin.source(), Kind::Pattern)
+        .writes("the census", out, Kind::Census)
+        .check()?;
+    let budget = options.budget.share(0.3);
+    let mut world = origin.open(&budget, client)?.0.into_document(&budget)?;
+    let mut objects = analysis::objects_in(&world, &options.budget)?;
+    if objects.is_none() {
+        let limits = Limits::of(generations.unwrap_or(DEFAULT_GENERATIONS));
+        let (verdict, cut_short) = analysis::search(&world, options, &limits, &mut |runner| {
+            super::identify::show(client, runner, &world.generation, limits.generations);
+            Ok(())
+        })?;
+        cut_short.map_or(Ok(()), Err)?;
+        world = verdict.world;
+        objects = match verdict.fate {
+            Fate::Dies => Some(Tally::new()),
+            Fate::Grows | Fate::Undecided => None,
+            // If the search had no room to count them, this says so.
+            _ => verdict
+                .objects
+                .map_or_else(|| analysis::objects_in(&world, &options.budget), |objects| Ok(Some(objects)))?,
+        };
+    }
+    let objects = objects.ok_or_else(|| {
+        Error::failed("the world does not settle into separate objects; `vastlife identify` tells what it does")
+    })?;
+    let json = json!({ "soups": 1, "objects": objects, "generation": count::json(&world.generation) });
+    write_json(out, &json).map(|()| (objects, world, json))
+}

@@ -1,0 +1,176 @@
+//! When a job is saved, and which saved job it carries on from.
+
+use super::Client;
+use super::paths::{self, Kind, Paths};
+use crate::budget::{Budget, Hold};
+use crate::error::{Error, Remedy, Result};
+use crate::format::Document;
+use crate::format::checkpoint::{self, Stored};
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+/// How long an engine runs between looks at progress and checkpoints.
+const SLICE: Duration = Duration::from_millis(100);
+
+/// What the user gave to define a job, by name. Checkpoints store it, so names and spellings never change.
+pub type Given = BTreeMap<String, String>;
+
+/// Where a job is kept.
+#[derive(Clone, Debug, Default)]
+pub struct Keeping {
+    pub checkpoint: Option<PathBuf>,
+    pub every: Duration,
+    /// A checkpoint whose job is to be finished.
+    pub resume: Option<PathBuf>,
+    pub given: Given,
+}
+
+/// Whether a stored job has nothing left to do. The first release kept no flag, so for its files that is worked out.
+fn is_finished(stored: &Stored) -> bool {
+    let job = &stored.job;
+    let soups = || job["range"][1].as_u64()?.checked_sub(job["range"][0].as_u64()?);
+    job["finished"].as_bool().unwrap_or_else(|| match job["command"].as_str() {
+        Some("run") => job["searching"] == false && job["last"].as_str() == stored.generation(),
+        Some("census") => soups().is_some() && job["census"]["soups"].as_u64() == soups(),
+        _ => false,
+    })
+}
+
+/// Whether two states are of one job. A source is known by its cells where both have those, and otherwise by its name.
+fn is_same_job(a: &Value, b: &Value) -> bool {
+    let by_cells = a["source"].is_string() && b["source"].is_string();
+    let given = |job: &Value| {
+        let given: Option<Given> = serde_json::from_value(job["given"].clone()).ok();
+        given.map(|given| given.into_iter().filter(|(name, _)| !by_cells || name != "SOURCE").collect::<Given>())
+    };
+    a["command"] == b["command"] && given(a) == given(b) && (!by_cells || a["source"] == b["source"])
+}
+
+impl Keeping {
+    /// The file that the job is saved to.
+    pub(super) fn path(&self) -> Option<&Path> {
+        self.checkpoint.as_deref().or(self.resume.as_deref())
+    }
+
+    pub(super) fn add_to<'a>(&'a self, paths: Paths<'a>) -> Paths<'a> {
+        // What is wrong with a file to resume is said when it is read.
+        let saved = self.checkpoint.as_deref();
+        paths.reads("the checkpoint", self.resume.as_deref(), Kind::Checkpoint).writes(
+            "the checkpoint",
+            saved,
+            Kind::Checkpoint,
+        )
+    }
+
+    /// The checkpoint to resume, if it is of this command and agrees with what was given.
+    pub(super) fn resumed(&self, command: &str, budget: &Budget) -> Result<Option<Stored>> {
+        let Some(path) = &self.resume else { return Ok(None) };
+        let stored = Stored::open(path, budget)?;
+        let refuse = |why: String| Err(Error::input(why).at(path.display()));
+        if stored.job["command"] != command {
+            return refuse(format!("this is a checkpoint of {}, not of {command}", stored.job["command"]));
+        }
+        match self.given.iter().find(|(name, value)| stored.job["given"][name.as_str()] != value.as_str()) {
+            Some((name, value)) => {
+                refuse(format!("the checkpoint was not made with {name} {value}; leave that out to resume it"))
+            }
+            None => self.path().map_or(Ok(()), crate::format::atomic::check).map(|()| Some(stored)),
+        }
+    }
+
+    /// What an earlier try at `job` left in the checkpoint. Another job's unfinished work there is an error.
+    pub(super) fn earlier_try(&self, job: &Value, budget: &Budget) -> Result<Option<Stored>> {
+        let is_resumed = |path: &Path| self.resume.as_deref().is_some_and(|resumed| paths::same(resumed, path));
+        let Some(path) = self.checkpoint.as_deref().filter(|path| paths::has_contents(path) && !is_resumed(path))
+        else {
+            return Ok(None);
+        };
+        let stored = Stored::open(path, budget)?;
+        if is_finished(&stored) {
+            Ok(None)
+        } else if is_same_job(job, &stored.job) {
+            Ok(Some(stored))
+        } else {
+            let why =
+                "this checkpoint holds another job that is unfinished; resume that, delete it, or choose another path";
+            Err(Error::input(why).at(path.display()))
+        }
+    }
+}
+
+/// Saves a running job. A failure does not stop the work, since the job's other outputs may still be written.
+pub(super) struct Checkpoints {
+    path: Option<PathBuf>,
+    every: Duration,
+    due: Instant,
+    /// Why the last save failed, if it did.
+    pub failure: Option<Error>,
+    /// Whether it is to stay as it is.
+    sealed: bool,
+}
+
+impl Checkpoints {
+    pub fn new(keeping: &Keeping) -> Self {
+        Self {
+            path: keeping.path().map(Path::to_path_buf),
+            every: keeping.every,
+            due: Instant::now(),
+            failure: None,
+            sealed: false,
+        }
+    }
+
+    pub fn is_wanted(&self) -> bool {
+        self.path.is_some()
+    }
+
+    pub fn is_due(&self) -> bool {
+        self.is_wanted() && Instant::now() >= self.due
+    }
+
+    /// How long to run before asking again.
+    pub fn slice(&self) -> Duration {
+        if self.is_wanted() { SLICE.min(self.every) } else { SLICE }
+    }
+
+    /// Keeps the process alive through a stop, for work that is to be saved.
+    pub fn hold(&self, budget: &Budget) -> Option<Hold> {
+        self.is_wanted().then(|| budget.stop.hold())
+    }
+
+    /// Saves the state and the worlds that `contents` gives, if there is a checkpoint.
+    pub fn save(&mut self, contents: impl FnOnce() -> Result<(Value, Vec<Document>)>) {
+        let Some(path) = self.path.as_ref().filter(|_| !self.sealed) else { return };
+        let saved =
+            contents().and_then(|(job, worlds)| checkpoint::write(path, job, &worlds.iter().collect::<Vec<_>>()));
+        (self.failure, self.due) = (saved.err(), Instant::now() + self.every);
+    }
+
+    /// [`Self::save`] for a job that goes on. The client is told when saving begins to fail.
+    pub fn save_on_the_way(&mut self, client: &dyn Client, contents: impl FnOnce() -> Result<(Value, Vec<Document>)>) {
+        let worked = self.failure.is_none();
+        self.save(contents);
+        if let Some(error) = self.failure.as_ref().filter(|_| worked) {
+            client.notice(&format!("warning: {error}; the job goes on, and will try again"));
+        }
+    }
+
+    pub fn seal(&mut self) {
+        self.sealed = true;
+    }
+
+    /// Removes a checkpoint that has just been saved, and holds no work.
+    pub fn discard(&self) {
+        if let Some(path) = self.path.as_ref().filter(|path| self.failure.is_none() && paths::has_contents(path)) {
+            // One that stays only has to be deleted by hand.
+            _ = std::fs::remove_file(crate::format::atomic::target(path));
+        }
+    }
+
+    /// `error`, with the way to carry on if there is one.
+    pub fn with_resume(&self, error: Error) -> Error {
+        error.or(self.path.clone().filter(|path| paths::has_contents(path)).map(Remedy::Resume))
+    }
+}

@@ -1,0 +1,92 @@
+//! Runs, searches and censuses, as the command line, the window and the library ask for them.
+//!
+//! A job checks all of its paths before any work, keeps to one budget, and writes every output that it can however it
+//! ends. It prints nothing: what it has to say goes to its [`Client`].
+
+mod census;
+mod checkpoints;
+mod deliver;
+mod filming;
+mod identify;
+pub mod paths;
+mod rows;
+mod run;
+mod state;
+
+pub use census::{Counted, Soups, count_world, merge};
+pub use checkpoints::{Given, Keeping};
+pub use filming::Shot;
+pub use identify::{identify, identify_source};
+pub use run::{Out, Run, Summary};
+
+use crate::budget::Budget;
+use crate::engine::Start;
+use crate::error::{Error, Result};
+use crate::format::{self, Document};
+use crate::source::{Opened, Request};
+use paths::{Kind, Paths};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+/// Whoever asked for a job.
+pub trait Client: Sync {
+    /// Something that the user should be told.
+    fn notice(&self, _text: &str) {}
+
+    /// The share of the work that is done. It is called often, and `text` is only worth making now and then.
+    fn progress(&self, _share: f64, _text: &dyn Fn() -> String) {}
+
+    /// Lends `fill` the stream that results go to when they go to no file.
+    fn pipe(&self, _fill: &mut dyn FnMut(&mut dyn Write) -> Result<()>) -> Result<()> {
+        Err(Error::input("there is no stream to write to"))
+    }
+}
+
+/// A client that only wants the result.
+pub struct Silent;
+
+impl Client for Silent {}
+
+/// The world that a job starts from.
+#[derive(Clone, Debug)]
+pub enum Origin {
+    /// A file or a name, or with neither a soup.
+    Named(Option<PathBuf>, Request),
+    World(Document),
+}
+
+impl Origin {
+    fn source(&self) -> Option<&Path> {
+        match self {
+            Origin::Named(source, _) => source.as_deref(),
+            Origin::World(_) => None,
+        }
+    }
+
+    /// The world, and the seed if it is a soup.
+    pub fn open(&self, budget: &Budget, client: &dyn Client) -> Result<(Start, Option<u64>)> {
+        match self {
+            Origin::World(world) => Ok((world.clone().into(), None)),
+            Origin::Named(source, request) => {
+                let Opened { start, seed, warnings } =
+                    Request { budget: budget.clone(), ..request.clone() }.open(source.as_deref())?;
+                warnings.iter().for_each(|warning| client.notice(&format!("warning: {warning}")));
+                Ok((start, seed))
+            }
+        }
+    }
+}
+
+/// Saves a world as a pattern file, unless a file of another kind is there.
+pub fn save(world: &Document, path: &Path, budget: &Budget) -> Result<()> {
+    Paths::default().writes("the pattern", Some(path), Kind::Pattern).check()?;
+    format::save(world, path, &budget.less(world.cells.bytes()))
+}
+
+/// How a job ends: with what cut it short, or else with its first failure. The client is told of the other failures.
+fn ending(cut_short: Option<Error>, failures: Vec<Error>, client: &dyn Client) -> Result<()> {
+    let mut errors = cut_short.into_iter().chain(failures);
+    let first = errors.next();
+    errors.for_each(|error| client.notice(&error.to_string()));
+    first.map_or(Ok(()), Err)
+}

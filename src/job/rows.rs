@@ -1,0 +1,123 @@
+//! The statistics that a run records: its table, and the chart of that.
+
+use crate::budget::Budget;
+use crate::count::float;
+use crate::engine::Engine;
+use crate::error::{Error, Remedy, Result};
+use crate::export::plot::{Axis, Chart, short};
+use crate::format::atomic;
+use num_bigint::BigUint;
+use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
+use std::path::Path;
+use tempfile::SpooledTempFile;
+
+const HEADER: &str = "generation,population,density,left,top,right,bottom";
+pub const MOST_ROWS: u64 = 10_000_000;
+/// Rows go to a temporary file in pieces of about this many bytes.
+const PIECE: usize = 4 << 20;
+/// A chart shows the lowest and highest point of this many stretches at most, which is more than it has pixels for.
+const MOST_STRETCHES: u64 = 10_000;
+
+/// One line of the CSV file. The density is of the grid if it is finite, and otherwise of the bounds.
+pub fn row(engine: &mut dyn Engine) -> Result<String> {
+    let (stats, grid) = (engine.stats()?, engine.setup().grid);
+    let Some(bounds) = stats.bounds else { return Ok(format!("{},0,0,,,,", engine.generation())) };
+    let area = grid.rect().filter(|_| grid.is_finite()).unwrap_or_else(|| bounds.clone());
+    let density = float(&stats.population) / float(&area.width()) / float(&area.height());
+    Ok(format!(
+        "{},{},{density:?},{},{},{},{}",
+        engine.generation(),
+        stats.population,
+        bounds.left,
+        bounds.top,
+        bounds.right,
+        bounds.bottom
+    ))
+}
+
+/// Refuses more rows than a checkpoint could be written with, or read back with.
+pub fn check_storable(rows: f64, bytes: f64, budget: &Budget) -> Result<()> {
+    let (budget, bytes) = (budget.with_slack().share(0.5), 200.0 * rows + 4.0 * bytes);
+    if budget.fits(bytes) {
+        Ok(())
+    } else {
+        Err(budget.refusal("a checkpoint with these statistics", bytes).or([Remedy::FewerSamples]))
+    }
+}
+
+pub struct Rows {
+    earlier: SpooledTempFile,
+    /// How many bytes of `earlier` are whole rows.
+    spooled: u64,
+    recent: String,
+    pub count: u64,
+    last: String,
+}
+
+impl Rows {
+    pub fn new(rows: Vec<String>) -> Result<Rows> {
+        let (earlier, recent, last) = (SpooledTempFile::new(0), String::new(), String::new());
+        let mut all = Rows { earlier, spooled: 0, recent, count: 0, last };
+        rows.into_iter().try_for_each(|row| all.push(row)).map(|()| all)
+    }
+
+    /// Whether the last row is of this generation. A checkpoint may have been saved just after it.
+    pub fn has(&self, generation: &BigUint) -> bool {
+        self.last.starts_with(&format!("{generation},"))
+    }
+
+    pub fn push(&mut self, row: String) -> Result<()> {
+        if self.recent.len() >= PIECE {
+            let spool = self
+                .earlier
+                .seek(SeekFrom::Start(self.spooled))
+                .and_then(|_| self.earlier.write_all(self.recent.as_bytes()));
+            spool.map_err(|error| Error::from(error).at("a temporary file for the statistics"))?;
+            self.spooled += std::mem::take(&mut self.recent).len() as u64;
+        }
+        self.recent.extend([&row, "\n"]);
+        (self.count, self.last) = (self.count + 1, row);
+        Ok(())
+    }
+
+    fn text(&mut self) -> Result<impl BufRead> {
+        use std::io::Read;
+        self.earlier.rewind()?;
+        Ok(BufReader::new((&mut self.earlier).take(self.spooled).chain(self.recent.as_bytes())))
+    }
+
+    /// Every row, for a checkpoint.
+    pub fn listed(&mut self, budget: &Budget) -> Result<Vec<String>> {
+        check_storable(self.count as f64, self.spooled as f64 + self.recent.len() as f64, budget)?;
+        Ok(self.text()?.lines().collect::<Result<_, _>>()?)
+    }
+
+    pub fn save_table(&mut self, path: &Path) -> Result<()> {
+        atomic::write(path, |file| {
+            writeln!(file, "{HEADER}")?;
+            Ok(std::io::copy(&mut self.text()?, file).map(drop)?)
+        })
+    }
+
+    pub fn save_chart(&mut self, title: &str, path: &Path) -> Result<()> {
+        let (length, mut stretches) = (self.count.div_ceil(MOST_STRETCHES), Vec::<[(f64, f64); 2]>::new());
+        for (index, row) in (0..).zip(self.text()?.lines()) {
+            let row = row?;
+            let mut numbers =
+                row.split(',').map(|number| number.parse::<f64>().ok().filter(|number| number.is_finite()));
+            let point = numbers.next().flatten().zip(numbers.next().flatten());
+            let point = point.ok_or_else(|| Error::limit("the numbers are too large to chart"))?;
+            match stretches.last_mut().filter(|_| index % length != 0) {
+                Some([low, _]) if point.1 < low.1 => *low = point,
+                Some([_, high]) if point.1 >= high.1 => *high = point,
+                Some(_) => {}
+                None => stretches.push([point; 2]),
+            }
+        }
+        let mut points = stretches.into_flattened();
+        points.sort_by(|a, b| a.0.total_cmp(&b.0));
+        points.dedup();
+        let (x, y) = (Axis { title: "generation", label: &short }, Axis { title: "population", label: &short });
+        Chart { title, x, y, lines: vec![(String::new(), points)] }.save(path)
+    }
+}
