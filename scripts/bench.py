@@ -155,6 +155,30 @@ def hashlife(folder: Path) -> None:
     print(f"\nThe geometric mean of the last column is {math.prod(gains) ** (1 / len(gains)):.1f}.")
 
 
+def auto(folder: Path) -> None:
+    """Whole processes, since looking at the world is part of these jobs."""
+
+    def whole(line: str) -> Timing:
+        start = time.perf_counter()
+        population = vastlife(f"run {line}")["population"]
+        return time.perf_counter() - start, population
+
+    jobs = {
+        "gosper-gun -g 1e6 --stats a.csv": ["hashlife"],
+        "puffer-train -g 1e5 --stats a.csv --every 100": ["cpu", "hashlife"],
+        "acorn -g 1e5 --stats a.csv --every 10": ["cpu", "hashlife"],
+        "gosper-gun -g 1e5 --every 1000 --out a.gif": ["cpu", "hashlife"],
+        "--size 1024 --topology infinite --seed 1 -g 5000 --stats a.csv --every 10": ["cpu", "hashlife"],
+    }
+    rows = []
+    for job, engines in jobs.items():
+        line = job.replace(" a.", f" {folder}/a.")
+        seconds, _ = race({engine: partial(whole, f"{line} --engine {engine}") for engine in ["auto", *engines]})
+        times = [f"{seconds[engine]:.3g}" if engine in seconds else "" for engine in ["cpu", "hashlife", "auto"]]
+        rows.append([f"`{job}`", *times, f"{seconds['auto'] / min(seconds[engine] for engine in engines):.2f}"])
+    table("job | cpu, s | hashlife, s | auto, s | auto ÷ best", rows)
+
+
 def census(folder: Path) -> None:
     soups, peer_soups, generations = 100_000, 200, 4096
     start = time.perf_counter()
@@ -185,7 +209,7 @@ def sweep(_: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in [kernel, variants, skipping, cpu, hashlife, census, frames, sweep]}
+    parts = {part.__name__: part for part in [kernel, variants, skipping, cpu, hashlife, auto, census, frames, sweep]}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)} (default: all)")
     chosen = parser.parse_args().parts or list(parts)
