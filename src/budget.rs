@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 const SLACK: f64 = 32e6;
 /// Less than this fits under any default ceiling, so small jobs never wait for the question to the system.
 const SMALL: f64 = 64e6;
-/// How long after a stop its results may still be written.
+/// How long after a stop or a deadline a job's results may still be written.
 const GRACE: Duration = Duration::from_millis(700);
 
 /// A request to stop, which any thread can make. Clones are the same request.
@@ -106,9 +106,13 @@ impl Budget {
         Budget { deadline: self.deadline.into_iter().chain(Instant::now().checked_add(time)).min(), ..self.clone() }
     }
 
-    /// This budget for writing a job's results. They are written after its deadline, and for a moment after a stop.
+    /// This budget for writing a job's results. That goes on for a moment after a stop or the deadline.
     pub fn for_saving(&self) -> Budget {
-        Budget { deadline: None, grace: GRACE, ..self.clone() }
+        Budget {
+            deadline: self.deadline.and_then(|deadline| deadline.checked_add(GRACE)),
+            grace: GRACE,
+            ..self.clone()
+        }
     }
 
     pub fn time_left(&self) -> Duration {

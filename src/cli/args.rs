@@ -1,6 +1,6 @@
 //! The commands, the options that they share, and the parsers for option values.
 
-use super::{bench, census, identify, run, shaders, signals, verify};
+use super::{bench, census, identify, output, run, shaders, signals, verify};
 use crate::budget::Budget;
 use crate::count;
 use crate::engine::gpu::Shape;
@@ -193,8 +193,19 @@ impl EngineArgs {
 
     /// [`Self::options`], for so many seconds at most, having made sure that an adapter which is named exists.
     pub fn checked(&self, seconds: Option<f64>) -> Result<Options> {
+        self.checked_or(seconds, || {
+            signals::tell_in_passing(output::worded(&Error::out_of_time()));
+            output::exit_code(&Error::out_of_time())
+        })
+    }
+
+    /// [`Self::checked`], with what to do for a job that is too late to end by itself. That gives the exit code.
+    pub fn checked_or(&self, seconds: Option<f64>, too_late: impl FnOnce() -> u8 + Send + 'static) -> Result<Options> {
         let mut options = self.options();
-        options.budget = options.budget.at_most(seconds.map_or(Duration::MAX, Duration::from_secs_f64));
+        if let Some(time) = seconds.map(Duration::from_secs_f64) {
+            options.budget = options.budget.at_most(time);
+            signals::give_up_after(time, options.budget.stop.clone(), too_late);
+        }
         if self.adapter.is_some() && matches!(self.engine, EngineKind::Auto | EngineKind::Gpu) {
             options.gpu()?;
         }

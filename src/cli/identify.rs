@@ -4,7 +4,10 @@ use super::args::{self, EngineArgs, WorldArgs};
 use super::output::{self, Terminal};
 use crate::analysis::{Fate, Verdict};
 use crate::error::{Error, Result};
-use crate::{catalogue, count, job};
+use crate::job::{self, Origin};
+use crate::soup::fresh_seed;
+use crate::source::Request;
+use crate::{catalogue, count};
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -31,11 +34,19 @@ pub fn run(args: &Args) -> Result<()> {
     if args.world.given().is_empty() {
         return Err(Error::input("name a pattern to identify, or a soup with --size and --seed"));
     }
-    let options = args.engine.checked(Some(args.seconds))?;
-    let (verdict, seed) = job::identify_source(&args.world.origin(), args.generations, &options, &Terminal::new())?;
-    let (verdict, fate) = (verdict.as_ref(), verdict.as_ref().map_or(Fate::Undecided, |verdict| verdict.fate));
+    let (source, request, json) = (args.world.source.clone(), args.world.request(), args.json);
+    let seed = request.seed.or_else(|| source.is_none().then(fresh_seed));
+    let too_late = move || answer(None, seed, json).map_or_else(|error| output::exit_code(&error), |()| 0);
+    let (options, origin) =
+        (args.engine.checked_or(Some(args.seconds), too_late)?, Origin::Named(source, Request { seed, ..request }));
+    let verdict = job::identify_source(&origin, args.generations, &options, &Terminal::new())?;
+    answer(verdict.as_ref(), seed, json)
+}
+
+fn answer(verdict: Option<&Verdict>, seed: Option<u64>, as_json: bool) -> Result<()> {
+    let fate = verdict.map_or(Fate::Undecided, |verdict| verdict.fate);
     let decided = verdict.filter(|_| fate != Fate::Undecided);
-    if args.json {
+    if as_json {
         let mut answer = json!({
             "fate": fate.name(),
             "generation": decided.map(|verdict| count::json(&verdict.world.generation)),

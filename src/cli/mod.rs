@@ -13,7 +13,7 @@ mod verify;
 
 use crate::budget::{Budget, Stop};
 use crate::engine::Options;
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::source::Request;
 use args::{Cli, Command};
 use clap::{CommandFactory, Parser};
@@ -63,9 +63,5 @@ pub fn main() -> ExitCode {
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     output::tell(&output::worded(&error));
-    ExitCode::from(match error.kind() {
-        ErrorKind::Failed => 1,
-        ErrorKind::Input | ErrorKind::Limit => 2,
-        ErrorKind::Interrupted => signals::INTERRUPTED,
-    })
+    ExitCode::from(output::exit_code(&error))
 }

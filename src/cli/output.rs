@@ -1,12 +1,13 @@
 //! Results to standard output, and messages and progress beside them.
 
 use crate::count;
-use crate::error::{Error, Remedy, Result};
+use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::geom::Rect;
 use crate::job::Client;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde_json::Value;
 use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 /// An error with its ways out as options.
@@ -37,8 +38,27 @@ pub fn to_stdout<T>(write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T
     written.map_err(|error| error.in_output("standard output"))
 }
 
+static HAS_PRINTED: AtomicBool = AtomicBool::new(false);
+
+/// Prints a command's answer.
 pub fn print(text: impl std::fmt::Display) -> Result<()> {
-    to_stdout(|out| Ok(writeln!(out, "{text}")?))
+    to_stdout(|out| {
+        HAS_PRINTED.store(true, Ordering::Relaxed);
+        Ok(writeln!(out, "{text}")?)
+    })
+}
+
+pub fn has_printed() -> bool {
+    HAS_PRINTED.load(Ordering::Relaxed)
+}
+
+/// The code that a process exits with after an error.
+pub fn exit_code(error: &Error) -> u8 {
+    match error.kind() {
+        ErrorKind::Failed => 1,
+        ErrorKind::Input | ErrorKind::Limit => 2,
+        ErrorKind::Interrupted => super::signals::INTERRUPTED,
+    }
 }
 
 /// Rows with their columns lined up. A column is right-aligned if `numeric` has its index.

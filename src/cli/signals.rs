@@ -1,5 +1,6 @@
-//! Ctrl+C, SIGTERM and SIGHUP. The first asks the job to stop. If it has not ended a moment later and is not saving a
-//! checkpoint, or if a second comes, the process removes its temporary files and exits.
+//! Ends a job on time. Ctrl+C, SIGTERM and SIGHUP ask it to stop, as its deadline does. Some work cannot be asked, such
+//! as a driver compiling a shader. So if the job has not ended a moment later and is not saving a checkpoint, or if a
+//! second signal comes, the process removes its temporary files and exits.
 
 use super::output;
 use crate::budget::Stop;
@@ -14,28 +15,49 @@ const PATIENCE: Duration = Duration::from_millis(850);
 const GLANCE: Duration = Duration::from_millis(20);
 
 /// Other threads may be inside a driver or blocked on a pipe, so nothing is unwound.
-fn exit() -> ! {
+fn exit(code: u8) -> ! {
     atomic::abandon_drafts();
-    signal_hook::low_level::exit(INTERRUPTED.into())
+    signal_hook::low_level::exit(code.into())
+}
+
+/// Gives a job that should be ending the time to do so.
+fn wait_for_job(stop: &Stop) {
+    std::thread::sleep(PATIENCE);
+    while stop.is_held() {
+        // The second wait lets a job that has saved itself say so.
+        std::thread::sleep(GLANCE);
+        std::thread::sleep(if stop.is_held() { Duration::ZERO } else { 5 * GLANCE });
+    }
+}
+
+/// Standard error may be what the job is blocked on, so this does not wait for it.
+pub fn tell_in_passing(message: String) {
+    std::thread::spawn(move || output::tell(&message));
+    std::thread::sleep(GLANCE);
+}
+
+/// Ends the process if its job is still at work well after `time`. `last_words` gives the exit code.
+pub fn give_up_after(time: Duration, stop: Stop, last_words: impl FnOnce() -> u8 + Send + 'static) {
+    std::thread::spawn(move || {
+        std::thread::sleep(time);
+        wait_for_job(&stop);
+        let _only_speaker = std::io::stdout().lock();
+        if !output::has_printed() {
+            exit(last_words());
+        }
+    });
 }
 
 fn on_signal(stop: &Stop) {
     if stop.asked().is_some() {
-        exit();
+        exit(INTERRUPTED);
     }
     stop.ask();
     let stop = stop.clone();
     std::thread::spawn(move || {
-        std::thread::sleep(PATIENCE);
-        while stop.is_held() {
-            // The second wait lets a job that has saved itself say so.
-            std::thread::sleep(GLANCE);
-            std::thread::sleep(if stop.is_held() { Duration::ZERO } else { 5 * GLANCE });
-        }
-        // Standard error may be what the job is blocked on.
-        std::thread::spawn(|| output::tell("interrupted"));
-        std::thread::sleep(GLANCE);
-        exit();
+        wait_for_job(&stop);
+        tell_in_passing("interrupted".into());
+        exit(INTERRUPTED);
     });
 }
 

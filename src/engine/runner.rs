@@ -118,7 +118,10 @@ impl Options {
             // The job itself says what is wrong, if no shape could be tried.
             tuned = tune::trial(gpu, &task, &self.budget, &Default::default()).ok();
         }
-        let tuned = tuned.unwrap_or(guess);
+        let mut tuned = tuned.unwrap_or(guess);
+        if self.budget.memory.is_some_and(|bytes| (bytes as f64) < 2.0 * DRIVER_BYTES) {
+            tuned.shape = tuned.shape.cheap_to_compile();
+        }
         GpuEngine::new(gpu, setup, Tuning { shape: self.shape.unwrap_or(tuned.shape), ..tuned })
     }
 

@@ -18,6 +18,8 @@ use std::path::Path;
 const LONGEST_SIDE: u32 = 16_384;
 /// From this many pixels a cell, lines are drawn between cells.
 const LINES_FROM: u32 = 8;
+/// A PNG with more pixels than this is compressed quickly, since a soup would otherwise take a minute.
+const MOST_PACKED_WELL: u64 = 1 << 24;
 /// The most pixels that are painted at once.
 const BAND: u32 = 1 << 21;
 
@@ -176,6 +178,9 @@ fn save_png(path: &Path, (width, height): (u32, u32), fill: impl FnOnce(&mut dyn
     atomic::write(path, |file| {
         let mut encoder = png::Encoder::new(file, width, height);
         encoder.set_color(png::ColorType::Rgb);
+        if u64::from(width) * u64::from(height) > MOST_PACKED_WELL {
+            encoder.set_compression(png::Compression::Fast);
+        }
         let mut writer = encoder.write_header().map_err(std::io::Error::from)?;
         let mut pixels = writer.stream_writer_with_size(1 << 16).map_err(std::io::Error::from)?;
         fill(&mut pixels)?;

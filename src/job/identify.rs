@@ -22,21 +22,16 @@ pub fn identify(world: &Document, generations: u64, options: &Options, client: &
     })
 }
 
-/// [`identify`] for a world that has yet to be read or made, and its seed if it is a soup. There is no verdict if time
-/// ends before the world is there.
+/// [`identify`] for a world that has yet to be read or made. There is no verdict if time ends before the world is there.
 pub fn identify_source(
     origin: &Origin,
     generations: u64,
     options: &Options,
     client: &dyn Client,
-) -> Result<(Option<Verdict>, Option<u64>)> {
-    let (mut seed, budget) = (None, options.budget.share(0.3));
-    let world = origin.open(&budget, client).and_then(|(start, drawn)| {
-        seed = drawn;
-        start.into_document(&budget)
-    });
-    match world {
-        Err(error) if error.is_out_of_time() => Ok((None, seed)),
-        world => Ok((Some(identify(&world?, generations, options, client)?), seed)),
+) -> Result<Option<Verdict>> {
+    let budget = options.budget.share(0.3);
+    match origin.open(&budget, client).and_then(|(start, _)| start.into_document(&budget)) {
+        Err(error) if error.is_out_of_time() => Ok(None),
+        world => identify(&world?, generations, options, client).map(Some),
     }
 }

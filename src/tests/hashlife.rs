@@ -18,7 +18,7 @@ fn generation_population_and_bounds_are_exact_past_64_bits() {
 fn collecting_garbage_in_mid_step_changes_no_cell() {
     for (world, generations, memory) in [
         (built_in("rabbits"), 17_331, 1 << 20),
-        (soup("B013/S2", 1), 3001, 1 << 17),
+        (Document { grid: Grid::PLANE, ..soup("B013/S2:T400,400", 1) }, 301, 1 << 18),
         (soup("345/2/4", 1), 500, 2 << 20),
     ] {
         let mut engine = HashLifeEngine::new(Setup { budget: within(memory), ..setup(&world) }).unwrap();

@@ -65,6 +65,7 @@ fn runs_keep_to_the_ceiling() {
             ("run --size 2000000x1 -g 1", 2),
             ("run --size 8192 --symmetry D8 -g 0", 0),
             ("run --size 10000 -g 1 --out soup.rle --checkpoint job", 0),
+            ("run --size 4096 -g 100 --engine gpu", 0),
             ("run scattered.lif -g 0", 2),
             ("run long.rle -g 0 --out out.rle", 0),
             ("run line.rle -g 1e6 --engine cpu --out out.mc", 2),

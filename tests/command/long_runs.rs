@@ -39,9 +39,9 @@ fn a_run_killed_at_twenty_random_moments_resumes_to_the_unbroken_result() {
 #[test]
 fn a_signal_saves_a_checkpoint_and_exits_130() {
     for (job, signal) in [
-        (JOB, "INT"),
-        ("census --soups 800 --seed 1 --threads 1", "TERM"),
-        ("run --size 700 --seed 1 --until-stable --no-skip", "HUP"),
+        (&*JOB.replace("3000", "20000"), "INT"),
+        ("census --soups 4000 --seed 1 --threads 1", "TERM"),
+        ("run --size 1400 --seed 1 --until-stable --no-skip --threads 1", "HUP"),
     ] {
         let place = Place::new();
         let child = started(&place, &format!("{job} --checkpoint job"));
@@ -56,6 +56,14 @@ fn a_signal_saves_a_checkpoint_and_exits_130() {
 /// Stops a job that would otherwise take very long, once it has saved some progress.
 fn stopped(place: &Place, line: &str) {
     place.fails(&format!("{line} --seconds 0.5"), 2, "time ran out; raise --seconds, or carry on with --resume job");
+}
+
+#[test]
+fn time_that_ends_during_a_save_ends_the_save() {
+    let place = Place::new();
+    place.write("solid.rle", "100000o$".repeat(100_000));
+    place.fails("run solid.rle -g 0 --out a.cells.gz --seconds 0.5", 2, "time ran out");
+    assert!(!place.path("a.cells.gz").exists());
 }
 
 #[test]

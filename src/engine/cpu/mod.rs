@@ -121,7 +121,9 @@ impl CpuEngine {
     fn provide(&mut self, area: Span, mut fill: impl FnMut(&mut Tiles, Slot)) -> Result<()> {
         let places = area.in_tiles(SIDE, SIDE);
         let smaller = |error: Error| error.only(|remedy| *remedy == Remedy::MoreMemory).or([Remedy::SmallerSize]);
-        self.check_room(places.area() - self.tiles.map.count() as f64).map_err(smaller)?;
+        // A tile at an edge has a list of pieces too, which is about as large as the tile.
+        let at_edges = if self.setup.grid.is_plane() { 0 } else { 3 * (places.width() + places.height()) };
+        self.check_room(places.area() + at_edges as f64 - self.tiles.map.count() as f64).map_err(smaller)?;
         for place in places.points() {
             let slot = self.tiles.ensure(place);
             fill(&mut self.tiles, slot);

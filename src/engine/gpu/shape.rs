@@ -104,6 +104,14 @@ impl Shape {
         Shape { depth, method, ..self }
     }
 
+    /// A shape like this one that a software adapter compiles in little memory.
+    pub fn cheap_to_compile(self) -> Shape {
+        match self.method {
+            Method::Strip { .. } => Shape { texels: 1, ..self }.at_depth(self.depth.min(4)),
+            Method::Block { .. } => self,
+        }
+    }
+
     /// The shape of the shader that runs a pass of `depth` generations. One block shader runs them all.
     pub fn for_pass(self, depth: u32) -> Shape {
         if matches!(self.method, Method::Block { .. }) { self } else { self.at_depth(depth) }
