@@ -38,6 +38,7 @@ mod rule;
 mod session;
 mod soup;
 mod source;
+mod text;
 mod world;
 
 #[cfg(test)]

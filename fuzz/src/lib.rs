@@ -17,6 +17,9 @@ mod pattern;
 #[path = "../../src/rule/mod.rs"]
 mod rule;
 
+#[path = "../../src/text.rs"]
+mod text;
+
 use format::Format;
 use rule::RuleSpec;
 

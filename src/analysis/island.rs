@@ -4,7 +4,7 @@ use crate::budget::Budget;
 use crate::error::Result;
 use crate::format::apgcode;
 use crate::geom::Span;
-use crate::rule::{Orientation, Rule, Table};
+use crate::rule::{Orientation, Rule, TruthTable};
 use rustc_hash::FxHashMap;
 
 /// `(x, y, state)`. Lists of them are kept in reading order.
@@ -57,7 +57,7 @@ impl Sets {
 pub struct Stepper {
     rule: Rule,
     /// For even and odd generations.
-    tables: [Table; 2],
+    tables: [TruthTable; 2],
     /// The orientations that leave the rule as it is, over which an apgcode is canonical.
     symmetries: Vec<Orientation>,
     pub budget: Budget,

@@ -1,8 +1,9 @@
 //! A stream of lines, however the file was saved: gzipped or not, in any encoding, with any line ends.
 
-use super::{LARGEST_FILE, gzip, text};
+use super::{LARGEST_FILE, gzip};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
+use crate::text;
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 

@@ -13,7 +13,6 @@ mod mcell;
 mod plaintext;
 mod rle;
 mod runs;
-pub mod text;
 
 pub use info::Info;
 pub use lines::unreadable;

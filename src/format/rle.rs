@@ -2,10 +2,11 @@
 
 use super::lines::{Line, Lines, too_long};
 use super::runs::{Cursor, unexpected};
-use super::{Document, Parsed, Placement, detect, text};
+use super::{Document, Parsed, Placement, detect};
 use crate::error::{Error, Result, quoted};
 use crate::geom::Point;
 use crate::rule::RuleSpec;
+use crate::text;
 use std::io::Write;
 
 const LINE_LENGTH: usize = 70;

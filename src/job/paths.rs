@@ -3,7 +3,8 @@
 
 use crate::analysis::census;
 use crate::error::{Error, Result};
-use crate::format::{Format, atomic, checkpoint, text};
+use crate::format::{Format, atomic, checkpoint};
+use crate::text;
 use serde::Deserialize;
 use std::io::{BufReader, Read};
 use std::path::Path;

@@ -6,7 +6,7 @@
 
 use super::circuit::{Builder, Circuit, Gate, Gates, Input, Operation, Signal};
 use super::life::{self, Logic, Sum};
-use super::{Rule, Table};
+use super::{Rule, TruthTable};
 use rustc_hash::FxHashMap;
 
 const TRIES: usize = 150;
@@ -17,15 +17,15 @@ const EFFORT: usize = 6000;
 #[derive(Clone)]
 struct Search {
     builder: Builder,
-    tables: Vec<Table>,
+    tables: Vec<TruthTable>,
 }
 
 impl Search {
     fn tabulate(&mut self) {
         for &gate in &self.builder.gates()[self.tables.len()..] {
             self.tables.push(match gate {
-                Gate::Constant(value) => Table::from_fn(|_| value),
-                Gate::Input(Input::Alive(position)) => Table::from_fn(|index| index & (256 >> position) != 0),
+                Gate::Constant(value) => TruthTable::from_fn(|_| value),
+                Gate::Input(Input::Alive(position)) => TruthTable::from_fn(|index| index & (256 >> position) != 0),
                 Gate::Input(_) => unreachable!("a table reads only the nine cells"),
                 Gate::Binary(operation, a, b) => operation.apply(self.tables[a], self.tables[b]),
             });
@@ -39,13 +39,13 @@ impl Search {
     }
 
     /// A signal that equals `wanted` on `care`, if that takes one new gate at most.
-    fn nearby(&mut self, wanted: Table, care: Table) -> Option<Signal> {
+    fn nearby(&mut self, wanted: TruthTable, care: TruthTable) -> Option<Signal> {
         let (on, off) = (wanted & care, !wanted & care);
         let tables = &self.tables;
         if let Some(signal) = tables.iter().position(|&table| table & care == on) {
             return Some(signal);
         }
-        let those = |test: &dyn Fn(Table) -> Table| -> Vec<Signal> {
+        let those = |test: &dyn Fn(TruthTable) -> TruthTable| -> Vec<Signal> {
             (0..tables.len()).filter(|&signal| test(tables[signal]).is_zero()).collect()
         };
         let (covering, inside, avoiding) = (those(&|t| on & !t), those(&|t| off & t), those(&|t| on & t));
@@ -57,7 +57,7 @@ impl Search {
             .or_else(|| pair(Operation::Or, &inside, &inside))
             .or_else(|| pair(Operation::AndNot, &covering, &avoiding))
             .or_else(|| {
-                let seen: FxHashMap<Table, Signal> =
+                let seen: FxHashMap<TruthTable, Signal> =
                     tables.iter().enumerate().map(|(s, &t)| (t & care, s)).rev().collect();
                 (0..tables.len()).find_map(|a| Some((Operation::Xor, a, *seen.get(&((tables[a] & care) ^ on))?)))
             })?;
@@ -65,7 +65,7 @@ impl Search {
     }
 
     /// A signal that equals `wanted` on `care`. `splits` ends with all nine cells, so it cannot run out.
-    fn solve(&mut self, wanted: Table, care: Table, splits: &[Signal], random: &mut u64) -> Signal {
+    fn solve(&mut self, wanted: TruthTable, care: TruthTable, splits: &[Signal], random: &mut u64) -> Signal {
         if let Some(signal) = self.nearby(wanted, care) {
             return signal;
         }
@@ -75,7 +75,7 @@ impl Search {
             return self.solve(wanted, care, rest, random);
         }
         // Solve one half, then patch the other. A half that needs no gate goes first.
-        let constant = |half: Table| (wanted & half).is_zero() || (!wanted & half).is_zero();
+        let constant = |half: TruthTable| (wanted & half).is_zero() || (!wanted & half).is_zero();
         if (!wanted & set).is_zero() {
             let other = self.solve(wanted, clear, rest, random);
             return self.gate(Operation::Or, other, split);
@@ -132,7 +132,7 @@ fn fused_life(g: &mut Builder, cell: Signal, adders: &[Signal]) -> Signal {
 }
 
 /// A circuit from [`Input::Alive`] to the value of `table`, which reads only the cells in `mask` and the centre.
-pub fn synthesise(table: Table, mask: usize, gates: Gates) -> Circuit {
+pub fn synthesise(table: TruthTable, mask: usize, gates: Gates) -> Circuit {
     let mut g = Builder::new();
     let cells: Vec<Signal> = (0..9).map(|position| g.input(Input::Alive(position))).collect();
     let seen = |position: usize| if mask & (256 >> position) == 0 { super::circuit::ZERO } else { cells[position] };
@@ -176,7 +176,7 @@ pub fn synthesise(table: Table, mask: usize, gates: Gates) -> Circuit {
         splits.truncate(if attempt % 5 == 4 { draw(&mut random, 3) } else { usize::MAX });
         splits.extend(shuffled(&cells, &mut random));
         let mut search = start.clone();
-        let output = search.solve(table, !Table::default(), &splits, &mut random);
+        let output = search.solve(table, !TruthTable::default(), &splits, &mut random);
         search.builder.finish(&[output])
     });
     let mut spent = 0;

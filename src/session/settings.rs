@@ -1,8 +1,9 @@
 //! The window's settings, in a versioned JSON file.
 
 use crate::error::{Error, Result};
-use crate::format::{atomic, text};
+use crate::format::atomic;
 use crate::render::{Colouring, Theme};
+use crate::text;
 use serde::{Deserialize, Serialize};
 use std::io::BufReader;
 use std::path::{Path, PathBuf};

@@ -1,6 +1,6 @@
 //! Every spelling of a rule that people use.
 
-use super::{CENTRE, NAMED_RULES, Neighbourhood, Rule, Table, hensel};
+use super::{CENTRE, NAMED_RULES, Neighbourhood, Rule, TruthTable, hensel};
 use crate::error::{Error, Result, quoted};
 use crate::geom::Grid;
 use base64::Engine;
@@ -90,7 +90,7 @@ fn wolfram(number: u8) -> Result<Rule, String> {
     if number % 2 == 1 {
         return Err("only even Wolfram rules leave empty space empty".into());
     }
-    let table = Table::from_fn(|index| index & CENTRE != 0 || number >> (index >> 6) & 1 == 1);
+    let table = TruthTable::from_fn(|index| index & CENTRE != 0 || number >> (index >> 6) & 1 == 1);
     Ok(Rule { table, states: 2, neighbourhood: Neighbourhood::Moore })
 }
 
@@ -113,7 +113,7 @@ fn map(text: &str) -> Result<Rule, String> {
         if bytes.len() * 8 != 1 << cells.len() {
             return Err("what follows MAP is not base64".into());
         }
-        let table = Table::from_fn(|index| {
+        let table = TruthTable::from_fn(|index| {
             let bit = cells.iter().fold(0, |bit, cell| bit << 1 | index >> cell & 1);
             bytes[bit / 8] << (bit % 8) & 0x80 != 0
         });
@@ -159,14 +159,14 @@ fn lists(text: &str) -> Result<Rule, String> {
     }
     let survival = counts(slots[0].unwrap_or(""), neighbourhood)?;
     let birth = counts(slots[1].unwrap_or(""), neighbourhood)?;
-    let table = Table::from_fn(|index| if index & CENTRE == 0 { birth.get(index) } else { survival.get(index) });
+    let table = TruthTable::from_fn(|index| if index & CENTRE == 0 { birth.get(index) } else { survival.get(index) });
     Ok(Rule { table, states: slots[2].map_or(Ok(2), state_count)?, neighbourhood })
 }
 
 /// The neighbourhoods that a list such as `2-a34q` picks.
-fn counts(list: &str, neighbourhood: Neighbourhood) -> Result<Table, String> {
+fn counts(list: &str, neighbourhood: Neighbourhood) -> Result<TruthTable, String> {
     let mask = neighbourhood.mask();
-    let mut picked = Table::default();
+    let mut picked = TruthTable::default();
     let mut rest = list;
     while let Some(first) = rest.chars().next() {
         let count = first.to_digit(10).ok_or(UNKNOWN)?;
@@ -187,7 +187,7 @@ fn counts(list: &str, neighbourhood: Neighbourhood) -> Result<Table, String> {
             return Err(format!("count {count} has no letter {wrong}; its letters are '{known}'"));
         }
         picked = picked
-            | Table::from_fn(|index| {
+            | TruthTable::from_fn(|index| {
                 let listed = hensel::letter(index).is_some_and(|letter| letters.contains(letter));
                 (index & mask).count_ones() == count && (letters.is_empty() || listed != excluded)
             });

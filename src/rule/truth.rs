@@ -3,9 +3,9 @@
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Table([u64; 8]);
+pub struct TruthTable([u64; 8]);
 
-impl Table {
+impl TruthTable {
     pub fn from_fn(value: impl Fn(usize) -> bool) -> Self {
         Self(std::array::from_fn(|word| (0..64).map(|bit| u64::from(value(word * 64 + bit)) << bit).sum()))
     }
@@ -21,19 +21,19 @@ impl Table {
 
 macro_rules! wordwise {
     ($($operation:ident $method:ident),*) => {$(
-        impl $operation for Table {
-            type Output = Table;
-            fn $method(self, other: Table) -> Table {
-                Table(std::array::from_fn(|word| self.0[word].$method(other.0[word])))
+        impl $operation for TruthTable {
+            type Output = TruthTable;
+            fn $method(self, other: TruthTable) -> TruthTable {
+                TruthTable(std::array::from_fn(|word| self.0[word].$method(other.0[word])))
             }
         }
     )*};
 }
 wordwise!(BitAnd bitand, BitOr bitor, BitXor bitxor);
 
-impl Not for Table {
-    type Output = Table;
-    fn not(self) -> Table {
-        Table(self.0.map(|word| !word))
+impl Not for TruthTable {
+    type Output = TruthTable;
+    fn not(self) -> TruthTable {
+        TruthTable(self.0.map(|word| !word))
     }
 }

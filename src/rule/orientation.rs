@@ -1,0 +1,36 @@
+//! The turns and flips of a square.
+
+/// One of the eight symmetries of a square: first the flips, then the swap of x and y.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Orientation {
+    pub flip_x: bool,
+    pub flip_y: bool,
+    pub swap: bool,
+}
+
+impl Orientation {
+    pub const FLIP_X: Self = Self { flip_x: true, flip_y: false, swap: false };
+    pub const FLIP_Y: Self = Self { flip_x: false, flip_y: true, swap: false };
+    pub const CLOCKWISE: Self = Self { flip_x: false, flip_y: true, swap: true };
+    pub const ANTICLOCKWISE: Self = Self { flip_x: true, flip_y: false, swap: true };
+
+    /// All eight, starting with the one that changes nothing.
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..8).map(|bits| Self { flip_x: bits & 1 != 0, flip_y: bits & 2 != 0, swap: bits & 4 != 0 })
+    }
+
+    pub fn apply(self, x: i64, y: i64) -> (i64, i64) {
+        let (x, y) = (if self.flip_x { -x } else { x }, if self.flip_y { -y } else { y });
+        if self.swap { (y, x) } else { (x, y) }
+    }
+
+    /// Where a position in a 3×3 square goes, counting row by row from NW.
+    pub(super) fn position(self, position: usize) -> usize {
+        let (x, y) = self.apply(position as i64 % 3 - 1, position as i64 / 3 - 1);
+        (y * 3 + x + 4) as usize
+    }
+
+    pub(super) fn neighbourhood(self, index: usize) -> usize {
+        (0..9).filter(|position| index & (256 >> position) != 0).map(|position| 256 >> self.position(position)).sum()
+    }
+}
