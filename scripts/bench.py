@@ -37,6 +37,16 @@ HASHLIFE_JOBS = [
     ("Life/Signal-Circuitry/Turing-Machine-3-state.rle", 24),
     ("Life/Guns/Cordership-gun-p784.rle", 22),
 ]
+TABLE_JOBS = [
+    ("WireWorld/primes.mc", "RuleLoader", 22),
+    ("Self-Rep/Codd/Goucher-replicator.mc.gz", "RuleLoader", 22),
+    ("Self-Rep/Devore/Devore-rep.rle", "RuleLoader", 24),
+    ("Self-Rep/JvN/NP-replicator.rle.gz", "JvN", 24),
+    ("Self-Rep/JvN/sphinx.mc.gz", "JvN", 24),
+]
+BOSCO = "R5,C0,M1,S34..58,B34..45,NM"
+# Bosco's rule with every limit scaled to the larger neighbourhood.
+BOSCO_50 = "R50,C0,M1,S2866..4890,B2866..3794,NM"
 LIFELIB = """
 import sys, time, lifelib
 tree = lifelib.load_rules("b3s23").lifetree(n_layers=1, memory=int(sys.argv[1]))
@@ -62,6 +72,19 @@ def vastlife(line: str, env: dict[str, str] | None = None) -> Any:
 def ours(line: str) -> Timing:
     result = vastlife(f"run {line}")
     return result["seconds"], result["population"]
+
+
+def whole(line: str) -> Timing:
+    """The whole process, with loading and compiling."""
+    start = time.perf_counter()
+    population = vastlife(f"run {line}")["population"]
+    return time.perf_counter() - start, population
+
+
+def whole_bgolly(algorithm: str, file: Path, generations: int) -> Timing:
+    start, rules = time.perf_counter(), f"{GOLLY.parent}/Rules/"
+    said = output("bgolly", "-s", rules, "-a", algorithm, "-M", MEMORY_MB, "-m", generations, "-i", generations, file)
+    return time.perf_counter() - start, int(said.split()[-1].replace(",", ""))
 
 
 def bgolly(algorithm: str, file: Path, generations: int) -> Timing:
@@ -155,13 +178,42 @@ def hashlife(folder: Path) -> None:
     print(f"\nThe geometric mean of the last column is {math.prod(gains) ** (1 / len(gains)):.1f}.")
 
 
+def tables(_: Path) -> None:
+    rows, gains = [], []
+    for name, algorithm, power in TABLE_JOBS:
+        file, generations = GOLLY / name, 2**power
+        line = f"{file} -g {generations} --memory {MEMORY_MB}M --engine hashlife"
+        seconds, population = race({"golly": partial(whole_bgolly, algorithm, file, generations), "ours": partial(whole, line)})
+        gains.append(seconds["golly"] / seconds["ours"])
+        rows.append([file.name.split(".")[0], f"2^{power}", f"{population:,}", *(f"{s:.3g}" for s in seconds.values()), f"{gains[-1]:.1f}"])
+    table("pattern | generations | population | Golly, s | hashlife, s | Golly ÷ hashlife", rows)
+    print(f"\nThe geometric mean of the last column is {math.prod(gains) ** (1 / len(gains)):.2f}.")
+
+
+def soups(folder: Path) -> None:
+    soup, rows = folder / "soup.rle", []
+    jobs = [("WireWorld", "--size 1024 --topology infinite", "RuleLoader", 256), (BOSCO, "--size 2048", "Larger than Life", 1000)]
+    for rule, grid, algorithm, generations in jobs:
+        vastlife(f"run --rule {rule} {grid} --seed 1 -g 0 --out {soup}")
+        runs = {engine: partial(whole, f"{soup} -g {generations} --engine {engine}") for engine in ["cpu --threads 1", "gpu"]}
+        seconds, population = race({"golly": partial(whole_bgolly, algorithm, soup, generations), **runs})
+        figures = [*seconds.values(), *(seconds["golly"] / seconds[engine] for engine in runs)]
+        rows.append([f"`{rule}`", f"`{grid} -g {generations}`", f"{population:,}", *(f"{value:.3g}" for value in figures)])
+    table("rule | soup | population | Golly, s | 1 thread, s | gpu, s | Golly ÷ 1 thread | Golly ÷ gpu", rows)
+
+
+def ranges(_: Path) -> None:
+    rows = []
+    for engine in ["cpu --threads 1", "gpu"]:
+        line, best = f"--size 2048 --seed 1 -g 200 --no-skip --engine {engine}", {BOSCO: math.inf, BOSCO_50: math.inf}
+        for rule in list(best) * ROUNDS:
+            best[rule] = min(best[rule], ours(f"{line} --rule {rule}")[0])
+        rows.append([f"`{engine}`", *(f"{2048**2 * 200 / s / 1e9:.2f}" for s in best.values()), f"{best[BOSCO] / best[BOSCO_50]:.0%}"])
+    table("engine | range 5, G | range 50, G | range 50 ÷ range 5", rows)
+
+
 def auto(folder: Path) -> None:
     """Whole processes, since looking at the world is part of these jobs."""
-
-    def whole(line: str) -> Timing:
-        start = time.perf_counter()
-        population = vastlife(f"run {line}")["population"]
-        return time.perf_counter() - start, population
 
     jobs = {
         "gosper-gun -g 1e6 --stats a.csv": ["hashlife"],
@@ -209,7 +261,7 @@ def sweep(_: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in [kernel, variants, skipping, cpu, hashlife, auto, census, frames, sweep]}
+    parts = {part.__name__: part for part in [kernel, variants, skipping, cpu, hashlife, tables, soups, ranges, auto, census, frames, sweep]}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)} (default: all)")
     chosen = parser.parse_args().parts or list(parts)

@@ -9,6 +9,7 @@ spills are the larger of those of the shader that skips and the one that does no
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -32,8 +33,24 @@ RULES = [
     "345/2/25",
     "345/2/256",
 ]
+# Marks, tables and ranges, whose kernels are only checked for spills. The tables are circuits, and then lookups.
+FAMILIES = [
+    "LifeHistory",
+    "WireWorld",
+    "Langtons-Ant",
+    "LifeSuper",
+    "Nobili32",
+    "R5,C0,M1,S34..58,B34..45,NM",
+    "R50,C0,M1,S2866..4890,B2866..3794,NM",
+    "R500,C0,M1,S288000..490000,B288000..380000,NM",
+    "R10,C256,M1,S90..150,B80..130,NC",
+    "R3,C2,S1,3,5-9,12,14,B6,8,10-11,15,NB",
+    "R2,C2,S9-15,B11-16,NL",
+    "R8,C2,S2300-3300,B2500-3000,NG",
+]
 # The other default shaders, which are only checked for spills: the kind of GPU, and the grid.
 OTHERS = {
+    "torus": ("discrete", "--size 4096"),
     "no skipping": ("discrete", "--size 65536 --no-skip"),
     "integrated": ("integrated", "--size 16384"),
     "plane": ("discrete", "--size 4096 --topology infinite"),
@@ -76,11 +93,13 @@ class Compilers:
         self.nvidia, self.amd = nvidia.Compiler(environment), amd.Compiler()
 
     def on_nvidia(self, given: Any) -> tuple[Usage, str]:
-        (stepping, listing), (watching, _) = (self.nvidia.compile(given[kind]["metal"]) for kind in ["stepping", "watching"])
-        return worst([stepping, watching]), listing
+        """The most that any of a pass's kernels uses, and the listing of the first."""
+        compiled = [self.nvidia.compile(shader["metal"]) for shader in given["stepping"] + given["watching"]]
+        return worst([usage for usage, _ in compiled]), compiled[0][1]
 
     def on_amd(self, given: Any) -> Usage:
-        return worst([self.amd.compile(given[kind]["spirv"], given["banks"]) for kind in ["stepping", "watching"]])
+        kernels = given["stepping"] + given["watching"]
+        return worst([self.amd.compile(shader["spirv"], given["banks"], shader["bindings"]) for shader in kernels])
 
     def torus(self, rule: str, size: int, options: str) -> Cost:
         given, amds = (shaders(target, rule, f"--size {size} {options}") for target in ["nvidia", "discrete"])
@@ -91,6 +110,8 @@ class Compilers:
         return Cost(rule, size, given["kernel"], invocations, usage, self.on_amd(amds), round(per_word, 2))
 
     def other(self, rule: str, target: str, grid: str) -> str:
+        if re.match(r"R\d", rule) and "sphere" in grid:
+            return ""
         usages = [self.on_nvidia(shaders(target.replace("discrete", "nvidia"), rule, grid))[0]]
         usages.append(self.on_amd(shaders(target, rule, grid)))
         return f"{usages[0].registers}, {usages[1].registers}; {worst(usages).spills}"
@@ -111,9 +132,11 @@ def main() -> None:
     parser.add_argument("--size", action="append", type=int, help="a torus's side, in place of the usual ones")
     parser.add_argument("--kernel", help="a block shape, such as 256x512,k16,r9,fused, in place of the default")
     parser.add_argument("--no-skip", action="store_true", help="the shapes for runs that compute every cell, as bench's do")
+    parser.add_argument("--families", action="store_true", help="check only the kernels for marks, tables and ranges")
     arguments = parser.parse_args()
     options = (f"--kernel {arguments.kernel}" if arguments.kernel else "") + " --no-skip" * arguments.no_skip
-    compilers, rules, sizes = Compilers(), arguments.rule or RULES, arguments.size or SIZES
+    compilers, sizes = Compilers(), arguments.size or SIZES
+    rules = [] if arguments.families else arguments.rule or RULES
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         jobs = [pool.submit(compilers.torus, rule, size, options) for rule in rules for size in sizes]
         costs = [job.result() for job in jobs]
@@ -133,8 +156,10 @@ def main() -> None:
             + [f"{32 * H100_INSTRUCTIONS / c.instructions_per_word / 1e12:.1f}"]
             for c in costs
         ]
-        table(header, rows)
+        if rows:
+            table(header, rows)
         if not options:
+            rules = arguments.rule or rules + FAMILIES
             print(f"\nThe other default shapes: registers on {both}; spills.\n")
             cells = [[pool.submit(compilers.other, rule, *other) for other in OTHERS.values()] for rule in rules]
             table(["rule", *OTHERS], [[short(rule), *(cell.result() for cell in row)] for rule, row in zip(rules, cells, strict=True)])

@@ -93,6 +93,10 @@ fn interleaved(words: vec4<u32>) -> vec4<u32> {
     return interleaved_word(words.x, 0u) | interleaved_word(words.y, 1u) | interleaved_word(words.z, 2u) | interleaved_word(words.w, 3u);
 }
 
+fn merged(cells: vec4<u32>) -> u32 {
+    return cells.x | cells.y | cells.z | cells.w;
+}
+
 // A texel's share of the cells in a row's columns 0..end.
 fn columns_before(end: u32, texel: u32) -> vec4<u32> {
     let count = (clamp(end, 128u * texel, 128u * texel + 128u) - 128u * texel + vec4(3u, 2u, 1u, 0u)) / 4u;
@@ -105,10 +109,10 @@ fn rectangle(corners: vec2<u32>, texel: u32, y: u32) -> vec4<u32> {
     return select(vec4(0u), columns, y >= (corners.x >> 16u) && y < (corners.y >> 16u));
 }
 
-// A texel's cells that are in the grid and in any state but 0.
+// A texel's cells that are in the grid and in any state but 0, or with `counted` have a bit in so many planes.
 fn occupied(tile: vec4<u32>, extent: u32, texel: u32, y: u32) -> vec4<u32> {
     var cells = vec4(0u);
-    //# for plane in range(planes)
+    //# for plane in range(counted | default(planes))
     cells |= load(tile, {{ plane }}u, texel, y);
     //# endfor
     return cells & rectangle(vec2(0u, extent), texel, y);

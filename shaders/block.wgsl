@@ -2,9 +2,9 @@
 //
 // A workgroup holds one tile and its halo in registers for the whole pass. Its invocations are stacked down the tile,
 // with BUNCH rows each. In each generation they show each other their first and last rows through workgroup memory:
-// the live cells, or if there is room the terms that the rule makes of them, so that those are made only once. The top
-// and bottom of the stack see garbage, which spoils one more row of the halo in each generation, and never reaches the
-// tile. One shader serves every length of pass.
+// the live cells, or if there is room the terms that the rule makes of them, so that those are made only once; or for
+// a rule that reads whole states, each plane in turn. The top and bottom of the stack see garbage, which spoils one more
+// row of the halo in each generation, and never reaches the tile. One shader serves every length of pass.
 //# set by_rows = true
 //# include "ring"
 //# set rings = 4 if passes_terms else 2
@@ -55,6 +55,13 @@ fn generation_{{ loop.index0 }}(rows: array<Row, BUNCH>, columns: Ring, row_flag
     //# if passes_terms
     let terms = exchange(terms_{{ loop.index0 }}(alive(rows[BUNCH - 1]), alive(rows[0])), index);
     return next_{{ loop.index0 }}(seen, columns, row_flags, terms);
+    //# elif reads_states
+    //# for plane in range(planes)
+    let beyond_{{ plane }} = exchange(array(rows[BUNCH - 1][{{ plane }}], rows[0][{{ plane }}]), index);
+    seen[0][{{ plane }}] = beyond_{{ plane }}[0];
+    seen[BUNCH + 1][{{ plane }}] = beyond_{{ plane }}[1];
+    //# endfor
+    return next_{{ loop.index0 }}(seen, columns, row_flags);
     //# else
     let beyond = exchange(array(alive(rows[BUNCH - 1]), alive(rows[0])), index);
     seen[0][0] = beyond[0];

@@ -26,6 +26,8 @@ struct Picture {
     line_strength: f32,
     // In pixels.
     line_width: f32,
+    // 0 for the theme's colours, 1 for the rule's own, and 2 for its icons too.
+    inked: u32,
     dead: vec4<f32>,
     alive: vec4<f32>,
     middle: vec4<f32>,
@@ -37,6 +39,10 @@ struct Picture {
 @group(0) @binding(0) var<uniform> picture: Picture;
 // A density, or a state with an age from age.wgsl above bit 8.
 @group(0) @binding(1) var<storage, read> raster: array<u32>;
+// A rule's own colour for each of 256 states, and then any icons, whose alpha says how much they cover the background.
+@group(0) @binding(2) var<storage, read> inks: array<u32>;
+
+const ICON_SIDE = {{ icon_side }}u;
 
 @vertex
 fn corner(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
@@ -51,17 +57,37 @@ fn colour_of(value: u32) -> vec3<f32> {
     let state = value & 255u;
     let age = f32(value >> 8u) / 255.0;
     let dead = mix(picture.dead.rgb, picture.middle.rgb, select(0.0, 0.6 * age * age, picture.mode == 2u));
-    let alive = mix(picture.alive.rgb, picture.middle.rgb, select(0.0, sqrt(age), picture.mode == 1u));
-    let dying = mix(picture.dying[0].rgb, picture.dying[1].rgb, (f32(state) - 2.0) / picture.dying_states);
+    let own = unpack4x8unorm(inks[state]).rgb;
+    let young = select(picture.alive.rgb, own, picture.inked != 0u);
+    let alive = mix(young, picture.middle.rgb, select(0.0, sqrt(age), picture.mode == 1u));
+    let fading = mix(picture.dying[0].rgb, picture.dying[1].rgb, (f32(state) - 2.0) / picture.dying_states);
+    let dying = select(fading, own, picture.inked != 0u);
     return select(select(dying, alive, state == 1u), dead, state == 0u);
 }
 
-fn block_colour(offset: vec2<i32>) -> vec3<f32> {
+fn block_value(offset: vec2<i32>) -> u32 {
     let block = picture.block + offset;
     // The centre is in the first lap, and only one lap is shown.
     let at = block + select(select(vec2(0), -picture.laps, block >= picture.laps), picture.laps, block < vec2(0));
     let known = all(at >= vec2(0)) && all(at < picture.size);
-    return colour_of(select(0u, raster[select(0, at.y * picture.size.x + at.x, known)], known));
+    return select(0u, raster[select(0, at.y * picture.size.x + at.x, known)], known);
+}
+
+fn block_colour(offset: vec2<i32>) -> vec3<f32> {
+    return colour_of(block_value(offset));
+}
+
+// The mean of nine points of the icons in a pixel.
+fn icon_colour(at: vec2<f32>) -> vec3<f32> {
+    var sum = vec3(0.0);
+    for (var index = 0; index < 9; index++) {
+        let spot = at + vec2(f32(index % 3 - 1), f32(index / 3 - 1)) * picture.step / 3.0;
+        let state = block_value(vec2<i32>(floor(spot))) & 255u;
+        let pixel = min(vec2<u32>(fract(spot) * f32(ICON_SIDE)), vec2(ICON_SIDE - 1u));
+        let ink = unpack4x8unorm(inks[256u + (state * ICON_SIDE + pixel.y) * ICON_SIDE + pixel.x]);
+        sum += mix(picture.dead.rgb, ink.rgb, ink.a);
+    }
+    return sum / 9.0;
 }
 
 // Adds the lines, and blanks what is beyond the grid. An axis that wraps shows one lap around the picture's centre,
@@ -99,6 +125,12 @@ fn paint(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
     if HEXAGONS {
         return hexagon(at);
     }
+    // A line takes the first pixels of each cell, and so stays sharp at any zoom.
+    let into = fract(at) / picture.step;
+    let line = f32(min(into.x, into.y) < picture.line_width);
+    if picture.inked == 2u {
+        return finished(icon_colour(at), at, vec2<i32>(floor(at)), line);
+    }
     let half = min(vec2(picture.step, picture.step_down), vec2(2.0)) / 2.0;
     let near = at - half;
     let far = at + half;
@@ -114,7 +146,5 @@ fn paint(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
             total += cover.x * cover.y;
         }
     }
-    // A line takes the first pixels of each cell, and so stays sharp at any zoom.
-    let into = fract(at) / picture.step;
-    return finished(sum / total, at, vec2<i32>(floor(at)), f32(min(into.x, into.y) < picture.line_width));
+    return finished(sum / total, at, vec2<i32>(floor(at)), line);
 }

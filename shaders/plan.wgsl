@@ -4,8 +4,10 @@
 struct Plan {
     dispatches: u32,
     tiles_in_dispatch: u32,
-    tiles_in_workgroup: u32,
+    parts_in_workgroup: u32,
     generations: u32,
+    // For each of the three kernels that a pass may have: the parts that it takes a tile in.
+    parts: vec4<u32>,
 }
 
 struct Counters {
@@ -33,6 +35,9 @@ fn main() {
     for (var index = 0u; index < plan.dispatches; index++) {
         let tiles_in_it = min(count - min(count, index * plan.tiles_in_dispatch), plan.tiles_in_dispatch);
         // Even a dispatch with no tiles runs, to add to the tally.
-        sizes[index] = vec4(max((tiles_in_it + plan.tiles_in_workgroup - 1u) / plan.tiles_in_workgroup, 1u), 1u, 1u, 0u);
+        let groups = max((tiles_in_it * plan.parts + plan.parts_in_workgroup - 1u) / plan.parts_in_workgroup, vec4(1u));
+        for (var kernel = 0u; kernel < 3u; kernel++) {
+            sizes[3u * index + kernel] = vec4(groups[kernel], 1u, 1u, 0u);
+        }
     }
 }

@@ -4,7 +4,7 @@
 // A row in registers is a ring: the tile's texels, then one word in plain order with 16 cells from the tile to the
 // east and 16 from the tile to the west. The break between those spoils one more cell on each side in each
 // generation, and never reaches the tile.
-//# include "atlas"
+//# include "work"
 //# set words = 4 * texels + 1
 
 // The rows of halo above and below a tile, and so the most generations in a pass.
@@ -15,33 +15,6 @@ const BEYOND_HALO = u32(32 - (DEPTH + 3) / 4);
 const BUNCH = {{ rows_at_once }};
 const WORDS = {{ words }};
 
-struct Share {
-    // The grid's width and height, 0 on an infinite side.
-    grid: vec2<u32>,
-    // Where in the work list this dispatch starts, and the most tiles that it takes.
-    first: u32,
-    most: u32,
-    generations: u32,
-}
-
-struct Work {
-    count: u32,
-    slots: array<u32>,
-}
-
-@group(1) @binding(0) var<uniform> share: Share;
-@group(1) @binding(1) var<storage, read> work: Work;
-// Each tile that is stepped to the end adds one: see tally.wgsl.
-@group(1) @binding(2) var<storage, read_write> tally: atomic<u32>;
-
-// The tiles in this dispatch. The host may not know that number, so one invocation, the `leader`, takes it off the
-// tally: a dispatch that runs whole adds the same constant whatever its size.
-fn open_dispatch(leader: bool) -> u32 {
-    let count = min(work.count - min(work.count, share.first), share.most);
-    if leader { atomicAdd(&tally, {{ mark }}u - count); }
-    return count;
-}
-
 // In Metal an alias is a type of its own, so a Ring or a Row is always made by name.
 alias Ring = array<u32, WORDS>;
 alias Row = array<Ring, PLANES>;
@@ -51,6 +24,10 @@ alias Row = array<Ring, PLANES>;
 fn rule_{{ loop.index0 }}(
     alive: array<u32, 9>,
     state: array<u32, PLANES>,
+    //# if reads_states
+    // Each plane of the 3x3 square.
+    bits: array<array<u32, 9>, PLANES>,
+    //# endif
     column_flag: u32,
     row_flag: u32,
     //# if passes_terms
@@ -59,10 +36,13 @@ fn rule_{{ loop.index0 }}(
     // Two signals that say all that the rule needs of the row above, then two for the row below.
     terms: vec4<u32>,
     //# endif
-) -> array<u32, PLANES> {
+) -> array<u32, {{ lookup.levels * planes + 1 if lookup else planes }}> {
 {{ circuit.rule }}
 }
 //# endfor
+//# if lookup
+//# include "lookup"
+//# endif
 
 // A word of a ring, with the cells to its west before it and those to its east after it.
 //# macro line(ring, w)
@@ -104,9 +84,16 @@ fn next_{{ phase }}(rows: array<Row, BUNCH + 2>, column_flags: Ring, row_flags: 
     //# for turn in range(words * rows_at_once)
     //# set w, r = (turn % words, turn // words) if by_rows else (turn // rows_at_once, turn % rows_at_once)
     {
-        let word = rule_{{ phase }}(
+        let made = rule_{{ phase }}(
             array({% for row in range(r, r + 3) %}{{ line("alive_" ~ row, w) }}{% endfor %}),
             array({% for plane in range(planes) %}rows[{{ r + 1 }}][{{ plane }}][{{ w }}], {% endfor %}),
+            //# if reads_states
+            array(
+                //# for plane in range(planes)
+                array({% for row in range(r, r + 3) %}{{ line("rows[" ~ row ~ "][" ~ plane ~ "]", w) }}{% endfor %}),
+                //# endfor
+            ),
+            //# endif
             column_flags[{{ w }}],
             0u - ((row_flags >> {{ rows_at_once - 1 - r }}u) & 1u),
             //# if passes_terms
@@ -114,6 +101,7 @@ fn next_{{ phase }}(rows: array<Row, BUNCH + 2>, column_flags: Ring, row_flags: 
             vec4({% for term in range(4) %}terms[{{ term }}][{{ w }}], {% endfor %}),
             //# endif
         );
+        let word = {% if lookup %}looked_up(made, {{ "~0u" if w < words - 1 else "HALO_CELLS" }}){% else %}made{% endif %};
         //# for plane in range(planes)
         next[{{ r }}][{{ plane }}][{{ w }}] = word[{{ plane }}];
         //# endfor
@@ -169,10 +157,6 @@ fn load_ring(band: Band, plane: u32, y: u32) -> Ring {
 
 fn load_row(band: Band, y: u32) -> Row {
     return Row({% for plane in range(planes) %}load_ring(band, {{ plane }}u, y), {% endfor %});
-}
-
-fn merged(cells: vec4<u32>) -> u32 {
-    return cells.x | cells.y | cells.z | cells.w;
 }
 
 fn texel_of(ring: Ring, texel: u32) -> vec4<u32> {

@@ -33,6 +33,10 @@ pub(crate) enum Remedy {
     SmallerSize,
     #[error("use the infinite plane")]
     Plane,
+    #[error("give the grid a size")]
+    FiniteGrid,
+    #[error("put its file in one of those folders")]
+    RulesFolder,
     #[error("use a smaller scale or region")]
     SmallerPicture,
     #[error("take samples less often")]

@@ -3,9 +3,10 @@
 
 use crate::budget::Budget;
 use crate::error::{Error, Remedy, Result};
-use crate::geom::{Span, bit_range};
+use crate::geom::{Span, bit_range, set_bits};
+use crate::pattern::store::put_state;
 use crate::pattern::{Leaf, LeafBuilder, Pattern};
-use crate::rule::Orientation;
+use crate::rule::{Orientation, Rule};
 
 /// Densities are rounded to this many binary places.
 const PLACES: u32 = 16;
@@ -15,6 +16,8 @@ pub struct Soup {
     seed: u64,
     /// The density in units of 2⁻¹⁶.
     share: u32,
+    /// Live cells take every state below this but 0.
+    states: u16,
 }
 
 /// Output number `index` of the SplitMix64 generator (Steele, Lea and Flood) that starts at `seed`.
@@ -43,7 +46,7 @@ impl Soup {
         if !(0.0..=1.0).contains(&density) {
             return Err(Error::input(format!("a density of {density} is not between 0 and 1")));
         }
-        Ok(Soup { seed, share: (density * f64::from(1 << PLACES)).round() as u32 })
+        Ok(Soup { seed, share: (density * f64::from(1 << PLACES)).round() as u32, states: 2 })
     }
 
     pub fn seed(&self) -> u64 {
@@ -51,7 +54,27 @@ impl Soup {
     }
 
     pub fn with_seed(&self, seed: u64) -> Soup {
-        Soup { seed, share: self.share }
+        Soup { seed, ..*self }
+    }
+
+    /// The soup for a rule. Under a table its live cells are in all the states, and under any other rule in state 1.
+    pub fn under(&self, rule: &Rule) -> Soup {
+        Soup { states: if matches!(rule, Rule::Table(_)) { rule.states() } else { 2 }, ..*self }
+    }
+
+    /// Whether every live cell is in state 1. Engines make only such soups for themselves.
+    pub fn is_plain(&self) -> bool {
+        self.states == 2
+    }
+
+    /// The state of the cell at (x, y), if it lives.
+    fn state(&self, x: i64, y: i64) -> u8 {
+        1 + (self.coins(PLACES, x, y) % u32::from(self.states - 1)) as u8
+    }
+
+    fn coins(&self, place: u32, column: i64, y: i64) -> u32 {
+        let [low, high] = self.keys(place);
+        mix(mix(mix(y as u32 ^ low).wrapping_add(column as u32)) ^ mix((y as u32).wrapping_add(high)))
     }
 
     pub fn density(&self) -> f64 {
@@ -74,8 +97,7 @@ impl Soup {
             return u32::MAX;
         }
         (self.share.trailing_zeros()..PLACES).fold(0, |cells, place| {
-            let [low, high] = self.keys(place);
-            let coins = mix(mix(mix(y as u32 ^ low).wrapping_add(column as u32)) ^ mix((y as u32).wrapping_add(high)));
+            let coins = self.coins(place, column, y);
             if self.share >> place & 1 == 1 { cells | coins } else { cells & coins }
         })
     }
@@ -89,27 +111,45 @@ impl Soup {
 
     /// The soup's cells in `area`, which is in absolute coordinates.
     pub fn pattern(&self, area: Span, budget: &Budget) -> Result<Pattern> {
-        by_leaves(area, budget, |part| {
+        self.by_leaves(area, budget, &|x, y| (x, y), |part| {
             let mask = bit_range(part.left & 31, (part.left & 31) + part.width()) as u32;
             let mut leaf = Leaf::default();
             (part.top..part.bottom).for_each(|y| leaf[(y & 31) as usize] = self.word(part.left >> 5, y) & mask);
             leaf
         })
     }
-}
 
-/// A soup over `area`, from what `leaf` makes of each part of it that lies in one leaf.
-fn by_leaves(area: Span, budget: &Budget, leaf: impl Fn(Span) -> Leaf) -> Result<Pattern> {
-    let (places, budget) = (area.in_tiles(32, 32), budget.with_slack());
-    let bytes = places.area() * LeafBuilder::LEAF_BYTES;
-    if !budget.fits(bytes) {
-        return Err(budget.refusal("the soup", bytes).or([Remedy::SmallerSize]));
+    /// A soup over `area`, from the live cells that `live` gives for each part of it that lies in one leaf. A cell has
+    /// the state of the one at its `model`.
+    fn by_leaves(
+        &self,
+        area: Span,
+        budget: &Budget,
+        model: &dyn Fn(i64, i64) -> (i64, i64),
+        live: impl Fn(Span) -> Leaf,
+    ) -> Result<Pattern> {
+        let (places, budget, planes) =
+            (area.in_tiles(32, 32), budget.with_slack(), (self.states - 1).ilog2() as usize + 1);
+        let bytes = places.area() * LeafBuilder::LEAF_BYTES * planes as f64;
+        if !budget.fits(bytes) {
+            return Err(budget.refusal("the soup", bytes).or([Remedy::SmallerSize]));
+        }
+        let (mut builder, mut leaf) =
+            (LeafBuilder::new(planes, &budget.with_any_memory()), vec![Leaf::default(); planes]);
+        for (column, band) in places.points() {
+            let live = live(Span::sized(32 * column, 32 * band, 32, 32).meet(&area));
+            leaf.fill(Leaf::default());
+            leaf[0] = live;
+            for (row, cells) in live.into_iter().enumerate().filter(|_| !self.is_plain()) {
+                for bit in set_bits(cells.into()) {
+                    let (x, y) = model(32 * column + i64::from(bit), 32 * band + row as i64);
+                    put_state(&mut leaf, bit, row, self.state(x, y));
+                }
+            }
+            builder.add(column, band, &leaf)?;
+        }
+        builder.finish()
     }
-    let mut builder = LeafBuilder::new(1, &budget.with_any_memory());
-    for (column, band) in places.points() {
-        builder.add(column, band, &[leaf(Span::sized(32 * column, 32 * band, 32, 32).meet(&area))])?;
-    }
-    builder.finish()
 }
 
 /// The symmetry of a soup, by its Schoenflies name. The soup keeps its size, so its centre is a cell, an edge or a
@@ -169,21 +209,29 @@ impl Symmetry {
         if self == Self::C1 {
             return soup.pattern(area, budget);
         }
-        by_leaves(area, budget, |part| {
+        soup.by_leaves(area, budget, &self.first_image(area), |part| {
             let mut leaf = Leaf::default();
             self.cells(soup, area, part).for_each(|(x, y)| leaf[(y & 31) as usize] |= 1 << (x & 31));
             leaf
         })
     }
 
-    /// The live cells in `part` of `area`, in which each cell is like the first of its images in reading order.
-    pub fn cells(self, soup: Soup, area: Span, part: Span) -> impl Iterator<Item = (i64, i64)> {
+    /// The first of a cell's images in `area`, in reading order.
+    fn first_image(self, area: Span) -> impl Fn(i64, i64) -> (i64, i64) {
         let (across, down) = (area.left + area.right - 1, area.top + area.bottom - 1);
         let orientations: Vec<Orientation> = Orientation::all().filter(|&o| self.includes(o)).collect();
-        let mut last = None;
-        part.points().filter(move |&(x, y)| {
+        move |x, y| {
             let images = orientations.iter().map(|o| o.apply(2 * x - across, 2 * y - down));
             let (y, x) = images.map(|(x, y)| ((y + down) / 2, (x + across) / 2)).min().unwrap_or((y, x));
+            (x, y)
+        }
+    }
+
+    /// The live cells in `part` of `area`, in which each cell is like the first of its images.
+    pub fn cells(self, soup: Soup, area: Span, part: Span) -> impl Iterator<Item = (i64, i64)> {
+        let (first_image, mut last) = (self.first_image(area), None);
+        part.points().filter(move |&(x, y)| {
+            let (x, y) = first_image(x, y);
             let word = last.filter(|&(at, _)| at == (x >> 5, y)).unwrap_or_else(|| ((x >> 5, y), soup.word(x >> 5, y)));
             last.insert(word).1 >> (x & 31) & 1 == 1
         })

@@ -6,7 +6,7 @@ use crate::engine::Start;
 use crate::error::{Error, Result, quoted};
 use crate::format::{self, Document, Parsed, apgcode};
 use crate::geom::{Grid, Point, Rect, Topology};
-use crate::rule::{Rule, RuleSpec};
+use crate::rule::{Rule, Rules};
 use crate::soup::{Soup, Symmetry, fresh_seed};
 use std::path::Path;
 
@@ -25,7 +25,7 @@ pub const TOPOLOGIES: [(&str, Option<Topology>); 6] = [
 /// What the user asked for. Whatever is `None` comes from the source, or else from the defaults.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
-    pub rule: Option<RuleSpec>,
+    pub rules: Rules,
     pub size: Option<(u64, u64)>,
     pub topology: Option<Option<Topology>>,
     pub density: Option<f64>,
@@ -43,16 +43,16 @@ pub struct Opened {
 }
 
 /// Reads a file, standard input for `-`, a built-in pattern or an apgcode, in that order of preference.
-pub fn read(source: &Path, rule: Option<RuleSpec>, budget: &Budget) -> Result<Parsed> {
+pub fn read(source: &Path, rules: &Rules, budget: &Budget) -> Result<Parsed> {
     let name = source.to_string_lossy();
     if name == "-" {
-        format::read(std::io::stdin().lock(), "standard input", rule, budget)
-    } else if source.exists() && !source.is_dir() {
-        format::read_file(source, rule, budget)
+        format::read(std::io::stdin().lock(), "standard input", rules, budget)
+    } else if (source.exists() && !source.is_dir()) || format::in_archive(source).is_some() {
+        format::read_file(source, rules, budget)
     } else if let Some(entry) = catalogue::find(&name).filter(|_| !name.contains(['/', '\\', '.'])) {
-        entry.read(rule)
+        entry.read(rules)
     } else if apgcode::has_prefix(&name) && !name.contains('.') {
-        format::read(name.as_bytes(), "apgcode", rule, budget)
+        format::read(name.as_bytes(), "apgcode", rules, budget)
     } else if source.is_dir() {
         Err(Error::input(format!("{} is a folder, not a pattern file", quoted(&name))))
     } else {
@@ -64,13 +64,19 @@ pub fn read(source: &Path, rule: Option<RuleSpec>, budget: &Budget) -> Result<Pa
 }
 
 impl Request {
-    pub fn rule(&self) -> Rule {
-        self.rule.map_or_else(Rule::life, |spec| spec.rule)
+    /// The rule of a soup.
+    pub fn rule(&self) -> Result<Rule> {
+        self.rules.chosen.as_ref().map_or(Ok(Rule::life()), |name| Ok(name.find(&self.rules.finder)?.rule))
+    }
+
+    /// The grid in the suffix of the rule that the user has named.
+    pub fn named_grid(&self) -> Option<Grid> {
+        self.rules.chosen.as_ref()?.grid
     }
 
     /// The grid, given the one that the source names and the one to use if nobody names any.
     pub fn grid(&self, source: Option<Grid>, default: Grid) -> Result<Grid> {
-        let named = self.rule.and_then(|spec| spec.grid).or(source);
+        let named = self.named_grid().or(source);
         let bounded = named.filter(|grid| !grid.is_plane());
         let sides = bounded.map(|grid| (grid.width() as u64, grid.height() as u64));
         match (self.topology, self.size, bounded) {
@@ -87,7 +93,8 @@ impl Request {
 
     /// A soup on a torus of `side` unless told otherwise.
     pub fn soup(&self, side: u64) -> Result<Opened> {
-        let grid = self.grid(None, Grid::new(Topology::Torus, side, side)?)?;
+        let rule = self.rule()?;
+        let grid = rule.fitted(self.grid(None, Grid::new(Topology::Torus, side, side)?)?)?;
         let (width, height) = if grid.is_plane() {
             self.size.unwrap_or((side, side))
         } else {
@@ -101,8 +108,8 @@ impl Request {
         }
         // On a strip with an infinite side, the soup is square.
         let area = Rect::centred(if width == 0 { height } else { width }, if height == 0 { width } else { height });
-        let soup = Soup::new(self.seed.unwrap_or_else(fresh_seed), self.density.unwrap_or(0.5))?;
-        let mut start = Start::from(Document::new(self.rule(), grid));
+        let soup = Soup::new(self.seed.unwrap_or_else(fresh_seed), self.density.unwrap_or(0.5))?.under(&rule);
+        let mut start = Start::from(Document::new(rule, grid));
         match self.symmetry.unwrap_or_default() {
             Symmetry::C1 => start.soup = Some((area, soup)),
             symmetry => {
@@ -116,7 +123,8 @@ impl Request {
 
     /// Places what was read on its grid.
     pub fn place(&self, mut parsed: Parsed) -> Result<Opened> {
-        let (grid, mut warnings) = (self.grid(parsed.grid(), Grid::PLANE)?, std::mem::take(&mut parsed.warnings));
+        let grid = parsed.rule().fitted(self.grid(parsed.grid(), Grid::PLANE)?)?;
+        let mut warnings = std::mem::take(&mut parsed.warnings);
         let mut document = parsed.place(grid);
         if document.overhangs() {
             self.budget.with_slack().check_memory("cutting the pattern to its grid", 2.5 * document.cells.bytes())?;
@@ -132,7 +140,7 @@ impl Request {
             Some(_) if self.density.is_some() || self.seed.is_some() || self.symmetry.is_some() => {
                 Err(Error::input("a density, a seed or a symmetry makes a soup, so it cannot be used with a SOURCE"))
             }
-            Some(source) => self.place(read(source, self.rule, &self.budget)?),
+            Some(source) => self.place(read(source, &self.rules, &self.budget)?),
         }
     }
 }

@@ -15,3 +15,8 @@ pub fn decode(line: &[u8]) -> String {
     detector.feed(line, true);
     detector.guess(None, Utf8Detection::Allow).decode_without_bom_handling(line).0.into_owned()
 }
+
+/// What is left of a name for comparing it, since letter case, spaces and punctuation in a name are free.
+pub fn key(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_ascii_lowercase()
+}

@@ -7,7 +7,7 @@ use crate::format::{self, Format};
 use crate::geom::{Point, Rect};
 use crate::job::{self, Silent};
 use crate::pattern::Pattern;
-use crate::rule::RuleSpec;
+use crate::rule::{RuleName, Rules};
 use crate::source::{self, Opened, Request};
 use num_bigint::{BigInt, BigUint};
 use std::collections::BTreeMap;
@@ -23,6 +23,7 @@ pub struct Builder {
 
 impl Builder {
     /// A rule in any spelling, with Golly's grid suffix if wanted: `"B36/S23"`, `"Brian's Brain"`, `"Life:K64*,64"`.
+    /// A rule table is given by its name, or by the path of its file.
     pub fn rule(self, rule: &str) -> Self {
         Self { rule: Some(rule.into()), ..self }
     }
@@ -38,19 +39,21 @@ impl Builder {
     }
 
     fn build(&self, open: impl FnOnce(Request) -> Result<Opened>) -> Result<World> {
-        let rule = self.rule.as_deref().map(RuleSpec::parse).transpose()?;
-        let opened = open(Request { rule, size: self.size, ..Request::default() })?;
+        let rules = self.rule.as_deref().map(RuleName::typed).transpose()?.map(Rules::from).unwrap_or_default();
+        let opened = open(Request { rules, size: self.size, ..Request::default() })?;
         Ok(World { runner: Runner::new(&opened.start, &self.options, &1000u32.into())?, warnings: opened.warnings })
     }
 
     /// Opens a pattern file of any supported format, a built-in pattern such as `"glider"`, or an apgcode.
     pub fn open(&self, source: impl AsRef<Path>) -> Result<World> {
-        self.build(|request| request.place(source::read(source.as_ref(), request.rule, &request.budget)?))
+        self.build(|request| request.place(source::read(source.as_ref(), &request.rules, &request.budget)?))
     }
 
     /// Reads the contents of a pattern file of any supported format.
     pub fn parse(&self, contents: impl AsRef<[u8]>) -> Result<World> {
-        self.build(|request| request.place(format::read(contents.as_ref(), "pattern", request.rule, &request.budget)?))
+        self.build(|request| {
+            request.place(format::read(contents.as_ref(), "pattern", &request.rules, &request.budget)?)
+        })
     }
 
     /// Fills the grid at random. The same seed and density give the same cells on every engine and release.
@@ -115,7 +118,8 @@ impl World {
         &self.warnings
     }
 
-    /// The number of cells in any state but 0.
+    /// The number of cells in any state but 0. Under a History or Super rule, this and the readers below see only the
+    /// live cells, each as state 1.
     pub fn population(&mut self) -> Result<BigUint> {
         Ok(self.runner.engine.stats()?.population)
     }
@@ -126,7 +130,7 @@ impl World {
         Ok(bounds.map(|Rect { left, top, right, bottom }| [left, top, right, bottom]))
     }
 
-    /// The state of one cell: 0 dead, 1 alive, more if dying under a Generations rule.
+    /// The state of one cell: 0 dead, 1 alive, more if dying under a Generations rule; or its state in a table.
     pub fn cell(&mut self, x: i64, y: i64) -> Result<u8> {
         Ok(self.cells_in([x, y, x, y])?.first().map_or(0, |cell| cell.2))
     }
@@ -136,7 +140,8 @@ impl World {
         if left > right || top > bottom {
             return Ok(Vec::new());
         }
-        self.runner.engine.read(Some(&Rect::new(left, top, right, bottom)))?.cells(&Point::default())
+        let cells = self.runner.engine.read(Some(&Rect::new(left, top, right, bottom)))?;
+        cells.low_planes(self.runner.engine.setup().rule.live_planes()).cells(&Point::default())
     }
 
     /// Sets one cell, which must lie in the grid, to a state that the rule has.
@@ -148,7 +153,7 @@ impl World {
         self.runner.engine.write(&cell, &Pattern::from_cells([(0, 0, state)]).moved(&cell.corner()))
     }
 
-    /// The world as RLE, with its position, generation, rule and grid.
+    /// The world as RLE, with its position, generation, rule, grid and any marks.
     pub fn to_rle(&mut self) -> Result<String> {
         Format::Rle.text(&self.runner.document()?)
     }

@@ -6,6 +6,8 @@
 mod budget;
 #[path = "../../src/error.rs"]
 mod error;
+#[path = "../../src/folders.rs"]
+mod folders;
 #[path = "../../src/format/mod.rs"]
 mod format;
 #[path = "../../src/geom/mod.rs"]
@@ -16,26 +18,30 @@ mod memory;
 mod pattern;
 #[path = "../../src/rule/mod.rs"]
 mod rule;
-
 #[path = "../../src/text.rs"]
 mod text;
 
 use format::Format;
-use rule::RuleSpec;
+use rule::{Rule, RuleSpec};
 
 /// Reads `opening` and then `data`. Whatever is accepted must survive being written and read again.
 pub fn check_file(opening: &str, data: &[u8]) {
-    let Ok(parsed) = format::read(&[opening.as_bytes(), data].concat()[..], "fuzz", None, &Default::default()) else { return };
+    let Ok(parsed) =
+        format::read(&[opening.as_bytes(), data].concat()[..], "fuzz", &Default::default(), &Default::default())
+    else {
+        return;
+    };
     let mut document = parsed.into_document();
     document.trim_to_grid();
     let small = document.cells.population() < 2000u32.into();
-    for format in
-        [Format::Macrocell, Format::Rle, Format::Life106].into_iter().filter(|&f| small || f == Format::Macrocell)
-    {
+    let formats =
+        [Format::Macrocell, Format::Rle].into_iter().chain((!document.rule.is_marked()).then_some(Format::Life106));
+    for format in formats.filter(|&f| small || f == Format::Macrocell) {
         // A format may refuse what it cannot hold.
         let Ok(text) = format.text(&document) else { continue };
-        let again =
-            format::read(text.as_bytes(), "written", None, &Default::default()).expect("what was written is readable").into_document();
+        let again = format::read(text.as_bytes(), "written", &Default::default(), &Default::default())
+            .expect("what was written is readable")
+            .into_document();
         assert_eq!(
             (&again.cells, again.rule_name(), &again.generation),
             (&document.cells, document.rule_name(), &document.generation)
@@ -49,4 +55,17 @@ pub fn check_rule(text: &str) {
     let grid = spec.grid.unwrap_or(geom::Grid::PLANE);
     let again = RuleSpec::parse(&format!("{}{grid}", spec.rule)).expect("a canonical name is readable");
     assert_eq!((again.rule, again.grid.unwrap_or(geom::Grid::PLANE)), (spec.rule, grid));
+}
+
+/// Reads `opening` and then `data` as a rule file. Whatever is accepted must have a diagram that agrees with its
+/// definition, and be the same rule when it is read from the file that a pattern would carry.
+pub fn check_rule_file(opening: &str, data: &[u8]) {
+    let file = format!("@RULE Fuzz\n{opening}{}", String::from_utf8_lossy(data));
+    let Ok(RuleSpec { rule: Rule::Table(table), .. }) = RuleSpec::parse_stored("Fuzz", Some(&file)) else { return };
+    for square in data.windows(9).take(64) {
+        let square = std::array::from_fn(|at| (u16::from(square[at]) % table.states()) as u8);
+        assert_eq!(table.diagram.next(&square), table.next(&square));
+    }
+    let again = RuleSpec::parse_stored("Fuzz", Some(table.file())).expect("a carried rule is readable");
+    assert_eq!(again.rule, Rule::Table(table));
 }

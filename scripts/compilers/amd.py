@@ -14,6 +14,8 @@ DEBIAN_PACKAGES = ["mesa-vulkan-drivers", "libvulkan1"]
 APPLICATION, INSTANCE, QUEUE, DEVICE, SHADER, STAGE, PIPELINE, LAYOUT, SET_LAYOUT = 0, 1, 2, 3, 16, 18, 29, 30, 32
 STATISTICS_FEATURE, EXECUTABLE, STATISTIC = 1000269000, 1000269003, 1000269004
 SAMPLED_IMAGE, STORAGE_IMAGE, UNIFORM_BUFFER, STORAGE_BUFFER = 2, 3, 6, 7
+# By the names that `vastlife shaders` gives its bindings.
+KINDS = {"Uniform": UNIFORM_BUFFER, "Read": STORAGE_BUFFER, "Write": STORAGE_BUFFER, "Texture": SAMPLED_IMAGE, "Target": STORAGE_IMAGE}
 COMPUTE_STAGE, CAPTURE_STATISTICS, VERSION_1_1 = 0x20, 0x40, 1 << 22 | 1 << 12
 # VkPipelineExecutableStatisticKHR: type, next, name, description, format and value.
 STATISTIC_FIELDS = struct.Struct("IP256s256sIQ")
@@ -56,10 +58,10 @@ class Compiler:
         layout = self.pack("IPIIP", SET_LAYOUT, 0, 0, len(kinds), self.pack("IIIIP" * len(kinds), *fields))
         return self.create("DescriptorSetLayout", self.device, layout, 0)
 
-    def compile(self, spirv: list[int], banks: int) -> Usage:
+    def compile(self, spirv: list[int], banks: int, bindings: list[str]) -> Usage:
         """The vector registers of a step shader whose atlas has so many banks, and its spills of any kind."""
         atlas = self.set_layout([STORAGE_BUFFER] * 2 + [SAMPLED_IMAGE, STORAGE_IMAGE] * banks)
-        sets = self.pack("QQ", atlas, self.set_layout([UNIFORM_BUFFER, STORAGE_BUFFER, STORAGE_BUFFER]))
+        sets = self.pack("QQ", atlas, self.set_layout([KINDS[binding.split("(")[0]] for binding in bindings]))
         layout = self.create("PipelineLayout", self.device, self.pack("IPIIPIP", LAYOUT, 0, 0, 2, sets, 0, 0), 0)
         code = self.pack("IPINP", SHADER, 0, 0, 4 * len(spirv), self.pack(f"{len(spirv)}I", *spirv))
         stage = [STAGE, 0, 0, COMPUTE_STAGE, self.create("ShaderModule", self.device, code, 0), self.pack("8s", b"main"), 0]

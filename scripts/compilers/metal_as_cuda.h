@@ -38,6 +38,8 @@ typedef ::uint3 uint3;
 LANEWISE(T, +) LANEWISE(T, -) LANEWISE(T, /) LANEWISE(T, &) LANEWISE(T, |) LANEWISE(T, ^) LANEWISE(T, <<) LANEWISE(T, >>)
 LANEWISE(bool, ==)
 template <class T, int N> vec<T, N> operator~(vec<T, N> a) { return a ^ ~T(0); }
+template <class T, int N> void operator|=(vec<T, N>& a, vec<T, N> b) { a = a | b; }
+template <class T, int N> void operator&=(vec<T, N>& a, vec<T, N> b) { a = a & b; }
 template <class T, int N> void operator-=(vec<T, N>& a, vec<T, N> b) { a = a - b; }
 
 template <class T> T select(T a, T b, bool second) { return second ? b : a; }
@@ -51,6 +53,8 @@ template <class T, int N> vec<T, N> select(vec<T, N> a, T b, vec<bool, N> second
     return select(a, vec<T, N>(b), second);
 }
 bool all(vec<bool, 2> lanes) { return lanes.x && lanes.y; }
+uint popcount(uint bits) { return __popc(bits); }
+uint ctz(uint bits) { return __clz(__brev(bits)); }
 using ::max;
 using ::min;
 uint clamp(uint value, uint least, uint most) { return min(max(value, least), most); }
@@ -67,6 +71,20 @@ template <class T, access> struct texture2d_array {
     void write(uint4 t, uint2 at, uint layer) const {
         asm volatile("sust.b.a2d.v4.b32.zero [%0, {%1, %2, %3, %3}], {%4, %5, %6, %7};"
             :: "l"(handle), "r"(layer), "r"(16 * at.x), "r"(at.y), "r"(t.x), "r"(t.y), "r"(t.z), "r"(t.w));
+    }
+};
+
+template <class T, access> struct texture2d {
+    unsigned long long handle;
+    uint4 read(uint2 at, int) const {
+        uint4 t;
+        asm("tex.level.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], 0;"
+            : "=r"(t.x), "=r"(t.y), "=r"(t.z), "=r"(t.w) : "l"(handle), "r"(at.x), "r"(at.y));
+        return t;
+    }
+    void write(uint4 t, uint2 at) const {
+        asm volatile("sust.b.2d.v4.b32.zero [%0, {%1, %2}], {%3, %4, %5, %6};"
+            :: "l"(handle), "r"(16 * at.x), "r"(at.y), "r"(t.x), "r"(t.y), "r"(t.z), "r"(t.w));
     }
 };
 

@@ -300,7 +300,9 @@ fn touching(ash: &Ash, budget: &Budget) -> Result<Option<Sets>> {
 
 /// Refuses worlds whose objects cannot be named.
 pub fn check_countable(rule: &Rule, grid: &Grid) -> Result<()> {
-    if rule.states() > 2 {
+    if matches!(rule, Rule::Table(_) | Rule::Range(_)) {
+        return Err(Error::input(format!("a census needs a Life-like rule or a MAP, and {rule} is neither")));
+    } else if rule.live_planes() > 1 {
         return Err(Error::input(format!("a census needs a rule with two states, and {rule} has {}", rule.states())));
     }
     if !grid.is_plane() && (grid.topology() != Topology::Torus || grid.shift() != (0, 0) || !grid.is_finite()) {
@@ -315,12 +317,13 @@ pub const MOST_CELLS: u32 = 20_000_000;
 /// Counts the objects in a world as it stands. `None` if part of it does not repeat.
 pub fn objects_in(world: &Document, budget: &Budget) -> Result<Option<Tally>> {
     check_countable(&world.rule, &world.grid)?;
+    let world = world.unmarked();
     if world.cells.population() > MOST_CELLS.into() {
         return Err(Error::limit(format!(
             "the world has more than the limit of {MOST_CELLS} cells for counting objects"
         )));
     }
-    let mut sieve = Sieve::new(world.rule, &budget.with_slack().less(world.cells.bytes()));
+    let mut sieve = Sieve::new(world.rule.clone(), &budget.with_slack().less(world.cells.bytes()));
     sieve.check_room(crate::count::float(&world.cells.population()))?;
     let (cells, odd) = (world.cells.cells(&world.grid.anchor())?, world.rule.odd_phase(&world.generation));
     sieve.objects(&cells, &world.grid, odd, 4096)

@@ -137,7 +137,7 @@ impl Census {
         }
         let mut census: Census = serde_json::from_value(value)
             .map_err(|error| Error::input(format!("the census file is damaged: {error}")))?;
-        let spec = RuleSpec::parse_stored(&census.settings.rule)?;
+        let spec = RuleSpec::parse_stored(&census.settings.rule, None)?;
         census.settings.rule = format!("{}{}", spec.rule.portable_name(), spec.grid.unwrap_or(Grid::PLANE));
         let covered =
             census.ranges.iter().try_fold(0u64, |sum, [first, end]| sum.checked_add(end.checked_sub(*first)?));

@@ -14,6 +14,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::format::Document;
 use crate::geom::{Point, Span};
 use crate::pattern::Pattern;
+use crate::rule::{Rule, WALL};
 use num_bigint::BigUint;
 use std::time::Duration;
 
@@ -45,14 +46,6 @@ impl Limits<'_> {
 /// Called often with the world that is being run, for progress and checkpoints.
 pub type Tick<'a> = dyn FnMut(&mut Runner) -> Result<()> + 'a;
 
-/// How far `now` has moved from `then`, if it has the same cells. Only an infinite side allows a move.
-fn displacement(then: &Document, now: &Pattern) -> Option<(i64, i64)> {
-    let shift = now.bounds()?.corner().minus(&then.cells.bounds()?.corner());
-    let (dx, dy) =
-        shift.flat().filter(|&(dx, dy)| (dx == 0 || then.grid.width() == 0) && (dy == 0 || then.grid.height() == 0))?;
-    (then.cells.moved(&shift) == *now).then_some((dx, dy))
-}
-
 /// What two worlds must share before their cells are worth comparing.
 fn outline(stats: &Stats) -> (BigUint, Option<(BigUint, BigUint)>) {
     (stats.population.clone(), stats.bounds.as_ref().map(|bounds| (bounds.width(), bounds.height())))
@@ -66,6 +59,8 @@ struct Search<'a> {
     sieve: Sieve,
     /// The snapshot that the running world is compared with.
     mark: Document,
+    /// Whether the world has marks that kill. Other marks make no difference to its fate.
+    has_walls: bool,
 }
 
 /// The fate, or `Undecided` if the generations or the budget's time end first.
@@ -81,6 +76,9 @@ pub fn search(
     limits: &Limits,
     tick: &mut Tick,
 ) -> Result<(Verdict, Option<Error>)> {
+    let has_walls = start.rule.is_marked() && !start.cells.recoded(1, &|state| u8::from(state == WALL)).is_empty();
+    let needed = |world: &Document| if has_walls || limits.keeps_world { world.clone() } else { world.unmarked() };
+    let start = &needed(start);
     // Short strides suit the CPU engine best, unless the world is large.
     let work = Workload::of(&start.cells);
     let small = options.engine == EngineKind::Auto && work.flat && work.tiles < 1e4;
@@ -89,8 +87,9 @@ pub fn search(
     let tight = budget.memory.is_some() && budget.room() < budget.with_slack().share(ENGINE_SHARE).room();
     let for_engine = if tight { budget.clone() } else { budget.with_slack().share(ENGINE_SHARE) };
     let options = Options { engine, interactive: false, copies: false, ..options.with_budget(for_engine) };
-    let (mark, sifting) = (limits.head_start.unwrap_or(start).clone(), budget.with_slack().share(0.6));
-    let mut search = Search { start, options, sieve: Sieve::new(start.rule, &sifting), sifting, mark };
+    let (mark, sifting) = (needed(limits.head_start.unwrap_or(start)), budget.with_slack().share(0.6));
+    let mut search =
+        Search { start, options, sieve: Sieve::new(start.rule.unmarked(), &sifting), sifting, mark, has_walls };
     let mut runner = None;
     let outcome = Runner::new(&search.mark.clone().into(), &search.options, &(STRIDE * 100).into())
         .and_then(|started| search.run(runner.insert(started), limits.generations, tick));
@@ -112,16 +111,16 @@ fn if_room<T>(found: Result<Option<T>>) -> Result<Option<T>> {
 impl Search<'_> {
     fn run(&mut self, runner: &mut Runner, generations: u64, tick: &mut Tick) -> Result<Verdict> {
         let (start, budget) = (self.start, self.options.budget.clone());
-        let (mut marked, mut renew_at) = (outline(&Stats::of(&self.mark.cells)), self.age(&self.mark.generation));
+        let (mut marked, mut renew_at) = (outline(&Stats::of(&self.mark.live())), self.age(&self.mark.generation));
         loop {
             let (age, stats) = (self.age(runner.generation()), runner.engine.stats()?);
-            if stats.bounds.is_none() {
-                let dead = earliest(start, age, &self.options, |world, _| Ok(world.cells.is_empty()))?;
+            if stats.bounds.is_none() && !start.rule.fills_space() {
+                let dead = earliest(start, age, &self.options, |world, _| Ok(world.live().is_empty()))?;
                 return Ok(Verdict::new(Fate::Dies, dead));
             }
             let lap = age - self.age(&self.mark.generation);
             let alike = lap > 0 && start.rule.keeps_phase(lap) && outline(&stats) == marked;
-            if alike && displacement(&self.mark, &runner.document_within(&budget)?.cells).is_some() {
+            if alike && self.displacement(&self.mark, &runner.document_within(&budget)?.cells).is_some() {
                 return self.cycle(&self.mark.clone(), lap);
             }
             if age >= renew_at || age >= generations {
@@ -145,15 +144,31 @@ impl Search<'_> {
         at_most(&(generation - &self.start.generation), u64::MAX)
     }
 
-    fn repeats(&self, world: &Document, period: u64) -> Result<Option<(i64, i64)>> {
-        Ok(displacement(world, &later(world, period, &self.options)?.cells))
+    /// How far `now` has moved from `then`, if it has the same live cells. Only an infinite side allows a move.
+    fn displacement(&self, then: &Document, now: &Pattern) -> Option<(i64, i64)> {
+        let (before, now) = (then.live(), now.low_planes(then.rule.live_planes()));
+        let corner = |cells: &Pattern| cells.bounds().map(|bounds| bounds.corner()).unwrap_or_default();
+        let (shift, is_free) = (corner(&now).minus(&corner(&before)), |side: i64| side == 0 && !self.has_walls);
+        let allowed = |&(dx, dy): &(i64, i64)| {
+            (dx == 0 || is_free(then.grid.width()))
+                && (dy == 0 || is_free(then.grid.height()))
+                && then.rule.keeps_lattice((dx, dy))
+        };
+        shift.flat().filter(allowed).filter(|_| before.moved(&shift) == now)
     }
 
-    /// The cells of a world that is small enough to list.
+    fn repeats(&self, world: &Document, period: u64) -> Result<Option<(i64, i64)>> {
+        Ok(self.displacement(world, &later(world, period, &self.options)?.cells))
+    }
+
+    /// The live cells of a world that is small enough to list, and whose parts can be stepped by themselves.
     fn listed(&self, world: &Document) -> Option<Vec<(i64, i64, u8)>> {
-        let population = count::float(&world.cells.population());
+        if self.has_walls || matches!(world.rule, Rule::Range(_)) || world.rule.fills_space() {
+            return None;
+        }
+        let (cells, population) = (world.live(), count::float(&world.live().population()));
         let fits = population <= MOST_CELLS.into() && self.sieve.check_room(population).is_ok();
-        fits.then(|| world.cells.cells(&Point::default()).ok())?
+        fits.then(|| cells.cells(&Point::default()).ok())?
     }
 
     fn examine(&mut self, world: &Document, age: u64) -> Result<Option<Verdict>> {
@@ -195,7 +210,7 @@ impl Search<'_> {
             return Ok((Vec::new(), None));
         }
         let mut runner = Runner::new(&world.clone().into(), &self.options, &1u8.into())?;
-        let first = Stats::of(&world.cells);
+        let first = Stats::of(&world.live());
         let population = |stats: &Stats| i128::try_from(&stats.population).unwrap_or(0);
         let mut populations = vec![population(&first)];
         for time in 1..=length {
@@ -204,7 +219,7 @@ impl Search<'_> {
             let in_phase = for_cycle && world.rule.keeps_phase(time);
             if in_phase
                 && outline(&stats) == outline(&first)
-                && displacement(world, &runner.engine.read(None)?).is_some()
+                && self.displacement(world, &runner.engine.read(None)?).is_some()
             {
                 return Ok((populations, Some(time)));
             }
@@ -236,7 +251,7 @@ impl Search<'_> {
         };
         // On a bounded grid the code is given only if the cells would do the same on the plane.
         let (odd, stepper) = (first.rule.odd_phase(&first.generation), &self.sieve.stepper);
-        let area = first.cells.flat_bounds(&Point::default()).ok().flatten().map_or(f64::MAX, |bounds| bounds.area());
+        let area = first.live().flat_bounds(&Point::default()).ok().flatten().map_or(f64::MAX, |bounds| bounds.area());
         let cells = (area * period as f64 <= 1e8).then(|| self.listed(&first)).flatten();
         let alone = if_room(cells.map_or(Ok(None), |cells| stepper.cycle(&cells, odd, period as i64)))?
             .filter(|cycle| (cycle.period() as u64, cycle.shift) == (period, shift));
@@ -248,7 +263,8 @@ impl Search<'_> {
 
     fn stabilised(&self, ash: &Ash, age: u64) -> Result<Verdict> {
         let world = settling(self.start, ash, age, &self.options)?;
-        let objects = (world.rule.states() == 2).then(|| ash::tally(ash.objects(Span::EVERYTHING)));
+        let objects =
+            ash::check_countable(&world.rule, &world.grid).is_ok().then(|| ash::tally(ash.objects(Span::EVERYTHING)));
         Ok(Verdict { period: ash.period(), objects, ..Verdict::new(Fate::Stabilises, world) })
     }
 }
@@ -256,8 +272,8 @@ impl Search<'_> {
 /// The first world after `start` that is already the ash which it is known to be at `age`.
 pub(super) fn settling(start: &Document, ash: &Ash, age: u64, options: &Options) -> Result<Document> {
     earliest(start, age, options, |world, time| {
-        let cells = ash.at(time as i64 - age as i64);
-        Ok(world.cells.population() == cells.len().into() && world.cells.cells(&Point::default())? == cells)
+        let (cells, live) = (ash.at(time as i64 - age as i64), world.live());
+        Ok(live.population() == cells.len().into() && live.cells(&Point::default())? == cells)
     })
 }
 

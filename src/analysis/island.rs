@@ -53,10 +53,10 @@ impl Sets {
     }
 }
 
-/// Steps small lists of cells. An engine would spend longer starting than this does running.
+/// Steps small lists of cells under a rule of the 3×3 square with no marks. An engine would spend longer starting than this does running.
 pub struct Stepper {
     rule: Rule,
-    /// For even and odd generations.
+    /// For even and odd generations, if the rule goes by which cells are alive.
     tables: [TruthTable; 2],
     /// The orientations that leave the rule as it is, over which an apgcode is canonical.
     symmetries: Vec<Orientation>,
@@ -87,7 +87,9 @@ impl Cycle {
 impl Stepper {
     pub fn new(rule: Rule, budget: Budget) -> Self {
         let symmetries = Orientation::all().filter(|&orientation| rule.has_symmetry(orientation)).collect();
-        Self { rule, tables: [false, true].map(|odd| rule.stepping_table(odd)), symmetries, budget }
+        let tables = [false, true]
+            .map(|odd| if let Rule::Map(map) = &rule { map.stepping_table(odd) } else { TruthTable::default() });
+        Self { rule, tables, symmetries, budget }
     }
 
     fn step(&self, cells: &[Cell], odd: bool) -> Vec<Cell> {
@@ -98,7 +100,14 @@ impl Stepper {
             .iter()
             .for_each(|&(x, y, state)| states[(y - area.top) as usize * width + (x - area.left) as usize] = state);
         let (table, mut next) = (&self.tables[usize::from(odd)], Vec::with_capacity(cells.len() + 8));
+        let count = self.rule.states();
         for (y, rows) in (area.top + 1..).zip(states.windows(3 * width).step_by(width)) {
+            if let Rule::Table(table) = &self.rule {
+                let after =
+                    |x: usize| table.diagram.next(&std::array::from_fn(|at| rows[at / 3 * width + x - 1 + at % 3]));
+                next.extend((1..width - 1).map(|x| (area.left + x as i64, y, after(x))).filter(|cell| cell.2 != 0));
+                continue;
+            }
             let mut index = 0;
             for x in 2..width {
                 let alive = |row: usize| usize::from(rows[row * width + x] == 1);
@@ -106,7 +115,7 @@ impl Stepper {
                 let state = match rows[width + x - 1] {
                     0 | 1 if table.get(index) => 1,
                     0 => 0,
-                    state => ((u16::from(state) + 1) % self.rule.states()) as u8,
+                    state => ((u16::from(state) + 1) % count) as u8,
                 };
                 if state != 0 {
                     next.push((area.left + x as i64 - 1, y, state));
@@ -153,6 +162,9 @@ impl Stepper {
 
     /// The canonical apgcode: the shortest, then the first, over phases and orientations. Two-state rules only.
     pub fn apgcode(&self, cycle: &Cycle, odd: bool) -> Option<String> {
+        if !matches!(self.rule, Rule::Map(map) if map.states() == 2) {
+            return None;
+        }
         // A code of an alternating rule must hold an even generation, which is how it is read.
         let usable = |&(time, _): &(usize, &Vec<Cell>)| self.rule.keeps_phase(time as u64 + u64::from(odd));
         let codes = cycle.phases.iter().enumerate().filter(usable).flat_map(|(_, cells)| {
@@ -160,7 +172,7 @@ impl Stepper {
                 .iter()
                 .map(move |turn| apgcode::encode(&cells.iter().map(|&(x, y, _)| turn.apply(x, y)).collect::<Vec<_>>()))
         });
-        let code = codes.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).filter(|_| self.rule.states() == 2)?;
+        let code = codes.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)))?;
         Some(match (cycle.period(), cycle.shift) {
             (1, (0, 0)) => format!("xs{}_{code}", cycle.phases[0].len()),
             (period, (0, 0)) => format!("xp{period}_{code}"),

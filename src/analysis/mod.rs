@@ -9,7 +9,7 @@ mod trend;
 mod verdict;
 pub mod verify;
 
-pub use ash::{Tally, objects_in};
+pub use ash::{Tally, check_countable, objects_in};
 pub use identify::{Limits, identify, search};
 pub use soups::count_soups;
 pub use verdict::{Fate, Verdict};

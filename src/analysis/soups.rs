@@ -225,7 +225,7 @@ fn count_with(
         let mut counter = Counter {
             recipe: &recipe,
             options: options.clone(),
-            sieve: Sieve::new(recipe.blank.rule, &budget.share(SHARES.1)),
+            sieve: Sieve::new(recipe.blank.rule.clone(), &budget.share(SHARES.1)),
         };
         loop {
             let first = soups.start.saturating_add(next.fetch_add(size, Ordering::Relaxed));

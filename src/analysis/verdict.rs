@@ -94,7 +94,7 @@ impl Verdict {
                 if self.fate == Fate::Undecided { "searched to" } else { "from generation" },
                 Some(count::grouped(&self.world.generation)),
             ),
-            ("population", Some(count::grouped(self.world.cells.population()))),
+            ("population", Some(count::grouped(self.world.live().population()))),
             ("period", self.period.map(count::grouped)),
             ("displacement", self.displacement.map(|(dx, dy)| format!("({dx}, {dy})"))),
             ("speed", self.speed()),

@@ -7,7 +7,7 @@ use super::panels::Panel;
 use crate::export::whole_area;
 use crate::format;
 use crate::geom::Rect;
-use crate::rule::Orientation;
+use crate::rule::{Finder, Orientation, Rules};
 use crate::session::{Command, Edit, oriented_area};
 use crate::soup::{Soup, fresh_seed};
 
@@ -115,7 +115,7 @@ impl Workbench {
                 Err(error) => self.complain(error.to_string()),
             },
             Action::Reseed => self.outbox.push(Command::Soup(self.form.soup(
-                self.status.rule,
+                self.status.rule.clone(),
                 self.status.grid,
                 self.settings.density,
                 None,
@@ -134,7 +134,12 @@ impl Workbench {
 
     /// Picks up a pattern from the clipboard's text, to be put down with a click.
     pub fn paste_text(&mut self, text: &str) {
-        match format::read(text.as_bytes(), "the clipboard", None, &Default::default()) {
+        match format::read(
+            text.as_bytes(),
+            "the clipboard",
+            &Rules { chosen: None, finder: self.finder_here() },
+            &Default::default(),
+        ) {
             Ok(mut parsed) => {
                 parsed.warnings.drain(..).for_each(|warning| self.notify(warning));
                 self.pick_up(parsed.place(crate::geom::Grid::PLANE))
@@ -143,12 +148,21 @@ impl Workbench {
         }
     }
 
-    /// An empty world takes the pattern's rule, as in Golly.
-    pub fn pick_up(&mut self, pattern: format::Document) {
-        if pattern.rule != self.status.rule && self.stats.bounds.is_none() {
-            self.outbox.push(Command::SetWorld(pattern.rule, self.status.grid));
-        } else if pattern.rule != self.status.rule {
-            self.notify(format!("this pattern is for {}, and the world's rule is {}", pattern.rule, self.status.rule));
+    /// The finder, with the folder of the world's file.
+    pub(super) fn finder_here(&self) -> Finder {
+        self.status.path.as_ref().map_or_else(|| self.finder.clone(), |path| self.finder.beside(path))
+    }
+
+    /// An empty world takes the pattern's rule, as in Golly, unless that would only lose its history.
+    pub fn pick_up(&mut self, mut pattern: format::Document) {
+        let rule = self.status.rule.clone();
+        if self.stats.bounds.is_none() && pattern.rule != rule && pattern.rule != rule.unmarked() {
+            self.outbox.push(Command::SetWorld(pattern.rule.clone(), self.status.grid));
+        } else {
+            if pattern.rule.unmarked() != rule.unmarked() {
+                self.notify(format!("this pattern is for {}, and the world's rule is {rule}", pattern.rule));
+            }
+            pattern = pattern.under(rule);
         }
         self.canvas.floating = Floating::new(&pattern.cells);
     }

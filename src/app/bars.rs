@@ -4,8 +4,9 @@ use super::Workbench;
 use super::action::Action;
 use super::canvas::Tool;
 use super::panels::Panel;
+use super::style::colour;
 use crate::count;
-use crate::rule::Orientation;
+use crate::rule::{Marks, Orientation};
 use crate::session::Command;
 use egui::{Align, Button, Layout, RichText, Ui};
 use num_bigint::BigUint;
@@ -68,6 +69,37 @@ impl Workbench {
         self.item(ui, selected, "Flip left-right", "X", Action::Orient(Orientation::FLIP_X));
         self.item(ui, selected, "Flip top-bottom", "Y", Action::Orient(Orientation::FLIP_Y));
         self.item(ui, selected, "Fill at random", "Ctrl+5", Action::Fill);
+        ui.separator();
+        let (is_on, can_be) = (self.status.rule.is_marked(), self.status.rule.with_marks(Marks::History).is_some());
+        self.item(
+            ui,
+            can_be,
+            if is_on { "Turn history off" } else { "Turn history on" },
+            "Alt+H",
+            Action::Do(Command::ToggleHistory),
+        );
+    }
+
+    /// The state to draw with, and a list of all of them with their colours and names.
+    fn pen_menu(&mut self, ui: &mut Ui) {
+        let (rule, palette) = (self.status.rule.clone(), self.theme().palette_for(&self.status.rule));
+        let swatch = |state: u8| RichText::new("    ").background_color(colour(palette.state(state, &rule)));
+        let name = |state: u8| rule.looks().map_or("", |looks| &looks.names[usize::from(state)]);
+        let pen = self.canvas.pen;
+        let menu = ui.menu_button((swatch(pen), pen.to_string()), |ui| {
+            egui::ScrollArea::vertical().max_height(480.0).show(ui, |ui| {
+                for state in (1..rule.states()).map(|state| state as u8) {
+                    if ui
+                        .add(Button::new((swatch(state), format!("{state} {}", name(state)))).selected(state == pen))
+                        .clicked()
+                    {
+                        self.canvas.picked(state);
+                    }
+                }
+            });
+        });
+        menu.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, "The state to draw"));
+        menu.response.on_hover_text(format!("The state to draw: {pen} {}", name(pen)));
     }
 
     pub(super) fn toolbar(&mut self, ui: &mut Ui) {
@@ -103,8 +135,7 @@ impl Workbench {
                 self.toggle(ui, self.canvas.tool == *tool, label, hint, Action::Use(*tool));
             }
             if states > 2 {
-                ui.add(egui::DragValue::new(&mut self.canvas.pen).range(1..=states - 1).speed(0.1))
-                    .on_hover_text("The state to draw");
+                self.pen_menu(ui);
             }
             ui.separator();
             self.button(ui, "Fit", "Show it all (F)", Action::Fit);

@@ -59,6 +59,7 @@ pub const HELP: [(&str, &[(&str, &str)]); 4] = [
             ("Ctrl+O", "open"),
             ("Ctrl+S", "save"),
             ("Ctrl+Shift+S", "save as"),
+            ("Alt+H", "history on or off"),
             ("I", "pattern info"),
             ("H  ?", "this help"),
             ("Ctrl+Q", "quit"),
@@ -97,6 +98,7 @@ fn pressed(key: Key, modifiers: egui::Modifiers) -> Option<Action> {
     Some(match (modifiers.command, modifiers.shift, key) {
         (false, _, Key::Enter) => Action::Do(Command::ToggleRun),
         (false, _, Key::Tab) if !modifiers.alt => Action::Do(Command::Step),
+        (false, _, Key::H) if modifiers.alt => Action::Do(Command::ToggleHistory),
         (false, _, Key::Backspace) => Action::Do(Command::Back),
         (false, _, Key::ArrowLeft) => Action::Pan(-1.0, 0.0),
         (false, _, Key::ArrowRight) => Action::Pan(1.0, 0.0),
@@ -133,10 +135,12 @@ impl Workbench {
         // Tab and the arrows would otherwise also move egui's focus, and Space would then press a button.
         context.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
         let mut events = context.input_mut(|input| std::mem::take(&mut input.events));
+        let with_alt = events.iter().any(|event| matches!(event, Event::Key { modifiers, .. } if modifiers.alt));
         events.retain(|event| {
             let actions: Vec<Action> = match event {
                 // Once a key has opened a dialog, what follows is typed into that.
                 _ if self.dialog.is_some() => return true,
+                Event::Text(text) if text == "h" && with_alt => Vec::new(),
                 Event::Text(text) => text.chars().filter_map(typed).collect(),
                 Event::Key { key, pressed: true, modifiers, .. } => pressed(*key, *modifiers).into_iter().collect(),
                 Event::Copy => vec![Action::Copy],

@@ -79,14 +79,15 @@ impl Open {
         let area = crate::export::whole_area(&opened.start.document.grid, opened.start.document.cells.bounds());
         let mut session =
             Session::new(opened.start, &launch.options, settings.history_bytes(), folder.clone(), mailbox.listener())?;
-        let Request { rule, size, topology, .. } = launch.request;
-        let is_as_stored = rule.is_none() && size.is_none() && topology.is_none() && opened.warnings.is_empty();
+        let Request { rules, size, topology, .. } = launch.request;
+        session.finder = rules.finder.clone();
+        let is_as_stored = rules.chosen.is_none() && size.is_none() && topology.is_none() && opened.warnings.is_empty();
         launch.path.iter().for_each(|path| session.link(path, if is_as_stored { Tie::Opened } else { Tie::Altered }));
         session.execute(Command::Run(is_soup));
 
         let mut bench = Workbench::new(session.status(), settings);
         bench.recoveries = folder.as_deref().map(recovery::left_behind).unwrap_or_default();
-        bench.theme_for_now = launch.theme;
+        (bench.theme_for_now, bench.finder) = (launch.theme, rules.finder);
         opened.seed.into_iter().for_each(|seed| bench.form.seed = seed.to_string());
         opened.warnings.into_iter().for_each(|warning| mailbox.listener()(Event::Notice(warning)));
         match launch.zoom.or(is_soup.then_some(SOUP_ZOOM)) {

@@ -9,7 +9,7 @@ use crate::count;
 use crate::engine::Stats;
 use crate::geom::Rect;
 use crate::render::{Look, Theme};
-use crate::rule::Neighbourhood;
+use crate::rule::Finder;
 use crate::session::settings::Settings;
 use crate::session::worker::{News, Survey, Wanted};
 use crate::session::{Command, Event, Status};
@@ -50,6 +50,8 @@ pub struct Workbench {
     /// Files of unsaved edits that earlier windows left.
     pub recoveries: Vec<PathBuf>,
     pub form: WorldForm,
+    /// Where a rule that is typed or pasted is looked for.
+    pub finder: Finder,
     pub(super) panel: Option<Panel>,
     pub(super) dialog: Option<Dialog>,
     pub(super) library: Library,
@@ -84,6 +86,7 @@ impl Workbench {
             outbox: Vec::new(),
             wants: Wants::default(),
             recoveries: Vec::new(),
+            finder: Finder::default(),
             panel: None,
             dialog: None,
             library: Library::default(),
@@ -107,7 +110,7 @@ impl Workbench {
 
     pub fn look(&self) -> Look {
         let line_width = if self.settings.grid_lines { self.canvas.pixels_per_point.round().max(1.0) } else { 0.0 };
-        Look { theme: self.theme(), colouring: self.settings.colouring, line_width }
+        Look { theme: self.theme(), colouring: self.settings.colouring, line_width, icons: self.settings.icons }
     }
 
     pub fn wanted(&self) -> Wanted {
@@ -187,7 +190,8 @@ impl Workbench {
     /// Takes in the session's news.
     pub fn absorb(&mut self, news: News, context: &egui::Context) {
         if let Some(status) = news.status {
-            if (status.rule, status.grid) != (self.status.rule, self.status.grid) {
+            if (&status.rule, status.grid) != (&self.status.rule, self.status.grid) {
+                self.canvas.pen = self.canvas.pen.min((status.rule.states() - 1) as u8);
                 self.form.show(&status);
                 self.canvas.selection = None;
             }
@@ -243,9 +247,11 @@ impl Workbench {
         if let Some(panel) = self.panel {
             egui::Panel::right("side").resizable(false).exact_size(320.0).show(ui, |ui| self.side_panel(panel, ui));
         }
-        self.canvas.camera.hexagonal = self.status.rule.neighbourhood() == Neighbourhood::Hexagonal;
+        self.canvas.camera.hexagonal = self.status.rule.is_hexagonal();
         let area = egui::CentralPanel::no_frame()
-            .show(ui, |ui| self.canvas.ui(ui, &self.status.grid, &self.theme().palette(), &mut self.outbox))
+            .show(ui, |ui| {
+                self.canvas.ui(ui, &self.status.grid, &self.theme().palette_for(&self.status.rule), &mut self.outbox)
+            })
             .inner;
         self.hint &= !context.input(|input| input.pointer.any_click() || input.pointer.is_decidedly_dragging());
         self.overlays(&context, area);

@@ -7,7 +7,8 @@ pub use entries::ENTRIES;
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::format::{self, Parsed};
-use crate::rule::{Rule, RuleSpec};
+use crate::rule::{Rule, Rules};
+use crate::text::key;
 
 /// What a pattern does. A test holds each entry to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,11 +63,6 @@ pub struct Entry {
     rle: &'static str,
 }
 
-/// Letter case, spaces and punctuation in a name are free.
-fn key(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_ascii_lowercase()
-}
-
 impl Entry {
     /// The name to type: `gosper-gun`.
     pub fn name(&self) -> String {
@@ -79,10 +75,10 @@ impl Entry {
     }
 
     /// The pattern, under its own rule or another.
-    pub fn read(&self, rule: Option<RuleSpec>) -> Result<Parsed> {
+    pub fn read(&self, rules: &Rules) -> Result<Parsed> {
         let Entry { title, rule: own, discoverer, about, rle, .. } = self;
         let text = format!("#N {title}\n#O {discoverer}\n#C {about}\n#r {own}\n{rle}");
-        format::read(text.as_bytes(), title, rule, &Budget::default()).map(Parsed::centred)
+        format::read(text.as_bytes(), title, rules, &Budget::default()).map(Parsed::centred)
     }
 }
 
@@ -136,5 +132,8 @@ pub const NAMES: [(&str, &str); 40] = [
 
 /// An object's common name. Under other rules only a still life keeps its name, since that names a shape.
 pub fn common_name(apgcode: &str, rule: &Rule) -> Option<&'static str> {
-    NAMES.iter().find(|(code, _)| *code == apgcode && (rule.is_life() || code.starts_with("xs"))).map(|(_, name)| *name)
+    NAMES
+        .iter()
+        .find(|(code, _)| *code == apgcode && (rule.unmarked().is_life() || code.starts_with("xs")))
+        .map(|(_, name)| *name)
 }

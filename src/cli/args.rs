@@ -10,7 +10,7 @@ use crate::export::Scale;
 use crate::geom::{Rect, Topology};
 use crate::job::{Given, Keeping, Origin};
 use crate::render::Theme;
-use crate::rule::RuleSpec;
+use crate::rule::{Finder, RuleName, Rules};
 use crate::soup::Symmetry;
 use crate::source::{Request, TOPOLOGIES};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -85,9 +85,12 @@ pub enum Command {
 pub struct WorldArgs {
     /// A pattern file, - for standard input, a built-in pattern or an apgcode [default: a random soup]
     pub source: Option<PathBuf>,
-    /// The rule, in place of the file's: B36/S23, 345/2/4, HighLife, B3/S23:T512,512
-    #[arg(long, value_parser = RuleSpec::parse)]
-    pub rule: Option<RuleSpec>,
+    /// The rule, in place of the file's: B36/S23, 345/2/4, HighLife, B3/S23:T512,512, WireWorld, or a rule file's path
+    #[arg(long, value_parser = RuleName::typed)]
+    pub rule: Option<RuleName>,
+    /// A folder to look for rule files in; may be given again
+    #[arg(long, value_name = "FOLDER", value_parser = folder)]
+    pub rules: Vec<PathBuf>,
     /// A bounded grid, a torus unless told otherwise; on the infinite plane, the soup's extent
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<(u64, u64)>,
@@ -113,7 +116,7 @@ impl WorldArgs {
     pub fn request(&self) -> Request {
         let topology = self.topology.map(|edges| edges.0);
         Request {
-            rule: self.rule,
+            rules: Rules { chosen: self.rule.clone(), finder: Finder::in_folders(&self.rules) },
             size: self.size,
             topology,
             density: self.random,
@@ -134,11 +137,7 @@ impl WorldArgs {
         };
         let values = [
             ("SOURCE", self.source.as_ref().map(|path| path.display().to_string())),
-            (
-                "--rule",
-                self.rule
-                    .map(|spec| format!("{}{}", spec.rule, spec.grid.map(|grid| grid.to_string()).unwrap_or_default())),
-            ),
+            ("--rule", self.rule.as_ref().map(RuleName::given)),
             ("--size", self.size.map(|(width, height)| format!("{width}x{height}"))),
             ("--topology", self.topology.and_then(topology)),
             ("--random", self.random.map(|density| density.to_string())),
@@ -235,6 +234,10 @@ impl CheckpointArgs {
         let every = Duration::from_secs_f64(self.checkpoint_every);
         Keeping { checkpoint: self.checkpoint.clone(), every, resume: self.resume.clone(), given }
     }
+}
+
+fn folder(text: &str) -> Result<PathBuf> {
+    Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or_else(|| Error::input("there is no such folder"))
 }
 
 pub fn choice<N: Into<String>, T: Clone + Send + Sync + 'static, const COUNT: usize>(

@@ -52,7 +52,7 @@ fn answer(verdict: Option<&Verdict>, seed: Option<u64>, as_json: bool) -> Result
             "generation": decided.map(|verdict| count::json(&verdict.world.generation)),
             "period": decided.and_then(|verdict| verdict.period),
             "displacement": decided.and_then(|verdict| verdict.displacement),
-            "population": decided.map(|verdict| count::json(&verdict.world.cells.population())),
+            "population": decided.map(|verdict| count::json(&verdict.world.live().population())),
             "apgcode": decided.and_then(|verdict| verdict.apgcode.as_ref()),
             "name": decided.and_then(|verdict| catalogue::common_name(verdict.apgcode.as_ref()?, &verdict.world.rule)),
             "speed": decided.and_then(Verdict::speed),

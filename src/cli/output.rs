@@ -19,6 +19,8 @@ pub fn worded(error: &Error) -> String {
         Remedy::OtherAdapter => "try another --adapter".into(),
         Remedy::SmallerSize => "use a smaller --size".into(),
         Remedy::Plane => "use --topology infinite".into(),
+        Remedy::FiniteGrid => "give the grid a --size".into(),
+        Remedy::RulesFolder => "name its folder with --rules".into(),
         Remedy::SmallerPicture => "use a smaller --scale or --region".into(),
         Remedy::FewerSamples => "raise --every".into(),
         Remedy::NameRule => "name the pattern's rule with --rule".into(),

@@ -5,7 +5,7 @@ use super::args::{WorldArgs, choice};
 use super::output;
 use crate::device::shaders;
 use crate::engine::Options;
-use crate::engine::gpu::{Geometry, Shape, Target, step_shader};
+use crate::engine::gpu::{Geometry, Shape, Step, Target, steps};
 use crate::error::{Error, Result};
 use naga::back::{msl, spv};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
@@ -53,14 +53,19 @@ fn translated(wgsl: &str) -> Result<Value, Box<dyn std::error::Error>> {
 pub fn run(args: &Args) -> Result<()> {
     let task = Options { skip: !args.no_skip, ..Options::default() }
         .task(&args.world.request().open(args.world.source.as_deref())?.start);
-    let shape = args.kernel.map_or(Ok(args.target.shape(&task)), Shape::checked)?;
+    let shape = args.kernel.map_or(Ok(args.target.shape(&task)), Shape::checked)?.suited_to(&task.rule, &task.grid);
     let tiles = task.tiles(&shape);
     // What desktop drivers allow.
     let limits = wgpu::Limits { max_texture_array_layers: 2048, ..Default::default() };
     let geometry = Geometry::new(&limits, &shape, task.rule.planes(), tiles as usize + 1);
     let [stepping, watching] = [false, true].map(|watch| {
-        let (name, values) = step_shader(&task.rule, &task.grid, &shape, false, watch);
-        translated(&shaders::source(name, &geometry.values(values))).map_err(|error| Error::failed(error.to_string()))
+        let compiled = |step: Step| {
+            let mut shader = translated(&shaders::source(step.name, &geometry.values(step.values)))
+                .map_err(|error| Error::failed(error.to_string()))?;
+            shader["bindings"] = step.bindings.iter().map(|binding| format!("{binding:?}")).collect();
+            Ok(shader)
+        };
+        steps(&task.rule, &task.grid, &shape, false, watch).into_iter().map(compiled).collect::<Result<Vec<Value>>>()
     });
     output::print(json!({
         "kernel": shape.to_string(),

@@ -8,12 +8,12 @@ use crate::count;
 use crate::engine::{EngineKind, Options, Runner, Start};
 use crate::error::{Error, Result};
 use crate::job::Client;
-use crate::rule::RuleSpec;
+use crate::rule::RuleName;
 use crate::source::{Opened, Request};
 use serde_json::json;
 
 /// Sizes on both sides of word, texel and tile boundaries, with each family of rules and each topology.
-pub const SUITE: [&str; 24] = [
+pub const SUITE: [&str; 34] = [
     "B3/S23:T1,1",
     "B3/S23:T7,5",
     "B3/S23:T129,33",
@@ -38,6 +38,16 @@ pub const SUITE: [&str; 24] = [
     "B3/S2-i34q:T131,97",
     "345/2/4:T129,64",
     "2345/23/21",
+    "LifeHistory:T130,67",
+    "B2/S34HSuper:K66*,40",
+    "WireWorld:P129,33",
+    "Langtons-Ant:S45",
+    "JvN29:C70,33",
+    "Nobili32",
+    "R5,C0,M1,S34..58,B34..45,NM:T141,70",
+    "R2,C4,S3-6,B4-5,NN:P130,67",
+    "R3,C2,S8-17,B11-14,NB",
+    "R2,C2,S2,4-5,B3-4,6,NL:T65,34",
 ];
 
 #[derive(clap::Args)]
@@ -62,9 +72,9 @@ pub struct Args {
 
 /// A soup under a rule that names its grid, or is for the plane. `request` may give the seed and the density.
 pub fn soup_of(rule: &str, request: &Request) -> Result<Opened> {
-    let spec = RuleSpec::parse(rule)?;
+    let spec = RuleName::parse(rule)?;
     let topology = spec.grid.is_none().then_some(None);
-    Request { rule: Some(spec), topology, seed: request.seed.or(Some(1)), ..request.clone() }.soup(100)
+    Request { rules: spec.into(), topology, seed: request.seed.or(Some(1)), ..request.clone() }.soup(100)
 }
 
 impl Args {
@@ -98,9 +108,9 @@ fn engines(options: &Options) -> Vec<EngineKind> {
 pub fn run(args: &Args) -> Result<()> {
     let options = args.engine.checked(args.seconds)?;
     let (worlds, engines) = (args.worlds(&options.budget.share(0.2))?, engines(&options));
-    // HashLife is left out of bounded grids, unless that would leave nothing to verify.
+    // HashLife is left out where it does not run, unless that would leave nothing to verify.
     let suits = |&((start, _), engine): &(&(Start, _), EngineKind)| {
-        engine != EngineKind::HashLife || start.document.grid.is_plane() || (worlds.len(), engines.len()) == (1, 1)
+        engine.runs(&start.document.rule, &start.document.grid) || (worlds.len(), engines.len()) == (1, 1)
     };
     let cases: Vec<_> =
         worlds.iter().flat_map(|world| engines.iter().map(move |&engine| (world, engine))).filter(suits).collect();

@@ -10,7 +10,7 @@ pub(super) type Cache = FxHashMap<(&'static str, Value), Kernel>;
 const MOST_CACHED: usize = 1024;
 
 /// What a binding holds. Bindings are numbered in the order in which they are listed.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub enum Binding {
     Uniform,
     Read,

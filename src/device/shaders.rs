@@ -10,7 +10,7 @@ macro_rules! shaders {
 }
 
 /// The shaders that have entry points.
-pub const PROGRAMS: [(&str, &str); 17] = shaders![
+pub const PROGRAMS: [(&str, &str); 20] = shaders![
     "age",
     "block",
     "download",
@@ -21,6 +21,9 @@ pub const PROGRAMS: [(&str, &str); 17] = shaders![
     "naive",
     "near_view",
     "plan",
+    "range_apply",
+    "range_count",
+    "range_gather",
     "seam_gather",
     "seam_scatter",
     "seed",
@@ -29,7 +32,7 @@ pub const PROGRAMS: [(&str, &str); 17] = shaders![
     "survey",
     "tally"
 ];
-const INCLUDED: [(&str, &str); 3] = shaders!["atlas", "ring", "view"];
+const INCLUDED: [(&str, &str); 6] = shaders!["atlas", "lookup", "range", "ring", "view", "work"];
 
 #[cfg(test)]
 thread_local! {

@@ -9,7 +9,6 @@ use crate::count::float;
 use crate::engine::gpu::tune;
 use crate::engine::{COPY, Engine, EngineKind, Setup};
 use crate::error::{Error, ErrorKind, Remedy, Result};
-use crate::rule::Circuits;
 use num_bigint::BigUint;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -28,8 +27,7 @@ const LONGEST_PAUSE: f64 = 0.25;
 /// About how long the CPU engine would take, if nothing settled and nothing grew.
 fn cpu_seconds(setup: &Setup, work: &Workload, generations: f64) -> f64 {
     let fits = work.flat && setup.budget.fits(work.tiles * 2500.0 * setup.rule.planes() as f64);
-    let effort =
-        if setup.rule.is_life() { 1.0 } else { Circuits::of(&setup.rule, &setup.grid).inner[0].size() as f64 / 8.0 };
+    let effort = if setup.rule.is_life() { 1.0 } else { setup.rule.effort(&setup.grid) as f64 / 8.0 };
     let threads = (setup.thread_count() as f64).min(work.tiles / 48.0).max(1.0);
     if fits { work.tiles.max(4.0) * generations * TILE_SECONDS * effort / threads } else { f64::INFINITY }
 }
@@ -44,8 +42,9 @@ pub fn first_engine(
     let (setup, work) = (options.setup(&start.document), start.workload());
     let seconds = cpu_seconds(&setup, &work, float(generations));
     // HashLife's work on a soup is wasted until the soup has long been ash.
-    let hashing_pays =
-        setup.grid.is_plane() && seconds > 0.003 && (!work.chaotic || generations.bits() > 20 || !work.flat);
+    let hashing_pays = EngineKind::HashLife.runs(&setup.rule, &setup.grid)
+        && seconds > 0.003
+        && (!work.chaotic || generations.bits() > 20 || !work.flat);
     if hashing_pays {
         return options.build(EngineKind::HashLife, start, generations);
     }
@@ -167,7 +166,7 @@ impl Runner {
         // A run of more generations than this would never end on the CPU engine.
         let usable = |kind: &EngineKind| match kind {
             _ if self.pilot.ruled_out.contains(kind) => false,
-            EngineKind::HashLife => self.engine.setup().grid.is_plane(),
+            EngineKind::HashLife => kind.runs(&self.engine.setup().rule, &self.engine.setup().grid),
             _ => left.bits() <= 32,
         };
         let others: Vec<EngineKind> = [EngineKind::Cpu, EngineKind::HashLife].into_iter().filter(usable).collect();
@@ -219,7 +218,7 @@ impl Runner {
                 && self.options.gpu().is_ok_and(|gpu| !gpu.is_software() || (stint > 30.0 && !interactive))
         };
         rivals.retain(|&kind| match kind {
-            EngineKind::HashLife => setup.grid.is_plane(),
+            EngineKind::HashLife => kind.runs(&setup.rule, &setup.grid),
             EngineKind::Gpu => gpu_pays(),
             _ => true,
         });

@@ -18,7 +18,7 @@ pub use start::{Start, Workload};
 
 use crate::budget::Budget;
 use crate::error::{Remedy, Result};
-use crate::geom::{Grid, Rect};
+use crate::geom::{Grid, Point, Rect};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 use crate::soup::Soup;
@@ -46,6 +46,11 @@ pub enum EngineKind {
 
 impl EngineKind {
     pub(crate) const ALL: [EngineKind; 5] = [Self::Auto, Self::Gpu, Self::Cpu, Self::HashLife, Self::Reference];
+
+    /// Whether the engine runs a rule on a grid.
+    pub(crate) fn runs(self, rule: &Rule, grid: &Grid) -> bool {
+        self != Self::HashLife || (grid.is_plane() && !matches!(rule, Rule::Range(_)))
+    }
 
     /// The name used on the command line.
     pub fn name(self) -> &'static str {
@@ -78,12 +83,12 @@ pub struct Setup {
 impl Setup {
     pub fn new(rule: Rule, grid: Grid) -> Self {
         Self {
+            skip: !rule.fills_space(),
             rule,
             grid,
             generation: BigUint::ZERO,
             threads: None,
             budget: Budget::default(),
-            skip: true,
             interactive: false,
         }
     }
@@ -101,9 +106,9 @@ impl Setup {
         }
     }
 
-    /// The advice to use another engine, if that one runs this grid.
+    /// The advice to use another engine, if that one runs this world.
     fn instead(&self, other: EngineKind) -> Option<Remedy> {
-        (other != EngineKind::HashLife || self.grid.is_plane()).then_some(Remedy::Engine(other.name()))
+        other.runs(&self.rule, &self.grid).then_some(Remedy::Engine(other.name()))
     }
 
     pub fn odd_phase(&self) -> bool {
@@ -113,7 +118,7 @@ impl Setup {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Stats {
-    /// Cells in any state but 0.
+    /// Of the cells in any state but 0, or under a rule with marks of the live ones.
     pub population: BigUint,
     pub bounds: Option<Rect>,
 }
@@ -172,8 +177,16 @@ pub trait Engine: Send {
     /// Makes the cells in `area` those of `cells`, which has none outside it. The area lies within the grid.
     fn write(&mut self, area: &Rect, cells: &Pattern) -> Result<()>;
 
-    /// Fills an area of an empty world with a soup.
+    /// [`Self::sow`] for a soup whose live cells are all in state 1.
     fn seed(&mut self, area: &Rect, soup: &Soup) -> Result<()>;
+
+    /// Fills an area of an empty world with a soup.
+    fn sow(&mut self, area: &Rect, soup: &Soup) -> Result<()> {
+        if soup.is_plain() {
+            return self.seed(area, soup);
+        }
+        self.write(area, &soup.pattern(area.span_from(&Point::default()), &self.setup().budget.share(0.5))?)
+    }
 
     /// The cells in an area, or all of them. The copy takes at most [`COPY`] of the engine's own memory.
     fn read_within(&mut self, area: Option<&Rect>, budget: &Budget) -> Result<Pattern>;
@@ -182,7 +195,17 @@ pub trait Engine: Send {
         self.read_within(area, &Budget::boundless())
     }
 
-    fn stats(&mut self) -> Result<Stats>;
+    /// The statistics of the cells that have a bit in the lowest so many planes.
+    fn measure(&mut self, planes: usize) -> Result<Stats>;
+
+    fn stats(&mut self) -> Result<Stats> {
+        self.measure(self.setup().rule.live_planes())
+    }
+
+    /// The bounds of all that there is to see, marks too.
+    fn extent(&mut self) -> Result<Option<Rect>> {
+        Ok(self.measure(self.setup().rule.planes())?.bounds)
+    }
 
     fn rasterise(&mut self, view: &View) -> Result<Raster>;
 

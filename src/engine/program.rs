@@ -1,8 +1,12 @@
 //! Runs a rule's circuit on the CPU. Each gate is applied to a block of words at a time, so the cost of reading
 //! the circuit is spread thin and the gates themselves are vector loops.
 
+use crate::geom::set_bits;
+use crate::rule::Diagram;
 use crate::rule::circuit::{Circuit, Gate, Input, Operation};
 use fearless_simd::{prelude::*, u64x8};
+use std::ops::Range;
+use std::sync::Arc;
 
 /// Turns an 8×8 matrix of words about its diagonal.
 #[inline(always)]
@@ -54,6 +58,10 @@ pub struct Program {
     instructions: Vec<(usize, Instruction)>,
     outputs: Vec<usize>,
     registers: usize,
+    /// Whether it reads which cells are in state 1, and whether it reads the neighbours' whole states.
+    reads: (bool, bool),
+    /// See [`crate::rule::Circuits::lookup`].
+    lookup: Option<Arc<Diagram>>,
 }
 
 /// Columns of cells, 64 wide, `stride` of them side by side: row `y` of column `i` is word `y * stride + i`.
@@ -65,6 +73,10 @@ pub struct Columns {
     pub column_flags: Words,
     pub row_flags: Words,
     alive: Words,
+    /// A copy of the planes, since they are stepped in place.
+    earlier: Vec<Words>,
+    /// For a lookup: the cells that changed in the last generation, and in this one.
+    changed: [Words; 2],
     registers: Vec<Register>,
 }
 
@@ -77,13 +89,15 @@ impl Columns {
             column_flags: words(),
             row_flags: words(),
             alive: words(),
+            earlier: vec![words(); planes],
+            changed: [words(), words()],
             registers: Vec::new(),
         }
     }
 }
 
 impl Program {
-    pub fn new(circuit: &Circuit) -> Program {
+    pub fn new(circuit: &Circuit, lookup: Option<Arc<Diagram>>) -> Program {
         let mut last_use: Vec<usize> = (0..circuit.gates.len()).collect();
         for (index, gate) in circuit.gates.iter().enumerate() {
             if let Gate::Binary(_, a, b) = *gate {
@@ -116,21 +130,54 @@ impl Program {
             outputs: circuit.outputs.iter().map(|&output| instructions[output].0).collect(),
             instructions,
             registers,
+            reads: (
+                circuit.gates.iter().any(|gate| matches!(gate, Gate::Input(Input::Alive(_)))),
+                circuit.reads_states(),
+            ),
+            lookup,
         }
     }
 
-    /// Steps `rows` by one generation, reading one more row on each side. Rows after them are spoilt.
+    /// Steps `rows` by one generation, reading one more row on each side. Rows after them are spoilt, and so may be
+    /// any bit that is not `wanted`. Unless this is the `first` step of these cells, the last one must have had what
+    /// this one reads among its own rows and wanted bits.
     /// Inlined so that it is compiled for the caller's vector instructions.
     #[inline(always)]
-    pub fn step(&self, columns: &mut Columns, rows: std::ops::Range<usize>) {
-        let Columns { stride, planes, column_flags, row_flags, alive, registers } = columns;
+    pub fn step(&self, columns: &mut Columns, rows: Range<usize>, wanted: u64, first: bool) {
+        let Columns { stride, planes, column_flags, row_flags, alive, earlier, changed, registers } = columns;
         registers.resize(registers.len().max(self.registers), Register([0; BLOCK]));
         let read = (rows.start - 1) * *stride..(rows.end + 1) * *stride;
-        alive[read.clone()].copy_from_slice(&planes[0][read.clone()]);
-        for plane in &planes[1..] {
-            alive[read.clone()].iter_mut().zip(&plane[read.clone()]).for_each(|(alive, high)| *alive &= !high);
+        if self.reads.0 {
+            alive[read.clone()].copy_from_slice(&planes[0][read.clone()]);
+            for plane in &planes[1..] {
+                alive[read.clone()].iter_mut().zip(&plane[read.clone()]).for_each(|(alive, high)| *alive &= !high);
+            }
         }
-        for start in (rows.start * *stride..rows.end * *stride).step_by(BLOCK) {
+        for (copy, plane) in earlier.iter_mut().zip(&*planes).filter(|_| self.reads.1) {
+            copy[read.clone()].copy_from_slice(&plane[read.clone()]);
+        }
+        changed.swap(0, 1);
+        if let Some(diagram) = self.lookup.as_ref().filter(|_| first) {
+            // It is as if the cells had just appeared in empty space.
+            changed[0][read.clone()].fill(if diagram.next(&[0; 9]) == 0 { 0 } else { u64::MAX });
+            for plane in &*planes {
+                changed[0][read.clone()].iter_mut().zip(&plane[read.clone()]).for_each(|(any, word)| *any |= word);
+            }
+        }
+        let end = rows.end * *stride;
+        for start in (rows.start * *stride..end).step_by(BLOCK) {
+            let mut stirred = [0; BLOCK];
+            if self.lookup.is_some() {
+                for row in [start - *stride, start, start + *stride] {
+                    let near = |word: &u64| (word << 1 | word | word >> 1) & wanted;
+                    stirred.iter_mut().zip(&changed[0][row..row + BLOCK]).for_each(|(any, word)| *any |= near(word));
+                }
+                stirred[BLOCK.min(end - start)..].fill(0);
+                changed[1][start..start + BLOCK].fill(0);
+                if stirred.iter().fold(0, |any, word| any | word) == 0 {
+                    continue;
+                }
+            }
             for &(target, instruction) in &self.instructions {
                 let (before, rest) = registers.split_at_mut(target);
                 let (Register(out), after) = rest.split_first_mut().expect("registers are counted");
@@ -138,16 +185,14 @@ impl Program {
                     |index: usize| if index < target { &before[index].0 } else { &after[index - target - 1].0 };
                 match instruction {
                     Instruction::Fill(word) => out.fill(word),
-                    Instruction::Load(Input::Plane(plane)) => map(out, &planes[plane][start..], |word| word),
+                    Instruction::Load(Input::Bit(4, plane)) => map(out, &planes[plane][start..], |word| word),
                     Instruction::Load(Input::ColumnFlag) => map(out, &column_flags[start..], |word| word),
                     Instruction::Load(Input::RowFlag) => map(out, &row_flags[start..], |word| word),
+                    Instruction::Load(Input::Bit(position, plane)) => {
+                        neighbours(out, &earlier[plane][start - *stride..], *stride, position)
+                    }
                     Instruction::Load(Input::Alive(position)) => {
-                        let row = &alive[start + position / 3 * *stride - *stride..];
-                        match position % 3 {
-                            0 => map(out, row, |word| word << 1),
-                            1 => map(out, row, |word| word),
-                            _ => map(out, row, |word| word >> 1),
-                        }
+                        neighbours(out, &alive[start - *stride..], *stride, position)
                     }
                     Instruction::Gate(Operation::And, a, b) => zip(out, register(a), register(b), Operation::And),
                     Instruction::Gate(Operation::Or, a, b) => zip(out, register(a), register(b), Operation::Or),
@@ -155,10 +200,100 @@ impl Program {
                     Instruction::Gate(Operation::AndNot, a, b) => zip(out, register(a), register(b), Operation::AndNot),
                 }
             }
+            if let Some(diagram) = &self.lookup {
+                let outputs = Outputs { registers, which: &self.outputs };
+                outputs.look_up(diagram, &stirred, planes, &mut changed[1], start);
+                continue;
+            }
             for (plane, &output) in planes.iter_mut().zip(&self.outputs) {
                 plane[start..start + BLOCK].copy_from_slice(&registers[output].0);
             }
         }
+    }
+}
+
+/// What a lookup's circuit has made of a block.
+struct Outputs<'a> {
+    registers: &'a [Register],
+    which: &'a [usize],
+}
+
+impl Outputs<'_> {
+    fn look_up(
+        &self,
+        diagram: &Diagram,
+        stirred: &[u64; BLOCK],
+        planes: &mut [Words],
+        changed: &mut [u64],
+        start: usize,
+    ) {
+        let look_up = match planes.len() {
+            1 => Self::look_up_in::<1>,
+            2 => Self::look_up_in::<2>,
+            3 => Self::look_up_in::<3>,
+            4 => Self::look_up_in::<4>,
+            5 => Self::look_up_in::<5>,
+            6 => Self::look_up_in::<6>,
+            7 => Self::look_up_in::<7>,
+            _ => Self::look_up_in::<8>,
+        };
+        look_up(self, diagram, stirred, planes, &mut changed[start..], start)
+    }
+
+    /// Looks up the `stirred` cells. The others have the same neighbours as a generation ago, so they stay as they are.
+    fn look_up_in<const PLANES: usize>(
+        &self,
+        diagram: &Diagram,
+        stirred: &[u64; BLOCK],
+        planes: &mut [Words],
+        changed: &mut [u64],
+        start: usize,
+    ) {
+        /// Eight cells of a word are handled at once, each in a byte.
+        const EIGHTH: u64 = 0x0101_0101_0101_0101;
+        let (levels, in_grid) =
+            (self.which.as_chunks::<PLANES>().0, &self.registers[self.which[self.which.len() - 1]].0);
+        let levels = &levels[..diagram.order.len()];
+        for (word, cells) in stirred
+            .iter()
+            .zip(in_grid)
+            .map(|(stirred, in_grid)| stirred & in_grid)
+            .enumerate()
+            .filter(|(_, cells)| *cells != 0)
+        {
+            let mut seen = [[0; PLANES]; 9];
+            for (bits, level) in seen.iter_mut().zip(levels) {
+                *bits = level.map(|output| self.registers[output].0[word]);
+            }
+            let mut next = [0; PLANES];
+            for shift in set_bits(cells.to_le_bytes().into_iter().fold(0, |any, byte| any | byte).into()) {
+                let mut states = [0u64; 9];
+                for (bytes, bits) in states.iter_mut().zip(&seen[..levels.len()]) {
+                    *bytes = (0..PLANES).fold(0, |bytes, plane| bytes | (bits[plane] >> shift & EIGHTH) << plane);
+                }
+                let new = |at: u32| {
+                    u64::from(diagram.follow(states[..levels.len()].iter().map(|bytes| (bytes >> at) as u8))) << at
+                };
+                let bytes = set_bits(cells >> shift & EIGHTH).fold(0, |bytes, at| bytes | new(at));
+                (0..PLANES).for_each(|plane| next[plane] |= (bytes >> plane & EIGHTH) << shift);
+            }
+            for (plane, next) in planes.iter_mut().zip(next) {
+                let change = plane[start + word] & cells ^ next;
+                plane[start + word] ^= change;
+                changed[word] |= change;
+            }
+        }
+    }
+}
+
+/// Loads the cells at a position of the 3×3 square, from words that start a row above the block.
+#[inline(always)]
+fn neighbours(out: &mut [u64; BLOCK], from: &[u64], stride: usize, position: usize) {
+    let row = &from[position / 3 * stride..];
+    match position % 3 {
+        0 => map(out, row, |word| word << 1),
+        1 => map(out, row, |word| word),
+        _ => map(out, row, |word| word >> 1),
     }
 }
 

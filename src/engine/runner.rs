@@ -91,12 +91,12 @@ impl Options {
     pub fn setup(&self, document: &Document) -> Setup {
         let Options { threads, skip, interactive, .. } = *self;
         Setup {
-            rule: document.rule,
+            rule: document.rule.clone(),
             grid: document.grid,
             generation: document.generation.clone(),
             threads,
             budget: self.engine_budget(&document.grid),
-            skip,
+            skip: skip && !document.rule.fills_space(),
             interactive,
         }
     }
@@ -140,7 +140,7 @@ impl Options {
             EngineKind::Reference => Box::new(ReferenceEngine::new(setup)),
         };
         if let Some((area, soup)) = &start.soup {
-            engine.seed(area, soup)?;
+            engine.sow(area, soup)?;
         } else if let Some(bounds) = start.document.cells.bounds() {
             engine.write(&bounds, &start.document.cells)?;
         }

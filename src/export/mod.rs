@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::format::atomic;
 use crate::geom::{Grid, Point, Rect};
 use crate::render::{Colour, Palette, Theme};
+use crate::rule::Rule;
 use num_bigint::BigInt;
 use std::io::Write;
 use std::path::Path;
@@ -105,10 +106,10 @@ impl Framing {
     }
 
     /// The picture's colours, and the index of the lines between cells if it has them.
-    fn colours(&self, states: u16) -> (Vec<Colour>, Option<u8>) {
-        let palette = self.theme.palette();
+    fn colours(&self, rule: &Rule) -> (Vec<Colour>, Option<u8>) {
+        let palette = self.theme.palette_for(rule);
         let mut colours: Vec<Colour> = match self.view.scale {
-            0 => (0..states).map(|state| palette.state(state as u8, states)).collect(),
+            0 => (0..rule.states()).map(|state| palette.state(state as u8, rule)).collect(),
             _ => (0..=255u8).map(|tone| palette.toned(f32::from(tone) / 255.0)).collect(),
         };
         let line = u8::try_from(colours.len()).ok().filter(|_| self.pixels >= LINES_FROM);
@@ -123,7 +124,7 @@ impl Framing {
         budget: &Budget,
         mut take: impl FnMut(&Image) -> Result<()>,
     ) -> Result<()> {
-        let ((colours, line), width) = (self.colours(engine.setup().rule.states()), self.size().0);
+        let ((colours, line), width) = (self.colours(&engine.setup().rule), self.size().0);
         let (mut image, rows) =
             (Image { width, height: 0, indices: Vec::new(), colours }, (BAND / width / self.pixels).max(1));
         for top in (0..self.view.height).step_by(rows as usize) {
@@ -154,7 +155,7 @@ impl Framing {
             indices.extend_from_slice(&band.indices);
             Ok(())
         })?;
-        Ok(Image { width, height, indices, colours: self.colours(engine.setup().rule.states()).0 })
+        Ok(Image { width, height, indices, colours: self.colours(&engine.setup().rule).0 })
     }
 
     /// Writes the picture as three bytes a pixel.

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::geom::{Grid, Point};
 use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL, Leaf, PerSquare, Store, is_leaf};
 use crate::pattern::{DEEPEST, Pattern, Square};
-use crate::rule::RuleSpec;
+use crate::rule::{Rule, RuleSpec};
 use flate2::{CrcReader, CrcWriter};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -25,6 +25,9 @@ const END: u8 = b'E';
 #[derive(Serialize, Deserialize)]
 struct World {
     rule: String,
+    /// A table's rule file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    rule_file: Option<String>,
     generation: String,
     origin: [String; 2],
     planes: usize,
@@ -73,7 +76,7 @@ fn write_tree(cells: &Pattern, out: &mut impl Write) -> io::Result<()> {
 /// A short text that changes when a world's cells, rule, grid or generation do.
 pub fn fingerprint(world: &Document) -> Result<String> {
     let (mut sum, Point { x, y }) = (CrcWriter::new(io::sink()), &world.cells.root().origin);
-    write!(sum, "{} {} {x} {y}", world.rule_name(), world.generation)?;
+    write!(sum, "{} {} {x} {y}{}", world.rule_name(), world.generation, world.rule.file().unwrap_or_default())?;
     write_tree(&world.cells, &mut sum)?;
     Ok(format!("{:08x}", sum.crc().sum()))
 }
@@ -85,6 +88,7 @@ pub fn write(path: &Path, job: Value, worlds: &[&Document]) -> Result<()> {
     }
     let describe = |world: &&Document| World {
         rule: format!("{}{}", world.rule.stored_name(), world.grid),
+        rule_file: world.rule.file().map(String::from),
         generation: world.generation.to_string(),
         origin: [&world.cells.root().origin.x, &world.cells.root().origin.y].map(ToString::to_string),
         planes: world.cells.store().planes(),
@@ -114,7 +118,7 @@ fn read_words(input: &mut impl Read, words: &mut [u32]) -> Result<()> {
 }
 
 fn read_world(world: World, input: &mut impl Read, budget: &Budget) -> Result<Document> {
-    let spec = RuleSpec::parse_stored(&world.rule)?;
+    let RuleSpec { rule, grid } = RuleSpec::parse_stored(&world.rule, world.rule_file.as_deref())?;
     if !(1..=8).contains(&world.planes) {
         return Err(damaged("a wrong number of planes"));
     }
@@ -150,11 +154,14 @@ fn read_world(world: World, input: &mut impl Read, budget: &Budget) -> Result<Do
     let mut info = Info::default();
     (info.name, info.author) = (world.name, world.author);
     world.comments.iter().try_for_each(|comment| info.add_comment(comment))?;
+    let cells = Pattern::new(store, Square { id, level: level.max(LEAF_LEVEL), origin });
+    let grid = rule.fitted(grid.unwrap_or(Grid::PLANE))?;
     Ok(Document {
-        cells: Pattern::new(store, Square { id, level: level.max(LEAF_LEVEL), origin }),
+        // A state is an index into a table, so there must be no other.
+        cells: if matches!(rule, Rule::Map(_)) { cells } else { cells.within_states(rule.states()) },
         generation: number(&world.generation, "generation")?,
         info,
-        ..Document::new(spec.rule, spec.grid.unwrap_or(Grid::PLANE))
+        ..Document::new(rule, grid)
     })
 }
 

@@ -3,6 +3,7 @@
 use super::lines::{Lines, strip_prefix};
 use super::{Parsed, Placement, apgcode, life, macrocell, mcell, number, plaintext, position, rle};
 use crate::error::{Error, Result, quoted};
+use crate::rule::table::RuleText;
 
 /// How many lines of prose may stand above a pattern, and how many blank ones.
 const MOST_TITLE_LINES: usize = 100;
@@ -64,7 +65,7 @@ fn announcement_follows(lines: &mut Lines) -> Result<bool> {
 }
 
 /// A `#` line above the cells, without its `#`.
-pub fn read_hash_line(line: &str, parsed: &mut Parsed) -> Result<()> {
+pub fn read_hash_line(line: &str, number_of_line: u64, parsed: &mut Parsed) -> Result<()> {
     if let Some(fields) = strip_prefix(line, "CXRLE") {
         let fields = fields.split('=').map(str::trim).collect::<Vec<_>>().join("=").replace(", ", ",");
         for field in fields.split_whitespace() {
@@ -78,7 +79,7 @@ pub fn read_hash_line(line: &str, parsed: &mut Parsed) -> Result<()> {
     }
     match strip_prefix(line, "r ") {
         // `#R x y` is an old way to give a position, which Golly ignores.
-        Some(rule) if position(rule).is_err() => parsed.name_rule(rule),
+        Some(rule) if position(rule).is_err() => parsed.naming.name(rule, number_of_line),
         _ => parsed.info.read_tagged(line),
     }
 }
@@ -87,7 +88,9 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
     let (mut titles, mut blanks) = (Vec::new(), 0);
     let mut plaintext_comments = false;
     while let Some(text) = lines.look_ahead(0)?.map(|line| line.text()) {
-        let reader = if strip_prefix(&text, "#P ").is_some()
+        let reader = if titles.first().is_some_and(|title: &String| RuleText::starts_with(title)) {
+            break;
+        } else if strip_prefix(&text, "#P ").is_some()
             && lines.look_ahead(1)?.is_some_and(|next| next.text().starts_with(['.', '*']))
         {
             Some(life::read_blocks as Reader)
@@ -110,15 +113,18 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
         }
         let text = lines.next_text()?.unwrap_or_default();
         if let Some(line) = text.strip_prefix('#') {
-            read_hash_line(line, parsed)?;
+            read_hash_line(line, lines.number(), parsed)?;
         } else if let Some(comment) = text.strip_prefix('!') {
             plaintext_comments = true;
-            parsed.read_comment(comment)?;
+            parsed.read_comment(comment, lines.number())?;
         } else if text.is_empty() {
             blanks += 1;
         } else {
             titles.push(text);
         }
+    }
+    if titles.first().is_some_and(|title| RuleText::starts_with(title)) {
+        return Err(Error::input("this is a rule file and no pattern; give it as the rule"));
     }
     if plaintext_comments && titles.is_empty() && lines.look_ahead(0)?.is_none() {
         return Ok(());

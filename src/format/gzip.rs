@@ -29,6 +29,15 @@ impl<T: Write> Write for Counted<T> {
     }
 }
 
+pub fn check_expansion(packed: u64, unpacked: u64) -> io::Result<()> {
+    if unpacked.saturating_sub(FREE_BYTES) > packed.saturating_mul(MOST_EXPANSION) {
+        let why =
+            format!("it expands past the limit of {MOST_EXPANSION} times its size; unpack it first if it is sound");
+        return Err(io::Error::other(why));
+    }
+    Ok(())
+}
+
 pub struct Expanding<R>(Counted<MultiGzDecoder<Counted<R>>>);
 
 impl<R: Read> Expanding<R> {
@@ -39,11 +48,7 @@ impl<R: Read> Expanding<R> {
 
 impl<R: Read> Read for Expanding<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.0.bytes > FREE_BYTES + MOST_EXPANSION * self.0.inner.get_ref().bytes {
-            let why =
-                format!("it expands past the limit of {MOST_EXPANSION} times its size; unpack it first if it is sound");
-            return Err(io::Error::other(why));
-        }
+        check_expansion(self.0.inner.get_ref().bytes, self.0.bytes)?;
         self.0
             .read(buffer)
             .map_err(|error| io::Error::other(format!("the gzip data is damaged or cut short ({error})")))

@@ -4,6 +4,7 @@ use super::lines::{Line, Lines, strip_prefix};
 use super::{Document, Parsed, Placement, detect, number, position};
 use crate::error::{Error, Result};
 use crate::geom::Point;
+use crate::rule::table::RuleText;
 use std::io::Write;
 
 const MOST_COMMENTS: usize = 100_000;
@@ -69,6 +70,10 @@ impl Parsed {
         let (mut blanks, mut any, mut another) = (0, false, false);
         // Text with a zero byte in it is padding, or no text at all.
         while !text.contains('\0') && blanks < MOST_COMMENTS {
+            if RuleText::starts_with(&text) {
+                self.read_embedded(&text, lines)?;
+                break;
+            }
             another |= detect::starts_pattern(&text);
             if text.is_empty() {
                 blanks += 1;
@@ -98,14 +103,23 @@ impl Parsed {
         Ok(())
     }
 
+    /// Takes the rest of the file as a rule file, whose first line has been read.
+    fn read_embedded(&mut self, first: &str, lines: &mut Lines) -> Result<()> {
+        self.naming.embed(first, lines.number())?;
+        while let Some(text) = lines.next_text()? {
+            self.naming.embed(&text, lines.number())?;
+        }
+        Ok(())
+    }
+
     /// Takes a comment of a format that has only comments: `Name: …` and the like are fields, and a leading space
     /// keeps a comment from being one.
-    pub(super) fn read_comment(&mut self, text: &str) -> Result<()> {
+    pub(super) fn read_comment(&mut self, text: &str, line: u64) -> Result<()> {
         let field = FIELDS.iter().enumerate().find_map(|(index, key)| Some((index, strip_prefix(text, key)?.trim())));
         match field {
             Some((0, name)) if self.info.name.is_none() => self.info.name = Some(name.into()),
             Some((1, author)) if self.info.author.is_none() => self.info.author = Some(author.into()),
-            Some((2, rule)) => self.name_rule(rule)?,
+            Some((2, rule)) => self.naming.name(rule, line)?,
             Some((3, generation)) => self.generation = number(generation, "generation")?,
             Some((4, corner)) => self.placement = Placement::At(position(corner)?),
             _ => self.info.add_comment(text.strip_prefix(' ').unwrap_or(text))?,

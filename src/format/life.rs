@@ -21,9 +21,9 @@ fn read(
     let mut cells = CellBuilder::new(1, &parsed.budget);
     while let Some(text) = lines.next_text()? {
         if let Some(rule) = strip_prefix(&text, "#R") {
-            parsed.name_rule(rule)?;
+            parsed.naming.name(rule, lines.number())?;
         } else if let Some(comment) = strip_prefix(&text, "#D").or_else(|| strip_prefix(&text, "#C")) {
-            parsed.read_comment(comment.strip_prefix(' ').unwrap_or(comment))?;
+            parsed.read_comment(comment.strip_prefix(' ').unwrap_or(comment), lines.number())?;
         } else if !text.starts_with('#') || strip_prefix(&text, "#P").is_some() {
             cell_line(&text, &mut cells)?;
         } else if strip_prefix(&text, "#Life").is_none() {

@@ -62,7 +62,7 @@ pub fn unreadable(error: io::Error) -> Error {
 }
 
 /// The first few bytes, and a reader that still starts with them.
-fn peek<'a>(mut bytes: impl Read + 'a) -> Result<(Vec<u8>, Box<dyn Read + 'a>)> {
+pub fn peek<'a>(mut bytes: impl Read + 'a) -> Result<(Vec<u8>, Box<dyn Read + 'a>)> {
     let mut head = Vec::new();
     bytes.by_ref().take(4).read_to_end(&mut head).map_err(unreadable)?;
     Ok((head.clone(), Box::new(Cursor::new(head).chain(bytes))))
@@ -70,7 +70,8 @@ fn peek<'a>(mut bytes: impl Read + 'a) -> Result<(Vec<u8>, Box<dyn Read + 'a>)> 
 
 pub struct Lines<'a> {
     source: BufReader<Box<dyn Read + 'a>>,
-    gzipped: bool,
+    /// Whether the bytes end with a checksum.
+    summed: bool,
     /// Lines that were read and put back.
     ahead: VecDeque<Line>,
     /// The number and `unfinished` flag of the last piece taken from `source`.
@@ -82,17 +83,14 @@ pub struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(bytes: impl Read + 'a, budget: &Budget) -> Result<Self> {
+    pub fn new(bytes: impl Read + 'a, budget: &Budget, summed: bool) -> Result<Self> {
         let (head, bytes) = peek(bytes)?;
         let gzipped = head.starts_with(&[0x1f, 0x8b]);
-        let (head, bytes) = if gzipped { peek(gzip::Expanding::new(bytes))? } else { (head, bytes) };
-        if head == b"PK\x03\x04" {
-            return Err(Error::input("zip archives are not supported; unpack the pattern first"));
-        }
+        let bytes = if gzipped { Box::new(gzip::Expanding::new(bytes)) } else { bytes };
         let source = BufReader::with_capacity(PIECE, Box::new(text::unmarked(bytes)) as Box<dyn Read>);
         Ok(Self {
             source,
-            gzipped,
+            summed: summed || gzipped,
             ahead: VecDeque::new(),
             last_read: (0, false),
             after_return: false,
@@ -154,10 +152,10 @@ impl<'a> Lines<'a> {
         Ok(self.ahead.get(distance))
     }
 
-    /// Reads a gzipped file to its end, where its checksum is.
+    /// Reads a compressed file to its end, where its checksum is.
     pub fn check_ending(&mut self) -> Result<()> {
         let mut line = Line::default();
-        while self.gzipped && self.read(&mut line)? {}
+        while self.summed && self.read(&mut line)? {}
         Ok(())
     }
 

@@ -1,18 +1,23 @@
 //! Golly's macrocell files: a quadtree, one square a line, each after the squares that it is made of.
 
 use super::lines::{Lines, strip_prefix};
-use super::runs::{checked_state, unexpected};
+use super::naming::States;
+use super::runs::unexpected;
 use super::{Document, Parsed, Placement, number};
 use crate::budget::Budget;
 use crate::error::{Error, Result, quoted};
 use crate::geom::{Grid, Point};
 use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL, Leaf, MOST_PLANES, PerSquare, Store, put_state, state_at};
 use crate::pattern::{DEEPEST, Pattern, Square};
+use crate::rule::Rule;
 use rustc_hash::FxHashMap;
 use std::io::Write;
 
 /// The most squares smaller than a leaf that a writer remembers. One that it has forgotten is only written again.
 const MOST_REMEMBERED: usize = 200_000;
+
+/// Starts each line of a rule file that the pattern carries. To Golly it is a comment.
+const RULE_LINE: &str = "#@";
 
 /// A square of the file, in twelve bytes, since a soup has a line for every 64 cells.
 #[derive(Clone, Copy)]
@@ -38,6 +43,7 @@ impl Entry {
 }
 
 struct Tree {
+    states: States,
     store: Store,
     entries: Vec<Entry>,
     /// The numbers of small squares' quarters, 0 being empty.
@@ -93,7 +99,7 @@ impl Tree {
         self.store.add_leaf(planes)
     }
 
-    fn read_node(&mut self, text: &str, parsed: &Parsed) -> Result<Entry> {
+    fn read_node(&mut self, text: &str) -> Result<Entry> {
         let numbers: Option<Vec<u32>> = text.split_whitespace().map(|word| word.parse().ok()).collect();
         let Some(&[level @ 1..=u32::MAX, nw, ne, sw, se]) = numbers.as_deref() else {
             return Err(Error::input(format!("expected a node, a level and four numbers, found {}", quoted(text))));
@@ -102,7 +108,7 @@ impl Tree {
         if level > DEEPEST {
             return Err(too_deep(level));
         } else if level == 1 {
-            let [nw, ne, sw, se] = numbers.map(|state| checked_state(&parsed.spec, state));
+            let [nw, ne, sw, se] = numbers.map(|state| self.states.meaning(state));
             return Ok(Entry::States([nw?, ne?, sw?, se?]));
         }
         let mut children = [EMPTY; 4];
@@ -141,7 +147,9 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
             if tree.is_some() {
                 return Err(Error::input("#R must come before the first node"));
             }
-            parsed.name_rule(rule)?;
+            parsed.naming.name(rule, lines.number())?;
+        } else if let Some(line) = text.strip_prefix(RULE_LINE) {
+            parsed.naming.embed(line.strip_prefix(' ').unwrap_or(line), lines.number())?;
         } else if let Some(generation) = strip_prefix(&text, "#G") {
             parsed.generation = number(generation, "generation")?;
         } else if strip_prefix(&text, "#FRAME").is_some() {
@@ -149,13 +157,19 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
         } else if let Some(line) = text.strip_prefix('#') {
             parsed.info.read_tagged(line)?;
         } else if !text.is_empty() {
-            let tree = tree.get_or_insert_with(|| Tree {
-                store: Store::new(parsed.spec.rule.planes()),
-                entries: Vec::new(),
-                quarters: Vec::new(),
-            });
-            let entry =
-                if text.starts_with(['.', '*', '$']) { read_leaf(&text) } else { tree.read_node(&text, parsed) }?;
+            let tree = match &mut tree {
+                Some(tree) => tree,
+                none => {
+                    let states = parsed.naming.states()?;
+                    none.insert(Tree {
+                        store: Store::new(states.planes()),
+                        states,
+                        entries: Vec::new(),
+                        quarters: Vec::new(),
+                    })
+                }
+            };
+            let entry = if text.starts_with(['.', '*', '$']) { read_leaf(&text) } else { tree.read_node(&text) }?;
             tree.entries.push(entry);
             parsed.budget.check_memory("the pattern", tree.bytes() as f64)?;
         }
@@ -254,9 +268,16 @@ pub fn write(document: &Document, out: &mut impl Write, budget: &Budget) -> Resu
     budget.check_memory("saving as macrocell", 1.5 * document.cells.bytes())?;
     writeln!(out, "[M2] (vastlife)\n#R {}\n#G {}", document.rule_name(), document.generation)?;
     document.info.write_tagged(out)?;
+    document
+        .rule
+        .carried_file()
+        .unwrap_or_default()
+        .lines()
+        .try_for_each(|line| writeln!(out, "{RULE_LINE} {line}"))?;
     let mut store: Store = Store::new(document.rule.planes());
     let root = store.add_centred(&document.cells, &Grid::PLANE.anchor(), LEAF_LEVEL);
-    let (two_states, stored) = (document.rule.states() == 2, PerSquare::new());
+    // Golly reads 8×8 leaves only under the rules that its two-state HashLife runs.
+    let (two_states, stored) = (matches!(document.rule, Rule::Map(map) if map.states() == 2), PerSquare::new());
     Writer { store: &store, out, two_states, lines: 0, stored, small: FxHashMap::default() }
         .square(root.id, root.level)
         .map(drop)

@@ -1,10 +1,12 @@
-//! MCell's `.mcl` files, for its Life and Generations games.
+//! MCell's `.mcl` files, for its Life, Generations and Larger than Life games, and any that names a rule for Golly.
 
 use super::lines::{Lines, strip_prefix};
 use super::runs::{Cursor, unexpected};
 use super::{Parsed, Placement, number};
 use crate::error::{Error, Result, quoted};
 use crate::geom::{Grid, Topology};
+
+const RANGE_GAME: &str = "larger than life";
 
 /// A rule that starts with `first`, and goes on over any `#RULE` lines that follow.
 fn whole_rule(first: &str, lines: &mut Lines) -> Result<String> {
@@ -19,32 +21,52 @@ fn whole_rule(first: &str, lines: &mut Lines) -> Result<String> {
     Ok(rule)
 }
 
+fn check_game(game: &str, parsed: &Parsed) -> Result<()> {
+    if parsed.naming.is_overridden() || ["life", "generations", RANGE_GAME].contains(&game) {
+        return Ok(());
+    }
+    Err(Error::input(format!("MCell's game {} is not supported", quoted(game))))
+}
+
 pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
     let mut cursor: Option<Cursor> = None;
-    let (mut board, mut wraps, mut generations) = (None, false, false);
+    let (mut board, mut wraps, mut game, mut for_golly) = (None, false, "life".to_owned(), false);
     // The letters `a` to `j` add 24 states each to the capital that follows.
     let mut high = 0;
     while let Some(text) = lines.next_text()? {
         let (key, value) = text.split_once([' ', '\t']).unwrap_or((&text, ""));
         match key.to_ascii_uppercase().as_str() {
-            "#GAME"
-                if !parsed.overridden && !["life", "generations"].contains(&&*value.trim().to_ascii_lowercase()) =>
-            {
-                return Err(Error::input(format!("MCell's game {} is not supported", quoted(value.trim()))));
+            "#GAME" => game = value.trim().to_ascii_lowercase(),
+            "#RULE" | "#GOLLY" if cursor.is_some() => {
+                return Err(Error::input(format!("{key} must come before the cells")));
             }
-            "#GAME" => generations = value.trim().eq_ignore_ascii_case("generations"),
-            "#RULE" if cursor.is_some() => return Err(Error::input("#RULE must come before the cells")),
-            "#RULE" => parsed.name_rule(&whole_rule(value, lines)?)?,
+            "#RULE" if for_golly => {}
+            "#RULE" => {
+                check_game(&game, parsed)?;
+                parsed.naming.name(&whole_rule(value, lines)?, lines.number())?;
+            }
+            "#GOLLY" => {
+                parsed.naming.name(value, lines.number())?;
+                for_golly = true;
+            }
             "#BOARD" => {
                 let (width, height) = value.split_once(['x', 'X']).unwrap_or((value, value));
                 board = Some(Grid::new(Topology::Box, number(width, "board width")?, number(height, "board height")?)?);
             }
             "#WRAP" => wraps = value.trim() == "1",
-            "#D" => parsed.read_comment(value)?,
+            "#D" => parsed.read_comment(value, lines.number())?,
             "#L" => {
-                let cursor = cursor.get_or_insert_with(|| Cursor::new(parsed));
-                // In the Life game, states above 1 are the colours of live cells.
-                let most = if !generations && parsed.spec.rule.states() == 2 { 1 } else { u32::MAX };
+                let cursor = match &mut cursor {
+                    Some(cursor) => cursor,
+                    none => {
+                        if !for_golly {
+                            check_game(&game, parsed)?;
+                        }
+                        none.insert(Cursor::new(parsed.naming.states()?, &parsed.budget))
+                    }
+                };
+                // In a game of two states, those above 1 are the colours of live cells.
+                let most = if game != "generations" && parsed.naming.rule()?.states() == 2 { 1 } else { u32::MAX };
                 for byte in value.bytes() {
                     match byte {
                         b'A'..=b'X' => cursor.cells((std::mem::take(&mut high) + u32::from(byte - b'@')).min(most))?,
@@ -68,9 +90,12 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
     if high != 0 {
         return Err(Error::input("a lower-case letter must be followed by a capital"));
     }
-    if let Some(board) = board {
+    // This game always has a board. The rule lengthens one that is too small.
+    let least =
+        (game == RANGE_GAME && parsed.naming.grid.is_none()).then(|| Grid::new(Topology::Box, 1, 1)).transpose()?;
+    if let Some(board) = board.or(least) {
         let topology = if wraps { Topology::Torus } else { Topology::Box };
-        parsed.spec.grid = Some(Grid::new(topology, board.width() as u64, board.height() as u64)?);
+        parsed.naming.grid = Some(Grid::new(topology, board.width() as u64, board.height() as u64)?);
     }
     parsed.cells = cursor.map(Cursor::finish).transpose()?.unwrap_or_default();
     parsed.placement = Placement::Board;

@@ -1,6 +1,7 @@
 //! Pattern files: bytes to a [`Document`] and back.
 
 pub mod apgcode;
+mod archive;
 pub mod atomic;
 pub mod checkpoint;
 mod detect;
@@ -10,6 +11,7 @@ mod life;
 mod lines;
 mod macrocell;
 mod mcell;
+mod naming;
 mod plaintext;
 mod rle;
 mod runs;
@@ -21,7 +23,8 @@ use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::geom::{Grid, Point};
 use crate::pattern::Pattern;
-use crate::rule::{Rule, RuleSpec};
+use crate::rule::{Rule, Rules};
+use naming::Naming;
 use num_bigint::{BigInt, BigUint};
 use std::io::{Read, Write};
 use std::path::Path;
@@ -52,6 +55,24 @@ impl Document {
     /// The rule with its grid, as Golly spells it.
     pub fn rule_name(&self) -> String {
         format!("{}{}", self.rule, self.grid)
+    }
+
+    /// The cells that count in the population, which are all but those that are only marked.
+    pub fn live(&self) -> Pattern {
+        self.cells.low_planes(self.rule.live_planes())
+    }
+
+    /// The same world under another rule, without the cells and marks that it has no states for.
+    pub fn under(&self, rule: Rule) -> Document {
+        let cells = match self.rule.marks() {
+            _ if self.rule.states() <= rule.states() => self.cells.clone(),
+            marks => self.cells.recoded(rule.planes(), &|state| rule.adopted(state, marks).unwrap_or(0)),
+        };
+        Document { cells, rule, ..self.clone() }
+    }
+
+    pub fn unmarked(&self) -> Document {
+        Document { cells: self.live(), rule: self.rule.unmarked(), ..self.clone() }
     }
 
     /// Refuses numbers that no reader here would take back.
@@ -90,10 +111,9 @@ enum Placement {
 /// A file as read, before its grid is settled and its cells are placed on it.
 pub struct Parsed {
     cells: Pattern,
-    /// The rule that the file names, or the user's in its place.
-    spec: RuleSpec,
-    /// Whether the user named the rule.
-    overridden: bool,
+    naming: Naming,
+    /// Known once the whole file has been read.
+    rule: Rule,
     generation: BigUint,
     info: Info,
     placement: Placement,
@@ -103,11 +123,11 @@ pub struct Parsed {
 }
 
 impl Parsed {
-    fn new(rule: Option<RuleSpec>, budget: Budget) -> Self {
+    fn new(naming: Naming, budget: Budget) -> Self {
         Self {
             cells: Pattern::default(),
-            spec: rule.map_or_else(|| Rule::life().into(), |spec| RuleSpec { grid: None, ..spec }),
-            overridden: rule.is_some(),
+            naming,
+            rule: Rule::life(),
             generation: BigUint::ZERO,
             info: Info::default(),
             placement: Placement::Sized(0, 0),
@@ -116,20 +136,15 @@ impl Parsed {
         }
     }
 
-    /// Takes the rule that the file names. Under the user's own rule only its grid matters.
-    fn name_rule(&mut self, text: &str) -> Result<()> {
-        match RuleSpec::parse(text) {
-            Ok(spec) if self.overridden => {
-                self.spec.grid = spec.grid;
-                self.spec.history |= spec.history && self.spec.rule.states() == 2;
-            }
-            Ok(spec) => self.spec = spec,
-            Err(_) if self.overridden => {
-                self.spec.grid = text.split_once(':').map(|(_, grid)| Grid::parse(grid)).transpose()?
-            }
-            Err(error) => return Err(error),
-        }
+    fn finish(&mut self) -> Result<()> {
+        self.rule = self.naming.rule()?;
+        // The user may yet replace a grid that does not suit.
+        self.naming.grid = self.naming.grid.map(|grid| self.rule.fitted(grid).unwrap_or(grid));
         Ok(())
+    }
+
+    pub fn rule(&self) -> &Rule {
+        &self.rule
     }
 
     /// Has the cells, which start at (0, 0), centred on a bounded grid as if a header gave their size.
@@ -148,7 +163,7 @@ impl Parsed {
 
     /// The grid that the file names.
     pub fn grid(&self) -> Option<Grid> {
-        self.spec.grid
+        self.naming.grid
     }
 
     /// Places the cells as Golly does. Some may lie outside the grid: see [`Document::trim_to_grid`].
@@ -169,7 +184,7 @@ impl Parsed {
         };
         Document {
             cells: self.cells.moved(&corner),
-            rule: self.spec.rule,
+            rule: self.rule,
             grid,
             generation: self.generation,
             info: self.info,
@@ -183,24 +198,44 @@ impl Parsed {
     }
 }
 
-/// Reads any supported format, told by its content. `name` opens each error; `rule` overrides the file's.
-pub fn read(bytes: impl Read, name: &str, rule: Option<RuleSpec>, budget: &Budget) -> Result<Parsed> {
-    let mut lines = lines::Lines::new(bytes, budget).map_err(|error| error.at(name))?;
-    let mut parsed = Parsed::new(rule, budget.with_slack());
-    let outcome = detect::read(&mut lines, &mut parsed).and_then(|()| lines.check_ending());
-    outcome.map_err(|error| error.at(format!("{name}:{}", lines.number())))?;
+/// Reads any supported format, told by its content. `name` opens each error.
+pub fn read(bytes: impl Read, name: &str, rules: &Rules, budget: &Budget) -> Result<Parsed> {
+    match lines::peek(bytes).map_err(|error| error.at(name))? {
+        (head, bytes) if head == archive::MAGIC => archive::read(bytes, name, None, rules, budget),
+        (_, bytes) => read_plain(bytes, name, rules, budget, false),
+    }
+}
+
+/// Reads what is not an archive. Bytes that are `summed` have a checksum at their end.
+fn read_plain(bytes: impl Read, name: &str, rules: &Rules, budget: &Budget, summed: bool) -> Result<Parsed> {
+    let mut lines = lines::Lines::new(bytes, budget, summed).map_err(|error| error.at(name))?;
+    let mut parsed = Parsed::new(Naming::new(rules.clone(), name), budget.with_slack());
+    let outcome =
+        detect::read(&mut lines, &mut parsed).and_then(|()| lines.check_ending()).and_then(|()| parsed.finish());
+    outcome.map_err(|error| error.at(format!("{name}:{}", parsed.naming.blamed.unwrap_or(lines.number()))))?;
     parsed.warnings.iter_mut().for_each(|warning| *warning = format!("{name}: {warning}"));
     Ok(parsed)
 }
 
-pub fn read_file(path: &Path, rule: Option<RuleSpec>, budget: &Budget) -> Result<Parsed> {
-    let name = path.display().to_string();
+/// The archive that a path leads into, and the rest of the path.
+pub fn in_archive(path: &Path) -> Option<(&Path, String)> {
+    let archive = path.ancestors().skip(1).find(|above| above.is_file())?;
+    Some((archive, path.strip_prefix(archive).ok()?.to_string_lossy().replace('\\', "/")))
+}
+
+/// Reads a file, or one in a zip archive. Its rule may be beside it.
+pub fn read_file(path: &Path, rules: &Rules, budget: &Budget) -> Result<Parsed> {
+    let (path, inner) = in_archive(path).map_or((path, None), |(archive, inner)| (archive, Some(inner)));
+    let (name, rules) = (path.display().to_string(), Rules { finder: rules.finder.beside(path), ..rules.clone() });
     let unreadable = |error: std::io::Error| lines::unreadable(error).at(&name);
     let file = std::fs::File::open(path).map_err(unreadable)?;
     if file.metadata().map_err(unreadable)?.len() > LARGEST_FILE {
         return Err(lines::too_large().at(&name));
     }
-    read(file, &name, rule, budget)
+    match inner {
+        Some(inner) => archive::read(file, &name, Some(&inner), &rules, budget),
+        None => read(file, &name, &rules, budget),
+    }
 }
 
 /// The formats that can be written.
@@ -230,10 +265,17 @@ impl Format {
         Ok((format, plain != name))
     }
 
-    /// Refuses a rule whose states the format cannot hold.
+    /// Whether it holds only which cells are alive.
+    pub fn has_two_states(self) -> bool {
+        matches!(self, Format::Plaintext | Format::Life106)
+    }
+
+    /// Refuses a rule that the format cannot hold.
     pub fn check_rule(self, rule: &Rule) -> Result<()> {
-        if rule.states() > 2 && matches!(self, Format::Plaintext | Format::Life106) {
+        if self.has_two_states() && rule.live_planes() > 1 {
             return Err(Error::input(format!("this format has two states and {rule} has more; save as .rle or .mc")));
+        } else if self.has_two_states() && rule.carried_file().is_some() {
+            return Err(Error::input(format!("this format cannot carry the table of {rule}; save as .rle or .mc")));
         }
         Ok(())
     }
@@ -242,6 +284,9 @@ impl Format {
     pub fn write(self, document: &Document, out: &mut dyn Write, budget: &Budget) -> Result<()> {
         self.check_rule(&document.rule)?;
         document.check_numbers()?;
+        if self.has_two_states() && document.rule.is_marked() {
+            return self.write(&document.unmarked(), out, budget);
+        }
         if self != Format::Macrocell && document.cells.occupied_squares(5) > MOST_FLAT_LEAVES {
             return Err(too_large_for("to write out flat"));
         }

@@ -1,6 +1,7 @@
 //! Plaintext `.cells` files: `!` comments, then a character for each cell, which old files let a count repeat.
 
 use super::lines::{Line, Lines};
+use super::naming::States;
 use super::runs::{Cursor, unexpected};
 use super::{Document, Parsed, info};
 use crate::error::{Error, Result};
@@ -27,13 +28,13 @@ fn first_margin(lines: &mut Lines) -> Result<usize> {
 }
 
 pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
-    let (mut cursor, mut margin) = (Cursor::new(parsed), first_margin(lines)?);
+    let (mut cursor, mut margin) = (Cursor::new(States::two(), &parsed.budget), first_margin(lines)?);
     let mut line = Line::default();
     while lines.next(&mut line)? {
         let text = line.text();
         if !line.continued && text.starts_with(['!', '#']) {
             lines.put_back(std::mem::take(&mut line));
-            parsed.read_comment(&lines.next_text()?.unwrap_or_default()[1..])?;
+            parsed.read_comment(&lines.next_text()?.unwrap_or_default()[1..], lines.number())?;
             continue;
         }
         // Blanks are dead cells, but for those that only indent the row.

@@ -1,11 +1,13 @@
 //! Run-length encoded files, with Golly's extensions for position, generation and more states.
 
 use super::lines::{Line, Lines, too_long};
+use super::naming::States;
 use super::runs::{Cursor, unexpected};
 use super::{Document, Parsed, Placement, detect};
 use crate::error::{Error, Result, quoted};
 use crate::geom::Point;
-use crate::rule::RuleSpec;
+use crate::rule::RuleName;
+use crate::rule::table::RuleText;
 use crate::text;
 use std::io::Write;
 
@@ -46,7 +48,7 @@ fn split_rule(text: &str) -> (&str, &str) {
 
 /// Reads `x = 3, y = 3, rule = R`, passing over other programs' fields. Returns the height, and any cells that
 /// follow on the same line.
-fn read_header<'a>(text: &'a str, parsed: &mut Parsed) -> Result<(u64, &'a str)> {
+fn read_header<'a>(text: &'a str, line: u64, parsed: &mut Parsed) -> Result<(u64, &'a str)> {
     let malformed =
         || Error::input(format!("the header {} should read like x = 3, y = 3, rule = B3/S23", quoted(text)));
     let (width, rest) = size(text, "x").ok_or_else(malformed)?;
@@ -63,8 +65,10 @@ fn read_header<'a>(text: &'a str, parsed: &mut Parsed) -> Result<(u64, &'a str)>
         let rule = rule.trim_end_matches(SEPARATORS);
         // Golly reads one word, so what is no rule as a whole may be a rule and a remark.
         let word = rule.split_whitespace().next().unwrap_or(rule).trim_end_matches(SEPARATORS);
-        let remark = RuleSpec::parse(rule).is_err() && RuleSpec::parse(word).is_ok();
-        parsed.name_rule(if remark { word } else { rule })?;
+        let is_known = |name: &str| RuleName::parse(name).is_ok_and(|name| name.usual().is_some());
+        let is_table = || !word.contains(['/', ',']) && RuleName::parse(word).is_ok();
+        let remark = word != rule && !is_known(rule) && (is_known(word) || is_table());
+        parsed.naming.name(if remark { word } else { rule }, line)?;
         if remark {
             parsed.info.add_comment(rule[word.len()..].trim_start_matches(SEPARATORS))?;
         }
@@ -85,13 +89,13 @@ fn read_headers(lines: &mut Lines, parsed: &mut Parsed) -> Result<(u64, String)>
         let text = line.text();
         if text.starts_with('#') {
             lines.put_back(std::mem::take(&mut line));
-            detect::read_hash_line(&lines.next_text()?.unwrap_or_default()[1..], parsed)?;
+            detect::read_hash_line(&lines.next_text()?.unwrap_or_default()[1..], lines.number(), parsed)?;
         } else if !is_header(&text) && !text.is_empty() {
             return Ok((height, text));
         } else if line.unfinished && !text.is_empty() && !text.contains(['$', '!']) {
             return Err(too_long("header"));
         } else if !text.is_empty() {
-            match read_header(&text, parsed)? {
+            match read_header(&text, lines.number(), parsed)? {
                 (rows, "") => height = rows,
                 (rows, cells) => return Ok((rows, cells.into())),
             }
@@ -152,10 +156,23 @@ impl Body {
 
 pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
     let (height, first) = read_headers(lines, parsed)?;
-    let two_states = parsed.spec.rule.states() == 2 && !parsed.spec.history;
-    let mut body = Body { cursor: Cursor::new(parsed), two_states, capitals: None, prefix: None };
+    let is_open = parsed.naming.may_follow();
+    let cursor = Cursor::new(if is_open { States::any() } else { parsed.naming.states()? }, &parsed.budget);
+    let mut body = Body { cursor, two_states: parsed.naming.has_two_states(), capitals: None, prefix: None };
     let (mut after, mut line) = (body.feed(first.as_bytes())?, Line::default());
-    while after.is_none() && lines.next(&mut line)? {
+    // The highest state, and the first line that has it.
+    let mut highest = (0, 0);
+    loop {
+        if body.cursor.highest > highest.0 {
+            highest = (body.cursor.highest, lines.number());
+        }
+        if after.is_some() || !lines.next(&mut line)? {
+            break;
+        } else if RuleText::starts_with(&String::from_utf8_lossy(&line.bytes[..line.bytes.len().min(5)])) {
+            lines.put_back(line);
+            after = Some(String::new());
+            break;
+        }
         if line.continued || line.bytes.iter().all(|byte| matches!(byte, b'$' | b'.'..=b'Z' | b'a'..=b'z')) {
             after = body.feed(&line.bytes)?;
         } else if line.text().starts_with('#') {
@@ -171,7 +188,16 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
     if after.is_none() && rows < height {
         parsed.warnings.push(format!("it seems to be cut short: it ends with no ! after {rows} of its {height} rows"));
     }
-    after.map_or(Ok(()), |after| parsed.read_afterword(&after, lines))
+    after.map_or(Ok(()), |after| parsed.read_afterword(&after, lines))?;
+    if is_open {
+        let states = parsed.naming.states()?;
+        let meaning = states.meaning(highest.0).inspect_err(|_| parsed.naming.blamed = Some(highest.1))?;
+        parsed.cells = match u32::from(meaning) == highest.0 {
+            true => parsed.cells.low_planes(states.planes()),
+            false => parsed.cells.recoded(states.planes(), &|state| states.meaning(state.into()).unwrap_or(0)),
+        };
+    }
+    Ok(())
 }
 
 struct Encoder<'a, W> {
@@ -216,5 +242,5 @@ pub fn write(document: &Document, out: &mut impl Write) -> Result<()> {
         encoder.put(run.length, if two_states { b"o" } else { &letters[usize::from(run.state <= 24)..] })
     })?;
     encoder.put(1, b"!")?;
-    Ok(writeln!(out)?)
+    Ok(write!(out, "\n{}", document.rule.carried_file().unwrap_or_default())?)
 }

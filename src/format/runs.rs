@@ -1,22 +1,10 @@
 //! What the run-based readers share: a cursor over the pattern, the limits, and the check of each state.
 
-use super::Parsed;
-use crate::error::{Error, Remedy, Result};
+use super::naming::States;
+use crate::budget::Budget;
+use crate::error::{Error, Result};
 use crate::geom::FLAT_LIMIT;
 use crate::pattern::{Pattern, RunBuilder};
-use crate::rule::RuleSpec;
-
-/// The state that a file's `state` stands for under its rule.
-pub fn checked_state(spec: &RuleSpec, state: u32) -> Result<u8> {
-    match state {
-        6 if spec.history => {
-            Err(Error::input("state 6 of a History rule kills its neighbours, which is not supported"))
-        }
-        0..6 if spec.history => Ok(state as u8 % 2),
-        _ if !spec.history && state < spec.rule.states().into() => Ok(state as u8),
-        _ => Err(Error::input(format!("state {state} does not exist in {}", spec.rule)).or([Remedy::NameRule])),
-    }
-}
 
 pub fn past_flat_limit(what: &str) -> Error {
     Error::limit(format!("the {what} is too large: the limit is 2^{}", FLAT_LIMIT.ilog2()))
@@ -25,7 +13,9 @@ pub fn past_flat_limit(what: &str) -> Error {
 /// Builds a pattern from counts, cells and row ends.
 pub struct Cursor {
     builder: RunBuilder,
-    spec: RuleSpec,
+    states: States,
+    /// The highest state so far, as the file has it.
+    pub highest: u32,
     x: u64,
     y: u64,
     /// The digits read since the last cell. A count may be split across lines.
@@ -33,14 +23,8 @@ pub struct Cursor {
 }
 
 impl Cursor {
-    pub fn new(parsed: &Parsed) -> Self {
-        Self {
-            builder: RunBuilder::new(parsed.spec.rule.planes(), &parsed.budget),
-            spec: parsed.spec,
-            x: 0,
-            y: 0,
-            count: 0,
-        }
+    pub fn new(states: States, budget: &Budget) -> Self {
+        Self { builder: RunBuilder::new(states.planes(), budget), states, highest: 0, x: 0, y: 0, count: 0 }
     }
 
     #[inline]
@@ -56,8 +40,8 @@ impl Cursor {
             return Err(past_flat_limit("row"));
         }
         if state != 0 {
-            let state = if state == 1 { 1 } else { checked_state(&self.spec, state)? };
-            self.builder.add(self.x, self.y, length, state)?;
+            self.highest = self.highest.max(state);
+            self.builder.add(self.x, self.y, length, self.states.meaning(state)?)?;
         }
         self.x += length;
         Ok(())

@@ -74,14 +74,15 @@ fn write_json(path: Option<&Path>, value: &impl Serialize) -> Result<()> {
 impl Soups {
     fn settings(&self) -> Result<Settings> {
         let (request, small) = (&self.request, (DEFAULT_SIDE, DEFAULT_SIDE));
-        let named = request.rule.and_then(|spec| spec.grid);
+        let (named, rule) = (request.named_grid(), request.rule()?.unmarked());
         let size = request.size.or(named.is_none().then_some(small));
         let bounded = request.topology.flatten().is_some() || named.is_some();
         let grid = if bounded { Request { size, ..request.clone() }.grid(None, Grid::PLANE)? } else { Grid::PLANE };
         let (width, height) =
             if grid.is_plane() { size.unwrap_or(small) } else { (grid.width() as u64, grid.height() as u64) };
+        analysis::check_countable(&rule, &grid)?;
         let settings = Settings {
-            rule: format!("{}{grid}", request.rule().portable_name()),
+            rule: format!("{}{grid}", rule.portable_name()),
             seed: request.seed.unwrap_or_else(fresh_seed),
             width,
             height,

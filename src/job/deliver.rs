@@ -17,7 +17,7 @@ impl World {
             World::Still(world) => Document { cells: Default::default(), ..world.clone() },
             World::Live(runner) => {
                 let (setup, info) = (runner.engine.setup(), runner.info.clone());
-                Document { generation: setup.generation.clone(), info, ..Document::new(setup.rule, setup.grid) }
+                Document { generation: setup.generation.clone(), info, ..Document::new(setup.rule.clone(), setup.grid) }
             }
         }
     }
@@ -88,7 +88,7 @@ impl Running<'_> {
                 &mut started
             }
         };
-        let (grid, life) = (runner.engine.setup().grid, runner.engine.stats()?.bounds);
+        let (grid, life) = (runner.engine.setup().grid, runner.engine.extent()?);
         self.job.shot.framing(&grid, life, STILL_SIDE)?.save_png(&mut *runner.engine, budget, path)
     }
 
@@ -109,7 +109,7 @@ impl Running<'_> {
     fn summary(&self, world: &mut World, outline: &Document) -> Result<Summary> {
         let (stats, engine, adapter) = match world {
             World::Live(runner) => (runner.engine.stats()?, Some(runner.engine.kind()), runner.engine.adapter()),
-            World::Still(world) => (Stats::of(&world.cells), None, None),
+            World::Still(world) => (Stats::of(&world.live()), None, None),
         };
         let (rule, generation) = (outline.rule_name(), outline.generation.clone());
         Ok(Summary {

@@ -62,12 +62,12 @@ impl Running<'_> {
 
     /// How far the life reaches during the run, found by a run of its own.
     fn scout(&self, runner: &mut Runner) -> Result<Option<Rect>> {
-        let (length, mut reach) = (self.state.span()?.1 - runner.generation(), runner.engine.stats()?.bounds);
+        let (length, mut reach) = (self.state.span()?.1 - runner.generation(), runner.engine.extent()?);
         let options = self.options.with_budget(self.options.budget.with_slack().less(runner.engine.bytes()));
         let mut scout = Runner::new(&runner.document_within(&options.budget)?.into(), &options, &length)?;
         for part in 0..16u8 {
             scout.advance((&length + part) / 16u8)?;
-            reach = scout.engine.stats()?.bounds.into_iter().chain(reach).reduce(|a, b| a.union(&b));
+            reach = scout.engine.extent()?.into_iter().chain(reach).reduce(|a, b| a.union(&b));
         }
         Ok(reach)
     }

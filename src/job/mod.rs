@@ -63,6 +63,13 @@ impl Origin {
         }
     }
 
+    fn rule_file(&self) -> Option<&Path> {
+        match self {
+            Origin::Named(_, request) => request.rules.chosen.as_ref()?.path(),
+            Origin::World(_) => None,
+        }
+    }
+
     /// The world, and the seed if it is a soup.
     pub fn open(&self, budget: &Budget, client: &dyn Client) -> Result<(Start, Option<u64>)> {
         match self {

@@ -4,6 +4,7 @@
 use crate::analysis::census;
 use crate::error::{Error, Result};
 use crate::format::{Format, atomic, checkpoint};
+use crate::rule::table::is_rule_file;
 use crate::text;
 use serde::Deserialize;
 use std::io::{BufReader, Read};
@@ -14,6 +15,7 @@ pub enum Kind {
     Pattern,
     Census,
     Checkpoint,
+    Rule,
     /// A picture, a table or a page, none of which vastlife reads.
     Report,
 }
@@ -63,7 +65,8 @@ fn existing_kind(path: &Path) -> Option<(Kind, bool)> {
         }
         // A `.txt` file may as well be a table or a log.
         _ if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("txt")) => None,
-        _ if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mcl")) => {
+        _ if is_rule_file(&path.to_string_lossy()) => Some((Kind::Rule, false)),
+        _ if path.extension().is_some_and(|own| ["mcl", "zip"].iter().any(|known| own.eq_ignore_ascii_case(known))) => {
             Some((Kind::Pattern, false))
         }
         _ => Format::of(path).ok().map(|_| (Kind::Pattern, false)),
@@ -84,6 +87,7 @@ impl File<'_> {
             Some((kind, _)) if kind == self.kind => return Ok(()),
             Some((Kind::Checkpoint, _)) => "a checkpoint",
             Some((Kind::Census, _)) => "a census",
+            Some((Kind::Rule, _)) => "a rule file",
             Some((Kind::Pattern, _)) => "a pattern file",
             _ if self.kind == Kind::Checkpoint => "a file that is not a checkpoint",
             _ => return Ok(()),

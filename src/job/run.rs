@@ -143,6 +143,7 @@ impl Run {
         };
         let paths =
             Paths::default().reads("the source", self.origin.source(), Kind::Pattern).writes("the result", out, kind);
+        let paths = paths.reads("the rule", self.origin.rule_file(), Kind::Rule);
         let paths = paths.writes("the statistics", self.stats.as_deref(), Kind::Report);
         self.keeping.add_to(paths.writes("the chart", self.plot.as_deref(), Kind::Report)).check()
     }
@@ -219,7 +220,7 @@ impl Running<'_> {
         // A picture of a pattern that is not stepped needs no grid in memory, only its tree.
         let still = length.bits() == 0
             && options.engine == EngineKind::Auto
-            && start.document.grid.is_plane()
+            && EngineKind::HashLife.runs(&start.document.rule, &start.document.grid)
             && start.soup.is_none();
         let options = options.with_engine(if still { EngineKind::HashLife } else { options.engine });
         let mut runner = Runner::new(&start, &options, length)?;

@@ -24,6 +24,9 @@ const SMALL_SOUP: f64 = 20_000.0;
 pub struct Recipe {
     /// With the grid's suffix.
     rule: String,
+    /// A table's rule file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    rule_file: Option<String>,
     size: (u64, u64),
     seed: u64,
     density: f64,
@@ -36,12 +39,19 @@ impl Recipe {
             return None;
         }
         let size = (area.width().try_into().ok()?, area.height().try_into().ok()?);
-        Some(Recipe { rule: format!("{}{grid}", rule.stored_name()), size, seed: soup.seed(), density: soup.density() })
+        Some(Recipe {
+            rule: format!("{}{grid}", rule.stored_name()),
+            rule_file: rule.file().map(String::from),
+            size,
+            seed: soup.seed(),
+            density: soup.density(),
+        })
     }
 
     fn start(&self) -> Result<Start> {
-        let (spec, area) = (RuleSpec::parse_stored(&self.rule)?, Rect::centred(self.size.0, self.size.1));
-        let document = Document::new(spec.rule, spec.grid.unwrap_or(Grid::PLANE));
+        let (spec, area) =
+            (RuleSpec::parse_stored(&self.rule, self.rule_file.as_deref())?, Rect::centred(self.size.0, self.size.1));
+        let document = Document::new(spec.rule.clone(), spec.rule.fitted(spec.grid.unwrap_or(Grid::PLANE))?);
         let sides = 1..=Grid::LONGEST_SIDE;
         if !sides.contains(&self.size.0)
             || !sides.contains(&self.size.1)
@@ -49,7 +59,7 @@ impl Recipe {
         {
             return Err(Error::input("the checkpoint's soup does not fit its grid"));
         }
-        Ok(Start { document, soup: Some((area, Soup::new(self.seed, self.density)?)) })
+        Ok(Start { document, soup: Some((area, Soup::new(self.seed, self.density)?.under(&spec.rule))) })
     }
 }
 
@@ -94,11 +104,14 @@ impl Run {
         let first = &start.document.generation;
         let last = first + self.generations.clone().unwrap_or(DEFAULT_PATIENCE.into());
         format::check_digits(&last, "last generation")?;
-        let is_kept = self.keeping.path().is_some() && self.origin.source().is_some();
+        // A soup is known by its options, and by the rule that they turned out to mean.
+        let blank = || Document { cells: Default::default(), ..start.document.clone() };
+        let known =
+            self.keeping.path().map(|_| if self.origin.source().is_some() { start.document.clone() } else { blank() });
         let state = State {
             command: "run".into(),
             given: self.keeping.given.clone(),
-            source: is_kept.then(|| checkpoint::fingerprint(&start.document)).transpose()?,
+            source: known.as_ref().map(checkpoint::fingerprint).transpose()?,
             seed,
             soup: None,
             first: first.to_string(),

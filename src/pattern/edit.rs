@@ -187,14 +187,27 @@ impl Pattern {
         turned.moved(&frame.corner().minus(&gap).minus(&self.root.origin))
     }
 
+    /// The pattern in so many planes, with every state but 0 passed through `state`.
+    pub fn recoded(&self, planes: usize, state: &dyn Fn(u8) -> u8) -> Pattern {
+        self.mapped(Orientation { flip_x: false, flip_y: false, swap: false }, planes, state)
+    }
+
     /// The pattern without the cells in states that a rule of `states` states lacks.
     pub fn within_states(&self, states: u16) -> Pattern {
         if 1 << self.store.planes() <= states {
             return self.clone();
         }
-        let unturned = Orientation { flip_x: false, flip_y: false, swap: false };
-        self.mapped(unturned, (states - 1).ilog2() as usize + 1, &|state| {
-            if u16::from(state) < states { state } else { 0 }
-        })
+        self.recoded((states - 1).ilog2() as usize + 1, &|state| if u16::from(state) < states { state } else { 0 })
+    }
+
+    /// The lowest bits of the states in any tree.
+    pub fn low_planes_of<M: Copy + Default>(from: &Store<M>, root: &Square, planes: usize) -> Pattern {
+        let mut store = Store::new(planes);
+        let root = store.reframe(from, root, &root.origin, root.level);
+        Pattern::new(store, root)
+    }
+
+    pub fn low_planes(&self, planes: usize) -> Pattern {
+        if self.store.planes() <= planes { self.clone() } else { Self::low_planes_of(&self.store, &self.root, planes) }
     }
 }

@@ -88,11 +88,12 @@ fn hash_words(words: &[u32]) -> u32 {
     (sum ^ sum >> 32) as u32
 }
 
+/// `WORDS` is the size of one plane of a leaf. Only HashLife has leaves of another size, and of another meaning.
 #[derive(Clone)]
-pub struct Store<M = ()> {
+pub struct Store<M = (), const WORDS: usize = 32> {
     planes: usize,
     /// `planes` entries for each leaf. Leaf 0 and node 0 are empty.
-    leaves: Vec<Leaf>,
+    leaves: Vec<[u32; WORDS]>,
     nodes: Vec<Node<M>>,
     leaf_index: Index,
     node_index: Index,
@@ -126,9 +127,9 @@ fn index(id: Id) -> usize {
     (id & !LEAF_TAG) as usize
 }
 
-impl<M: Copy + Default> Store<M> {
+impl<M: Copy + Default, const WORDS: usize> Store<M, WORDS> {
     pub fn new(planes: usize) -> Self {
-        let (leaves, nodes) = (vec![[0; 32]; planes], vec![Node::default()]);
+        let (leaves, nodes) = (vec![[0; WORDS]; planes], vec![Node::default()]);
         Self { planes, leaves, nodes, leaf_index: Index::default(), node_index: Index::default() }
     }
 
@@ -151,7 +152,7 @@ impl<M: Copy + Default> Store<M> {
     }
 
     #[inline(always)]
-    pub fn leaf(&self, id: Id) -> &[Leaf] {
+    pub fn leaf(&self, id: Id) -> &[[u32; WORDS]] {
         &self.leaves[index(id) * self.planes..][..self.planes]
     }
 
@@ -172,7 +173,7 @@ impl<M: Copy + Default> Store<M> {
 
     /// The id of the leaf with these planes, of which there must be as many as the store has.
     #[inline(always)]
-    pub fn add_leaf(&mut self, planes: &[Leaf]) -> Id {
+    pub fn add_leaf(&mut self, planes: &[[u32; WORDS]]) -> Id {
         debug_assert_eq!(planes.len(), self.planes);
         if planes.iter().all(|plane| plane.iter().fold(0, |any, row| any | row) == 0) {
             return EMPTY;
@@ -180,7 +181,12 @@ impl<M: Copy + Default> Store<M> {
         let hash = hash_leaf(planes);
         let (leaves, count) = (&self.leaves, planes.len());
         let fresh = LEAF_TAG | (leaves.len() / count) as Id;
-        let same = |id: Id| leaves[index(id) * count..][..count].iter().zip(planes).all(|(a, b)| a == b);
+        let same = |id: Id| {
+            leaves[index(id) * count..][..count]
+                .iter()
+                .zip(planes)
+                .all(|(a, b)| a.iter().zip(b).fold(0, |differ, (a, b)| differ | a ^ b) == 0)
+        };
         let id = self.leaf_index.find_or_add(hash, fresh, same);
         if id == fresh {
             self.leaves.extend_from_slice(planes);
@@ -236,7 +242,7 @@ impl<M: Copy + Default> Store<M> {
 
     /// Adds a square of this store to one that is only read afterwards. Squares here are distinct already, so the copy
     /// needs no index.
-    pub(super) fn copy_into(&self, to: &mut Store, id: Id, copies: &mut PerSquare<Id>) -> Id {
+    pub(super) fn copy_into(&self, to: &mut Store<(), WORDS>, id: Id, copies: &mut PerSquare<Id>) -> Id {
         if id != EMPTY && *copies.get(id) == EMPTY {
             *copies.get(id) = if is_leaf(id) {
                 to.leaves.extend_from_slice(self.leaf(id));
@@ -259,7 +265,7 @@ impl<M: Copy + Default> Store<M> {
 }
 
 #[inline(always)]
-fn hash_leaf(planes: &[Leaf]) -> u32 {
+fn hash_leaf<const WORDS: usize>(planes: &[[u32; WORDS]]) -> u32 {
     planes.iter().fold(0, |hash, plane| hash.rotate_left(5).wrapping_add(hash_words(plane)))
 }
 

@@ -6,6 +6,7 @@ use crate::device::{self, Gpu, shaders};
 use crate::engine::{Engine, Values, View, at_most};
 use crate::error::Result;
 use crate::geom::{Grid, Point};
+use crate::rule::{ICON_SIDE, Rule};
 use minijinja::context;
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
@@ -16,7 +17,7 @@ pub struct Frame {
     pub view: View,
     pub values: Values,
     pub grid: Grid,
-    pub states: u16,
+    pub rule: Rule,
     pub generation: BigUint,
 }
 
@@ -28,7 +29,7 @@ impl Frame {
             view: view.clone(),
             values,
             grid: setup.grid,
-            states: setup.rule.states(),
+            rule: setup.rule.clone(),
             generation: setup.generation.clone(),
         })
     }
@@ -40,7 +41,12 @@ pub struct Look {
     pub colouring: Colouring,
     /// The width of the lines between cells, in pixels; 0 for none.
     pub line_width: f32,
+    /// Whether a rule's icons are shown, where cells are large enough.
+    pub icons: bool,
 }
+
+/// The fewest pixels a cell at which icons are shown.
+const ICONS_FROM: f64 = 7.5;
 
 /// `Picture` in `shaders/draw.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -59,7 +65,8 @@ struct Picture {
     dying_states: f32,
     line_strength: f32,
     line_width: f32,
-    padding: [u32; 3],
+    inked: u32,
+    padding: [u32; 2],
     colours: [[f32; 4]; 7],
 }
 const _: () = assert!(size_of::<Picture>() == 208);
@@ -68,6 +75,7 @@ const _: () = assert!(size_of::<Picture>() == 208);
 struct Shown {
     frame: Frame,
     buffer: wgpu::Buffer,
+    inks: wgpu::Buffer,
     group: wgpu::BindGroup,
 }
 
@@ -92,7 +100,7 @@ fn wrapped(blocks: BigInt, lap: i64) -> i32 {
 
 impl Renderer {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Renderer> {
-        let layout = device::layout(gpu, "draw", wgpu::ShaderStages::FRAGMENT, &[Uniform, Read]);
+        let layout = device::layout(gpu, "draw", wgpu::ShaderStages::FRAGMENT, &[Uniform, Read, Read]);
         let descriptor = wgpu::PipelineLayoutDescriptor {
             label: Some("draw"),
             bind_group_layouts: &[Some(&layout)],
@@ -100,7 +108,9 @@ impl Renderer {
         };
         let pipeline_layout = gpu.device.create_pipeline_layout(&descriptor);
         let pipelines = ["false", "true"].map(|hexagons| {
-            let source = wgpu::ShaderSource::Wgsl(shaders::source("draw", &context! { hexagons }).into());
+            let source = wgpu::ShaderSource::Wgsl(
+                shaders::source("draw", &context! { hexagons, icon_side => ICON_SIDE }).into(),
+            );
             let module = &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("draw"), source });
             let (compilation_options, targets) = (wgpu::PipelineCompilationOptions::default(), &[Some(format.into())]);
             gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -138,14 +148,26 @@ impl Renderer {
         if colouring != Colouring::State && frame.view.scale == 0 {
             buffer = self.aged(&frame, &buffer)?;
         }
+        let known = self.shown.as_ref().filter(|shown| shown.frame.rule == frame.rule);
+        let inks = known.map_or_else(|| self.inks(&frame.rule), |shown| shown.inks.clone());
         let group = device::bind_group(
             &self.gpu,
             "draw",
             &self.layout,
-            [&self.picture, &buffer].map(wgpu::Buffer::as_entire_binding),
+            [&self.picture, &buffer, &inks].map(wgpu::Buffer::as_entire_binding),
         );
-        self.shown = Some(Shown { frame, buffer, group });
+        self.shown = Some(Shown { frame, buffer, inks, group });
         Ok(())
+    }
+
+    /// `inks` in `shaders/draw.wgsl`.
+    fn inks(&self, rule: &Rule) -> wgpu::Buffer {
+        let mut inks = vec![[0; 4]; 256];
+        if let Some(looks) = rule.looks() {
+            inks.iter_mut().zip(&looks.colours).for_each(|(ink, colour)| ink[..3].copy_from_slice(colour));
+            inks.extend(looks.icons.iter().flatten());
+        }
+        self.gpu.storage_with("inks", &inks)
     }
 
     /// Ages are kept for the cells on show, from one frame to the next, so they cost nothing to a world's size.
@@ -183,7 +205,7 @@ impl Renderer {
     /// Draws the camera's picture with its top-left at `corner` of the pass's target. A frame made for an earlier
     /// camera is moved and scaled to suit, so a pan never waits for the engine.
     pub fn draw(&self, pass: &mut wgpu::RenderPass, corner: [u32; 2], camera: &Camera, look: &Look) {
-        let Some(Shown { frame: Frame { view, grid, states, .. }, group, .. }) = &self.shown else { return };
+        let Some(Shown { frame: Frame { view, grid, rule, .. }, group, .. }) = &self.shown else { return };
         let (per_block, centre) = (f64::from(view.scale).exp2(), camera.centre.minus(&grid.anchor()));
         let block = Point::new(&centre.x >> view.scale, &centre.y >> view.scale);
         let fraction = |cell: &BigInt, block: &BigInt, more: f64| {
@@ -199,7 +221,7 @@ impl Renderer {
         let steps =
             |pixels: [f64; 2]| camera.world_from_screen(pixels).map(|cells| (cells / per_block).min(1e4) as f32);
         let ([step, _], [shear, step_down]) = (steps([1.0, 0.0]), steps([0.0, 1.0]));
-        let (palette, laps, pixels) = (look.theme.palette(), View::laps(grid, view.scale), camera.zoom.exp2());
+        let (palette, laps, pixels) = (look.theme.palette_for(rule), View::laps(grid, view.scale), camera.zoom.exp2());
         let colour = |colour: Colour| [colour[0], colour[1], colour[2], 255].map(|channel| f32::from(channel) / 255.0);
         let picture = Picture {
             centre: [0, 1].map(|axis| corner[axis] as f32 + (camera.size[axis] / 2.0) as f32),
@@ -215,14 +237,17 @@ impl Renderer {
             grid: [left, top, right, bottom],
             step_down: step_down.max(1e-6),
             mode: if view.scale > 0 { 3 } else { look.colouring as u32 },
-            dying_states: f32::from((*states).max(4) - 3),
+            dying_states: f32::from(rule.states().max(4) - 3),
             line_strength: if view.scale > 0 || look.line_width == 0.0 {
                 0.0
             } else {
                 (pixels as f32 / look.line_width / 3.0 - 5.0 / 3.0).clamp(0.0, 1.0)
             },
             line_width: look.line_width,
-            padding: [0; 3],
+            inked: rule.looks().map_or(0, |looks| {
+                1 + u32::from(look.icons && !looks.icons.is_empty() && view.scale == 0 && pixels >= ICONS_FROM)
+            }),
+            padding: [0; 2],
             colours: [
                 palette.dead,
                 palette.alive,

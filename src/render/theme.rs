@@ -1,10 +1,9 @@
 //! Colours. `shaders/draw.wgsl` mixes them the same way for the window as [`Palette`] does for files.
 
 use crate::engine::FULL;
+pub use crate::rule::Colour;
+use crate::rule::Rule;
 use serde::{Deserialize, Serialize};
-
-/// sRGB.
-pub type Colour = [u8; 3];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -74,6 +73,15 @@ impl Theme {
         .map(rgb);
         Palette { dead, alive, middle, dying: [first, last], lines, outside, accent }
     }
+
+    /// The palette for a rule. One with colours of its own has its own background too, and the rest must suit that.
+    pub fn palette_for(self, rule: &Rule) -> Palette {
+        let Some(dead) = rule.looks().map(|looks| looks.colours[0]) else { return self.palette() };
+        let is_dark = dead.iter().map(|&channel| u32::from(channel)).sum::<u32>() < 3 * 128;
+        let (other, contrast) = if is_dark { (Theme::Night, [255; 3]) } else { (Theme::Paper, [0; 3]) };
+        let base = if is_dark == self.is_dark() { self } else { other }.palette();
+        Palette { dead, lines: mix(dead, contrast, 0.1), ..base }
+    }
 }
 
 fn mix(from: Colour, to: Colour, share: f32) -> Colour {
@@ -83,11 +91,12 @@ fn mix(from: Colour, to: Colour, share: f32) -> Colour {
 }
 
 impl Palette {
-    pub fn state(&self, state: u8, states: u16) -> Colour {
-        match state {
-            0 => self.dead,
-            1 => self.alive,
-            _ => mix(self.dying[0], self.dying[1], f32::from(state - 2) / f32::from(states.max(4) - 3)),
+    pub fn state(&self, state: u8, rule: &Rule) -> Colour {
+        match (state, rule.looks()) {
+            (_, Some(looks)) => looks.colours[usize::from(state)],
+            (0, _) => self.dead,
+            (1, _) => self.alive,
+            _ => mix(self.dying[0], self.dying[1], f32::from(state - 2) / f32::from(rule.states().max(4) - 3)),
         }
     }
 

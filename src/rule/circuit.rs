@@ -11,8 +11,8 @@ pub type Signal = usize;
 pub enum Input {
     /// Whether the cell at this position of the 3×3 square, counted row by row from NW, is in state 1.
     Alive(usize),
-    /// One bit of the centre's state.
-    Plane(usize),
+    /// One bit of the state of the cell at a position: the position, and the plane.
+    Bit(usize, usize),
     /// The two flags of `Grid::edge_flags`.
     ColumnFlag,
     RowFlag,
@@ -90,6 +90,11 @@ impl Circuit {
     /// The number of two-input gates.
     pub fn size(&self) -> usize {
         self.gates.iter().filter(|gate| matches!(gate, Gate::Binary(..))).count()
+    }
+
+    /// Whether it needs more of the neighbours than which are in state 1.
+    pub fn reads_states(&self) -> bool {
+        self.gates.iter().any(|gate| matches!(gate, Gate::Input(Input::Bit(position, _)) if *position != 4))
     }
 
     /// About how many instructions the circuit takes. A compiler for [`Gates::Fused`] merges a gate into the one that
@@ -175,6 +180,29 @@ impl Builder {
         let (differ, both, either) = (self.xor(a, b), self.and(a, b), self.or(a, b));
         let carry = self.and(either, c);
         Sum { ones: self.xor(differ, c), twos: self.or(both, carry) }
+    }
+
+    /// `a` where `condition` is set, and `b` elsewhere.
+    pub fn choose(&mut self, condition: Signal, a: Signal, b: Signal) -> Signal {
+        if a == b {
+            return a;
+        }
+        let (set, clear) = (self.and(a, condition), if a == ONE { b } else { self.and_not(b, condition) });
+        self.or(set, clear)
+    }
+
+    /// Whether the cell at a position is in one of the states that `wanted` picks, of the first so many.
+    pub fn is_among(&mut self, position: usize, states: u16, wanted: impl Fn(u8) -> bool) -> Signal {
+        let mut signals: Vec<Signal> = (0..states).map(|state| Signal::from(wanted(state as u8))).collect();
+        if signals.iter().enumerate().all(|(state, &signal)| (signal == ONE) == (state == 1)) {
+            return self.input(Input::Alive(position));
+        }
+        for plane in 0..=(states - 1).ilog2() as usize {
+            let bit = self.input(Input::Bit(position, plane));
+            // A state that does not exist can go either way.
+            signals = signals.chunks(2).map(|pair| self.choose(bit, pair[pair.len() - 1], pair[0])).collect();
+        }
+        signals[0]
     }
 
     /// `(b, a)` where `swap` is set, and `(a, b)` elsewhere.

@@ -1,14 +1,225 @@
-//! Rules: what they say, how they are spelled, and the logic circuits that the fast engines run.
+//! Rules: what they say, how they are spelled and found, and the forms in which the fast engines run them.
 
 pub mod circuit;
 mod compile;
+mod diagram;
 pub mod life;
+mod looks;
 mod map;
+mod marks;
 mod orientation;
+pub mod range;
+mod spec;
 mod synthesis;
+pub mod table;
 mod truth;
 
 pub use compile::Circuits;
-pub use map::{CENTRE, NAMED_RULES, Neighbourhood, Rule, RuleSpec};
+pub use diagram::Diagram;
+pub use looks::{Colour, ICON_SIDE, Looks};
+pub use map::{CENTRE, MapRule, NAMED_RULES, Neighbourhood};
+pub use marks::{Marks, WALL};
 pub use orientation::Orientation;
+pub use range::RangeRule;
+pub use spec::{RuleName, RuleSpec, Rules};
+pub use table::{Finder, TableRule};
 pub use truth::TruthTable;
+
+use crate::error::{Error, Remedy, Result};
+use crate::geom::Grid;
+use num_bigint::BigUint;
+use std::fmt;
+use std::sync::Arc;
+
+/// The states of a 3×3 square of cells, row by row from NW.
+pub type Square = [u8; 9];
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Rule {
+    Map(MapRule),
+    /// A two-state rule whose cells carry marks. Odd states are alive.
+    Marked(MapRule, Marks),
+    Table(Arc<TableRule>),
+    Range(Arc<RangeRule>),
+}
+
+impl Rule {
+    pub fn life() -> Rule {
+        Rule::Map(MapRule::life())
+    }
+
+    pub fn is_life(&self) -> bool {
+        matches!(self, Rule::Map(map) if map.is_life())
+    }
+
+    pub fn states(&self) -> u16 {
+        match self {
+            Rule::Map(map) => map.states(),
+            Rule::Marked(_, marks) => marks.states(),
+            Rule::Table(table) => table.states(),
+            Rule::Range(range) => range.states(),
+        }
+    }
+
+    /// How many bit planes hold a state.
+    pub fn planes(&self) -> usize {
+        (self.states() - 1).ilog2() as usize + 1
+    }
+
+    /// How many of the lowest planes tell whether a cell counts in the population. Marks alone do not.
+    pub fn live_planes(&self) -> usize {
+        if self.is_marked() { 1 } else { self.planes() }
+    }
+
+    pub fn is_marked(&self) -> bool {
+        matches!(self, Rule::Marked(..))
+    }
+
+    pub fn unmarked(&self) -> Rule {
+        match self {
+            Rule::Marked(map, _) => Rule::Map(*map),
+            other => other.clone(),
+        }
+    }
+
+    /// This rule with marks, if it is one that can have them.
+    pub fn with_marks(&self, marks: Marks) -> Option<Rule> {
+        match self {
+            Rule::Map(map) | Rule::Marked(map, _) if map.states() == 2 && !map.alternates() => {
+                Some(Rule::Marked(*map, marks))
+            }
+            _ => None,
+        }
+    }
+
+    /// What a state of another rule becomes under this one, if anything. A mark that this rule lacks is dropped.
+    pub fn adopted(&self, state: u8, marks: Option<Marks>) -> Option<u8> {
+        let has = |states: u16| u16::from(state) < states;
+        let drops = marks.is_some_and(|marks| has(marks.states())) && (self.is_marked() || self.states() == 2);
+        if has(self.states()) { Some(state) } else { drops.then_some(state % 2) }
+    }
+
+    pub fn marks(&self) -> Option<Marks> {
+        if let Rule::Marked(_, marks) = self { Some(*marks) } else { None }
+    }
+
+    /// How many columns or rows away a cell can be seen from.
+    pub fn range(&self) -> i64 {
+        if let Rule::Range(range) = self { range.reach().0 } else { 1 }
+    }
+
+    /// Whether the square grid stands for a hexagonal one.
+    pub fn is_hexagonal(&self) -> bool {
+        match self {
+            Rule::Map(map) | Rule::Marked(map, _) => map.neighbourhood() == Neighbourhood::Hexagonal,
+            Rule::Table(table) => table.is_hexagonal(),
+            Rule::Range(range) => range.is_hexagonal(),
+        }
+    }
+
+    /// The colours, names and icons of the states, if the rule has its own.
+    pub fn looks(&self) -> Option<&Looks> {
+        match self {
+            Rule::Marked(_, marks) => Some(marks.looks()),
+            Rule::Table(table) => Some(&table.looks),
+            Rule::Map(_) | Rule::Range(_) => None,
+        }
+    }
+
+    /// Whether even and odd generations step differently: a B0 rule whose background would flash.
+    pub fn alternates(&self) -> bool {
+        match self {
+            Rule::Map(map) => map.alternates(),
+            Rule::Range(range) => range.inversion(false) != range.inversion(true),
+            Rule::Marked(..) | Rule::Table(_) => false,
+        }
+    }
+
+    /// Whether a generation is odd, and the rule cares.
+    pub fn odd_phase(&self, generation: &BigUint) -> bool {
+        self.alternates() && generation.bit(0)
+    }
+
+    /// Whether generations that are so far apart step alike.
+    pub fn keeps_phase(&self, generations: u64) -> bool {
+        !self.alternates() || generations.is_multiple_of(2)
+    }
+
+    /// Whether a pattern behaves the same once it is moved so far. On triangles that needs an even move.
+    pub fn keeps_lattice(&self, (dx, dy): (i64, i64)) -> bool {
+        !matches!(self, Rule::Range(range) if range.is_triangular()) || (dx + dy) % 2 == 0
+    }
+
+    /// Whether cells appear in empty space, and cannot be stored inverted to hide that. No tile is then ever left out.
+    pub fn fills_space(&self) -> bool {
+        match self {
+            Rule::Table(table) => table.diagram.next(&[0; 9]) != 0,
+            Rule::Range(range) => range.fills_space(),
+            Rule::Map(_) | Rule::Marked(..) => false,
+        }
+    }
+
+    /// Whether the rule is known to look the same after a change of orientation.
+    pub fn has_symmetry(&self, orientation: Orientation) -> bool {
+        match self {
+            Rule::Map(map) => map.has_symmetry(orientation),
+            // Marks see all the neighbours, even those that a MAP ignores.
+            Rule::Marked(map, _) => {
+                let mask = map.neighbourhood().mask();
+                map.has_symmetry(orientation) && orientation.neighbourhood(mask) == mask
+            }
+            Rule::Table(_) | Rule::Range(_) => false,
+        }
+    }
+
+    /// About how many two-input gates take as long as a step of one word of cells.
+    pub fn effort(&self, grid: &Grid) -> usize {
+        match self {
+            Rule::Range(range) => 300 + 30 * range.sums.taps.iter().map(|taps| taps.corners.len()).sum::<usize>(),
+            _ => Circuits::of(self, grid).effort(),
+        }
+    }
+
+    /// The grid that the rule runs on when it is asked to run on this one.
+    pub fn fitted(&self, grid: Grid) -> Result<Grid> {
+        let grid = if let Rule::Range(range) = self { range.fitted(grid)? } else { grid };
+        if self.fills_space() && !grid.is_finite() {
+            let why = format!("{self} gives birth in empty space, so it cannot run on an infinite grid");
+            return Err(Error::input(why).or([Remedy::FiniteGrid]));
+        }
+        Ok(grid)
+    }
+
+    /// The name that [`RuleSpec::parse_stored`] reads.
+    pub fn stored_name(&self) -> String {
+        if let Rule::Map(map) = self { map.stored_name() } else { self.to_string() }
+    }
+
+    /// A name that reads the same whether it is stored or typed.
+    pub fn portable_name(&self) -> String {
+        if let Rule::Map(map) = self { map.portable_name() } else { self.to_string() }
+    }
+
+    /// The text of a table's rule file.
+    pub fn file(&self) -> Option<&str> {
+        if let Rule::Table(table) = self { Some(table.file()) } else { None }
+    }
+
+    /// [`Self::file`], if a pattern must carry it because its name would not find it elsewhere.
+    pub fn carried_file(&self) -> Option<&str> {
+        self.file().filter(|file| Finder::standard_file(&self.to_string()).as_deref() != Some(file))
+    }
+}
+
+/// The canonical spelling, which Golly reads too.
+impl fmt::Display for Rule {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Rule::Map(map) => map.fmt(out),
+            Rule::Marked(map, marks) if map.is_life() => write!(out, "Life{}", marks.suffix()),
+            Rule::Marked(map, marks) => write!(out, "{map}{}", marks.suffix()),
+            Rule::Table(table) => out.write_str(table.name()),
+            Rule::Range(range) => out.write_str(range.name()),
+        }
+    }
+}

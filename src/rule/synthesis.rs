@@ -6,7 +6,7 @@
 
 use super::circuit::{Builder, Circuit, Gate, Gates, Input, Operation, Signal};
 use super::life::{self, Logic, Sum};
-use super::{Rule, TruthTable};
+use super::{MapRule, TruthTable};
 use rustc_hash::FxHashMap;
 
 const TRIES: usize = 150;
@@ -138,7 +138,7 @@ pub fn synthesise(table: TruthTable, mask: usize, gates: Gates) -> Circuit {
     let seen = |position: usize| if mask & (256 >> position) == 0 { super::circuit::ZERO } else { cells[position] };
     // Rows are added first, so that a kernel which steps several rows can use each row's sum three times.
     let lines = [0, 3, 6].map(|row| [seen(row), if row == 3 { cells[4] } else { seen(row + 1) }, seen(row + 2)]);
-    let is_life = table == Rule::life().table;
+    let is_life = table == MapRule::life().table;
     let sums = match gates {
         Gates::Fused => lines.map(|[west, middle, east]| g.fused_sum(west, east, middle)),
         Gates::Plain => {

@@ -47,6 +47,8 @@ pub enum Command {
     Soup(Box<Request>),
     /// Keeps the cells, as far as they fit.
     SetWorld(Rule, Grid),
+    /// Gives the rule the marks of History, or takes its marks away.
+    ToggleHistory,
     SetEngine(EngineKind),
     SetHistoryLimit(usize),
     /// Saves to the world's own file, unless the user must be asked first.

@@ -93,8 +93,10 @@ impl Session {
         if cells.occupied_squares(5) > LARGEST_COPY {
             return Err(Error::limit("the selection is too large for the clipboard; save the world to a file instead"));
         }
-        let clip =
-            Document { cells: cells.moved_to(&Point::default()), ..Document::new(self.setup().rule, Grid::PLANE) };
+        let clip = Document {
+            cells: cells.moved_to(&Point::default()),
+            ..Document::new(self.setup().rule.clone(), Grid::PLANE)
+        };
         // The first line is a position, which means nothing to whatever pastes this.
         let text = Format::Rle.text(&clip)?;
         (self.tell)(Event::Copied(text.split_once('\n').map_or(&*text, |(_, rest)| rest).into()));
@@ -123,7 +125,7 @@ impl Session {
                         "the selection is too large to fill; make a new soup from the World panel instead",
                     ));
                 }
-                let cells = soup.pattern(span, &self.runner.options.budget.share(0.3))?;
+                let cells = soup.under(&self.setup().rule).pattern(span, &self.runner.options.budget.share(0.3))?;
                 self.rewrite(&area, |_| cells.moved(&area.corner()))
             }
             Edit::Orient(area, orientation) => {

@@ -6,8 +6,9 @@ use super::sheet::{Bookmark, Link, Sheet, Tie};
 use super::{Event, Session};
 use crate::engine::{EngineKind, Options, Runner};
 use crate::error::Result;
-use crate::format::{self, Document};
+use crate::format::{self, Document, Format};
 use crate::job::{self, paths};
+use crate::rule::Rules;
 use crate::source::{Opened, Request};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -46,8 +47,9 @@ impl Session {
     }
 
     pub(super) fn open(&mut self, path: PathBuf) -> Result<()> {
-        let request = Request { budget: self.runner.options.budget.clone(), ..Request::default() };
-        let opened = request.place(format::read_file(&path, None, &request.budget)?)?;
+        let rules = Rules { chosen: None, finder: self.finder.clone() };
+        let request = Request { rules, budget: self.runner.options.budget.clone(), ..Request::default() };
+        let opened = request.place(format::read_file(&path, &request.rules, &request.budget)?)?;
         let tie = if opened.warnings.is_empty() { Tie::Opened } else { Tie::Altered };
         self.show(opened, Some((path, tie)))
     }
@@ -71,7 +73,11 @@ impl Session {
         }
         self.link(&path, Tie::Saved);
         self.sheet_mut().saved = Bookmark::at(self.history.latest());
+        let drops_marks = self.setup().rule.is_marked() && Format::of(&path)?.0.has_two_states();
         (self.tell)(Event::Saved(path));
+        if drops_marks {
+            (self.tell)(Event::Notice("that format has only the live cells; .rle and .mc keep the marks".into()));
+        }
         if self.is_unsaved() {
             (self.tell)(Event::Notice("the edits of later generations are not in that file".into()));
         }

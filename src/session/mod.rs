@@ -21,6 +21,8 @@ pub use speed::Speed;
 use crate::engine::{EngineKind, Options, Runner, Setup, Start};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::Document;
+use crate::geom::Grid;
+use crate::rule::{Finder, Marks, Rule, Rules};
 use crate::source::{self, Opened, Request};
 use history::{History, Mark, Moment, Move};
 use num_bigint::BigUint;
@@ -62,6 +64,8 @@ pub struct Session {
     keeping_failed: bool,
     jobs: jobs::Jobs,
     pub tuner: tuner::Tuner,
+    /// Where the rules of opened files are looked for.
+    pub finder: Finder,
     /// Counts changes to the cells.
     pub version: u64,
 }
@@ -93,6 +97,7 @@ impl Session {
             keeping_failed: false,
             jobs,
             tuner: tuner::Tuner::default(),
+            finder: Finder::default(),
             version: 0,
         };
         session.limit_history(history_bytes);
@@ -169,11 +174,11 @@ impl Session {
             Command::OpenBuiltIn(name) => {
                 let entry = crate::catalogue::find(name)
                     .ok_or_else(|| Error::input(format!("{name} is no built-in pattern")))?;
-                self.show(Request::default().place(entry.read(None)?)?, None)?;
+                self.show(Request::default().place(entry.read(&Rules::default())?)?, None)?;
             }
             Command::Restore(file) => return self.restore(file),
             Command::New => {
-                let blank = Document::new(self.setup().rule, self.setup().grid);
+                let blank = Document::new(self.setup().rule.clone(), self.setup().grid);
                 self.show(Opened { start: blank.into(), seed: None, warnings: Vec::new() }, None)?;
             }
             Command::Soup(request) => {
@@ -183,19 +188,16 @@ impl Session {
                 self.restart(opened.start, true)?;
                 (self.tell)(Event::Seeded(seed));
             }
-            Command::SetWorld(rule, grid) => {
-                let before = self.runner.document()?;
-                let mut after =
-                    Document { rule, grid, cells: before.cells.within_states(rule.states()), ..before.clone() };
-                after.trim_to_grid();
-                let dropped = before.cells.population() - after.cells.population();
-                // A world that has no file and no edits has nothing to save after this either.
-                self.restart(after.into(), self.sheet().link.is_none() && !self.is_unsaved())?;
-                if dropped.bits() > 0 {
-                    (self.tell)(Event::Notice(format!(
-                        "{dropped} cells did not fit the new rule or grid; undo brings them back"
-                    )));
-                }
+            Command::SetWorld(rule, grid) => return self.set_world(rule, grid),
+            Command::ToggleHistory => {
+                let Setup { rule, grid, .. } = self.setup();
+                let other = if rule.is_marked() { Some(rule.unmarked()) } else { rule.with_marks(Marks::History) };
+                let why = || {
+                    Error::input(format!(
+                        "{rule} cannot keep a history: that takes a two-state 3×3 rule whose background does not flash"
+                    ))
+                };
+                return self.set_world(other.ok_or_else(why)?, *grid);
             }
             Command::SetEngine(kind) => return self.set_engine(kind),
             Command::SetHistoryLimit(bytes) => self.limit_history(bytes),
@@ -205,6 +207,25 @@ impl Session {
             Command::Export(picture) => {
                 self.jobs.export(self.runner.document()?, picture, &self.runner.options, self.tell.clone())
             }
+        }
+        Ok(())
+    }
+
+    fn set_world(&mut self, rule: Rule, grid: Grid) -> Result<()> {
+        let before = self.runner.document()?;
+        let mut after = Document { grid: rule.fitted(grid)?, ..before.under(rule) };
+        after.trim_to_grid();
+        let (had, has) = (before.live().population(), after.live().population());
+        let loses_marks = before.rule.is_marked() && !after.rule.is_marked() && after.cells != before.cells;
+        // A world that has no file and no edits has nothing to save after this either.
+        self.restart(after.into(), self.sheet().link.is_none() && !self.is_unsaved())?;
+        if had > has {
+            (self.tell)(Event::Notice(format!(
+                "{} cells did not fit the new rule or grid; undo brings them back",
+                had - has
+            )));
+        } else if loses_marks {
+            (self.tell)(Event::Notice("the marks were dropped; undo brings them back".into()));
         }
         Ok(())
     }

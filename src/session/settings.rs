@@ -19,6 +19,7 @@ pub struct Settings {
     pub theme: Theme,
     pub colouring: Colouring,
     pub grid_lines: bool,
+    pub icons: bool,
     pub minimap: bool,
     pub graph: bool,
     /// For soups and random fills.
@@ -36,6 +37,7 @@ impl Default for Settings {
             theme: Theme::default(),
             colouring: Colouring::default(),
             grid_lines: true,
+            icons: true,
             minimap: true,
             graph: false,
             density: 0.5,

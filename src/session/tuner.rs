@@ -49,7 +49,7 @@ impl Tuner {
             let found = self.trial.take_if(|trial| trial.is_finished()).and_then(|trial| trial.join().ok().flatten());
             return on_gpu && found.is_some_and(|tuning| tuning.shape.to_string() != engine.kernel());
         }
-        let Setup { rule, grid, skip, .. } = *engine.setup();
+        let Setup { ref rule, grid, skip, .. } = *engine.setup();
         let fills = Workload { tiles: engine.tiles() as f64, chaotic: false, flat: true }.fills(&grid);
         // The trial's own worlds would count against a ceiling that the user has set.
         if !on_gpu || !fills || options.shape.is_some() || options.budget.memory.is_some() {
@@ -60,7 +60,7 @@ impl Tuner {
             return false;
         }
         self.busy = Duration::ZERO;
-        let task = Task::full(rule, grid, skip);
+        let task = Task::full(rule.clone(), grid, skip);
         if let Some(gpu) = options.gpu().ok().filter(|gpu| tune::remembered(gpu, &task).is_none()) {
             let (gpu, turn, budget) =
                 (gpu.clone(), self.turn.clone(), Budget::new(None, self.stop.clone()).at_most(self.length));

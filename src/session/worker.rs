@@ -144,7 +144,11 @@ struct Publisher {
 }
 
 fn survey(session: &mut Session, minimap: Option<Theme>) -> Result<Survey> {
-    let (stats, grid) = (session.runner.engine.stats()?, session.setup().grid);
+    let (mut stats, grid) = (session.runner.engine.stats()?, session.setup().grid);
+    // Fitting and selecting take in marks too.
+    if session.setup().rule.is_marked() {
+        stats.bounds = session.runner.engine.extent()?;
+    }
     let area = export::whole_area(&grid, stats.bounds.clone());
     let scale = Some(Scale::fitting(&area, MINIMAP_SIDE))
         .filter(|scale| matches!(scale, Scale::Density(_)))

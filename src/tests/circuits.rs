@@ -11,7 +11,7 @@ fn evaluate(circuit: &Circuit, alive: usize, state: u16) -> u16 {
         signals.push(match *gate {
             Gate::Constant(value) => value,
             Gate::Input(Input::Alive(position)) => alive & (256 >> position) != 0,
-            Gate::Input(Input::Plane(plane)) => state >> plane & 1 == 1,
+            Gate::Input(Input::Bit(4, plane)) => state >> plane & 1 == 1,
             Gate::Input(_) => false,
             Gate::Binary(operation, a, b) => operation.apply(signals[a], signals[b]),
         });
@@ -28,6 +28,7 @@ fn assert_circuit_is_the_rule(name: &str) -> usize {
 fn cost_of_right_circuit(name: &str, gates: Gates) -> usize {
     let rule = blank(name).rule;
     let circuit = &Circuits::for_gates(&rule, &Grid::PLANE, gates).inner[0];
+    let Rule::Map(rule) = rule else { panic!("{name} is no map") };
     for (state, around) in
         (0..rule.states()).flat_map(|state| (0..512).filter(|index| index & 16 == 0).map(move |around| (state, around)))
     {

@@ -287,8 +287,8 @@ fn verify_names_the_one_wrong_cell_and_its_generation() {
         fn read_within(&mut self, area: Option<&Rect>, budget: &Budget) -> Result<Pattern> {
             self.0.read_within(area, budget)
         }
-        fn stats(&mut self) -> Result<Stats> {
-            self.0.stats()
+        fn measure(&mut self, planes: usize) -> Result<Stats> {
+            self.0.measure(planes)
         }
         fn rasterise(&mut self, view: &View) -> Result<Raster> {
             self.0.rasterise(view)

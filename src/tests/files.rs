@@ -44,7 +44,7 @@ proptest! {
         for extension in ["rle", "mc", "cells", "lif"] {
             let path = folder.path().join(format!("p.{extension}{}", if gzipped { ".gz" } else { "" }));
             match format::save(&document, &path, &Budget::default()) {
-                Ok(()) => prop_assert_eq!(&format::read_file(&path, None, &Budget::default()).unwrap().into_document(), &document, "{}", extension),
+                Ok(()) => prop_assert_eq!(&format::read_file(&path, &Rules::default(), &Budget::default()).unwrap().into_document(), &document, "{}", extension),
                 Err(error) => prop_assert!(document.rule.states() > 2 && error.to_string().contains("two states") && !path.exists()),
             }
         }
@@ -92,7 +92,7 @@ fn files_as_people_save_them_read_like_clean_ones() {
         ];
         for bytes in variants {
             let shown = String::from_utf8_lossy(&bytes).into_owned();
-            let read = format::read(&bytes[..], "test", None, &Budget::default())
+            let read = format::read(&bytes[..], "test", &Rules::default(), &Budget::default())
                 .unwrap_or_else(|error| panic!("{shown:?}: {error}"))
                 .into_document();
             assert!(read.cells.moved_to(&Point::default()) == built_in("glider").cells, "{shown:?}");
@@ -115,12 +115,11 @@ fn untidy_rle_reads_as_meant() {
         "x = 9, y = 9\n#C pasted twice\nx = 3, y = 3\nbo$2bo$3o!",
         "!Name: blanks\n O\n  O\nOOO",
         "!Name: counts\n.O\n2.O\n3O",
-        "x = 4, y = 3, rule = LifeHistory\n.AB$2BCD$AEA!",
     ] {
         assert!(parse(text).cells == built_in("glider").cells, "{text}");
     }
     assert_eq!(
-        format::read(&b"#O Ren\xe9\no!"[..], "test", None, &Budget::default())
+        format::read(&b"#O Ren\xe9\no!"[..], "test", &Rules::default(), &Budget::default())
             .unwrap()
             .into_document()
             .info
@@ -132,7 +131,9 @@ fn untidy_rle_reads_as_meant() {
 
 #[test]
 fn a_file_that_is_only_partly_read_gets_a_warning() {
-    let warnings = |text: &str| format::read(text.as_bytes(), "f", None, &Budget::default()).unwrap().warnings.concat();
+    let warnings = |text: &str| {
+        format::read(text.as_bytes(), "f", &Rules::default(), &Budget::default()).unwrap().warnings.concat()
+    };
     assert!(warnings("x = 3, y = 3\nbo$2b").starts_with("f: it seems to be cut short"));
     assert!(warnings("xs4_33\nxq4_153\n").contains("more than one pattern"));
     assert!(warnings("x = 1, y = 1\no!\nx = 2, y = 1\n2o!").contains("more than one pattern"));
@@ -140,16 +141,9 @@ fn a_file_that_is_only_partly_read_gets_a_warning() {
 }
 
 #[test]
-fn the_users_history_rule_reads_marks_in_a_file_with_no_rule() {
-    let rule = RuleSpec::parse("LifeHistory").ok();
-    let read = format::read(&b".AB$2BCD$AEA!"[..], "f", rule, &Budget::default()).unwrap().into_document();
-    assert!(read.cells == built_in("glider").cells);
-}
-
-#[test]
 fn an_overlong_header_is_called_that() {
     let text = format!("x = 3, y = 3, rule = {}\n3o!", "B".repeat(70_000));
-    let error = format::read(text.as_bytes(), "f", None, &Budget::default()).err().unwrap();
+    let error = format::read(text.as_bytes(), "f", &Rules::default(), &Budget::default()).err().unwrap();
     assert!(error.to_string().starts_with("f:1: the header is longer than the limit"), "{error}");
 }
 
@@ -173,7 +167,7 @@ fn reading_writing_and_seeding_stop_with_their_budget() {
     stopped.stop.ask();
     for budget in [stopped, Budget::default().at_most(std::time::Duration::ZERO)] {
         let errors = [
-            format::read(&b"3o!"[..], "f", None, &budget).err(),
+            format::read(&b"3o!"[..], "f", &Rules::default(), &budget).err(),
             Format::Rle.write(&world, &mut Vec::new(), &budget).err(),
             half_soup(1).pattern(Rect::centred(4096, 4096).span_from(&Point::default()), &budget).err(),
         ];
@@ -185,8 +179,8 @@ fn reading_writing_and_seeding_stop_with_their_budget() {
 fn bad_files_are_refused_with_the_file_line_and_cause() {
     for (text, message) in [
         ("#N gun\n\nx = 2, y = 1\nAB!", "f:4: state 2 does not exist in B3/S23; name the pattern's rule"),
-        ("x = 2, y = 1, rule = Codd\nAB!", "f:1: rule 'Codd'"),
-        ("x = 1, y = 1, rule = LifeHistory\nF!", "f:2: state 6"),
+        ("x = 2, y = 1, rule = Nowhere\nAB!", "f:1: rule 'Nowhere'"),
+        ("x = 1, y = 1, rule = LifeHistory\nG!", "f:2: state 7"),
         ("x = 3, y = 3\r\nbo$\r\n2b?o!", "f:3: the character '?'"),
         ("x = 3, y = 3, rule = /2/3\na.b!", "f:2: the character 'a'"),
         ("x = 3 and so on\no!", "f:1: the header"),
@@ -198,12 +192,14 @@ fn bad_files_are_refused_with_the_file_line_and_cause() {
         ("[M2]\n.*$\n4 0 0 0 7", "f:3: node 7 is used before it is defined"),
         ("[M2]\n.*$\n6 0 0 0 1", "f:3: node 1 is not of level 5"),
         ("[M2]\n5000 0 0 0 0", "f:2: a node of level 5000 is past the limit"),
-        ("#MCell\n#GAME Rules table", "f:2: MCell's game 'Rules table' is not supported"),
+        ("#MCell\n#GAME Rules table\n#RULE 1,0,1", "f:3: MCell's game 'Rules table' is not supported"),
         ("xs5_33", "f:1: the apgcode 'xs5_33' has 4 cells"),
         ("Dear all,\nthe meeting is at 10.", "f:2: found no pattern"),
         ("", "f:1: found no pattern"),
     ] {
-        let error = format::read(text.as_bytes(), "f", None, &Budget::default()).err().map(|error| error.to_string());
+        let error = format::read(text.as_bytes(), "f", &Rules::default(), &Budget::default())
+            .err()
+            .map(|error| error.to_string());
         assert!(error.as_ref().is_some_and(|error| error.starts_with(message)), "{text:?}: {error:?}");
     }
 }
@@ -215,7 +211,8 @@ fn endless_input_is_refused_after_a_bounded_read() {
     {
         let mut input = opening.as_bytes().chain(std::io::repeat(filler).take(64 << 20));
         assert!(
-            format::read(&mut input, "f", None, &Budget::default()).is_err() && input.get_ref().1.limit() > 0,
+            format::read(&mut input, "f", &Rules::default(), &Budget::default()).is_err()
+                && input.get_ref().1.limit() > 0,
             "{opening:?}"
         );
     }
@@ -225,13 +222,15 @@ fn endless_input_is_refused_after_a_bounded_read() {
 fn a_gzip_bomb_is_refused_but_our_own_most_regular_file_is_not() {
     let mut bomb = flate2::write::GzEncoder::new(Vec::new(), Default::default());
     std::io::copy(&mut b"x = 1, y = 1\n".chain(std::io::repeat(b' ').take(80 << 20)), &mut bomb).unwrap();
-    let error = format::read(&bomb.finish().unwrap()[..], "f", None, &Budget::default()).err().unwrap();
+    let error = format::read(&bomb.finish().unwrap()[..], "f", &Rules::default(), &Budget::default()).err().unwrap();
     assert!(error.to_string().contains("expands past the limit"), "{error}");
 
     let (solid, folder) = (parse(&"10000o$".repeat(8000)), tempfile::tempdir().unwrap());
     let path = folder.path().join("solid.cells.gz");
     format::save(&solid, &path, &Budget::default()).unwrap();
-    assert!(format::read_file(&path, None, &Budget::default()).unwrap().into_document().cells == solid.cells);
+    assert!(
+        format::read_file(&path, &Rules::default(), &Budget::default()).unwrap().into_document().cells == solid.cells
+    );
 }
 
 #[test]
@@ -249,7 +248,10 @@ fn a_file_cut_short_or_changed_anywhere_is_refused() {
             assert!(checkpoint::read(&changed, &Budget::default()).is_err(), "byte {at}");
         }
     }
-    assert!((2..packed.len()).all(|length| format::read(&packed[..length], "f", None, &Budget::default()).is_err()));
+    assert!(
+        (2..packed.len())
+            .all(|length| format::read(&packed[..length], "f", &Rules::default(), &Budget::default()).is_err())
+    );
 }
 
 #[test]

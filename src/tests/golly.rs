@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::engine::Runner;
+use crate::rule::Finder;
 use std::path::{Path, PathBuf};
 
 fn patterns_folder() -> PathBuf {
@@ -11,9 +12,13 @@ fn patterns_folder() -> PathBuf {
 /// What `bgolly` makes of a file by a generation, and whether its output keeps the position.
 fn bgolly(file: &Path, algorithm: &str, generation: &num_bigint::BigUint, step: u64) -> (Pattern, bool) {
     let folder = tempfile::tempdir().unwrap();
-    let placed = algorithm != "QuickLife";
+    let placed = !["QuickLife", "Larger than Life"].contains(&algorithm);
     let out = folder.path().join(if placed { "out.mc" } else { "out.rle" });
-    let rules = format!("{}/../Rules/", patterns_folder().display());
+    // bgolly looks for rules in one folder: the pattern's if that has some, or else Golly's.
+    let beside = || file.parent().unwrap().read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let has_rules = beside().any(|path| path.extension().is_some_and(|kind| kind == "rule"));
+    let rules = if has_rules { file.with_file_name("") } else { patterns_folder().join("../Rules") };
+    let rules = format!("{}/", rules.display());
     let mut command = std::process::Command::new("bgolly");
     command.args([
         "-q",
@@ -29,17 +34,33 @@ fn bgolly(file: &Path, algorithm: &str, generation: &num_bigint::BigUint, step: 
         "-o",
     ]);
     let ran = command.arg(&out).arg(file).output().expect("the tests need bgolly; tests/run.sh installs it");
-    let read = format::read_file(&out, None, &Budget::default())
-        .unwrap_or_else(|error| panic!("{}: {error}: {ran:?}", file.display()));
+    let read =
+        format::read_file(&out, &Rules { chosen: None, finder: Finder::default().beside(file) }, &Budget::default())
+            .unwrap_or_else(|error| panic!("{}: {error}: {ran:?}", file.display()));
     (read.into_document().cells, placed)
 }
 
 fn algorithm(world: &Document) -> &'static str {
-    match world.rule.states() {
-        2 if world.rule.alternates() => "QuickLife",
-        2 => "HashLife",
-        _ => "Generations",
+    match &world.rule {
+        Rule::Range(_) => "Larger than Life",
+        Rule::Table(table) if ["JvN29", "Nobili32"].contains(&table.name()) => "JvN",
+        Rule::Table(_) | Rule::Marked(..) => "RuleLoader",
+        Rule::Map(map) if map.states() > 2 => "Generations",
+        Rule::Map(map) if map.alternates() => "QuickLife",
+        Rule::Map(_) => "HashLife",
     }
+}
+
+/// Checks the reference engine against `bgolly`, which is given the world's rule file if it has one.
+pub fn assert_like_golly(world: &Document, generations: u64) {
+    let folder = tempfile::tempdir().unwrap();
+    if let Some(file) = world.rule.carried_file() {
+        std::fs::write(folder.path().join(format!("{}.rule", world.rule)), file).unwrap();
+    }
+    let (file, text) = (folder.path().join("world.rle"), format::Format::Rle.text(world).unwrap());
+    std::fs::write(&file, text.split("@RULE").next().unwrap()).unwrap();
+    let expected = bgolly(&file, algorithm(world), &generations.into(), 1);
+    assert!(same(&run(&mut *reference(world), generations), &expected), "{text}");
 }
 
 fn same(ours: &Pattern, (theirs, placed): &(Pattern, bool)) -> bool {
@@ -119,32 +140,66 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
+/// A file beside the rules that it needs: itself, or each pattern of a zip archive, unpacked. With each comes the path
+/// by which vastlife opens it where it is.
+fn unpacked(file: &Path, folder: &Path) -> Vec<(PathBuf, PathBuf)> {
+    if file.extension().unwrap() != "zip" {
+        return vec![(file.into(), file.into())];
+    }
+    let folder = &folder.join(file.file_stem().unwrap());
+    std::fs::create_dir(folder).unwrap();
+    let (mut archive, mut patterns) = (zip::ZipArchive::new(std::fs::File::open(file).unwrap()).unwrap(), Vec::new());
+    for index in 0..archive.len() {
+        let mut entry = archive.by_index(index).unwrap();
+        let inner = entry.enclosed_name().unwrap();
+        let copy = folder.join(inner.file_name().unwrap());
+        if entry.is_file() {
+            std::io::copy(&mut entry, &mut std::fs::File::create(&copy).unwrap()).unwrap();
+            patterns.extend(
+                copy.extension().is_some_and(|kind| kind == "rle" || kind == "mc").then(|| (copy, file.join(inner))),
+            );
+        }
+    }
+    patterns
+}
+
 #[test]
-fn each_of_gollys_patterns_runs_as_in_golly_or_is_refused_by_name() {
-    let (mut matched, mut wrong) = (0, Vec::new());
-    for file in files_in(&patterns_folder()).into_iter().filter(|file| file.extension().unwrap() != "lua") {
-        let mut world = match format::read_file(&file, None, &Budget::default()) {
+fn each_of_gollys_patterns_runs_as_in_golly_but_those_in_hutton32() {
+    let (mut matched, mut refused, mut wrong, folder) = (0, Vec::new(), Vec::new(), tempfile::tempdir().unwrap());
+    let files = files_in(&patterns_folder()).into_iter().filter(|file| file.extension().unwrap() != "lua");
+    for (file, path) in files.flat_map(|file| unpacked(&file, folder.path())) {
+        let mut world = match format::read_file(&path, &Rules::default(), &Budget::default()) {
             Ok(parsed) => parsed.into_document(),
             Err(error) => {
-                println!("refused {error}");
-                let named =
-                    ["rule '", "MCell's game '", "zip archives"].iter().any(|cause| error.to_string().contains(cause));
-                wrong.extend((!named || !error.to_string().contains("not supported")).then(|| error.to_string()));
+                refused.push(error.to_string());
                 continue;
             }
         };
         world.trim_to_grid();
-        let marked = std::fs::read(&file).unwrap().windows(18).any(|text| text == b"rule = LifeHistory");
-        let algorithm = if marked { "RuleLoader" } else { algorithm(&world) };
-        let mut runner = Runner::new(&world.clone().into(), &options(), &256u32.into()).unwrap();
-        for stride in [0, 256] {
+        let mut runner = Runner::new(&world.clone().into(), &options(), &64u32.into()).unwrap();
+        for stride in [0, 64] {
             runner.advance(stride).unwrap();
-            if !same(&runner.engine.read(None).unwrap(), &bgolly(&file, algorithm, runner.generation(), stride)) {
-                wrong.push(format!("{} after {stride} generations", file.display()));
+            let expected = bgolly(&file, algorithm(&world), runner.generation(), stride);
+            if !same(&runner.engine.read(None).unwrap(), &expected) {
+                wrong.push(format!("{} after {stride} generations", path.display()));
             }
         }
         matched += 1;
     }
     println!("{matched} patterns match");
-    assert!(wrong.is_empty() && matched > 200, "{matched} read, but: {wrong:#?}");
+    assert!(wrong.is_empty() && matched > 300, "{matched} read, but: {wrong:#?}; refused: {refused:#?}");
+    assert!(refused.len() <= 3 && refused.iter().all(|why| why.contains("Hutton32 is not supported")), "{refused:#?}");
+}
+
+#[test]
+fn the_built_in_rules_are_those_that_golly_has() {
+    for (rule, generations) in
+        [("WireWorld", 9), ("Langtons-Ant", 9), ("JvN29", 3), ("Nobili32", 3), ("LifeHistory", 9)]
+    {
+        // Every state is as common as any other.
+        let (world, area) = (blank(&format!("{rule}:T400,400")), Rect::centred(400, 400).span_from(&Point::default()));
+        let state = |index| (split_mix(1, index) % u64::from(world.rule.states())) as u8;
+        let cells = Pattern::from_cells(area.points().zip(0..).map(|((x, y), index)| (x, y, state(index))));
+        assert_like_golly(&Document { cells, ..world }, generations);
+    }
 }

@@ -3,7 +3,7 @@
 use super::shapes::{DEFAULT_LIMITS, REAL, adapter};
 use super::*;
 use crate::device::shaders;
-use crate::engine::gpu::{Geometry, Target, naive::Naive, step_shader, tune};
+use crate::engine::gpu::{Geometry, Step, Target, naive::Naive, steps, tune};
 use crate::rule::circuit::Gates;
 use minijinja::context;
 
@@ -60,7 +60,7 @@ fn the_tuner_only_steps_to_shapes_that_are_tested() {
     let tested = [tunable_strips(), tunable_blocks()].concat();
     let code = |shape: &Shape| match shape.method {
         Method::Strip { unroll, .. } => (shape.texels, unroll, Some(shape.depth)),
-        Method::Block { rows, .. } => (shape.texels, rows, None),
+        Method::Block { rows, .. } | Method::Range { rows } => (shape.texels, rows, None),
     };
     for side in [10, 1000, 10_000, 300_000] {
         let world = blank(&format!("B3/S23:T{side},{side}"));
@@ -92,6 +92,8 @@ fn wide_and_tall_strips_skip_and_cross_edges_correctly() {
 fn assert_conforms(gpu: &Gpu) {
     let bounded = topologies(259, 70).map(|suffix| format!("B3/S23:{suffix}"));
     let others = ["B3/S23:T1,1", "B3/S23:T512,256", "B2/S", "B013/S2:T131,40", "345/2/4:C140,33", "B2/S34H:S67"];
+    let others =
+        others.into_iter().chain(["WireWorld:K70*,33", "JvN29:T131,40", "R5,C3,M1,S34..58,B34..45,NC:T140,50"]);
     for rule in bounded.iter().map(String::as_str).chain(others) {
         let world = soup(rule, 9);
         let mut engine = gpu_on(gpu, &world);
@@ -184,27 +186,34 @@ fn every_shader_variant_translates_to_spirv_msl_hlsl_and_glsl() {
         ..Geometry::new(&wgpu::Limits::default(), shape, planes, 1)
     };
     let step = |world: &Document, shape: &Shape, watch: bool| {
-        let (name, values) = step_shader(&world.rule, &world.grid, shape, false, watch);
-        let source = shaders::source(name, &geometry(shape, world.rule.planes(), 1).values(values));
-        translate(&format!("{shape} {}", world.rule_name()), &source);
+        let shape = &shape.suited_to(&world.rule, &world.grid);
+        for Step { name, values, .. } in steps(&world.rule, &world.grid, shape, false, watch) {
+            let source = shaders::source(name, &geometry(shape, world.rule.planes(), 1).values(values));
+            translate(&format!("{shape} {}", world.rule_name()), &source);
+        }
     };
     for (shape, watch) in
         [tunable_strips(), tunable_blocks()].iter().flatten().flat_map(|shape| [(shape, false), (shape, true)])
     {
         step(&blank("B3/S23"), shape, watch);
     }
-    for (rule, suffix) in
-        FAMILIES.into_iter().flat_map(|rule| ["T9,9", "P9,9", "C9,9", "S9"].map(|suffix| (rule, suffix)))
+    for (rule, suffix) in FAMILIES
+        .into_iter()
+        .chain(["WireWorld", "JvN29", "LifeHistory"])
+        .flat_map(|rule| ["T9,9", "P9,9", "C9,9", "S9"].map(|suffix| (rule, suffix)))
     {
         for shape in [small.at_depth(2), "128x32,k16,r2,fused".parse().unwrap()] {
             step(&blank(&format!("{rule}:{suffix}")), &shape, true);
         }
     }
-    for (name, _) in shaders::PROGRAMS.into_iter().filter(|(name, _)| !["strip", "block"].contains(name)) {
+    for (rule, watch) in super::ranges::SAMPLES.into_iter().zip([false, true].into_iter().cycle()) {
+        step(&blank(rule), &small, watch);
+    }
+    let is_step = |name: &str| ["strip", "block"].contains(&name) || name.starts_with("range_");
+    for (name, _) in shaders::PROGRAMS.into_iter().filter(|(name, _)| !is_step(name)) {
         for (scale, planes, banks) in [(0, 1, 1), (0, 8, 3), (1, 1, 1), (2, 2, 1), (3, 1, 2), (4, 1, 1)] {
             let (hexagons, watch) = (if planes == 1 { "false" } else { "true" }, scale % 2 == 0);
-            let values =
-                context! { scale, hexagons, watch, run => if watch { 1 } else { 32 }, birth => 8, survival => 12 };
+            let values = context! { scale, hexagons, watch, run => if watch { 1 } else { 32 }, birth => 8, survival => 12, icon_side => 31 };
             translate(name, &shaders::source(name, &geometry(&small, planes, banks).values(values)));
         }
     }

@@ -16,15 +16,19 @@ fn generation_population_and_bounds_are_exact_past_64_bits() {
 
 #[test]
 fn collecting_garbage_in_mid_step_changes_no_cell() {
-    for (world, generations, memory) in [
-        (built_in("rabbits"), 17_331, 1 << 20),
-        (Document { grid: Grid::PLANE, ..soup("B013/S2:T400,400", 1) }, 301, 1 << 18),
-        (soup("345/2/4", 1), 500, 2 << 20),
+    for (world, generations) in [
+        (built_in("rabbits"), 17_331u64),
+        (Document { grid: Grid::PLANE, ..soup("B013/S2:T400,400", 1) }, 301),
+        (soup("345/2/4", 1), 500),
+        (Document { cells: built_in("rabbits").cells, ..blank("LifeSuper") }, 2001),
     ] {
+        let mut unlimited = hashlife(&world);
+        run(&mut *unlimited, generations);
+        let memory = (0.7 * unlimited.bytes()) as u64;
         let mut engine = HashLifeEngine::new(Setup { budget: within(memory), ..setup(&world) }).unwrap();
         engine.write(&world.cells.bounds().unwrap(), &world.cells).unwrap();
         assert!(run(&mut engine, generations) == run(&mut *cpu(&world), generations), "{}", world.rule);
-        assert!(engine.collections > 0, "{} made no garbage", world.rule);
+        assert!(engine.collections() > 0, "{} made no garbage", world.rule);
     }
 }
 

@@ -11,12 +11,16 @@ mod golly;
 mod gpu;
 mod hashlife;
 mod layers;
+mod marks;
 mod patterns;
 mod pictures;
+mod ranges;
+mod rule_files;
 mod rules;
 mod session;
 mod shapes;
 mod sheets;
+mod tables;
 mod widgets;
 
 use crate::budget::Budget;
@@ -25,11 +29,11 @@ use crate::engine::cpu::CpuEngine;
 use crate::engine::gpu::{GpuEngine, Method, Shape, Task, Tuning};
 use crate::engine::hashlife::HashLifeEngine;
 use crate::engine::reference::ReferenceEngine;
-use crate::engine::{Engine, Options, Setup};
+use crate::engine::{Engine, EngineKind, Options, Setup};
 use crate::format::{self, Document};
 use crate::geom::{Grid, Point, Rect};
 use crate::pattern::Pattern;
-use crate::rule::RuleSpec;
+use crate::rule::{Rule, RuleSpec, Rules};
 use crate::soup::{Soup, split_mix};
 use fearless_simd::Level;
 use std::sync::LazyLock;
@@ -104,7 +108,10 @@ fn blank(rule: &str) -> Document {
 
 /// Random cells in every state of the rule: over the grid, or over 40 cells of an infinite side.
 fn soup(rule: &str, seed: u64) -> Document {
-    let document = blank(rule);
+    sown(blank(rule), seed)
+}
+
+fn sown(document: Document, seed: u64) -> Document {
     let side = |side| if side == 0 { 40 } else { side as u64 };
     let area = Rect::centred(side(document.grid.width()), side(document.grid.height())).span_from(&Point::default());
     let states = u64::from(document.rule.states());
@@ -116,11 +123,11 @@ fn soup(rule: &str, seed: u64) -> Document {
 }
 
 fn parse(text: &str) -> Document {
-    format::read(text.as_bytes(), "test", None, &Budget::default()).unwrap().into_document()
+    format::read(text.as_bytes(), "test", &Rules::default(), &Budget::default()).unwrap().into_document()
 }
 
 fn built_in(name: &str) -> Document {
-    crate::catalogue::find(name).unwrap().read(None).unwrap().into_document()
+    crate::catalogue::find(name).unwrap().read(&Rules::default()).unwrap().into_document()
 }
 
 fn cells(pattern: &Pattern) -> Vec<(i64, i64, u8)> {
@@ -170,7 +177,7 @@ fn hashlife(document: &Document) -> Box<dyn Engine> {
 }
 
 fn gpu_with(gpu: &Gpu, setup: Setup, shape: &str) -> GpuEngine {
-    let shape = Task::full(setup.rule, setup.grid, false).lighten(shape.parse().unwrap());
+    let shape = Task::full(setup.rule.clone(), setup.grid, false).lighten(shape.parse().unwrap());
     GpuEngine::new(gpu, setup, Tuning { shape, speed: 1e10 }).unwrap()
 }
 
@@ -186,7 +193,8 @@ fn gpu(document: &Document) -> Box<dyn Engine> {
 
 /// Every fast engine that can hold the document.
 fn engines(document: &Document) -> Vec<Box<dyn Engine>> {
-    [gpu(document), cpu(document)].into_iter().chain(document.grid.is_plane().then(|| hashlife(document))).collect()
+    let hashed = EngineKind::HashLife.runs(&document.rule, &document.grid).then(|| hashlife(document));
+    [gpu(document), cpu(document)].into_iter().chain(hashed).collect()
 }
 
 /// [`engines`], and the GPU engine with shapes that real GPUs get.

@@ -5,7 +5,7 @@ use crate::export::{Framing, Scale};
 use crate::render::{Camera, Colour, Colouring, Frame, Look, Palette, Renderer, Theme};
 use num_bigint::BigInt;
 
-const LOOK: Look = Look { theme: Theme::Night, colouring: Colouring::State, line_width: 1.0 };
+const LOOK: Look = Look { theme: Theme::Night, colouring: Colouring::State, line_width: 1.0, icons: true };
 
 fn renderer() -> Renderer {
     Renderer::new(&GPU, wgpu::TextureFormat::Rgba8Unorm).unwrap()

@@ -204,7 +204,7 @@ fn running_out_of_memory_stops_the_run_and_the_world_can_be_saved() {
     let (stopped, path) = (desk.ask(Command::GoTo(100_000u32.into())), desk.folder.path().join("a.rle"));
     assert!(desk.error().contains("out of memory"));
     desk.ask(Command::SaveAs(path.clone()));
-    assert_eq!(format::read_file(&path, None, &Budget::default()).unwrap().into_document(), stopped);
+    assert_eq!(format::read_file(&path, &Rules::default(), &Budget::default()).unwrap().into_document(), stopped);
 }
 
 #[test]

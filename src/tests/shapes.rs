@@ -22,7 +22,8 @@ pub const REAL: [Target; 3] = [Target::Nvidia, Target::Discrete, Target::Integra
 
 /// The GPU engine with the shape that `target` gives this world's rule and edges, on a grid of that side.
 pub fn as_on(gpu: &Gpu, target: Target, side: i64, skip: bool, world: &Document) -> Box<dyn Engine> {
-    let task = Task { rule: world.rule, grid: world.grid, size: (side, side), skip, sparse: !world.grid.is_finite() };
+    let task =
+        Task { rule: world.rule.clone(), grid: world.grid, size: (side, side), skip, sparse: !world.grid.is_finite() };
     let tuning = Tuning { shape: target.shape(&task), speed: 1e10 };
     filled(GpuEngine::new(gpu, Setup { skip, ..setup(world) }, tuning).unwrap(), world)
 }
@@ -95,7 +96,7 @@ fn every_default_shape_is_valid_and_within_its_register_budget() {
         for grid in ["", ":T1,1", ":T300,7", ":T4096,4096", ":P100000,100000", ":S5000"] {
             let task = Options::default().task(&blank(&format!("{rule}{grid}")).into());
             for (target, sparse) in REAL.into_iter().flat_map(|target| [(target, false), (target, true)]) {
-                let shape = target.shape(&Task { sparse, ..task });
+                let shape = target.shape(&Task { sparse, ..task.clone() });
                 let Method::Block { rows, .. } = shape.method else { panic!("{target:?} is given {shape}") };
                 let registers = shape.words() * rows * task.rule.planes() as u32;
                 assert!(shape.is_valid() && registers <= target.register_budget(), "{rule}{grid}: {shape}");
@@ -110,7 +111,7 @@ fn the_default_world_fills_a_discrete_gpu() {
     for (target, skip) in
         [Target::Nvidia, Target::Discrete].into_iter().flat_map(|target| [(target, true), (target, false)])
     {
-        let task = Task::full(world.rule, world.grid, skip);
+        let task = Task::full(world.rule.clone(), world.grid, skip);
         assert!(task.invocations(&target.shape(&task)) >= 32_768.0, "{}", target.shape(&task));
     }
 }

@@ -172,7 +172,7 @@ impl Desk {
     }
 
     fn stored(&self, index: usize) -> Document {
-        format::read_file(&self.file(index), None, &Budget::default()).unwrap().into_document()
+        format::read_file(&self.file(index), &Rules::default(), &Budget::default()).unwrap().into_document()
     }
 
     fn with_files() -> Desk {
@@ -194,7 +194,7 @@ impl Desk {
                 Deed::Step => Command::StepOne,
                 Deed::Back => Command::Back,
                 Deed::GoTo(generation) => Command::GoTo(generation.into()),
-                Deed::OtherRule => Command::SetWorld(other_rule(self.session.setup().rule), Grid::PLANE),
+                Deed::OtherRule => Command::SetWorld(other_rule(self.session.setup().rule.clone()), Grid::PLANE),
                 Deed::Undo => Command::Undo,
                 Deed::Redo => Command::Redo,
                 Deed::Save(agrees) => Command::Save { agreed: self.session.status().path.filter(|_| agrees) },

@@ -181,14 +181,14 @@ fn a_dropped_file_opens_and_a_bad_one_shows_its_error() {
         }
     }
     let mut window = window(blank("Life"));
-    for (name, text) in [("good.rle", "3o!"), ("bad.rle", "x = 1, y = 1, rule = Codd\nA!")] {
+    for (name, text) in [("good.rle", "3o!"), ("bad.rle", "x = 1, y = 1, rule = Nowhere\nA!")] {
         let path = window.state().1.folder.path().join(name);
         std::fs::write(&path, text).unwrap();
         window.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(path)));
         window.run_steps(4);
         assert!(world(&mut window).cells == built_in("blinker").cells);
     }
-    window.get_by_label_contains("bad.rle:1: rule 'Codd'");
+    window.get_by_label_contains("bad.rle:1: rule 'Nowhere'");
     assert!(window.state().0.settings.recent[0].ends_with("good.rle"));
 }
 

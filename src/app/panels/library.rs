@@ -6,14 +6,15 @@ use crate::app::style::colour;
 use crate::catalogue::{ENTRIES, Entry};
 use crate::error::Result;
 use crate::geom::Point;
+use crate::rule::{Rule, Rules};
 use crate::session::Command;
 use egui::{RichText, Ui, vec2};
 use rustc_hash::FxHashMap;
 
 const THUMBNAIL: f32 = 56.0;
 
-/// A pattern's cells from its top-left, its width and height, and its rule's number of states.
-type Thumbnail = (Vec<(i64, i64, u8)>, egui::Vec2, u16);
+/// A pattern's cells from its top-left, its width and height, and its rule.
+type Thumbnail = (Vec<(i64, i64, u8)>, egui::Vec2, Rule);
 
 #[derive(Default)]
 pub struct Library {
@@ -22,17 +23,18 @@ pub struct Library {
 }
 
 fn thumbnail(entry: &Entry) -> Result<Thumbnail> {
-    let document = entry.read(None)?.into_document();
+    let document = entry.read(&Rules::default())?.into_document();
     let cells = document.cells.moved_to(&Point::default()).cells(&Point::default())?;
     let size = cells.iter().fold(vec2(1.0, 1.0), |size, &(x, y, _)| size.max(vec2(x as f32 + 1.0, y as f32 + 1.0)));
-    Ok((cells, size, document.rule.states()))
+    Ok((cells, size, document.rule))
 }
 
 impl Workbench {
     fn library_entry(&mut self, ui: &mut Ui, entry: &'static Entry) {
-        let palette = self.theme().palette();
-        let (cells, size, states) =
-            self.library.thumbnails.entry(entry.title).or_insert_with(|| thumbnail(entry).unwrap_or_default());
+        let (theme, blank) = (self.theme(), |_| (Vec::new(), egui::Vec2::ZERO, Rule::life()));
+        let (cells, size, rule) =
+            self.library.thumbnails.entry(entry.title).or_insert_with(|| thumbnail(entry).unwrap_or_else(blank));
+        let palette = theme.palette_for(rule);
         let (frame, picture) = ui.allocate_exact_size(vec2(THUMBNAIL, THUMBNAIL), egui::Sense::click());
         ui.painter().rect(
             frame,
@@ -47,7 +49,7 @@ impl Workbench {
             let corner = (frame.center() - *size * side / 2.0).round() + vec2(x as f32, y as f32) * side;
             let cell =
                 egui::Rect::from_min_size(corner, egui::Vec2::splat(if side >= 5.0 { side - 1.0 } else { side }));
-            ui.painter().rect_filled(cell, 0.0, colour(palette.state(state, *states)));
+            ui.painter().rect_filled(cell, 0.0, colour(palette.state(state, rule)));
         }
         let mut stamp = picture.on_hover_cursor(egui::CursorIcon::PointingHand).clicked();
         ui.vertical(|ui| {
@@ -70,7 +72,7 @@ impl Workbench {
             ui.label(RichText::new(entry.about).small());
             ui.label(RichText::new(format!("{} · {}", entry.behaviour.kind(), entry.discoverer)).small().weak());
         });
-        if let Some(parsed) = stamp.then(|| entry.read(None).ok()).flatten() {
+        if let Some(parsed) = stamp.then(|| entry.read(&Rules::default()).ok()).flatten() {
             self.pick_up(parsed.into_document());
         }
     }

@@ -25,6 +25,7 @@ impl Workbench {
         });
         section(ui, "Show");
         ui.checkbox(&mut self.settings.grid_lines, "Grid lines when zoomed in");
+        ui.checkbox(&mut self.settings.icons, "A rule's icons when zoomed in");
         ui.checkbox(&mut self.settings.minimap, "Minimap when some is out of view");
         ui.checkbox(&mut self.settings.graph, "Population graph");
     }

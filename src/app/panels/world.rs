@@ -6,7 +6,8 @@ use crate::count;
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
 use crate::geom::{Grid, Topology};
-use crate::rule::{NAMED_RULES, Rule, RuleSpec};
+use crate::rule::table::BUILT_IN;
+use crate::rule::{Finder, NAMED_RULES, Rule, RuleName, RuleSpec};
 use crate::session::{Command, Status};
 use crate::soup::fresh_seed;
 use crate::source::{Request, TOPOLOGIES};
@@ -15,8 +16,18 @@ use egui::Ui;
 /// The side of a soup on the plane, and of a new grid, until the user says otherwise.
 const SIDE: u64 = 512;
 
+/// Presets beyond the 3×3 rules and the built-in tables.
+const OTHERS: [(&str, &str); 4] = [
+    ("LifeHistory", "LifeHistory"),
+    ("LifeSuper", "LifeSuper"),
+    ("Bosco's rule", "R5,C0,M1,S34..58,B34..45,NM"),
+    ("Majority", "R4,C0,M1,S41..81,B41..81,NM"),
+];
+
 pub struct WorldForm {
     rule: String,
+    /// The text that was last looked up, and what it meant. Finding a table takes too long to do in every frame.
+    found: (String, Result<RuleSpec>),
     topology: Option<Topology>,
     size: [String; 2],
     pub seed: String,
@@ -26,6 +37,7 @@ impl WorldForm {
     pub fn new(status: &Status) -> Self {
         let mut form = Self {
             rule: String::new(),
+            found: (String::new(), Ok(RuleSpec { rule: status.rule.clone(), grid: None })),
             topology: None,
             size: [SIDE, SIDE].map(|side| side.to_string()),
             seed: fresh_seed().to_string(),
@@ -37,6 +49,7 @@ impl WorldForm {
     /// Fills the form in from the world.
     pub fn show(&mut self, Status { rule, grid, .. }: &Status) {
         self.rule = rule.to_string();
+        self.found = (self.rule.clone(), Ok(RuleSpec { rule: rule.clone(), grid: None }));
         self.topology = (!grid.is_plane()).then(|| grid.topology());
         if !grid.is_plane() {
             self.size = [grid.width(), grid.height()].map(|side| side.to_string());
@@ -49,8 +62,16 @@ impl WorldForm {
     }
 
     /// What the form says. A suffix on the rule wins over the other fields, and a shift is kept.
-    fn world(&self, now: &Grid) -> Result<(Rule, Grid)> {
-        let RuleSpec { rule, grid, .. } = RuleSpec::parse(&self.rule)?;
+    fn world(&mut self, Status { rule: own, grid: now, .. }: &Status, finder: &Finder) -> Result<(Rule, Grid)> {
+        if self.found.0 != self.rule {
+            // The world's own table may be in no folder.
+            let find = |name: RuleName| match self.rule.split(':').next() == Some(&own.to_string()) {
+                true => Ok(RuleSpec { rule: own.clone(), grid: name.grid }),
+                false => name.find(finder),
+            };
+            self.found = (self.rule.clone(), RuleName::typed(&self.rule).and_then(find));
+        }
+        let RuleSpec { rule, grid } = self.found.1.clone()?;
         let grid = match (grid, self.topology) {
             (Some(grid), _) => grid,
             (None, None) => Grid::PLANE,
@@ -59,14 +80,14 @@ impl WorldForm {
             }
             (None, Some(topology)) => self.sides().and_then(|(width, height)| Grid::new(topology, width, height))?,
         };
-        Ok((rule, grid))
+        rule.fitted(grid).map(|grid| (rule, grid))
     }
 
     pub fn soup(&self, rule: Rule, grid: Grid, density: f64, seed: Option<u64>) -> Box<Request> {
         let extent = self.sides().ok().filter(|&(width, height)| width > 0 && height > 0).unwrap_or((SIDE, SIDE));
         let (size, topology) = if grid.is_plane() { (Some(extent), Some(None)) } else { (None, None) };
         Box::new(Request {
-            rule: Some(RuleSpec { rule, grid: Some(grid), history: false }),
+            rules: RuleName::from(RuleSpec { rule, grid: Some(grid) }).into(),
             size,
             topology,
             density: Some(density),
@@ -88,11 +109,14 @@ impl Workbench {
             let rule = field(ui, "Rule", &mut self.form.rule, 170.0);
             apply |= entered(ui, rule);
             ui.menu_button("Presets", |ui| {
-                for (name, rule) in NAMED_RULES {
-                    if ui.add(egui::Button::new(name).shortcut_text(rule)).clicked() {
-                        (self.form.rule, apply) = (rule.into(), true);
+                egui::ScrollArea::vertical().max_height(520.0).show(ui, |ui| {
+                    for (name, rule) in NAMED_RULES.into_iter().chain(OTHERS).chain(BUILT_IN.map(|name| (name, name))) {
+                        if ui.add(egui::Button::new(name).shortcut_text(if name == rule { "" } else { rule })).clicked()
+                        {
+                            (self.form.rule, apply) = (rule.into(), true);
+                        }
                     }
-                }
+                });
             });
         });
         // Both Klein bottles share a button, and the one in use stays unless another is chosen.
@@ -109,12 +133,13 @@ impl Workbench {
                 apply |= entered(ui, side);
             }
         });
-        let world = self.form.world(&self.status.grid);
+        let finder = self.finder_here();
+        let world = self.form.world(&self.status, &finder);
         match &world {
             Ok((rule, grid)) => _ = ui.weak(format!("{rule}{grid}, {} states", rule.states())),
             Err(error) => problem(ui, error),
         }
-        let change = world.clone().ok().filter(|world| *world != (self.status.rule, self.status.grid));
+        let change = world.clone().ok().filter(|world| *world != (self.status.rule.clone(), self.status.grid));
         apply |= ui.add_enabled(change.is_some(), egui::Button::new("Apply to these cells")).clicked();
         self.outbox.extend(change.filter(|_| apply).map(|(rule, grid)| Command::SetWorld(rule, grid)));
 

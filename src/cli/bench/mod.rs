@@ -77,8 +77,7 @@ impl Bench {
                 .gpu()
                 .inspect_err(|_| output::tell("no GPU adapter was found, so only the CPU is measured"))
                 .is_ok(),
-            EngineKind::HashLife => self.start.document.grid.is_plane(),
-            _ => true,
+            _ => kind.runs(&self.start.document.rule, &self.start.document.grid),
         });
         if self.options.engine == EngineKind::Auto { all.collect() } else { vec![self.options.engine] }
     }
@@ -106,13 +105,15 @@ impl Bench {
     /// Every frame makes its raster anew, as if each pan had left the last one's margin.
     fn time_frames(&self, as_json: bool) -> Result<()> {
         let mut renderer = Renderer::new(self.options.gpu()?, wgpu::TextureFormat::Rgba8Unorm)?;
-        let (grid, look) =
-            (self.start.document.grid, Look { theme: Theme::Night, colouring: Colouring::State, line_width: 1.0 });
+        let (grid, look) = (
+            self.start.document.grid,
+            Look { theme: Theme::Night, colouring: Colouring::State, line_width: 1.0, icons: true },
+        );
         let (mut list, mut rows) = (Vec::new(), vec![["engine", "grid", "ms a frame"].map(String::from).to_vec()]);
         for kind in self.engines() {
             let mut runner = Runner::new(&self.start, &self.options.with_engine(kind), &0u8.into())?;
             let mut camera = Camera::new([1280.0, 720.0], 0.0);
-            camera.fit(&crate::export::whole_area(&grid, runner.engine.stats()?.bounds));
+            camera.fit(&crate::export::whole_area(&grid, runner.engine.extent()?));
             let mut round = || -> Result<f64> {
                 let began = Instant::now();
                 for _ in 0..FRAMES {

@@ -94,10 +94,10 @@ impl Report<'_> {
         let life = start(WORLDS[0].0)?.document;
         for target in [Target::Nvidia, Target::Discrete, Target::Integrated, Target::Software] {
             let side = if target == Target::Software { 256 } else { 65_536 };
-            let task = Task::full(life.rule, life.grid.resized(side, side)?, true);
+            let task = Task::full(life.rule.clone(), life.grid.resized(side, side)?, true);
             let tuning = Tuning { shape: target.shape(&task), ..tune::guessed(self.gpu, &task) };
             let checked = self.attempt(&format!("kernel {}", tuning.shape), &until, |report| {
-                tune::check(report.gpu, task.rule, tuning)
+                tune::check(report.gpu, &task.rule, tuning)
             });
             self.passed += usize::from(checked.is_some());
         }
@@ -114,7 +114,7 @@ impl Report<'_> {
     /// Times a kernel that has first been checked on this rule.
     fn time(&self, start: &Start, shape: Shape) -> Result<Vec<Row>> {
         let task = self.options.task(start);
-        tune::check(self.gpu, task.rule, Tuning { shape, ..tune::guessed(self.gpu, &task) })?;
+        tune::check(self.gpu, &task.rule, Tuning { shape, ..tune::guessed(self.gpu, &task) })?;
         let options = Options { skip: false, shape: Some(shape), ..self.options.clone() };
         let bench = Bench { generations: None, repeat: TIMINGS, start: start.clone(), options };
         bench.measure(&[EngineKind::Gpu], &Terminal::new())
@@ -124,7 +124,7 @@ impl Report<'_> {
         let until = &self.options.budget.at_most(time);
         for (world, tuned) in WORLDS {
             let start = start(world)?;
-            let task = Task::full(start.document.rule, start.document.grid, false);
+            let task = Task::full(start.document.rule.clone(), start.document.grid, false);
             let (guess, rule) = (tune::guessed(self.gpu, &task), task.rule.to_string());
             let speeds =
                 self.rows.iter().filter(|(name, ..)| *name == rule).map(|(.., row)| row.effective_updates_per_second);

@@ -1,6 +1,6 @@
 //! Getting cells into and out of the CPU engine's tiles.
 
-use super::tiles::{Tiles, place_of, span_of};
+use super::tiles::{Tiles, bounds_of, place_of, span_of};
 use crate::budget::Budget;
 use crate::engine::tile_map::Slot;
 use crate::engine::{Raster, Stats, View, shade};
@@ -77,30 +77,23 @@ impl Tiles {
     }
 
     #[inline(always)]
-    fn occupied_rows(&self, slot: Slot) -> [u64; 64] {
+    pub fn occupied_rows(&self, slot: Slot, planes: usize) -> [u64; 64] {
         let mut rows = self.cells(slot)[0];
-        for plane in &self.cells(slot)[1..] {
+        for plane in &self.cells(slot)[1..planes] {
             rows.iter_mut().zip(plane).for_each(|(row, more)| *row |= more);
         }
         rows
     }
 
     #[inline(always)]
-    pub fn stats(&self) -> Stats {
+    pub fn stats(&self, planes: usize) -> Stats {
         let (mut population, mut bounds) = (0u64, None::<Span>);
         for slot in self.map.all() {
-            let (rows, tile) = (self.occupied_rows(slot), self.span(slot));
+            let (rows, tile) = (self.occupied_rows(slot, planes), self.span(slot));
             let count: u64 = rows.iter().map(|row| u64::from(row.count_ones())).sum();
             population += count;
             if count > 0 && bounds.is_none_or(|bounds| bounds.join(tile) != bounds) {
-                let columns = rows.iter().fold(0, |any, row| any | row);
-                let blank = |rows: &mut dyn Iterator<Item = &u64>| rows.take_while(|&&row| row == 0).count() as i64;
-                let cells = Span {
-                    left: tile.left + i64::from(columns.trailing_zeros()),
-                    top: tile.top + blank(&mut rows.iter()),
-                    right: tile.right - i64::from(columns.leading_zeros()),
-                    bottom: tile.bottom - blank(&mut rows.iter().rev()),
-                };
+                let cells = bounds_of(&rows).moved(tile.left, tile.top);
                 bounds = Some(bounds.map_or(cells, |bounds| bounds.join(cells)));
             }
         }
@@ -114,7 +107,7 @@ impl Tiles {
         if view.scale >= 5 && quarters.is_none() {
             let counts = quarters.insert(Vec::with_capacity(self.map.slot_count()));
             for slot in 0..self.map.slot_count() as Slot {
-                let rows = self.occupied_rows(slot);
+                let rows = self.occupied_rows(slot, self.planes);
                 let count = |top: usize, left: u32| {
                     rows[top..top + 32].iter().map(|row| ((row >> left) as u32).count_ones()).sum::<u32>() as u16
                 };

@@ -154,7 +154,12 @@ impl Pass<'_> {
             let rows = DEPTH - reach..DEPTH + SIDE as usize + reach;
             match if flagged { &self.programs.at_edge } else { &self.programs.inner } {
                 None => step_life(simd, rows_of(&mut columns.planes[0]), rows),
-                Some(programs) => programs[usize::from(self.odd) ^ (done % 2)].step(columns, rows),
+                Some(programs) => programs[usize::from(self.odd) ^ (done % 2)].step(
+                    columns,
+                    rows,
+                    bit_range(MARGIN - reach as i64, 64 - MARGIN + reach as i64),
+                    done == 0,
+                ),
             }
         }
         for (plane, words) in columns.planes.iter_mut().enumerate() {

@@ -2,9 +2,11 @@
 //!
 //! A tile sleeps when neither it nor anything within its halo changed in the last pass. It would then come out the
 //! same again, provided that the next pass is of the same length and B0 phase; any other pass wakes everything.
+//! A range rule has passes of one generation, and a kernel of its own.
 
 mod access;
 mod kernel;
+mod range;
 mod tiles;
 
 use super::program::{Columns, Program};
@@ -15,11 +17,12 @@ use crate::error::{Error, Remedy, Result};
 use crate::geom::{Rect, Span};
 use crate::pattern::Pattern;
 use crate::pattern::store::LEAF_LEVEL;
-use crate::rule::Circuits;
+use crate::rule::{Circuits, Rule};
 use crate::soup::Soup;
 use fearless_simd::{Level, dispatch};
 use kernel::{Pass, Programs, Share};
 use num_bigint::BigUint;
+use range::Counter;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -56,14 +59,19 @@ fn with_eager_threads<T: Send>(pool: &rayon::ThreadPool, job: impl FnOnce() -> T
     })
 }
 
+enum Kernel {
+    /// With scratch space for each share of a pass.
+    Circuit(Programs, Vec<Columns>),
+    Range(Counter),
+}
+
 pub struct CpuEngine {
     setup: Setup,
     tiles: Tiles,
-    programs: Programs,
+    kernel: Kernel,
     level: Level,
     pub threads: usize,
     pool: Option<std::sync::Arc<rayon::ThreadPool>>,
-    scratch: Vec<Columns>,
     work: Vec<Slot>,
     changes: Vec<Around>,
     /// The length and phase of the last pass.
@@ -82,18 +90,24 @@ impl CpuEngine {
 
     /// An engine held to the given vector instructions.
     pub fn at_level(setup: Setup, level: Level) -> Result<Self> {
-        let circuits = Circuits::of(&setup.rule, &setup.grid);
-        let programs = Programs {
-            inner: (!setup.rule.is_life()).then(|| circuits.inner.each_ref().map(Program::new)),
-            at_edge: circuits.need_flags().then(|| circuits.anywhere.each_ref().map(Program::new)),
+        let kernel = if let Rule::Range(rule) = &setup.rule {
+            Kernel::Range(Counter::new(rule.clone(), setup.budget.with_slack().share(0.3), setup.thread_count()))
+        } else {
+            let circuits = Circuits::of(&setup.rule, &setup.grid);
+            let programs =
+                |pair: &[_; 2]| pair.each_ref().map(|circuit| Program::new(circuit, circuits.lookup.clone()));
+            let inner = (!setup.rule.is_life()).then(|| programs(&circuits.inner));
+            Kernel::Circuit(
+                Programs { inner, at_edge: circuits.need_flags().then(|| programs(&circuits.anywhere)) },
+                Vec::new(),
+            )
         };
         let mut engine = Self {
             tiles: Tiles::new(setup.grid, setup.rule.planes()),
-            programs,
+            kernel,
             level,
             threads: setup.thread_count(),
             pool: None,
-            scratch: vec![kernel::scratch(setup.rule.planes())],
             work: Vec::new(),
             changes: Vec::new(),
             last_pass: None,
@@ -136,7 +150,10 @@ impl CpuEngine {
     /// Wakes every tile, and makes those that life could reach in a pass.
     fn wake_all(&mut self) -> Result<()> {
         for slot in self.tiles.map.all().collect::<Vec<_>>() {
-            self.tiles.wake_near_life(slot);
+            match &self.kernel {
+                Kernel::Circuit(..) => self.tiles.wake_near_life(slot),
+                Kernel::Range(counter) => self.tiles.wake_within_range_of_life(slot, counter.rule.reach()),
+            }
             self.check_room(0.0)?;
         }
         Ok(())
@@ -157,14 +174,23 @@ impl CpuEngine {
             self.work.clear();
             self.work.extend(self.tiles.map.all());
         }
-        self.changes.resize(self.work.len(), 0);
-        self.compute(depth, odd);
+        if !self.compute(depth, odd) {
+            return Ok(true);
+        }
         // If waking runs out of room, the next pass starts by waking everything, and reports that.
-        let room = if self.setup.budget.fits(9.0 * self.tiles.bytes()) { f64::MAX } else { self.setup.budget.room() };
-        let all_woken = self.work.iter().zip(&self.changes).all(|(&slot, &around)| {
-            self.tiles.wake(slot, around);
-            self.tiles.bytes() <= room
-        });
+        let spread = (2 * self.setup.rule.range() / SIDE + 3).pow(2) as f64;
+        let room =
+            if self.setup.budget.fits(spread * self.tiles.bytes()) { f64::MAX } else { self.setup.budget.room() };
+        let all_woken = match &self.kernel {
+            Kernel::Circuit(..) => self.work.iter().zip(&self.changes).all(|(&slot, &around)| {
+                self.tiles.wake(slot, around);
+                self.tiles.bytes() <= room
+            }),
+            Kernel::Range(counter) => counter.changes().all(|cells| {
+                self.tiles.wake_within_range(cells, counter.rule.reach());
+                self.tiles.bytes() <= room
+            }),
+        };
         self.last_pass = all_woken.then_some((depth, odd));
         self.computed += (self.work.len() * depth) as f64 * (SIDE * SIDE) as f64;
         self.setup.generation += depth;
@@ -172,10 +198,21 @@ impl CpuEngine {
         Ok(!self.work.is_empty())
     }
 
-    fn compute(&mut self, depth: usize, odd: bool) {
-        let count = if self.pool.is_some() { (self.work.len() / TILES_PER_THREAD).clamp(1, self.threads) } else { 1 };
-        self.scratch.resize_with(count.max(self.scratch.len()), || kernel::scratch(self.tiles.planes));
-        let mut back = std::mem::take(&mut self.tiles.back);
+    /// Steps the tiles in `work`. Returns false, with no cell changed, if the whole job's time ended first.
+    fn compute(&mut self, depth: usize, odd: bool) -> bool {
+        let (mut back, pool) = (std::mem::take(&mut self.tiles.back), self.pool.as_deref());
+        let (programs, scratch) = match &mut self.kernel {
+            Kernel::Circuit(programs, scratch) => (&*programs, scratch),
+            Kernel::Range(counter) => {
+                let pass = range::Pass { tiles: &self.tiles, odd, level: self.level, budget: &self.setup.budget };
+                let is_done = counter.step(&pass, &self.work, &mut back, pool);
+                self.tiles.back = if is_done { std::mem::replace(&mut self.tiles.front, back) } else { back };
+                return is_done;
+            }
+        };
+        let count = if pool.is_some() { (self.work.len() / TILES_PER_THREAD).clamp(1, self.threads) } else { 1 };
+        scratch.resize_with(count.max(scratch.len()), || kernel::scratch(self.tiles.planes));
+        self.changes.resize(self.work.len(), 0);
         let (mut rest, mut passed) = (&mut back[..], 0);
         let (size, planes) = (self.work.len().div_ceil(count).max(1), self.tiles.planes);
         let shares = self.work.chunks(size).zip(self.changes.chunks_mut(size)).map(|(slots, changes)| {
@@ -184,27 +221,29 @@ impl CpuEngine {
             let cells = &mut cells[first - std::mem::replace(&mut passed, end)..];
             Share { slots, cells, changes }
         });
-        let (pass, level) = (Pass { tiles: &self.tiles, programs: &self.programs, depth, odd }, self.level);
+        let (pass, level) = (Pass { tiles: &self.tiles, programs, depth, odd }, self.level);
         let run = |(share, columns): (Share, &mut Columns)| dispatch!(level, simd => pass.run(simd, share, columns));
-        match &self.pool {
+        match pool {
             Some(pool) if count > 1 => {
-                let shares: Vec<_> = shares.zip(&mut self.scratch).collect();
+                let shares: Vec<_> = shares.zip(scratch).collect();
                 pool.install(|| shares.into_par_iter().for_each(run));
             }
-            _ => shares.zip(&mut self.scratch).for_each(run),
+            _ => shares.zip(scratch).for_each(run),
         }
         self.tiles.back = std::mem::replace(&mut self.tiles.front, back);
+        true
     }
 
     /// Runs passes until the target, the budget's end, or the world outgrows a single thread.
     fn passes(&mut self, target: &BigUint, budget: &Budget) -> Result<()> {
         let mut left = at_most(&(target - &self.setup.generation), u64::MAX);
+        let full = if matches!(self.kernel, Kernel::Range(_)) { 1 } else { DEPTH as u64 };
         while left > 0 {
-            let depth = left.min(DEPTH as u64);
+            let depth = left.min(full);
             left -= depth;
-            if !self.pass(depth as usize)? && depth == DEPTH as u64 {
+            if !self.pass(depth as usize)? && depth == full {
                 // Nothing will change in any further pass of this length.
-                left = at_most(&((target - &self.setup.generation) % DEPTH), u64::MAX);
+                left = at_most(&((target - &self.setup.generation) % full), u64::MAX);
                 self.setup.generation = target - left;
             }
             if budget.is_spent() || self.wants_pool() {
@@ -217,7 +256,7 @@ impl CpuEngine {
     /// The most parts that a pass has been shared out in.
     #[cfg(test)]
     pub fn most_shares(&self) -> usize {
-        self.scratch.len()
+        if let Kernel::Circuit(_, scratch) = &self.kernel { scratch.len() } else { 0 }
     }
 
     fn wants_pool(&self) -> bool {
@@ -257,7 +296,7 @@ impl Engine for CpuEngine {
                 Some(pool) => with_eager_threads(&pool, || self.passes(&target, budget)),
                 None => self.passes(&target, budget),
             }?;
-            if self.setup.generation == target || budget.is_spent() {
+            if self.setup.generation == target || budget.is_spent() || self.setup.budget.is_spent() {
                 return Ok(());
             }
         }
@@ -274,6 +313,8 @@ impl Engine for CpuEngine {
             self.setup.budget.check().and_then(|()| self.check_room(0.0))
         })?;
         self.quarters = None;
+        // An edit wakes only the tiles beside it, which is not all that a range rule reaches.
+        self.last_pass.take_if(|_| matches!(self.kernel, Kernel::Range(_)));
         self.tiles.write(area, &cells)
     }
 
@@ -288,8 +329,8 @@ impl Engine for CpuEngine {
         self.tiles.read(area, budget)
     }
 
-    fn stats(&mut self) -> Result<Stats> {
-        Ok(dispatch!(self.level, _ => self.tiles.stats()))
+    fn measure(&mut self, planes: usize) -> Result<Stats> {
+        Ok(dispatch!(self.level, _ => self.tiles.stats(planes)))
     }
 
     fn rasterise(&mut self, view: &View) -> Result<Raster> {

@@ -22,6 +22,15 @@ pub fn span_of((column, row): Place) -> Span {
     Span::sized(column * SIDE, row * SIDE, SIDE, SIDE)
 }
 
+/// The bounds of the cells in a block, which are empty if it is.
+#[inline(always)]
+pub fn bounds_of(rows: &Block) -> Span {
+    let columns = rows.iter().fold(0, |any, row| any | row);
+    let blank = |rows: &mut dyn Iterator<Item = &u64>| rows.take_while(|&&row| row == 0).count() as i64;
+    let (left, right) = (columns.trailing_zeros().into(), SIDE - i64::from(columns.leading_zeros()));
+    Span { left, top: blank(&mut rows.iter()), right, bottom: SIDE - blank(&mut rows.iter().rev()) }
+}
+
 /// The tiles within `depth` of some cell, given the union of the cells in the top `depth` rows, in all rows, and in
 /// the bottom `depth` rows.
 #[inline(always)]
@@ -145,6 +154,31 @@ impl Tiles {
             self.cells(slot).iter().flat_map(|plane| &plane[rows.clone()]).fold(0, |a, b| a | b)
         };
         self.wake(slot, reached([union(0..DEPTH), union(0..64), union(64 - DEPTH..64)], DEPTH));
+        self.mark(slot);
+    }
+
+    /// Wakes the tiles that are within so many columns and rows of some cells.
+    pub fn wake_within_range(&mut self, cells: Span, (across, down): (i64, i64)) {
+        let near = Span {
+            left: cells.left - across,
+            top: cells.top - down,
+            right: cells.right + across,
+            bottom: cells.bottom + down,
+        };
+        let inside = near.meet(&self.grid.span());
+        let beyond = if inside == near { Vec::new() } else { self.grid.cover(near, (SIDE, SIDE)) };
+        for place in inside.in_tiles(SIDE, SIDE).points().chain(beyond.iter().map(|piece| place_of(piece.source))) {
+            let slot = self.ensure(place);
+            self.mark(slot);
+        }
+    }
+
+    /// Wakes a tile, and those within so many columns and rows of its life.
+    pub fn wake_within_range_of_life(&mut self, slot: Slot, reach: (i64, i64)) {
+        let (life, tile) = (bounds_of(&self.occupied_rows(slot, self.planes)), span_of(self.map[slot].place));
+        if !life.is_empty() {
+            self.wake_within_range(life.moved(tile.left, tile.top), reach);
+        }
         self.mark(slot);
     }
 

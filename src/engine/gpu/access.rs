@@ -153,7 +153,7 @@ impl GpuEngine {
         let slots: Vec<Slot> = if wanted.area() < 1e7 {
             self.layout.touching(wanted)
         } else {
-            let occupied = self.occupied()?.into_iter();
+            let occupied = self.occupied(geometry.planes)?.into_iter();
             occupied.filter(|(.., bounds)| !bounds.meet(&wanted).is_empty()).map(|(slot, ..)| slot).collect()
         };
         // Even that there are no cells is an answer only if the device is sound.

@@ -1,7 +1,9 @@
 //! The generated parts of the step shaders: the rule's circuit, and the constants.
 
 use super::Shape;
+use super::range::Counting;
 use super::shape::Method;
+use crate::device::Binding::{self, Read, Uniform, Write};
 use crate::geom::{Grid, Topology};
 use crate::rule::circuit::{Circuit, Gate, Input, Operation, Signal};
 use crate::rule::{Circuits, Rule};
@@ -9,6 +11,15 @@ use minijinja::{Value, context};
 
 /// What each dispatch of a step kernel adds to the stream's tally. It is odd, so no number of them adds nothing.
 pub const MARK: u32 = 0x9e37_79b9;
+
+/// One of the kernels that step a list of tiles.
+pub struct Step {
+    pub name: &'static str,
+    pub values: Value,
+    pub bindings: &'static [Binding],
+    /// How many parts it takes a tile in. See [`Shape::parts_per_workgroup`].
+    pub parts: usize,
+}
 
 /// What a circuit needs to know of the row above a cell, and then of the row below: two signals each.
 type Terms = [Signal; 4];
@@ -40,7 +51,7 @@ fn terms(circuit: &Circuit) -> Option<Terms> {
 
 /// Whether both of a rule's circuits have terms, which a block kernel can then pass between invocations.
 pub fn has_terms(circuits: &Circuits) -> bool {
-    circuits.anywhere.iter().all(|circuit| terms(circuit).is_some())
+    !circuits.read_states() && circuits.anywhere.iter().all(|circuit| terms(circuit).is_some())
 }
 
 /// The body of a function that returns `outputs`. It may be given the signals in `given`, instead of computing them.
@@ -48,7 +59,8 @@ fn wgsl(circuit: &Circuit, outputs: &[Signal], given: &[Signal]) -> String {
     let expression = |gate: &Gate| match *gate {
         Gate::Constant(value) => (if value { "~0u" } else { "0u" }).into(),
         Gate::Input(Input::Alive(position)) => format!("alive[{position}]"),
-        Gate::Input(Input::Plane(plane)) => format!("state[{plane}]"),
+        Gate::Input(Input::Bit(4, plane)) => format!("state[{plane}]"),
+        Gate::Input(Input::Bit(position, plane)) => format!("bits[{plane}][{position}]"),
         Gate::Input(Input::ColumnFlag) => "column_flag".into(),
         Gate::Input(Input::RowFlag) => "row_flag".into(),
         Gate::Binary(Operation::And, a, b) => format!("g{a} & g{b}"),
@@ -67,11 +79,13 @@ fn wgsl(circuit: &Circuit, outputs: &[Signal], given: &[Signal]) -> String {
     format!("{statements}    return array({});", outputs.join(", "))
 }
 
-/// The name of a shape's step shader and the values for it, for a pass that starts from an even or an odd phase.
-pub fn step_shader(rule: &Rule, grid: &Grid, shape: &Shape, odd: bool, watch: bool) -> (&'static str, Value) {
-    let (name, rows_at_once, compiled) = match shape.method {
-        Method::Strip { unroll, .. } => ("strip", unroll, Circuits::of(rule, grid)),
-        Method::Block { rows, gates } => ("block", rows, Circuits::for_gates(rule, grid, gates)),
+/// The kernels of a pass that starts from an even or an odd phase, for a shape that suits the rule.
+pub fn steps(rule: &Rule, grid: &Grid, shape: &Shape, odd: bool, watch: bool) -> Vec<Step> {
+    let (name, rows_at_once, compiled) = match (shape.method, rule) {
+        (_, Rule::Range(rule)) => return Counting { rule, shape: *shape }.steps(grid, odd, watch),
+        (Method::Strip { unroll, .. }, _) => ("strip", unroll, Circuits::of(rule, grid)),
+        (Method::Block { rows, gates }, _) => ("block", rows, Circuits::for_gates(rule, grid, gates)),
+        (Method::Range { .. }, _) => unreachable!("the shape has been suited to the rule"),
     };
     let passes_terms = shape.has_room_for_terms() && has_terms(&compiled);
     let phase = |stage: usize| {
@@ -87,5 +101,12 @@ pub fn step_shader(rule: &Rule, grid: &Grid, shape: &Shape, odd: bool, watch: bo
         _ => "copy",
     };
     let (depth, workgroup) = (shape.depth, shape.workgroup());
-    (name, context! { circuits, passes_terms, flags, watch, rows_at_once, depth, workgroup, mark => MARK })
+    let (reads_states, fills_space) = (compiled.read_states(), rule.fills_space());
+    let lookup = compiled
+        .lookup
+        .as_ref()
+        .map(|diagram| context! { levels => diagram.order.len(), root => diagram.root(), fills_space });
+    let bindings: &[Binding] = if lookup.is_some() { &[Uniform, Read, Write, Read] } else { &[Uniform, Read, Write] };
+    let values = context! { circuits, passes_terms, reads_states, lookup, flags, watch, rows_at_once, depth, workgroup, mark => MARK };
+    vec![Step { name, values, bindings, parts: 1 }]
 }

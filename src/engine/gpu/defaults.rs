@@ -2,6 +2,7 @@
 //! of these shapes.
 
 use super::codegen::has_terms;
+use super::range;
 use super::shape::{Method, Shape};
 use crate::engine::{Setup, Start, cores};
 use crate::geom::Grid;
@@ -26,7 +27,7 @@ pub enum Target {
 }
 
 /// What a shape is chosen for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Task {
     pub rule: Rule,
     pub grid: Grid,
@@ -39,7 +40,7 @@ pub struct Task {
 
 impl Task {
     pub fn new(start: &Start, setup: &Setup) -> Task {
-        let Setup { rule, grid, skip, .. } = *setup;
+        let (rule, grid, skip) = (setup.rule.clone(), setup.grid, setup.skip);
         let sparse = !grid.is_finite() || (skip && !start.workload().fills(&grid));
         Task { rule, grid, size: start.size(), skip, sparse }
     }
@@ -64,17 +65,21 @@ impl Task {
 
     /// The two-input gates that step one word by itself.
     fn gates(&self) -> usize {
-        Circuits::of(&self.rule, &self.grid).anywhere[0].size()
+        self.rule.effort(&self.grid)
     }
 
     /// About how many registers an invocation of a block kernel takes, if it passes `terms` and has edge `flags`.
-    fn registers(&self, shape: &Shape, rows: u32, terms: bool, flags: bool) -> u32 {
+    fn registers(&self, shape: &Shape, rows: u32, terms: bool, circuits: &Circuits) -> u32 {
         let planes = self.rule.planes() as u32;
         // Beside the cells: the sums of the rows in hand, which differ from row to row if corners do not all count;
         // and with several planes, the live cells of each row and the carries.
-        let sums = if self.rule.neighbourhood() == Neighbourhood::Moore { 5 } else { 7 } + 3 * u32::from(terms);
+        let is_moore = matches!(&self.rule, Rule::Map(map) if map.neighbourhood() == Neighbourhood::Moore);
+        let sums = if is_moore { 5 } else { 7 } + 3 * u32::from(terms);
         let live = if planes > 1 { rows + 2 } else { 0 };
-        shape.words() * (planes * rows + sums + live) + u32::from(flags) * (shape.words() + rows)
+        // The planes of the rows above and below, and what the rule makes of them.
+        let beyond = if circuits.read_states() { 4 * planes } else { 0 };
+        shape.words() * (planes * rows + sums + live + beyond)
+            + u32::from(circuits.need_flags()) * (shape.words() + rows)
     }
 
     /// The widest and tallest tile for a block kernel. Taller tiles take a few instructions less, but sleep later.
@@ -88,7 +93,7 @@ impl Task {
 
     /// A shape that suits a full grid with no skipping, with its tiles cut down to suit this task.
     pub fn adapt(&self, target: Target, mut shape: Shape) -> Shape {
-        if let Method::Block { .. } = shape.method {
+        if let Method::Block { .. } | Method::Range { .. } = shape.method {
             let (widest, tallest) = self.largest_block();
             return if shape.texels <= widest && shape.height <= tallest { shape } else { target.shape(self) };
         }
@@ -137,7 +142,17 @@ impl Target {
     }
 
     pub fn shape(self, task: &Task) -> Shape {
-        if self != Target::Software {
+        self.unsuited_shape(task).suited_to(&task.rule, &task.grid)
+    }
+
+    fn unsuited_shape(self, task: &Task) -> Shape {
+        if let Rule::Range(rule) = &task.rule {
+            // A software adapter has few lanes to fill, so it can give each more rows and waste less on the first.
+            let rows = range::rows_for(rule, if self == Target::Software { 6 } else { 1 });
+            let (texels, height) = if task.sparse || task.cells() < 1e6 { (1, 128) } else { (2, 256) };
+            let grown = if task.skip || task.cells() < 4e6 { 1 } else { 2 };
+            return Shape { texels: texels * grown, height: height * grown, depth: 1, method: Method::Range { rows } };
+        } else if self != Target::Software {
             return self.blocks(task)[0];
         }
         // Tiles grow once there are enough of them to keep every core's vector lanes busy.
@@ -165,7 +180,7 @@ impl Target {
             for height in (5..).map(|power| 1 << power).take_while(|&height| height <= tallest) {
                 let shape = Shape { texels, height, depth: 16, method: Method::Block { rows, gates } };
                 let terms = has_terms && shape.has_room_for_terms();
-                let fits = task.registers(&shape, rows, terms, circuits.need_flags()) <= self.register_budget()
+                let fits = task.registers(&shape, rows, terms, &circuits) <= self.register_budget()
                     && (shape.words() * rows) as usize * size <= LONGEST_LOOP;
                 if shape.is_valid() && (fits || texels * rows == 1) {
                     shapes.push((self.time(task, &shape, rows, cost, terms), shape));

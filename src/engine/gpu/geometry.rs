@@ -29,7 +29,7 @@ impl Geometry {
         let widest = match shape.method {
             // A software adapter stores rows one after another, so a layer one workgroup wide reads as a plain stream.
             Method::Strip { workgroup, .. } => workgroup.clamp(8, 64) as usize,
-            Method::Block { .. } => 32,
+            Method::Block { .. } | Method::Range { .. } => 32,
         };
         let (columns, rows) = (1 << (side / 2 / (texels * planes)).clamp(1, widest).ilog2(), (side / height).max(1));
         let layers = (BANK_BYTES / (columns * rows * texels * height * planes * 16))

@@ -28,8 +28,8 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(grid: Grid, tile: (i64, i64), depth: u32) -> Self {
-        Self { grid, tile, depth: depth.into(), map: TileMap::new(grid.laps(tile)) }
+    pub fn new(grid: Grid, tile: (i64, i64), depth: i64) -> Self {
+        Self { grid, tile, depth, map: TileMap::new(grid.laps(tile)) }
     }
 
     /// The cells that are stored: the grid, and the ghosts beyond its joined edges.

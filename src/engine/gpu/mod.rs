@@ -13,6 +13,7 @@ mod layout;
 pub mod naive;
 mod pace;
 mod passes;
+mod range;
 mod reach;
 mod room;
 mod seams;
@@ -22,7 +23,7 @@ mod stepping;
 mod survey;
 pub mod tune;
 
-pub use codegen::step_shader;
+pub use codegen::{Step, steps};
 pub use defaults::{Target, Task};
 pub use geometry::Geometry;
 pub use room::bytes_for;
@@ -78,18 +79,18 @@ pub struct GpuEngine {
 
 impl GpuEngine {
     pub fn new(gpu: &Gpu, setup: Setup, tuning: Tuning) -> Result<Self> {
-        let shape = tuning.shape.checked()?;
+        let shape = tuning.shape.checked()?.suited_to(&setup.rule, &setup.grid);
         let mut engine = Self {
             shape,
             stream: Stream::new(gpu)?,
             pending: VecDeque::new(),
-            layout: Layout::new(setup.grid, shape.tile(), shape.depth),
+            layout: Layout::new(setup.grid, shape.tile(), i64::from(shape.depth) * setup.rule.range()),
             counters: gpu.storage("counters", size_of::<Counters>()),
             atlas: room::new_atlas(gpu, &setup, &shape, 1, 0)?,
             reach: Some(Reach::default()),
             passes: None,
             split: None,
-            pace: Pace::new(tuning, setup.interactive),
+            pace: Pace::new(Tuning { shape, ..tuning }, setup.interactive),
             skipping: Skipping::default(),
             unlisted: 0.0,
             surveyed: false,
@@ -167,8 +168,8 @@ impl Engine for GpuEngine {
         self.download(area, budget)
     }
 
-    fn stats(&mut self) -> Result<Stats> {
-        let tiles = self.occupied()?;
+    fn measure(&mut self, planes: usize) -> Result<Stats> {
+        let tiles = self.occupied(planes)?;
         let bounds = tiles.iter().map(|&(.., bounds)| bounds).reduce(Span::join);
         let population: u64 = tiles.iter().map(|&(_, population, _)| u64::from(population)).sum();
         Ok(Stats {

@@ -2,12 +2,14 @@
 
 use super::atlas::{Atlas, Reads};
 use super::layout::Layout;
+use super::range::{self, Counting};
 use super::seams::Seams;
 use super::{Shape, codegen};
-use crate::device::Binding::{Read, Uniform, Write};
-use crate::device::{Kernel, Stream};
+use crate::device::Binding::{self, Read, Uniform, Write};
+use crate::device::{Gpu, Kernel, Stream};
 use crate::engine::Setup;
 use crate::error::Result;
+use crate::rule::{Circuits, Rule};
 use minijinja::context;
 use rustc_hash::FxHashMap;
 
@@ -26,7 +28,7 @@ pub struct Cut {
     pub chunk: usize,
 }
 
-/// `Share` in `shaders/ring.wgsl`.
+/// `Share` in `shaders/work.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Share {
@@ -43,8 +45,9 @@ struct Share {
 struct Plan {
     dispatches: u32,
     tiles_in_dispatch: u32,
-    tiles_in_workgroup: u32,
+    parts_in_workgroup: u32,
     generations: u32,
+    parts: [u32; 4],
 }
 
 /// `Counters` in `shaders/plan.wgsl`.
@@ -55,7 +58,7 @@ pub struct Counters {
     pub listed: u32,
     pub computed: u64,
 }
-const _: () = assert!(size_of::<Share>() == 24 && size_of::<Plan>() == 16 && size_of::<Counters>() == 16);
+const _: () = assert!(size_of::<Share>() == 24 && size_of::<Plan>() == 32 && size_of::<Counters>() == 16);
 
 /// A kernel with its buffers bound and its size known.
 struct Dispatch {
@@ -65,14 +68,63 @@ struct Dispatch {
     workgroups: u32,
 }
 
+/// The most kernels that step a chunk, one after another.
+const MOST_STEPS: usize = 3;
+
+struct Step {
+    kernel: Kernel,
+    parts: usize,
+    /// For as many chunks as the atlas could hold.
+    chunks: Vec<wgpu::BindGroup>,
+}
+
 struct Pass {
     /// Runs before the first chunk.
     prelude: Vec<Dispatch>,
-    step: Kernel,
-    /// For as many chunks as the atlas could hold.
-    chunks: Vec<wgpu::BindGroup>,
-    /// The size of each chunk's dispatch over the tiles that are awake.
+    steps: Vec<Step>,
+    /// The size of each chunk's dispatches over the tiles that are awake.
     sizes: wgpu::Buffer,
+}
+
+/// What a rule's kernels need beyond the tiles.
+enum Tables {
+    /// A diagram, if the rule is looked up.
+    Circuit(Option<wgpu::Buffer>),
+    /// With taps for even and odd generations.
+    Range { entries: wgpu::TextureView, verdicts: wgpu::Buffer, taps: [wgpu::Buffer; 2] },
+}
+
+fn entries(gpu: &Gpu, size: wgpu::Extent3d) -> wgpu::TextureView {
+    gpu.texture("entries", size, range::ENTRY, wgpu::TextureUsages::STORAGE_BINDING).create_view(&Default::default())
+}
+
+impl Tables {
+    /// The tables, and the most tiles that they have room for.
+    fn new(atlas: &Atlas, shape: Shape, setup: &Setup) -> (Tables, usize) {
+        let gpu = &atlas.gpu;
+        let Rule::Range(rule) = &setup.rule else {
+            let diagram = Circuits::of(&setup.rule, &setup.grid).lookup.clone();
+            return (Tables::Circuit(diagram.map(|diagram| gpu.storage_with("diagram", &diagram.entries))), usize::MAX);
+        };
+        let counting = Counting { rule, shape };
+        let tiles = counting.most_tiles(&gpu.device.limits()).min(atlas.capacity);
+        let (entries, verdicts) =
+            (entries(gpu, counting.entries(tiles)), gpu.storage("verdicts", counting.verdict_bytes(tiles)));
+        let taps = [false, true].map(|odd| gpu.storage_with("taps", &counting.tap_buffer(odd)));
+        (Tables::Range { entries, verdicts, taps }, tiles)
+    }
+
+    /// What each kernel of a pass is given.
+    fn resources(&self, odd: bool) -> Vec<Vec<wgpu::BindingResource<'_>>> {
+        match self {
+            Tables::Circuit(diagram) => vec![diagram.iter().map(wgpu::Buffer::as_entire_binding).collect()],
+            Tables::Range { entries, verdicts, taps } => {
+                let (entries, verdicts) = (wgpu::BindingResource::TextureView(entries), verdicts.as_entire_binding());
+                let taps = taps[usize::from(odd)].as_entire_binding();
+                vec![vec![entries.clone()], vec![entries, taps, verdicts.clone()], vec![verdicts]]
+            }
+        }
+    }
 }
 
 /// The passes over one atlas. A change of layout rewrites a list, and rebuilds them only if the seams change.
@@ -82,6 +134,9 @@ pub struct Passes {
     all: wgpu::Buffer,
     awake: wgpu::Buffer,
     pub tiles: usize,
+    /// The most tiles in a chunk.
+    pub most_tiles: usize,
+    tables: Tables,
     seams: Seams,
     /// The seams' ghosts, runs and patches, if there are any.
     seam_buffers: Option<[wgpu::Buffer; 3]>,
@@ -91,7 +146,8 @@ pub struct Passes {
 }
 
 impl Passes {
-    pub fn new(atlas: &Atlas, shape: Shape) -> Result<Passes> {
+    pub fn new(atlas: &Atlas, shape: Shape, setup: &Setup) -> Result<Passes> {
+        let (tables, most_tiles) = Tables::new(atlas, shape, setup);
         let [all, awake] = ["all tiles", "awake tiles"].map(|label| atlas.gpu.storage(label, 4 * atlas.capacity));
         let (seams, built) = Default::default();
         atlas.gpu.check().map(|()| Passes {
@@ -99,6 +155,8 @@ impl Passes {
             all,
             awake,
             tiles: 0,
+            most_tiles,
+            tables,
             seams,
             seam_buffers: None,
             built,
@@ -153,21 +211,22 @@ impl Passes {
             prelude.push(Dispatch { reads: Reads::Spare, ..dispatch(scatter, &[ghosts, patches], texels) });
         }
         let (work, dispatches) = (if kind.watch { &self.awake } else { &self.all }, atlas.capacity.div_ceil(chunk));
-        let sizes = gpu.storage("dispatch sizes", 16 * dispatches);
+        let sizes = gpu.storage("dispatch sizes", 16 * MOST_STEPS * dispatches);
+        let steps = codegen::steps(&setup.rule, &setup.grid, &self.shape.for_pass(kind.depth), kind.odd, kind.watch);
         if kind.watch {
-            let tiles_in_workgroup = self.shape.tiles_per_workgroup() as u32;
-            let run: usize = if tiles_in_workgroup > 1 { 32 } else { 1 };
+            let run: usize = if self.shape.tiles_per_workgroup() > 1 { 32 } else { 1 };
             let list = atlas.kernel("list", context! { run }, &[Uniform, Write, Write])?;
             let slots = gpu.uniform("slots", &(atlas.capacity as u32));
             prelude.push(dispatch(list, &[&slots, work, counters], atlas.capacity.div_ceil(run)));
             let close = atlas.kernel("plan", context! {}, &[Uniform, Write, Write, Write])?;
             let (dispatches, tiles_in_dispatch) = (dispatches as u32, chunk as u32);
-            let plan = Plan { dispatches, tiles_in_dispatch, tiles_in_workgroup, generations: kind.depth };
+            let (parts_in_workgroup, parts) = (
+                self.shape.parts_per_workgroup() as u32,
+                std::array::from_fn(|at| steps.get(at).map_or(0, |step| step.parts as u32)),
+            );
+            let plan = Plan { dispatches, tiles_in_dispatch, parts_in_workgroup, generations: kind.depth, parts };
             prelude.push(dispatch(close, &[&gpu.uniform("plan", &plan), work, counters, &sizes], 1));
         }
-        let shape = self.shape.for_pass(kind.depth);
-        let (name, values) = codegen::step_shader(&setup.rule, &setup.grid, &shape, kind.odd, kind.watch);
-        let step = atlas.kernel(name, values, &[Uniform, Read, Write])?;
         let grid = [setup.grid.width() as u32, setup.grid.height() as u32];
         let share = |index: usize| Share {
             grid,
@@ -176,21 +235,39 @@ impl Passes {
             generations: kind.depth,
             padding: 0,
         };
-        let bind = |share: Share| step.bind(gpu, &[&gpu.uniform("share", &share), work, &stream.tally]);
-        let chunks = (0..dispatches).map(share).map(bind).collect();
-        gpu.check().map(|()| drop(self.built.insert(cut, Pass { prelude, step, chunks, sizes })))
+        let shares: Vec<wgpu::Buffer> = (0..dispatches).map(|index| gpu.uniform("share", &share(index))).collect();
+        let step = |(step, tables): (codegen::Step, Vec<wgpu::BindingResource>)| {
+            let kernel = atlas.kernel(step.name, step.values, step.bindings)?;
+            let bind = |share: &wgpu::Buffer| {
+                let buffers = [share, work, &stream.tally].map(wgpu::Buffer::as_entire_binding);
+                kernel.bind_resources(gpu, buffers.into_iter().chain(tables.iter().cloned()))
+            };
+            Ok(Step { chunks: shares.iter().map(bind).collect(), kernel, parts: step.parts })
+        };
+        let steps = steps.into_iter().zip(self.tables.resources(kind.odd)).map(step).collect::<Result<_>>()?;
+        gpu.check().map(|()| drop(self.built.insert(cut, Pass { prelude, steps, sizes })))
     }
 
     /// Runs a pass's kernels with nothing to do, since some drivers compile a kernel only when it is first dispatched.
     pub fn rehearse(&self, cut: Cut, atlas: &Atlas) -> Result<()> {
         let (gpu, pass) = (&atlas.gpu, &self.built[&cut]);
-        for kernel in pass.prelude.iter().map(|dispatch| &dispatch.kernel).chain([&pass.step]) {
+        for kernel in
+            pass.prelude.iter().map(|dispatch| &dispatch.kernel).chain(pass.steps.iter().map(|step| &step.kernel))
+        {
             let zeros = |binding: &_| match binding {
                 Uniform => gpu.uniform("nothing", &[0u32; 8]),
                 _ => gpu.storage("nothing", 0),
             };
             let buffers: Vec<wgpu::Buffer> = kernel.bindings.iter().map(zeros).collect();
-            let group = kernel.bind(gpu, &buffers.iter().collect::<Vec<_>>());
+            let is_texture = |binding: &Binding| matches!(binding, Binding::Texture(_) | Binding::Target(..));
+            let texture = kernel.bindings.iter().any(is_texture).then(|| entries(gpu, Default::default()));
+            let resources = kernel.bindings.iter().zip(&buffers).map(|(binding, buffer)| {
+                texture
+                    .as_ref()
+                    .filter(|_| is_texture(binding))
+                    .map_or(buffer.as_entire_binding(), wgpu::BindingResource::TextureView)
+            });
+            let group = kernel.bind_resources(gpu, resources);
             gpu.compute("rehearsal", |encoder| {
                 kernel.set(encoder, atlas.group(Reads::Current), &group);
                 encoder.dispatch_workgroups(1, 1, 1);
@@ -203,6 +280,11 @@ impl Passes {
         self.tiles.div_ceil(cut.chunk).max(1)
     }
 
+    /// The dispatches in a chunk that add to the stream's tally.
+    pub fn steps(&self, cut: Cut) -> usize {
+        self.built[&cut].steps.len()
+    }
+
     /// Records one chunk of a pass. After the last, the caller swaps the atlas.
     pub fn record(&self, cut: Cut, index: usize, atlas: &Atlas, encoder: &mut wgpu::ComputePass) {
         let pass = &self.built[&cut];
@@ -211,16 +293,18 @@ impl Passes {
             let rows = workgroups.div_ceil(65_535);
             encoder.dispatch_workgroups(workgroups.div_ceil(rows), rows, 1);
         }
-        #[cfg(test)]
-        if atlas.gpu.sabotage.dispatch.goes_off() {
-            return;
-        }
-        pass.step.set(encoder, atlas.group(Reads::Current), &pass.chunks[index]);
-        if cut.kind.watch {
-            encoder.dispatch_workgroups_indirect(&pass.sizes, 16 * index as u64);
-        } else {
-            let tiles = (self.tiles - index * cut.chunk).clamp(1, cut.chunk);
-            encoder.dispatch_workgroups(tiles.div_ceil(self.shape.tiles_per_workgroup()) as u32, 1, 1);
+        for (at, Step { kernel, parts, chunks }) in pass.steps.iter().enumerate() {
+            #[cfg(test)]
+            if atlas.gpu.sabotage.dispatch.goes_off() {
+                continue;
+            }
+            kernel.set(encoder, atlas.group(Reads::Current), &chunks[index]);
+            if cut.kind.watch {
+                encoder.dispatch_workgroups_indirect(&pass.sizes, 16 * (MOST_STEPS * index + at) as u64);
+            } else {
+                let tiles = (self.tiles - index * cut.chunk).clamp(1, cut.chunk);
+                encoder.dispatch_workgroups((tiles * parts).div_ceil(self.shape.parts_per_workgroup()) as u32, 1, 1);
+            }
         }
     }
 }

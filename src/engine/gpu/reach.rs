@@ -1,8 +1,8 @@
 //! Keeps a world that has only some of its tiles supplied with those that life may enter, and frees the rest.
 //!
-//! Every [`STRIDE`] generations the device surveys where life is, and steps on. Life moves one cell a generation at
-//! most, so when a survey arrives, the tiles within two strides of its life will do until two strides after it. The
-//! device has the first of those strides to work on while the host provides for the second.
+//! At each stride of generations the device surveys where life is, and steps on. Life moves no further in a generation
+//! than the rule's range, so when a survey arrives, the tiles that its life can reach in two strides will do until then.
+//! The device has the first of those strides to work on while the host provides for the second.
 
 use super::GpuEngine;
 use super::layout::Layout;
@@ -12,7 +12,7 @@ use crate::engine::tile_map::{Place, Slot};
 use crate::error::Result;
 use crate::geom::Span;
 
-/// A multiple of every usual depth.
+/// The stride at a range of 1, which is a multiple of every usual depth.
 const STRIDE: u64 = 96;
 const NOWHERE: Span = Span { left: 0, top: 0, right: 0, bottom: 0 };
 
@@ -34,11 +34,11 @@ pub struct Reach {
 
 impl Reach {
     /// The claims that a survey changes. Nearly all stay as they are, and cost no look-up.
-    fn changes(&mut self, layout: &Layout, survey: &[Summary]) -> Vec<(Slot, Span)> {
+    fn changes(&mut self, layout: &Layout, survey: &[Summary], distance: i64) -> Vec<(Slot, Span)> {
         self.claims.resize(layout.map.slot_count(), NOWHERE);
         let claim = |slot: Slot| {
             let life = survey.get(slot as usize).and_then(|summary| summary.bounds(layout, slot));
-            (slot, life.map_or(NOWHERE, |life| layout.places(life.grown(2 * STRIDE as i64))))
+            (slot, life.map_or(NOWHERE, |life| layout.places(life.grown(distance))))
         };
         layout.map.all().map(claim).filter(|&(slot, claim)| claim != self.claims[slot as usize]).collect()
     }
@@ -56,6 +56,10 @@ impl Reach {
 }
 
 impl GpuEngine {
+    fn stride(&self) -> u64 {
+        (STRIDE / self.setup.rule.range() as u64).max(1)
+    }
+
     /// Cells have changed in a way that no survey so far has seen.
     pub(super) fn forget_surveys(&mut self) {
         self.pending.retain(|(_, awaited)| !matches!(awaited, Awaited::Survey { .. }));
@@ -66,8 +70,9 @@ impl GpuEngine {
 
     /// Between passes: makes sure of the tiles for `depth` more generations. Returns how many may be stepped.
     pub(super) fn look_ahead(&mut self, depth: u64) -> Result<u64> {
+        let stride = self.stride();
         while let Some(reach) = &mut self.reach {
-            let (now, due) = (reach.stepped, reach.surveyed_at.map_or(0, |at| at + STRIDE));
+            let (now, due) = (reach.stepped, reach.surveyed_at.map_or(0, |at| at + stride));
             if let Some((at, survey)) = reach.arrived.take() {
                 self.follow_life(at, &survey).inspect_err(|_| self.forget_surveys())?;
             } else if now + depth > due {
@@ -84,12 +89,17 @@ impl GpuEngine {
     }
 
     fn follow_life(&mut self, at: u64, survey: &[Summary]) -> Result<()> {
-        let changes = self.reach.as_mut().map(|reach| reach.changes(&self.layout, survey)).unwrap_or_default();
+        let (cover, range) = (2 * self.stride(), self.setup.rule.range());
+        let changes = self
+            .reach
+            .as_mut()
+            .map(|reach| reach.changes(&self.layout, survey, cover as i64 * range))
+            .unwrap_or_default();
         let needed: Vec<Place> = changes.iter().flat_map(|&(_, claim)| self.layout.needed_for(claim)).collect();
         self.provide(needed.clone())?;
         // The grid may just have been given every tile.
         let Some(reach) = &mut self.reach else { return Ok(()) };
-        reach.covered = at + 2 * STRIDE;
+        reach.covered = at + cover;
         let unneeded = reach.settle(&self.layout, &changes, &needed);
         unneeded.iter().for_each(|&slot| self.layout.map.remove(slot));
         if unneeded.is_empty() { Ok(()) } else { self.layout_changed() }

@@ -3,7 +3,7 @@
 use super::atlas::Atlas;
 use super::geometry::Geometry;
 use super::seams::Seams;
-use super::{GpuEngine, Shape};
+use super::{GpuEngine, Method, Shape};
 use crate::device::Gpu;
 use crate::engine::tile_map::{MISSING, Place, Slot};
 use crate::engine::{EngineKind, Setup};
@@ -25,7 +25,11 @@ fn advised(error: Error, setup: &Setup) -> Error {
 
 /// The bytes that so many slots take. Refuses more than the device or the ceiling would allow to a world on its own.
 pub fn bytes_for(gpu: &Gpu, setup: &Setup, shape: &Shape, slots: f64) -> Result<u64> {
-    let limits = gpu.device.limits();
+    let mut limits = gpu.device.limits();
+    // A range rule's kernels have a texture of their own.
+    let own = u32::from(matches!(shape.method, Method::Range { .. }));
+    limits.max_storage_textures_per_shader_stage -= own;
+    limits.max_sampled_textures_per_shader_stage -= own;
     let geometry = Geometry::new(&limits, shape, setup.rule.planes(), 1);
     let bytes = slots * geometry.slot_bytes() as f64;
     if slots > geometry.most_slots(&limits, gpu.largest_binding()) as f64 {

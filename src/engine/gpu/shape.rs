@@ -1,7 +1,10 @@
 //! The step kernel's parameters, and how they are spelled.
 
+use super::range;
 use crate::error::{Error, Result};
+use crate::geom::Grid;
 use crate::rule::circuit::Gates;
+use crate::rule::{Circuits, Rule};
 
 /// The most invocations in a workgroup, and the most workgroup memory, that every adapter allows.
 const MOST_INVOCATIONS: u32 = 256;
@@ -26,6 +29,8 @@ pub enum Method {
     Block { rows: u32, gates: Gates },
     /// `shaders/strip.wgsl`: an invocation steps a tile, `unroll` rows to a turn of its loop.
     Strip { unroll: u32, workgroup: u32 },
+    /// `shaders/range.wgsl`, for range rules alone: an invocation makes the sums of one word in so many `rows`.
+    Range { rows: u32 },
 }
 
 impl Shape {
@@ -51,14 +56,20 @@ impl Shape {
         match self.method {
             Method::Block { rows, .. } => (self.height + 2 * self.depth).div_ceil(rows),
             Method::Strip { workgroup, .. } => workgroup,
+            Method::Range { .. } => 64,
         }
     }
 
     pub fn tiles_per_workgroup(&self) -> usize {
         match self.method {
-            Method::Block { .. } => 1,
+            Method::Block { .. } | Method::Range { .. } => 1,
             Method::Strip { workgroup, .. } => workgroup as usize,
         }
+    }
+
+    /// A range rule's kernels take a tile in parts, one to an invocation. To the others a tile is one part.
+    pub fn parts_per_workgroup(&self) -> usize {
+        if matches!(self.method, Method::Range { .. }) { self.workgroup() as usize } else { self.tiles_per_workgroup() }
     }
 
     /// Whether a block kernel's workgroup memory can hold so many rings for each end of each invocation, and one word.
@@ -81,6 +92,7 @@ impl Shape {
                 Method::Block { rows, .. } => {
                     (1..=16).contains(&rows) && self.workgroup() <= MOST_INVOCATIONS && self.can_pass(1)
                 }
+                Method::Range { rows } => self.depth == 1 && within(rows, 1, self.height),
                 Method::Strip { unroll, workgroup } => {
                     within(unroll, 1, 8) && self.depth.is_multiple_of(unroll) && within(workgroup, 1, MOST_INVOCATIONS)
                 }
@@ -99,16 +111,31 @@ impl Shape {
             Method::Strip { unroll, workgroup } => {
                 Method::Strip { unroll: unroll.min(1 << depth.trailing_zeros()), workgroup }
             }
-            block => block,
+            other => other,
         };
         Shape { depth, method, ..self }
+    }
+
+    /// The nearest shape that can run a rule.
+    pub fn suited_to(self, rule: &Rule, grid: &Grid) -> Shape {
+        let small = Shape { texels: 1, height: self.height.min(128), ..self };
+        match (rule, self.method) {
+            (Rule::Range(rule), _) => range::suited(self, rule),
+            (_, Method::Range { .. }) => Shape { method: Method::Block { rows: 1, gates: Gates::Plain }, ..small },
+            _ if Circuits::of(rule, grid).lookup.is_none() => self,
+            // Each word that an invocation holds is a loop of its own, and one driver ends a shader after 65,535 turns.
+            (_, Method::Block { gates, .. }) => {
+                Shape { depth: self.depth.min(6), method: Method::Block { rows: 1, gates }, ..small }
+            }
+            (_, Method::Strip { .. }) => small.at_depth(1),
+        }
     }
 
     /// A shape like this one that a software adapter compiles in little memory.
     pub fn cheap_to_compile(self) -> Shape {
         match self.method {
             Method::Strip { .. } => Shape { texels: 1, ..self }.at_depth(self.depth.min(4)),
-            Method::Block { .. } => self,
+            Method::Block { .. } | Method::Range { .. } => self,
         }
     }
 
@@ -122,7 +149,7 @@ impl Shape {
     pub fn next_depth(&self, left: u64, watch: bool) -> u32 {
         let full = [12, 6].into_iter().find(|&depth| watch && depth <= self.depth).unwrap_or(self.depth);
         match self.method {
-            Method::Block { .. } => left.min(full.into()) as u32,
+            Method::Block { .. } | Method::Range { .. } => left.min(full.into()) as u32,
             // Few lengths are used, since each is a shader.
             Method::Strip { .. } => {
                 [full, 4].into_iter().find(|&depth| depth <= full && u64::from(depth) <= left).unwrap_or(1)
@@ -137,6 +164,7 @@ impl std::fmt::Display for Shape {
         match self.method {
             Method::Block { rows, gates: Gates::Plain } => write!(out, ",r{rows}"),
             Method::Block { rows, gates: Gates::Fused } => write!(out, ",r{rows},fused"),
+            Method::Range { rows } => write!(out, ",s{rows}"),
             Method::Strip { unroll, workgroup } => write!(out, ",u{unroll},w{workgroup}"),
         }
     }
@@ -151,6 +179,7 @@ impl std::str::FromStr for Shape {
             text.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect();
         let gates = if text.ends_with(",fused") { Gates::Fused } else { Gates::Plain };
         let (method, spelling) = match numbers[..] {
+            [_, _, _, rows] if text.contains(",s") => (Some(Method::Range { rows }), text),
             [_, _, _, rows] => (Some(Method::Block { rows, gates }), text),
             [_, _, _, unroll, workgroup] => {
                 (Some(Method::Strip { unroll, workgroup }), text.strip_suffix(",shuffle").unwrap_or(text))
@@ -160,7 +189,9 @@ impl std::str::FromStr for Shape {
         method
             .map(|method| Shape { texels: numbers[0] / 128, height: numbers[1], depth: numbers[2], method })
             .filter(|shape| shape.to_string() == spelling)
-            .ok_or_else(|| Error::input("a kernel shape reads like 256x512,k16,r9 or 256x512,k16,u2,w8"))
+            .ok_or_else(|| {
+                Error::input("a kernel shape reads like 256x512,k16,r9 or 256x512,k16,u2,w8 or 256x256,k1,s32")
+            })
     }
 }
 

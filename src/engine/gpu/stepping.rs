@@ -100,10 +100,10 @@ impl GpuEngine {
     fn ready(&mut self, kind: Kind) -> Result<Cut> {
         let passes = match &mut self.passes {
             Some(passes) => passes,
-            none => none.insert(Passes::new(&self.atlas, self.shape)?),
+            none => none.insert(Passes::new(&self.atlas, self.shape, &self.setup)?),
         };
         let new_seams = passes.is_stale && passes.follow(&self.atlas, &self.layout)?;
-        let cut = Cut { kind, chunk: self.pace.chunk(self.atlas.capacity) };
+        let cut = Cut { kind, chunk: self.pace.chunk(self.atlas.capacity).min(passes.most_tiles) };
         let built = passes.build(cut, &self.atlas, &self.setup, &self.stream, &self.counters);
         if new_seams {
             self.wake_all();
@@ -199,7 +199,8 @@ impl GpuEngine {
         let passes = passes.as_ref().expect("readied");
         let (all, tiles) = (passes.chunks(cut), passes.tiles);
         let (chunks, turns) = if whole == 0 { (done..done + 1, 1) } else { (0..all, whole) };
-        let (completes, work) = (chunks.end == all, MARK.wrapping_mul(chunks.len() as u32 * turns as u32));
+        let (completes, work) =
+            (chunks.end == all, MARK.wrapping_mul((chunks.len() * passes.steps(cut)) as u32 * turns as u32));
         let record = |encoder: &mut wgpu::ComputePass| {
             for _ in 0..turns {
                 chunks.clone().for_each(|index| passes.record(cut, index, atlas, encoder));

@@ -42,11 +42,13 @@ const _: () = assert!(size_of::<RasterShape>() == 24);
 
 impl GpuEngine {
     /// Rebuilds the density pyramid if any cell has changed, and starts reading the summaries of the first `slots`.
-    fn build_pyramid(&mut self, slots: usize) -> Result<Receipt> {
-        let (atlas, stale) = (&self.atlas, if self.surveyed { Vec::new() } else { self.layout.stepped() });
+    /// One of only the lowest `counted` planes serves for those summaries alone.
+    fn build_pyramid(&mut self, slots: usize, counted: usize) -> Result<Receipt> {
+        let is_whole = counted == self.atlas.geometry.planes;
+        let (atlas, stale) = (&self.atlas, if self.surveyed && is_whole { Vec::new() } else { self.layout.stepped() });
         let stages = [
             Stage {
-                kernel: atlas.kernel("survey", context! {}, &[Read, Write])?,
+                kernel: atlas.kernel("survey", context! { counted }, &[Read, Write])?,
                 textures: atlas.group(Reads::Current),
                 invocations: atlas.geometry.pieces(),
                 buffers: &[&atlas.pieces],
@@ -59,18 +61,18 @@ impl GpuEngine {
             },
         ];
         let receipt = self.run_jobs(&stages, &stale, Some((&atlas.summaries, slots * size_of::<Summary>())))?;
-        self.surveyed = true;
+        self.surveyed = is_whole;
         Ok(receipt)
     }
 
     /// The receipt brings a [`Summary`] for each slot.
     pub(super) fn start_survey(&mut self) -> Result<Receipt> {
-        self.build_pyramid(self.layout.map.slot_count())
+        self.build_pyramid(self.layout.map.slot_count(), self.atlas.geometry.planes)
     }
 
-    /// Waits for the tiles that hold life, with their populations and bounds.
-    pub(super) fn occupied(&mut self) -> Result<Vec<(Slot, u32, Span)>> {
-        let receipt = self.start_survey()?;
+    /// Waits for the tiles that have cells in the lowest so many planes, with the populations and bounds of those.
+    pub(super) fn occupied(&mut self, planes: usize) -> Result<Vec<(Slot, u32, Span)>> {
+        let receipt = self.build_pyramid(self.layout.map.slot_count(), planes)?;
         let tiles = (0..).zip(self.stream.collect::<Summary>(receipt)?);
         Ok(tiles.filter_map(|(slot, tile)| Some((slot, tile.population, tile.bounds(&self.layout, slot)?))).collect())
     }
@@ -84,7 +86,7 @@ impl GpuEngine {
         }
         let near = view.scale < 5;
         if !near && !self.surveyed {
-            self.build_pyramid(0)?;
+            self.build_pyramid(0, self.atlas.geometry.planes)?;
         }
         let (atlas, (width, height)) = (&self.atlas, self.layout.tile);
         let blocks = |side: i64| (side >> view.scale.min(63)).max(1) as usize;

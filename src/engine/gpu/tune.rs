@@ -3,6 +3,7 @@
 use super::{GpuEngine, Method, Shape, Target, Task, Tuning};
 use crate::budget::Budget;
 use crate::device::Gpu;
+use crate::engine::cpu::CpuEngine;
 use crate::engine::reference::ReferenceEngine;
 use crate::engine::{Engine, Setup};
 use crate::error::{Error, Result};
@@ -39,12 +40,15 @@ pub const WORKGROUPS: [u32; 6] = [8, 16, 32, 64, 128, 256];
 /// How many block shapes are tried, of those that look best for a register budget.
 const BLOCKS: usize = 10;
 
+/// At a longer range the reference engine would take minutes over a check, and the CPU engine stands in for it.
+const LONGEST_REFERENCE_RANGE: i64 = 10;
+
 /// The full torus that stands for a task in the trial. Whether it skips limits its tiles; no timing skips.
 fn stand_in(gpu: &Gpu, task: &Task) -> Task {
     let most = if gpu.is_software() { 8192 } else { 32_768 };
     let side = |side: i64| side.clamp(1, most) as u64;
     let grid = Grid::new(Topology::Torus, side(task.size.0), side(task.size.1));
-    Task::full(task.rule, grid.expect("the sides are within the limit"), task.skip)
+    Task::full(task.rule.clone(), grid.expect("the sides are within the limit"), task.skip)
 }
 
 fn key(gpu: &Gpu, task: &Task) -> String {
@@ -74,7 +78,7 @@ fn cache() -> BTreeMap<String, Tuning> {
 /// What an earlier trial found for a task like this, made to suit it.
 pub fn remembered(gpu: &Gpu, task: &Task) -> Option<Tuning> {
     let mut all = cache();
-    let found = all.remove(&key(gpu, task)).or_else(|| all.remove(&key(gpu, &Task { skip: false, ..*task })));
+    let found = all.remove(&key(gpu, task)).or_else(|| all.remove(&key(gpu, &Task { skip: false, ..task.clone() })));
     let found = found.filter(|tuning| tuning.shape.is_valid() && tuning.speed > 0.0)?;
     Some(Tuning { shape: task.adapt(Target::of(&gpu.info), found.shape), ..found })
 }
@@ -107,6 +111,12 @@ pub fn rivals(target: Target, task: &Task, best: Shape) -> Vec<Shape> {
             };
             steps.into_iter().flatten().flatten().filter(is_light).collect()
         }
+        Method::Range { rows } => {
+            let rows = [rows * 2, rows / 2].map(|rows| Some(Shape { method: Method::Range { rows }, ..best }));
+            let heights = beside(&HEIGHTS, best.height).map(|height| Some(Shape { height: height?, ..best }));
+            let texels = beside(&TEXELS, best.texels).map(|texels| Some(Shape { texels: texels?, ..best }));
+            [rows, heights, texels].into_iter().flatten().flatten().collect()
+        }
         // Rows and height only make sense together, so these come from the estimate, for this budget and the other.
         Method::Block { rows, gates } => {
             let other = if target == Target::Integrated { Target::Discrete } else { Target::Integrated };
@@ -114,27 +124,30 @@ pub fn rivals(target: Target, task: &Task, best: Shape) -> Vec<Shape> {
             let likely = target.blocks(task).into_iter().take(BLOCKS).chain(other.blocks(task).into_iter().take(3));
             let with_gates = |shape: Shape| match shape.method {
                 Method::Block { rows, .. } => Shape { method: Method::Block { rows, gates }, ..shape },
-                Method::Strip { .. } => shape,
+                _ => shape,
             };
             let regated = Shape { method: Method::Block { rows, gates: other_gates }, ..best };
             [regated].into_iter().chain(likely.map(with_gates)).chain([best.at_depth(12), best.at_depth(8)]).collect()
         }
     };
-    shapes.retain(|shape| shape.is_valid() && *shape != best);
+    shapes.retain(|shape| shape.is_valid() && *shape != best && shape.suited_to(&task.rule, &task.grid) == *shape);
     shapes
 }
 
 fn seeded<E: Engine>(mut engine: E) -> Result<E> {
     let area = engine.setup().grid.rect().expect("a torus is bounded");
-    engine.seed(&area, &Soup::new(1, 0.5)?).map(|()| engine)
+    engine.sow(&area, &Soup::new(1, 0.5)?.under(&engine.setup().rule)).map(|()| engine)
 }
 
 /// Checks that this device's driver has compiled a shape correctly, with skipping and without: a ragged soup of
 /// several tiles must come out as it does on the reference engine.
-pub fn check(gpu: &Gpu, rule: Rule, tuning: Tuning) -> Result<()> {
+pub fn check(gpu: &Gpu, rule: &Rule, tuning: Tuning) -> Result<()> {
     let (width, height) = tuning.shape.tile();
-    let setup = Setup::new(rule, Grid::new(Topology::Torus, width as u64 + 43, height as u64 + 38)?);
-    let mut judge = seeded(ReferenceEngine::new(setup.clone()))?;
+    let setup = Setup::new(rule.clone(), Grid::new(Topology::Torus, width as u64 + 43, height as u64 + 38)?);
+    let mut judge: Box<dyn Engine> = match rule.range() {
+        ..=LONGEST_REFERENCE_RANGE => Box::new(seeded(ReferenceEngine::new(setup.clone()))?),
+        _ => Box::new(seeded(CpuEngine::new(setup.clone())?)?),
+    };
     let mut subject = seeded(GpuEngine::new(gpu, Setup { skip: false, ..setup }, tuning)?)?;
     subject.run_each_kernel()?;
     judge.advance(subject.generation(), &Budget::default())?;
@@ -154,7 +167,7 @@ impl Entrant {
     fn new(gpu: &Gpu, task: &Task, tuning: Tuning, budget: &Budget) -> Result<Entrant> {
         let mut engine = seeded(GpuEngine::new(
             gpu,
-            Setup { skip: false, budget: budget.clone(), ..Setup::new(task.rule, task.grid) },
+            Setup { skip: false, budget: budget.clone(), ..Setup::new(task.rule.clone(), task.grid) },
             tuning,
         )?)?;
         engine.warm_up(WHOLE_PASSES).map(|()| Entrant { engine, tuning })
@@ -198,7 +211,7 @@ fn challenge(
     if let Some(champion) = champion {
         champion.tuning.speed = ours;
     }
-    if theirs > ours * MARGIN { check(gpu, task.rule, challenger.tuning).map(|()| Some(challenger)) } else { Ok(None) }
+    if theirs > ours * MARGIN { check(gpu, &task.rule, challenger.tuning).map(|()| Some(challenger)) } else { Ok(None) }
 }
 
 /// Climbs from the guessed shape until no rival gains or time is up. A shape that does not compile, fit or give the

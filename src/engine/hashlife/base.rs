@@ -1,28 +1,41 @@
 //! HashLife's base case: the centre of a 64×64 square, up to 16 generations on, by vector circuit.
 
+use super::step::Base;
 use crate::engine::program::{Columns, Program, transpose};
 use crate::pattern::Leaf;
 use crate::rule::life::{self, Operators, Sum};
 use crate::rule::{Circuits, Rule};
 use fearless_simd::{Level, dispatch, prelude::*, u32x16, u64x8};
 
-pub struct Base {
+pub struct Packed {
     pub level: Level,
     /// For even and odd generations. `None` for Life, whose circuit is compiled in.
     programs: Option<[Program; 2]>,
     columns: Columns,
 }
 
-impl Base {
+impl Packed {
     pub fn new(rule: &Rule, level: Level) -> Self {
-        let programs =
-            (!rule.is_life()).then(|| Circuits::of(rule, &crate::geom::Grid::PLANE).inner.each_ref().map(Program::new));
+        let programs = (!rule.is_life()).then(|| {
+            Circuits::of(rule, &crate::geom::Grid::PLANE).inner.each_ref().map(|circuit| Program::new(circuit, None))
+        });
         Self { level, programs, columns: Columns::new(rule.planes(), 64, 1) }
     }
+}
 
-    /// `quad` is the four leaves NW, NE, SW, SE; `odd` is the phase of the first generation.
+impl Base<32> for Packed {
+    const LEVEL: u32 = crate::pattern::store::LEAF_LEVEL;
+
+    #[inline(always)]
+    fn middle([nw, ne, sw, se]: [&Leaf; 4], out: &mut Leaf) {
+        for y in 0..16 {
+            out[y] = nw[y + 16] >> 16 | ne[y + 16] << 16;
+            out[y + 16] = sw[y] >> 16 | se[y] << 16;
+        }
+    }
+
     #[inline]
-    pub fn step(&mut self, quad: [&[Leaf]; 4], generations: usize, odd: bool, out: &mut [Leaf]) {
+    fn step(&mut self, quad: [&[Leaf]; 4], generations: usize, odd: bool, out: &mut [Leaf]) {
         match &self.programs {
             None => {
                 dispatch!(self.level, simd => life(simd, [&quad[0][0], &quad[1][0], &quad[2][0], &quad[3][0]], generations, &mut out[0]))
@@ -49,7 +62,7 @@ fn any_rule(
         }
     }
     for done in 0..generations {
-        programs[usize::from(odd) ^ (done % 2)].step(columns, 1..63);
+        programs[usize::from(odd) ^ (done % 2)].step(columns, 1..63, u64::MAX, done == 0);
     }
     for (leaf, words) in out.iter_mut().zip(&columns.planes) {
         leaf.iter_mut().zip(&words[16..48]).for_each(|(row, word)| *row = (word >> 16) as u32);

@@ -1,10 +1,21 @@
 //! Gosper's recursion: the centre of a square some generations on, remembered in the square's node.
 
-use super::base::Base;
 use crate::budget::Budget;
-use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL, Leaf, MOST_PLANES, PerSquare, Store};
+use crate::pattern::store::{EMPTY, Id, MOST_PLANES, PerSquare, Store};
 
-/// How far to step: 1 to 16 generations from a given phase, or a higher power of two from an even phase.
+/// The bottom of the recursion, for leaves with so many words in a plane. `quad` is four leaves: NW, NE, SW, SE.
+pub trait Base<const WORDS: usize> {
+    /// A leaf is 2 to this power cells on a side.
+    const LEVEL: u32;
+
+    /// The middle of the square, up to half a leaf's side of generations on. `odd` is the phase of the first.
+    fn step(&mut self, quad: [&[[u32; WORDS]]; 4], generations: usize, odd: bool, out: &mut [[u32; WORDS]]);
+
+    /// The middle of the square in one plane, as it is.
+    fn middle(quad: [&[u32; WORDS]; 4], out: &mut [u32; WORDS]);
+}
+
+/// How far to step: as many generations as the base can from a given phase, or a higher power of two from an even phase.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stride {
     Few { generations: u8, odd: bool },
@@ -13,9 +24,9 @@ pub enum Stride {
 
 impl Stride {
     /// The lowest level whose squares can go this far.
-    pub fn level(self) -> u32 {
+    pub fn level(self, leaf_level: u32) -> u32 {
         match self {
-            Stride::Few { .. } => LEAF_LEVEL + 1,
+            Stride::Few { .. } => leaf_level + 1,
             Stride::Power(exponent) => exponent + 2,
         }
     }
@@ -63,16 +74,16 @@ pub enum Pause {
     Memory,
 }
 
-pub struct Stepper<'a> {
-    pub store: &'a mut Store<Memo>,
-    pub base: &'a mut Base,
+pub struct Stepper<'a, B, const WORDS: usize> {
+    pub store: &'a mut Store<Memo, WORDS>,
+    pub base: &'a mut B,
     pub stride: Stride,
     pub budget: &'a Budget,
     pub most_bytes: usize,
     /// After a pause, the squares that the abandoned calls were working on.
     pub unfinished: Vec<Id>,
     pub finished: u32,
-    pub leaf: [Leaf; MOST_PLANES],
+    pub leaf: [[u32; WORDS]; MOST_PLANES],
 }
 
 /// The 2×2 block at (x, y) of a square array that is `side` wide.
@@ -81,7 +92,7 @@ fn quad(squares: &[Id], side: usize, x: usize, y: usize) -> [Id; 4] {
     [squares[y * side + x], squares[y * side + x + 1], squares[(y + 1) * side + x], squares[(y + 1) * side + x + 1]]
 }
 
-impl Stepper<'_> {
+impl<B: Base<WORDS>, const WORDS: usize> Stepper<'_, B, WORDS> {
     #[inline(always)]
     pub fn result(&mut self, id: Id, level: u32) -> Result<Id, Pause> {
         if id == EMPTY {
@@ -100,7 +111,7 @@ impl Stepper<'_> {
     }
 
     fn compute(&mut self, id: Id, level: u32, full: bool) -> Result<Id, Pause> {
-        let result = if level == LEAF_LEVEL + 1 { self.base_case(id) } else { self.recurse(id, level, full)? };
+        let result = if level == B::LEVEL + 1 { self.base_case(id) } else { self.recurse(id, level, full)? };
         let memo = self.store.memo_mut(id);
         if full {
             memo.full = !result;
@@ -122,7 +133,7 @@ impl Stepper<'_> {
     fn base_case(&mut self, id: Id) -> Id {
         let (generations, odd) = match self.stride {
             Stride::Few { generations, odd } => (generations.into(), odd),
-            Stride::Power(_) => (16, false),
+            Stride::Power(_) => (1 << (B::LEVEL - 1), false),
         };
         let leaf = &mut self.leaf[..self.store.planes()];
         self.base.step(self.store.children(id).map(|child| self.store.leaf(child)), generations, odd, leaf);
@@ -133,7 +144,7 @@ impl Stepper<'_> {
     #[inline(always)]
     fn middle(&mut self, [nw, ne, sw, se]: [Id; 4], level: u32) -> Id {
         let store = &mut *self.store;
-        if level > LEAF_LEVEL {
+        if level > B::LEVEL {
             return store.join([
                 store.children(nw)[3],
                 store.children(ne)[2],
@@ -146,11 +157,7 @@ impl Stepper<'_> {
         }
         let leaf = &mut self.leaf[..store.planes()];
         for (plane, rows) in leaf.iter_mut().enumerate() {
-            let [nw, ne, sw, se] = [nw, ne, sw, se].map(|id| &store.leaf(id)[plane]);
-            for y in 0..16 {
-                rows[y] = nw[y + 16] >> 16 | ne[y + 16] << 16;
-                rows[y + 16] = sw[y] >> 16 | se[y] << 16;
-            }
+            B::middle([nw, ne, sw, se].map(|id| &store.leaf(id)[plane]), rows);
         }
         store.add_leaf(leaf)
     }

@@ -5,10 +5,9 @@ mod name;
 mod parse;
 
 pub use name::NAMED_RULES;
-pub use parse::RuleSpec;
+pub(super) use parse::{UNKNOWN, named, spelled};
 
 use super::{Orientation, TruthTable};
-use num_bigint::BigUint;
 
 /// The cell itself in a neighbourhood index. The bits are NW N NE W C E SW S SE, with NW the highest.
 pub const CENTRE: usize = 0b000_010_000;
@@ -46,19 +45,19 @@ impl Neighbourhood {
 
 /// A rule with two states, or a Generations rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Rule {
+pub struct MapRule {
     /// Whether the centre is alive next, for each neighbourhood of live cells. B0 is kept as written.
     pub(super) table: TruthTable,
-    pub(super) states: u16,
-    pub(super) neighbourhood: Neighbourhood,
+    states: u16,
+    neighbourhood: Neighbourhood,
 }
 
-impl Rule {
-    pub fn life() -> Rule {
+impl MapRule {
+    pub fn life() -> MapRule {
         static LIFE: std::sync::LazyLock<TruthTable> = std::sync::LazyLock::new(|| {
             TruthTable::from_fn(|index| (index & !CENTRE).count_ones() == 3 || index.count_ones() == 3)
         });
-        Rule { table: *LIFE, states: 2, neighbourhood: Neighbourhood::Moore }
+        MapRule { table: *LIFE, states: 2, neighbourhood: Neighbourhood::Moore }
     }
 
     pub fn is_life(&self) -> bool {
@@ -67,11 +66,6 @@ impl Rule {
 
     pub fn states(&self) -> u16 {
         self.states
-    }
-
-    /// How many bit planes hold a state.
-    pub fn planes(&self) -> usize {
-        (self.states - 1).ilog2() as usize + 1
     }
 
     pub fn neighbourhood(&self) -> Neighbourhood {
@@ -86,16 +80,6 @@ impl Rule {
     /// Whether even and odd generations step differently: a B0 rule whose background would flash.
     pub fn alternates(&self) -> bool {
         self.lives(0) && !self.lives(511)
-    }
-
-    /// Whether a generation is odd, and the rule cares.
-    pub fn odd_phase(&self, generation: &BigUint) -> bool {
-        self.alternates() && generation.bit(0)
-    }
-
-    /// Whether generations that are so far apart step alike.
-    pub fn keeps_phase(&self, generations: u64) -> bool {
-        !self.alternates() || generations.is_multiple_of(2)
     }
 
     /// The table that steps a generation of this parity. B0 rules are stored as Golly stores them, inverted

@@ -1,6 +1,6 @@
 //! The canonical spelling of a rule, which Golly reads too, and the common names.
 
-use super::{CENTRE, Neighbourhood, Orientation, Rule, hensel};
+use super::{CENTRE, MapRule, Neighbourhood, Orientation, hensel};
 use base64::Engine;
 use std::fmt;
 
@@ -28,7 +28,7 @@ pub const NAMED_RULES: [(&str, &str); 20] = [
     ("Hex Life", "B2/S34H"),
 ];
 
-impl Rule {
+impl MapRule {
     /// The birth or survival list, or `None` if letters cannot say it.
     fn list(&self, centre: usize) -> Option<String> {
         let mask = self.neighbourhood.mask();
@@ -58,7 +58,7 @@ impl Rule {
         Some(list)
     }
 
-    /// The name that [`super::RuleSpec::parse_stored`] reads.
+    /// The name that [`crate::rule::RuleSpec::parse_stored`] reads.
     pub fn stored_name(&self) -> String {
         let name = self.to_string();
         if name.starts_with("MAP") && self.states == 2 { format!("MAP{}", self.map(true)) } else { name }
@@ -67,7 +67,7 @@ impl Rule {
     /// A name that reads the same whether it is stored or typed: a hexagonal MAP is given all nine cells.
     pub fn portable_name(&self) -> String {
         let differs = self.to_string().starts_with("MAP") && self.neighbourhood == Neighbourhood::Hexagonal;
-        if differs { Rule { neighbourhood: Neighbourhood::Moore, ..*self } } else { *self }.to_string()
+        if differs { MapRule { neighbourhood: Neighbourhood::Moore, ..*self } } else { *self }.to_string()
     }
 
     fn map(&self, generations: bool) -> String {
@@ -79,7 +79,7 @@ impl Rule {
     }
 }
 
-impl fmt::Display for Rule {
+impl fmt::Display for MapRule {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let suffix = match self.neighbourhood {
             Neighbourhood::Moore => "",

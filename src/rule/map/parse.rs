@@ -1,65 +1,26 @@
-//! Every spelling of a rule that people use.
+//! Every spelling of a 3×3 rule that people use.
 
-use super::{CENTRE, NAMED_RULES, Neighbourhood, Rule, TruthTable, hensel};
-use crate::error::{Error, Result, quoted};
-use crate::geom::Grid;
+use super::{CENTRE, MapRule, NAMED_RULES, Neighbourhood, TruthTable, hensel};
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 const LONGEST_RULE: usize = 1000;
-const UNKNOWN: &str = "this is no rule that vastlife knows, and rule tables are not supported; \
-                       write it like B3/S23, B2-a/S12, 345/2/4 or MAP…";
+/// Why text that looks like none of the spellings is no rule.
+pub const UNKNOWN: &str = "this is no spelling that vastlife knows, such as B3/S23, B2-a/S12, 345/2/4 or MAP…";
 
-/// A rule string taken apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct RuleSpec {
-    pub rule: Rule,
-    /// The grid, if the string has a suffix.
-    pub grid: Option<Grid>,
-    /// Whether it was named like `LifeHistory`, whose files mark cells with extra states.
-    pub history: bool,
-}
-
-impl RuleSpec {
-    pub fn parse(text: &str) -> Result<RuleSpec> {
-        let (name, suffix) = text.split_once(':').unwrap_or((text, ""));
-        let name = name.trim();
-        let plain = name.to_ascii_lowercase().strip_suffix("history").map(|plain| &name[..plain.len()]);
-        let rule = rule(plain.unwrap_or(name)).map_err(|why| Error::input(why).at(format!("rule {}", quoted(name))))?;
-        let grid = (!suffix.trim().is_empty()).then(|| Grid::parse(suffix)).transpose()?;
-        Ok(RuleSpec { rule, grid, history: plain.is_some() })
-    }
-
-    /// Reads a rule from a checkpoint or a census file, where every MAP has the bit order of a Generations rule.
-    pub fn parse_stored(text: &str) -> Result<RuleSpec> {
-        let (spec, (name, _)) = (Self::parse(text)?, text.split_once(':').unwrap_or((text, "")));
-        if !name.starts_with("MAP") || spec.rule.states > 2 {
-            return Ok(spec);
-        }
-        Ok(RuleSpec { rule: Self::parse(&format!("{name}/2"))?.rule, ..spec })
-    }
-}
-
-impl From<Rule> for RuleSpec {
-    fn from(rule: Rule) -> Self {
-        RuleSpec { rule, grid: None, history: false }
-    }
-}
-
-fn rule(name: &str) -> Result<Rule, String> {
+/// A rule that is written out, or else why it is none.
+pub fn spelled(name: &str) -> Result<MapRule, String> {
     if name.len() > LONGEST_RULE {
         return Err(format!("it is longer than the limit of {LONGEST_RULE} characters"));
     }
     let compact: String = name.chars().filter(|c| !c.is_whitespace()).collect();
     let lower = compact.to_ascii_lowercase();
-    let rule = if let Some(spelling) = named(name) {
-        lists(&spelling.to_ascii_lowercase())?
+    let rule = if lower == "life" {
+        MapRule::life()
     } else if lower.starts_with("map") && lower.len() > 8 {
         map(&compact[3..])?
     } else if let Some(number) = lower.strip_prefix('w').and_then(|number| number.parse::<u8>().ok()) {
         wolfram(number)?
-    } else if lower.starts_with('r') && lower[1..].starts_with(|c: char| c.is_ascii_digit()) {
-        return Err("Larger than Life rules are not supported".into());
     } else {
         lists(&lower)?
     };
@@ -69,13 +30,12 @@ fn rule(name: &str) -> Result<Rule, String> {
     Ok(rule)
 }
 
-fn named(name: &str) -> Option<&'static str> {
-    let key = |name: &str| -> String {
-        name.to_ascii_lowercase().replace('&', "and").chars().filter(char::is_ascii_alphanumeric).collect()
-    };
+/// A rule by its common name.
+pub fn named(name: &str) -> Option<MapRule> {
+    let key = |name: &str| crate::text::key(&name.replace('&', "and"));
     let wanted = key(name);
     let aliases = [("Conway", "23/3"), ("Conway's Life", "23/3"), ("DayNight", "34678/3678"), ("Move", "245/368")];
-    NAMED_RULES.iter().chain(&aliases).find(|(name, _)| key(name) == wanted).map(|(_, spelling)| *spelling)
+    spelled(NAMED_RULES.iter().chain(&aliases).find(|(name, _)| key(name) == wanted)?.1).ok()
 }
 
 fn state_count(digits: &str) -> Result<u16, String> {
@@ -86,15 +46,15 @@ fn state_count(digits: &str) -> Result<u16, String> {
 }
 
 /// One row of Wolfram's elementary automaton `number` grows below the last; live cells never die.
-fn wolfram(number: u8) -> Result<Rule, String> {
+fn wolfram(number: u8) -> Result<MapRule, String> {
     if number % 2 == 1 {
         return Err("only even Wolfram rules leave empty space empty".into());
     }
     let table = TruthTable::from_fn(|index| index & CENTRE != 0 || number >> (index >> 6) & 1 == 1);
-    Ok(Rule { table, states: 2, neighbourhood: Neighbourhood::Moore })
+    Ok(MapRule { table, states: 2, neighbourhood: Neighbourhood::Moore })
 }
 
-fn map(text: &str) -> Result<Rule, String> {
+fn map(text: &str) -> Result<MapRule, String> {
     let config = GeneralPurposeConfig::new()
         .with_decode_allow_trailing_bits(true)
         .with_decode_padding_mode(DecodePaddingMode::Indifferent);
@@ -117,13 +77,13 @@ fn map(text: &str) -> Result<Rule, String> {
             let bit = cells.iter().fold(0, |bit, cell| bit << 1 | index >> cell & 1);
             bytes[bit / 8] << (bit % 8) & 0x80 != 0
         });
-        return Ok(Rule { table, states, neighbourhood });
+        return Ok(MapRule { table, states, neighbourhood });
     }
     Err("MAP takes 86 base64 digits (22 for a hexagonal rule, 6 for von Neumann)".into())
 }
 
 /// The spellings with lists of counts, in lower case: `b3/s23`, `b3s23`, `23/3`, `345/2/4`, `g4b2s345`.
-fn lists(text: &str) -> Result<Rule, String> {
+fn lists(text: &str) -> Result<MapRule, String> {
     let neighbourhood = match (text.matches('v').count(), text.matches('h').count()) {
         (0, 0) => Neighbourhood::Moore,
         (1, 0) => Neighbourhood::VonNeumann,
@@ -160,7 +120,7 @@ fn lists(text: &str) -> Result<Rule, String> {
     let survival = counts(slots[0].unwrap_or(""), neighbourhood)?;
     let birth = counts(slots[1].unwrap_or(""), neighbourhood)?;
     let table = TruthTable::from_fn(|index| if index & CENTRE == 0 { birth.get(index) } else { survival.get(index) });
-    Ok(Rule { table, states: slots[2].map_or(Ok(2), state_count)?, neighbourhood })
+    Ok(MapRule { table, states: slots[2].map_or(Ok(2), state_count)?, neighbourhood })
 }
 
 /// The neighbourhoods that a list such as `2-a34q` picks.

@@ -1,0 +1,73 @@
+//! Zip archives of patterns with their rules. Nothing in one is run, or written anywhere.
+
+use super::{Parsed, gzip, read_plain, unreadable};
+use crate::budget::Budget;
+use crate::error::{Error, Result, quoted};
+use crate::rule::Rules;
+use crate::rule::table::{LARGEST_FILE, RuleText, is_rule_file};
+use std::io::{Cursor, Read};
+
+pub const MAGIC: &[u8] = b"PK\x03\x04";
+/// An archive is held in memory, since its list of files is at its end.
+const LARGEST_ARCHIVE: u64 = 256 << 20;
+/// The most bytes in all its rule files.
+const MOST_RULE_BYTES: u64 = 2 * LARGEST_FILE;
+const PATTERNS: [&str; 6] = [".rle", ".mc", ".mcl", ".lif", ".life", ".cells"];
+
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+fn is_pattern(path: &str) -> bool {
+    let lower = path.to_ascii_lowercase();
+    PATTERNS.iter().any(|extension| lower.strip_suffix(".gz").unwrap_or(&lower).ends_with(extension))
+}
+
+fn damaged(error: zip::result::ZipError) -> Error {
+    Error::input(format!("the zip archive cannot be read: {error}"))
+}
+
+/// Reads the pattern at `wanted` in an archive, or else the one that is nearest its top.
+pub fn read(bytes: impl Read, name: &str, wanted: Option<&str>, rules: &Rules, budget: &Budget) -> Result<Parsed> {
+    let open = || {
+        let (mut all, mut bytes) = (Vec::new(), bytes.take(LARGEST_ARCHIVE + 1));
+        while bytes.by_ref().take(1 << 20).read_to_end(&mut all).map_err(unreadable)? > 0 {
+            budget.with_slack().check_memory("the zip archive", 2.0 * all.len() as f64)?;
+        }
+        if all.len() as u64 > LARGEST_ARCHIVE {
+            return Err(Error::limit(format!("a zip archive is limited to {} MiB; unpack it", LARGEST_ARCHIVE >> 20)));
+        }
+        zip::ZipArchive::new(Cursor::new(all)).map_err(damaged)
+    };
+    let mut archive = open().map_err(|error| error.at(name))?;
+    // macOS puts a hidden twin beside each file.
+    let mut paths: Vec<String> =
+        archive.file_names().flatten().filter(|path| !file_name(path).starts_with('.')).map(String::from).collect();
+    paths.sort_by_key(|path| (path.matches('/').count(), path.clone()));
+    let (mut rules, mut room) = (rules.clone(), MOST_RULE_BYTES);
+    for path in paths.iter().filter(|path| is_rule_file(path)) {
+        let file = archive.by_name(path).map_err(|error| damaged(error).at(name))?;
+        room = room.checked_sub(file.size()).ok_or_else(|| RuleText::too_large().at(name))?;
+        let size = file.size();
+        rules.finder.hold(file_name(path), RuleText::read(&format!("{name}/{path}"), file.take(size))?);
+    }
+    let patterns: Vec<&String> =
+        paths.iter().filter(|path| wanted.map_or(is_pattern(path), |wanted| *path == wanted)).collect();
+    let Some(path) = patterns.first() else {
+        let why = wanted.map_or("no pattern file, and its scripts are never run".into(), |wanted| {
+            format!("no file {}", quoted(wanted))
+        });
+        return Err(Error::input(format!("the zip archive holds {why}")).at(name));
+    };
+    let (file, place) = (archive.by_name(path).map_err(|error| damaged(error).at(name))?, format!("{name}/{path}"));
+    let size = file.size();
+    gzip::check_expansion(file.compressed_size(), size).map_err(|error| unreadable(error).at(&place))?;
+    let mut parsed = read_plain(file.take(size + 1), &place, &rules, budget, true)?;
+    if let Some(other) = patterns.get(1) {
+        let count = patterns.len();
+        parsed
+            .warnings
+            .push(format!("{name} holds {count} patterns, and {path} is used; open another as in {name}/{other}"));
+    }
+    Ok(parsed)
+}
