@@ -192,7 +192,8 @@ def tables(_: Path) -> None:
 
 def soups(folder: Path) -> None:
     soup, rows = folder / "soup.rle", []
-    jobs = [("WireWorld", "--size 1024 --topology infinite", "RuleLoader", 256), (BOSCO, "--size 2048", "Larger than Life", 1000)]
+    jobs = [("WireWorld", grid, "RuleLoader", 256) for grid in ["--size 1024", "--size 1024 --topology infinite"]]
+    jobs.append((BOSCO, "--size 2048", "Larger than Life", 1000))
     for rule, grid, algorithm, generations in jobs:
         vastlife(f"run --rule {rule} {grid} --seed 1 -g 0 --out {soup}")
         runs = {engine: partial(whole, f"{soup} -g {generations} --engine {engine}") for engine in ["cpu --threads 1", "gpu"]}

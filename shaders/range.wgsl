@@ -6,8 +6,8 @@ const ACROSS = {{ across }}u;
 const DOWN = {{ down }}u;
 // The texels on each side of a tile that its sums read.
 const MARGIN = {{ margin }}u;
-// A layer is a tile with its margins. Its entries are texels: 32 cells in plain order, the 32 after them, and the count
-// of those before them in the row. With a stride of 2 that is of the even columns, and above bit 16 of the odd ones.
+// A layer is a tile with its margins. Its entries are texels: 32 cells in plain order, the 32 after them, the count of
+// those before them in the row, and 32 more. With a stride of 2 that is of the even columns, and above bit 16 of the odd.
 // A tile's layers are one below another, and tiles are side by side.
 const LAYER_WORDS = 4u * (TEXELS + 2u * MARGIN);
 const LAYER_ROWS = HEIGHT + 2u * DOWN;
@@ -16,6 +16,14 @@ const LAYER_ROWS = HEIGHT + 2u * DOWN;
 const KINDS = {{ kinds }}u;
 const TILE_WORDS = 4u * TEXELS;
 const TILE_VERDICTS = KINDS * HEIGHT * TILE_WORDS;
+
+fn count(cells: u32) -> u32 {
+    //# if stride == 1
+    return countOneBits(cells);
+    //# else
+    return countOneBits(cells & 0x55555555u) + (countOneBits(cells & 0xaaaaaaaau) << 16u);
+    //# endif
+}
 
 fn invocation(group: vec3<u32>, index: u32) -> u32 {
     return 64u * group.x + index;

@@ -21,10 +21,17 @@ const HIGHEST = LOWEST << (LANE - 1u);
 @group(1) @binding(4) var<storage, read> taps: array<vec2<u32>>;
 @group(1) @binding(5) var<storage, read_write> verdicts: array<vec2<u32>>;
 
-//# macro add_tap(place, weight)
+// With `follows`, the tap reads the entry before its own. Another tap reads that one, so the two share a load.
+//# macro add_tap(place, weight, follows)
     {
         let column = {{ place }} & 31u;
-        let entry = textureLoad(entries, own + vec2(i32(({{ place }} >> 5u) & 31u) - 16, bitcast<i32>({{ place }}) >> 10u), 0);
+        let at = own + vec2(i32(({{ place }} >> 5u) & 31u) - 16, bitcast<i32>({{ place }}) >> 10u);
+        //# if follows
+        let before = textureLoad(entries, at - vec2(1, 0), 0);
+        let entry = vec4(before.y, before.w, before.z + count(before.x), 0u);
+        //# else
+        let entry = textureLoad(entries, at, 0);
+        //# endif
         let cells = (entry.x >> column) | ((entry.y << (31u - column)) << 1u);
         let earlier = entry.x & ((1u << column) - 1u);
         //# if stride == 1
@@ -44,7 +51,7 @@ const HIGHEST = LOWEST << (LANE - 1u);
 //# macro add_taps(first, count)
     for (var tap = {{ first }}; tap < {{ first }} + {{ count }}; tap++) {
         let listed = taps[tap];
-        {{ add_tap("listed.x", "listed.y") }}
+        {{ add_tap("listed.x", "listed.y", false) }}
     }
 //# endmacro
 
@@ -119,8 +126,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         //# if strip > 1
         // The step after the last row is never used, and is only kept within the layer.
         own.y = i32(min(y + 1u, top + STRIP - 1u) + DOWN);
-        //# for place, weight in few_corners
-        {{ add_tap(place ~ "u", weight ~ "u") }}
+        //# for place, weight, follows in few_corners
+        {{ add_tap(place ~ "u", weight ~ "u", follows) }}
         //# else
         {{ add_taps("first_tap + EDGES", "CORNERS") }}
         //# endfor

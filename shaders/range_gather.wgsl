@@ -3,14 +3,6 @@
 
 @group(1) @binding(3) var entries: texture_storage_2d<rgba32uint, write>;
 
-fn count(cells: u32) -> u32 {
-    //# if stride == 1
-    return countOneBits(cells);
-    //# else
-    return countOneBits(cells & 0x55555555u) + (countOneBits(cells & 0xaaaaaaaau) << 16u);
-    //# endif
-}
-
 @compute @workgroup_size(64)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) index: u32) {
     let id = invocation(group, index);
@@ -19,7 +11,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     // Counted from the top of the tile above.
     let y = id % LAYER_ROWS + HEIGHT - DOWN;
     let first = vec2(id / LAYER_ROWS * LAYER_WORDS, id % LAYER_ROWS);
-    // An entry is stored once the word after it is known.
+    // An entry is stored once the two words after it are known.
     //# for layer in cell_layers
     var entry_{{ loop.index0 }} = vec4(0u);
     //# endfor
@@ -36,15 +28,17 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         cells_{{ layer }} |= vec4(~0u){% for plane in range(planes) %} & {{ "" if state // 2 ** plane % 2 else "~" }}plane_{{ plane }}{% endfor %};
         //# endfor
         //# for word in range(4)
-        entry_{{ layer }}.y = plain_word(cells_{{ layer }}, {{ word }}u);
-        if texel + {{ word }}u > 0u {
-            textureStore(entries, first + vec2(4u * texel + {{ word }}u - 1u, {{ layer }}u * LAYER_ROWS), entry_{{ layer }});
+        entry_{{ layer }}.w = plain_word(cells_{{ layer }}, {{ word }}u);
+        if 4u * texel + {{ word }}u > 1u {
+            textureStore(entries, first + vec2(4u * texel + {{ word }}u - 2u, {{ layer }}u * LAYER_ROWS), entry_{{ layer }});
         }
-        entry_{{ layer }} = vec4(entry_{{ layer }}.y, 0u, entry_{{ layer }}.z + count(entry_{{ layer }}.x), 0u);
+        entry_{{ layer }} = vec4(entry_{{ layer }}.y, entry_{{ layer }}.w, entry_{{ layer }}.z + count(entry_{{ layer }}.x), 0u);
         //# endfor
         //# endfor
     }
     //# for layer in cell_layers
-    textureStore(entries, first + vec2(LAYER_WORDS - 1u, {{ loop.index0 }}u * LAYER_ROWS), entry_{{ loop.index0 }});
+    //# set last = "entry_" ~ loop.index0
+    textureStore(entries, first + vec2(LAYER_WORDS - 2u, {{ loop.index0 }}u * LAYER_ROWS), {{ last }});
+    textureStore(entries, first + vec2(LAYER_WORDS - 1u, {{ loop.index0 }}u * LAYER_ROWS), vec4({{ last }}.y, 0u, {{ last }}.z + count({{ last }}.x), 0u));
     //# endfor
 }

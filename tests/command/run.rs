@@ -150,7 +150,7 @@ fn verify_and_bench_report_on_every_engine() {
     let place = Place::new();
     let verified = place.json("verify gosper-gun -g 40");
     assert_eq!(json!([verified["ok"], verified["engines"]]), json!([true, ["gpu", "cpu", "hashlife"]]));
-    assert_eq!(place.json("verify -g 20 --engine cpu")["passed"], 24);
+    assert_eq!(place.json("verify -g 20 --engine cpu")["passed"], 34);
     let rows = place.json("bench --size 200x100 -g 5 --repeat 1 --kernel 128x32,k4,u1,w8");
     let expected = place.json("run --size 200x100 --seed 1 -g 5 --engine reference")["population"].clone();
     assert_eq!((rows.as_array().unwrap().len(), &rows[0]["kernel"]), (3, &json!("naive")));

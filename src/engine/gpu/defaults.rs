@@ -147,10 +147,10 @@ impl Target {
 
     fn unsuited_shape(self, task: &Task) -> Shape {
         if let Rule::Range(rule) = &task.rule {
-            // A software adapter has few lanes to fill, so it can give each more rows and waste less on the first.
-            let rows = range::rows_for(rule, if self == Target::Software { 6 } else { 1 });
+            // A software adapter has few lanes to fill, so it can have larger tiles and more rows, and waste less on edges.
+            let rows = range::rows_for(rule, if self == Target::Software { 96 } else { 1 }).min(256);
             let (texels, height) = if task.sparse || task.cells() < 1e6 { (1, 128) } else { (2, 256) };
-            let grown = if task.skip || task.cells() < 4e6 { 1 } else { 2 };
+            let grown = if task.sparse || task.cells() < 4e6 || task.skip && self != Target::Software { 1 } else { 2 };
             return Shape { texels: texels * grown, height: height * grown, depth: 1, method: Method::Range { rows } };
         } else if self != Target::Software {
             return self.blocks(task)[0];

@@ -134,6 +134,10 @@ impl Counting<'_> {
         let lane = [8, 16].into_iter().find(|bits| 2 * bias < 1 << bits).unwrap_or(32);
         let few_corners =
             if kinds == 1 && corners <= FEW_CORNERS { self.placed(&sums.taps[0].corners) } else { Vec::new() };
+        let reads = |word: u32| few_corners.iter().any(|[place, _]| place >> 5 == word);
+        let follows = |word: u32| !word.is_multiple_of(32) && reads(word - 1) && !reads(word.wrapping_sub(2));
+        let few_corners: Vec<_> =
+            few_corners.iter().map(|&[place, weight]| (place, weight, follows(place >> 5))).collect();
         let (spans, least) = (self.few_spans(odd), sums.limits.0 as u32);
         // Wider lanes make each tap dearer, so they are only taken for the sums' sake where the taps are few.
         let for_sums = [8, 16].into_iter().find(|bits| sums.limits.1 - sums.limits.0 < 1 << (bits - 1));
