@@ -424,7 +424,7 @@ pub const ENTRIES: &[Entry] = &[
         title: "Nobili crossing",
         rule: "Nobili32",
         discoverer: "in Renato Nobili's rule",
-        behaviour: Oscillator { period: 12 },
+        behaviour: Oscillator { period: 16 },
         about: "A pulse runs a figure of eight through one confluent cell, which acts as a crossing.",
         rle: "2.LKK$2.L.J$MIpAIJ$J.L$JKK!",
     },

@@ -22,7 +22,7 @@ fn whole_rule(first: &str, lines: &mut Lines) -> Result<String> {
 }
 
 fn check_game(game: &str, parsed: &Parsed) -> Result<()> {
-    if parsed.naming.is_overridden() || ["life", "generations", RANGE_GAME].contains(&game) {
+    if parsed.naming.is_overridden() || ["life", "generations", RANGE_GAME].contains(&&*game.to_ascii_lowercase()) {
         return Ok(());
     }
     Err(Error::input(format!("MCell's game {} is not supported", quoted(game))))
@@ -36,7 +36,7 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
     while let Some(text) = lines.next_text()? {
         let (key, value) = text.split_once([' ', '\t']).unwrap_or((&text, ""));
         match key.to_ascii_uppercase().as_str() {
-            "#GAME" => game = value.trim().to_ascii_lowercase(),
+            "#GAME" => game = value.trim().to_owned(),
             "#RULE" | "#GOLLY" if cursor.is_some() => {
                 return Err(Error::input(format!("{key} must come before the cells")));
             }
@@ -66,7 +66,11 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
                     }
                 };
                 // In a game of two states, those above 1 are the colours of live cells.
-                let most = if game != "generations" && parsed.naming.rule()?.states() == 2 { 1 } else { u32::MAX };
+                let most = if !game.eq_ignore_ascii_case("generations") && parsed.naming.rule()?.states() == 2 {
+                    1
+                } else {
+                    u32::MAX
+                };
                 for byte in value.bytes() {
                     match byte {
                         b'A'..=b'X' => cursor.cells((std::mem::take(&mut high) + u32::from(byte - b'@')).min(most))?,
@@ -91,8 +95,9 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
         return Err(Error::input("a lower-case letter must be followed by a capital"));
     }
     // This game always has a board. The rule lengthens one that is too small.
-    let least =
-        (game == RANGE_GAME && parsed.naming.grid.is_none()).then(|| Grid::new(Topology::Box, 1, 1)).transpose()?;
+    let least = (game.eq_ignore_ascii_case(RANGE_GAME) && parsed.naming.grid.is_none())
+        .then(|| Grid::new(Topology::Box, 1, 1))
+        .transpose()?;
     if let Some(board) = board.or(least) {
         let topology = if wraps { Topology::Torus } else { Topology::Box };
         parsed.naming.grid = Some(Grid::new(topology, board.width() as u64, board.height() as u64)?);

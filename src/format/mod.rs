@@ -212,7 +212,14 @@ fn read_plain(bytes: impl Read, name: &str, rules: &Rules, budget: &Budget, summ
     let mut parsed = Parsed::new(Naming::new(rules.clone(), name), budget.with_slack());
     let outcome =
         detect::read(&mut lines, &mut parsed).and_then(|()| lines.check_ending()).and_then(|()| parsed.finish());
-    outcome.map_err(|error| error.at(format!("{name}:{}", parsed.naming.blamed.unwrap_or(lines.number()))))?;
+    outcome.map_err(|error| {
+        parsed
+            .naming
+            .blamed
+            .unwrap_or(Some(lines.number()))
+            .iter()
+            .fold(error, |error, line| error.at(format!("{name}:{line}")))
+    })?;
     parsed.warnings.iter_mut().for_each(|warning| *warning = format!("{name}: {warning}"));
     Ok(parsed)
 }

@@ -16,8 +16,8 @@ pub struct Naming {
     found: Option<Rule>,
     /// The lines so far of a rule file inside the pattern, and the number of the first.
     embedded: Option<(String, u64)>,
-    /// The line to blame for the last error, if it is not the line that was last read.
-    pub blamed: Option<u64>,
+    /// What the last error is blamed on, if not the line that was last read: another line, or the user's own rule.
+    pub blamed: Option<Option<u64>>,
 }
 
 /// The state that each of a file's states stands for.
@@ -106,7 +106,8 @@ impl Naming {
         if self.found.is_none() {
             let found =
                 self.in_force().map_or(Ok(Rule::life()), |name| name.find(&self.rules.finder).map(|spec| spec.rule));
-            self.found = Some(found.inspect_err(|_| self.blamed = self.own.as_ref().map(|(_, line)| *line))?);
+            let line = self.own.as_ref().filter(|_| !self.is_overridden()).map(|(_, line)| *line);
+            self.found = Some(found.inspect_err(|_| self.blamed = Some(line))?);
         }
         Ok(self.found.clone().expect("it has been found"))
     }

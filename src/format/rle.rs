@@ -191,7 +191,7 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
     after.map_or(Ok(()), |after| parsed.read_afterword(&after, lines))?;
     if is_open {
         let states = parsed.naming.states()?;
-        let meaning = states.meaning(highest.0).inspect_err(|_| parsed.naming.blamed = Some(highest.1))?;
+        let meaning = states.meaning(highest.0).inspect_err(|_| parsed.naming.blamed = Some(Some(highest.1)))?;
         parsed.cells = match u32::from(meaning) == highest.0 {
             true => parsed.cells.low_planes(states.planes()),
             false => parsed.cells.recoded(states.planes(), &|state| states.meaning(state.into()).unwrap_or(0)),

@@ -133,7 +133,7 @@ impl RuleName {
             Meaning::Sought(name, usual) => match (finder.table(name, usual.is_ok())?, usual) {
                 (Some(table), _) => Rule::Table(table.into()),
                 (None, Ok(rule)) => rule.clone(),
-                (None, Err(why)) if name.contains(['/', ',']) || why.ends_with("not supported") => {
+                (None, Err(why)) if name.is_empty() || name.contains(['/', ',']) || why.ends_with("not supported") => {
                     return Err(refusal(name, why.clone()));
                 }
                 (None, Err(why)) => {

@@ -179,7 +179,9 @@ fn each_of_gollys_patterns_runs_as_in_golly_but_those_in_hutton32() {
         let mut runner = Runner::new(&world.clone().into(), &options(), &64u32.into()).unwrap();
         for stride in [0, 64] {
             runner.advance(stride).unwrap();
-            let expected = bgolly(&file, algorithm(&world), runner.generation(), stride);
+            let mut expected = bgolly(&file, algorithm(&world), runner.generation(), stride);
+            // This one gives its position below its comments, where Golly does not look for it.
+            expected.1 &= !file.ends_with("CY_Lee_computer.rle");
             if !same(&runner.engine.read(None).unwrap(), &expected) {
                 wrong.push(format!("{} after {stride} generations", path.display()));
             }

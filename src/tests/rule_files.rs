@@ -41,6 +41,9 @@ fn a_rule_is_found_in_the_pattern_then_beside_it_then_in_the_given_folders() {
         std::fs::write(file, text).unwrap();
         assert_eq!(open(&pattern, &folders).unwrap().rule.states(), states);
     }
+    let chosen = RuleName::typed("Nowhere").unwrap().into();
+    let missing = format::read_file(&pattern, &chosen, &Budget::default()).err().unwrap().to_string();
+    assert!(missing.starts_with("rule 'Nowhere'"), "the pattern is not to blame: {missing}");
     let typed = RuleName::typed(&format!("{}:T9,8", given.path().join("Trial.table").display())).unwrap();
     let spec = typed.find(&Finder::default()).unwrap();
     assert_eq!((spec.rule.states(), spec.grid.unwrap().height()), (3, 8));

@@ -51,7 +51,7 @@ fn what_is_not_supported_is_refused_by_name_with_its_cause() {
         ("23/3/257", "2 to 256"),
         ("23/03/4", "cannot have B0"),
         ("MAPabcdefghij", "86 base64 digits"),
-        ("", "no rule"),
+        ("", "no spelling"),
         ("3", "no file '3.rule'"),
         ("Life:K0,5", "side of 0"),
         ("Life:T5+1,5+1", "one side only"),

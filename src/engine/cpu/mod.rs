@@ -61,7 +61,7 @@ fn with_eager_threads<T: Send>(pool: &rayon::ThreadPool, job: impl FnOnce() -> T
 
 enum Kernel {
     /// With scratch space for each share of a pass.
-    Circuit(Programs, Vec<Columns>),
+    Circuit(Box<Programs>, Vec<Columns>),
     Range(Counter),
 }
 
@@ -98,7 +98,7 @@ impl CpuEngine {
                 |pair: &[_; 2]| pair.each_ref().map(|circuit| Program::new(circuit, circuits.lookup.clone()));
             let inner = (!setup.rule.is_life()).then(|| programs(&circuits.inner));
             Kernel::Circuit(
-                Programs { inner, at_edge: circuits.need_flags().then(|| programs(&circuits.anywhere)) },
+                Box::new(Programs { inner, at_edge: circuits.need_flags().then(|| programs(&circuits.anywhere)) }),
                 Vec::new(),
             )
         };

@@ -134,7 +134,7 @@ impl Fine {
         let leaves: [Id; 16] = std::array::from_fn(|index| {
             let (x, y) = corner(index);
             let spread = |bits: u32| {
-                ((u64::from(bits >> x & 255) * LOWEST & 0x8040_2010_0804_0201) + 0x7f * LOWEST) >> 7 & LOWEST
+                (((u64::from(bits >> x & 255) * LOWEST) & 0x8040_2010_0804_0201) + 0x7f * LOWEST) >> 7 & LOWEST
             };
             let row = |y: usize| planes.iter().rev().fold(0, |bytes, plane| bytes << 1 | spread(plane[y]));
             let rows: [u64; 8] = std::array::from_fn(|dy| row(y + dy));

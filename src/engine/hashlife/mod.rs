@@ -24,7 +24,7 @@ const FINE_SHARE: f64 = 0.7;
 
 enum Stepping {
     /// A circuit steps the world's own tree.
-    Packed(Packed),
+    Packed(Box<Packed>),
     Fine(Box<Fine>),
 }
 
@@ -54,7 +54,7 @@ impl HashLifeEngine {
         };
         let stepping = match lookup {
             Some(diagram) => Stepping::Fine(Fine::new(diagram).into()),
-            None => Stepping::Packed(Packed::new(&setup.rule, level)),
+            None => Stepping::Packed(Packed::new(&setup.rule, level).into()),
         };
         let (budget, world) = (setup.budget.clone(), Universe::new(setup.rule.planes(), setup.budget.clone()));
         let mut engine = Self { world, stepping, populations: Populations::new(), setup };
@@ -76,7 +76,7 @@ impl HashLifeEngine {
         let next = |level: u32| next_stride(left, level, self.setup.rule.alternates(), self.setup.odd_phase());
         let (stride, length) = next(if matches!(self.stepping, Stepping::Fine(_)) { fine::LEVEL } else { LEAF_LEVEL });
         let is_done = match &mut self.stepping {
-            Stepping::Packed(base) => self.world.stride(base, stride, budget),
+            Stepping::Packed(base) => self.world.stride(&mut **base, stride, budget),
             Stepping::Fine(fine) => fine.stride(&mut self.world, stride, budget),
         }?;
         Ok(is_done.then_some(length))
