@@ -35,8 +35,11 @@ pub struct RuleText {
 }
 
 impl RuleText {
+    /// Control codes become blanks before anything is parsed, so a saved copy without them is the same rule.
     pub fn new(origin: &str, first_line: u64, text: &str) -> RuleText {
-        RuleText { origin: origin.into(), first_line, text: text.replace("\r\n", "\n").replace('\r', "\n").into() }
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let text = text.replace(|c: char| c.is_control() && !"\t\n".contains(c), " ");
+        RuleText { origin: origin.into(), first_line, text: text.into() }
     }
 
     /// Reads a file whose name, or path, is `origin`.
@@ -153,7 +156,7 @@ impl<'a> Sections<'a> {
         for section in [&self.about, &self.definition, &self.colours, &self.names, &self.icons].into_iter().flatten() {
             file.extend((section.tag != "RULE").then(|| format!("@{}\n", section.tag)));
             for line in &section.lines {
-                file += line.replace(|c: char| c.is_control() && c != '\t', " ").trim_end();
+                file += line.trim_end();
                 file.push('\n');
             }
         }
