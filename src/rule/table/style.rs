@@ -23,7 +23,7 @@ pub fn read(sections: &Sections, states: u16) -> Result<Looks> {
     spread(&mut colours, &[255, 0, 0], &[255, 255, 0]);
     if let Some(section) = &sections.colours {
         section.each_statement(|line| {
-            let numbers: Vec<u8> = words(line).map_while(|word| word.parse().ok()).take(6).collect();
+            let numbers: Vec<u8> = words(line).map_while(|word| word.parse::<u8>().ok()).take(6).collect();
             match numbers[..] {
                 [_, _, _, _, _, _] => spread(&mut colours, &numbers[..3], &numbers[3..]),
                 [state, red, green, blue, ..] if u16::from(state) < states => {
