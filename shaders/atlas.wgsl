@@ -32,6 +32,12 @@ struct Piece {
 }
 const PIECES = HEIGHT / 32u * TEXELS;
 
+// The list of tiles that a pass steps.
+struct Work {
+    count: u32,
+    slots: array<u32>,
+}
+
 @group(0) @binding(0) var<storage, read> tiles: array<Tile>;
 // Non-zero for each slot that the next pass must compute.
 @group(0) @binding(1) var<storage, read_write> awake: array<atomic<u32>>;

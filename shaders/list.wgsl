@@ -1,11 +1,6 @@
 // Moves the slots that are awake into the work list, and puts them back to sleep.
 //# include "atlas"
 
-struct Work {
-    count: u32,
-    slots: array<u32>,
-}
-
 @group(1) @binding(0) var<uniform> slot_count: u32;
 @group(1) @binding(1) var<storage, read_write> work: Work;
 @group(1) @binding(2) var<storage, read_write> listed: atomic<u32>;

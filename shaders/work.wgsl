@@ -10,11 +10,6 @@ struct Share {
     generations: u32,
 }
 
-struct Work {
-    count: u32,
-    slots: array<u32>,
-}
-
 @group(1) @binding(0) var<uniform> share: Share;
 @group(1) @binding(1) var<storage, read> work: Work;
 // Each tile that is stepped to the end adds one: see tally.wgsl.

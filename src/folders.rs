@@ -1,8 +1,8 @@
 //! Where vastlife keeps its own files. `VASTLIFE_HOME` puts them all in one folder.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-type Pick = fn(&directories::ProjectDirs) -> &std::path::Path;
+type Pick = fn(&directories::ProjectDirs) -> &Path;
 
 fn place(pick: Pick) -> Option<PathBuf> {
     let own = std::env::var_os("VASTLIFE_HOME").map(PathBuf::from);
@@ -44,4 +44,9 @@ pub fn installed_rules() -> Vec<PathBuf> {
     };
     let named = std::env::var_os("GOLLYDIR").map(|folder| vec![PathBuf::from(folder)]);
     named.unwrap_or_else(|| usual.iter().map(PathBuf::from).collect()).iter().map(|golly| golly.join("Rules")).collect()
+}
+
+/// The folder that a file is in, which for a bare name is the present one.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

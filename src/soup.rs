@@ -6,7 +6,7 @@ use crate::error::{Error, Remedy, Result};
 use crate::geom::{Span, bit_range, set_bits};
 use crate::pattern::store::put_state;
 use crate::pattern::{Leaf, LeafBuilder, Pattern};
-use crate::rule::{Orientation, Rule};
+use crate::rule::{Orientation, Rule, planes_for};
 
 /// Densities are rounded to this many binary places.
 const PLACES: u32 = 16;
@@ -128,8 +128,7 @@ impl Soup {
         model: &dyn Fn(i64, i64) -> (i64, i64),
         live: impl Fn(Span) -> Leaf,
     ) -> Result<Pattern> {
-        let (places, budget, planes) =
-            (area.in_tiles(32, 32), budget.with_slack(), (self.states - 1).ilog2() as usize + 1);
+        let (places, budget, planes) = (area.in_tiles(32, 32), budget.with_slack(), planes_for(self.states));
         let bytes = places.area() * LeafBuilder::LEAF_BYTES * planes as f64;
         if !budget.fits(bytes) {
             return Err(budget.refusal("the soup", bytes).or([Remedy::SmallerSize]));

@@ -166,7 +166,8 @@ impl Search<'_> {
         if self.has_walls || matches!(world.rule, Rule::Range(_)) || world.rule.fills_space() {
             return None;
         }
-        let (cells, population) = (world.live(), count::float(&world.live().population()));
+        let cells = world.live();
+        let population = count::float(&cells.population());
         let fits = population <= MOST_CELLS.into() && self.sieve.check_room(population).is_ok();
         fits.then(|| cells.cells(&Point::default()).ok())?
     }

@@ -202,7 +202,17 @@ impl Program {
             }
             if let Some(diagram) = &self.lookup {
                 let outputs = Outputs { registers, which: &self.outputs };
-                outputs.look_up(diagram, &stirred, planes, &mut changed[1], start);
+                let look_up = match planes.len() {
+                    1 => Outputs::look_up::<1>,
+                    2 => Outputs::look_up::<2>,
+                    3 => Outputs::look_up::<3>,
+                    4 => Outputs::look_up::<4>,
+                    5 => Outputs::look_up::<5>,
+                    6 => Outputs::look_up::<6>,
+                    7 => Outputs::look_up::<7>,
+                    _ => Outputs::look_up::<8>,
+                };
+                look_up(&outputs, diagram, &stirred, planes, &mut changed[1][start..], start);
                 continue;
             }
             for (plane, &output) in planes.iter_mut().zip(&self.outputs) {
@@ -219,29 +229,8 @@ struct Outputs<'a> {
 }
 
 impl Outputs<'_> {
-    fn look_up(
-        &self,
-        diagram: &Diagram,
-        stirred: &[u64; BLOCK],
-        planes: &mut [Words],
-        changed: &mut [u64],
-        start: usize,
-    ) {
-        let look_up = match planes.len() {
-            1 => Self::look_up_in::<1>,
-            2 => Self::look_up_in::<2>,
-            3 => Self::look_up_in::<3>,
-            4 => Self::look_up_in::<4>,
-            5 => Self::look_up_in::<5>,
-            6 => Self::look_up_in::<6>,
-            7 => Self::look_up_in::<7>,
-            _ => Self::look_up_in::<8>,
-        };
-        look_up(self, diagram, stirred, planes, &mut changed[start..], start)
-    }
-
     /// Looks up the `stirred` cells. The others have the same neighbours as a generation ago, so they stay as they are.
-    fn look_up_in<const PLANES: usize>(
+    fn look_up<const PLANES: usize>(
         &self,
         diagram: &Diagram,
         stirred: &[u64; BLOCK],

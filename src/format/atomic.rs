@@ -1,6 +1,7 @@
 //! Writes a file so that it is either whole or untouched.
 
 use crate::error::{Error, Result};
+use crate::folders::folder_of;
 use same_file::Handle;
 use std::fs::{File, Metadata};
 use std::io::{self, Write};
@@ -31,10 +32,6 @@ impl Drop for Listed {
     fn drop(&mut self) {
         drafts().retain(|draft| *draft != self.0);
     }
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// The path, and then each one that its links lead to, whether or not a file is at the end.

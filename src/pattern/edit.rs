@@ -197,7 +197,7 @@ impl Pattern {
         if 1 << self.store.planes() <= states {
             return self.clone();
         }
-        self.recoded((states - 1).ilog2() as usize + 1, &|state| if u16::from(state) < states { state } else { 0 })
+        self.recoded(crate::rule::planes_for(states), &|state| if u16::from(state) < states { state } else { 0 })
     }
 
     /// The lowest bits of the states in any tree.

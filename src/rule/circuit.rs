@@ -197,7 +197,7 @@ impl Builder {
         if signals.iter().enumerate().all(|(state, &signal)| (signal == ONE) == (state == 1)) {
             return self.input(Input::Alive(position));
         }
-        for plane in 0..=(states - 1).ilog2() as usize {
+        for plane in 0..super::planes_for(states) {
             let bit = self.input(Input::Bit(position, plane));
             // A state that does not exist can go either way.
             signals = signals.chunks(2).map(|pair| self.choose(bit, pair[pair.len() - 1], pair[0])).collect();

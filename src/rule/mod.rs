@@ -34,6 +34,11 @@ use std::sync::Arc;
 /// The states of a 3×3 square of cells, row by row from NW.
 pub type Square = [u8; 9];
 
+/// How many bit planes hold one of so many states.
+pub fn planes_for(states: u16) -> usize {
+    (states - 1).ilog2() as usize + 1
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Rule {
     Map(MapRule),
@@ -63,7 +68,7 @@ impl Rule {
 
     /// How many bit planes hold a state.
     pub fn planes(&self) -> usize {
-        (self.states() - 1).ilog2() as usize + 1
+        planes_for(self.states())
     }
 
     /// How many of the lowest planes tell whether a cell counts in the population. Marks alone do not.

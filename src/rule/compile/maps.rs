@@ -4,7 +4,7 @@ use super::fed;
 use crate::rule::circuit::{Builder, Circuit, Gates, Input, ONE, Signal, ZERO};
 use crate::rule::life::Logic;
 use crate::rule::synthesis::synthesise;
-use crate::rule::{MapRule, Marks, WALL};
+use crate::rule::{MapRule, Marks, WALL, planes_for};
 
 /// Whether a cell lives next, given those that live now.
 fn lives(g: &mut Builder, rule: &MapRule, odd: bool, gates: Gates, cells: &[Signal; 9]) -> Signal {
@@ -40,8 +40,7 @@ pub fn with_history(rule: &MapRule, gates: Gates) -> Circuit {
 
 /// The next state under a Generations rule: a cell that does not live on counts up to the last state, then to 0.
 fn decay(g: &mut Builder, rule: &MapRule, lives: Signal, alive: Signal) -> Vec<Signal> {
-    let planes: Vec<Signal> =
-        (0..=(rule.states() - 1).ilog2() as usize).map(|plane| g.input(Input::Bit(4, plane))).collect();
+    let planes: Vec<Signal> = (0..planes_for(rule.states())).map(|plane| g.input(Input::Bit(4, plane))).collect();
     let dying = planes[1..].iter().fold(ZERO, |any, &plane| g.or(any, plane));
     let lives = g.and_not(lives, dying);
     let fails = g.and_not(alive, lives);

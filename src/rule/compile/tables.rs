@@ -4,7 +4,7 @@ use super::fed;
 use crate::rule::circuit::{Builder, Circuit, Gates, Input, ONE, Signal, ZERO};
 use crate::rule::life::Logic;
 use crate::rule::synthesis::synthesise;
-use crate::rule::{Diagram, TruthTable};
+use crate::rule::{Diagram, TruthTable, planes_for};
 use rustc_hash::FxHashMap;
 
 /// With more gates than this, looking up is about as fast, and takes far less code and fewer registers.
@@ -15,7 +15,7 @@ const MOST_SEARCHES: usize = 6;
 const MOST_NODES: usize = 400;
 
 fn planes(diagram: &Diagram) -> std::ops::Range<usize> {
-    0..(diagram.states - 1).ilog2() as usize + 1
+    0..planes_for(diagram.states)
 }
 
 /// The circuit that feeds a lookup: see [`super::Circuits::lookup`].

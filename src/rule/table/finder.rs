@@ -81,7 +81,7 @@ impl Finder {
 
     /// This finder, for a pattern file.
     pub fn beside(&self, pattern: &Path) -> Finder {
-        let folder = pattern.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = folders::folder_of(pattern);
         Finder { folders: [&[folder.into()], &self.folders[..]].concat(), ..self.clone() }
     }
 
