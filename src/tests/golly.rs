@@ -176,8 +176,9 @@ fn each_of_gollys_patterns_runs_as_in_golly_but_those_in_hutton32() {
             }
         };
         world.trim_to_grid();
-        let mut runner = Runner::new(&world.clone().into(), &options(), &64u32.into()).unwrap();
-        for stride in [0, 64] {
+        let length = if matches!(world.rule, Rule::Table(_) | Rule::Range(_)) { 64 } else { 256 };
+        let mut runner = Runner::new(&world.clone().into(), &options(), &length.into()).unwrap();
+        for stride in [0, length] {
             runner.advance(stride).unwrap();
             let mut expected = bgolly(&file, algorithm(&world), runner.generation(), stride);
             // This one gives its position below its comments, where Golly does not look for it.
