@@ -94,6 +94,9 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
     if high != 0 {
         return Err(Error::input("a lower-case letter must be followed by a capital"));
     }
+    if !for_golly {
+        check_game(&game, parsed)?;
+    }
     // This game always has a board. The rule lengthens one that is too small.
     let least = (game.eq_ignore_ascii_case(RANGE_GAME) && parsed.naming.grid.is_none())
         .then(|| Grid::new(Topology::Box, 1, 1))

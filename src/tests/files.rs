@@ -192,6 +192,7 @@ fn bad_files_are_refused_with_the_file_line_and_cause() {
         ("[M2]\n.*$\n4 0 0 0 7", "f:3: node 7 is used before it is defined"),
         ("[M2]\n.*$\n6 0 0 0 1", "f:3: node 1 is not of level 5"),
         ("[M2]\n5000 0 0 0 0", "f:2: a node of level 5000 is past the limit"),
+        ("#MCell\n#GAME Margolus", "f:2: MCell's game 'Margolus' is not supported"),
         ("#MCell\n#GAME Rules table\n#RULE 1,0,1", "f:3: MCell's game 'Rules table' is not supported"),
         ("xs5_33", "f:1: the apgcode 'xs5_33' has 4 cells"),
         ("Dear all,\nthe meeting is at 10.", "f:2: found no pattern"),
