@@ -2,7 +2,7 @@
 
 use super::lines::{Line, Lines, too_long};
 use super::naming::States;
-use super::runs::{Cursor, unexpected};
+use super::runs::{Cursor, Spelling, unexpected};
 use super::{Document, Parsed, Placement, detect};
 use crate::error::{Error, Result, quoted};
 use crate::geom::Point;
@@ -106,6 +106,7 @@ fn read_headers(lines: &mut Lines, parsed: &mut Parsed) -> Result<(u64, String)>
 
 struct Body {
     cursor: Cursor,
+    spelling: Spelling,
     two_states: bool,
     /// Whether the file is in capitals, so that `B` and `O` are not states 2 and 15. The first cells decide.
     capitals: Option<bool>,
@@ -124,7 +125,12 @@ impl Body {
             self.capitals = (!letters.is_empty()).then_some(capitals);
         }
         let capitals = self.capitals == Some(true);
-        for (at, &byte) in bytes.iter().enumerate() {
+        let mut rest = bytes;
+        loop {
+            if !capitals && self.prefix.is_none() {
+                rest = &rest[self.cursor.short_runs(rest, &self.spelling)?..];
+            }
+            let Some(&byte) = rest.split_off_first() else { break };
             if let Some(prefix) = self.prefix.take_if(|_| !byte.is_ascii_whitespace()) {
                 if let b'A'..=b'X' = byte {
                     self.cursor.cells(24 * u32::from(prefix - b'o') + u32::from(byte - b'@'))?;
@@ -137,7 +143,7 @@ impl Body {
                 b'b' | b'.' => self.cursor.cells(0)?,
                 b'o' => self.cursor.cells(1)?,
                 b'$' => self.cursor.end_row()?,
-                b'!' => return Ok(Some(text::decode(&bytes[at + 1..]))),
+                b'!' => return Ok(Some(text::decode(rest))),
                 b'B' | b'O' if capitals => self.cursor.cells(u32::from(byte == b'O'))?,
                 b'A'..=b'X' => self.cursor.cells(u32::from(byte - b'@'))?,
                 b'p'..=b'y' => self.prefix = Some(byte),
@@ -158,7 +164,8 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
     let (height, first) = read_headers(lines, parsed)?;
     let is_open = parsed.naming.may_follow();
     let cursor = Cursor::new(if is_open { States::any() } else { parsed.naming.states()? }, &parsed.budget);
-    let mut body = Body { cursor, two_states: parsed.naming.has_two_states(), capitals: None, prefix: None };
+    let spelling = cursor.spelling(&[(b'b', 0), (b'.', 0), (b'o', 1), (b'A', 1), (b'B', 2), (b'C', 3)]);
+    let mut body = Body { cursor, spelling, two_states: parsed.naming.has_two_states(), capitals: None, prefix: None };
     let (mut after, mut line) = (body.feed(first.as_bytes())?, Line::default());
     // The highest state, and the first line that has it.
     let mut highest = (0, 0);

@@ -10,6 +10,11 @@ pub fn past_flat_limit(what: &str) -> Error {
     Error::limit(format!("the {what} is too large: the limit is 2^{}", FLAT_LIMIT.ilog2()))
 }
 
+/// For each byte, [`DIGIT`] with its value, [`CELLS`] with their state, or else 0.
+pub type Spelling = [u8; 256];
+const DIGIT: u8 = 0x40;
+const CELLS: u8 = 0x80;
+
 /// Builds a pattern from counts, cells and row ends.
 pub struct Cursor {
     builder: RunBuilder,
@@ -45,6 +50,46 @@ impl Cursor {
         }
         self.x += length;
         Ok(())
+    }
+
+    /// How each byte is read by [`Self::short_runs`], given the letters of the lowest states.
+    pub fn spelling(&self, letters: &[(u8, u8)]) -> Spelling {
+        let mut spelling = [0; 256];
+        (0..10).for_each(|digit| spelling[usize::from(b'0' + digit)] = DIGIT | digit);
+        for &(letter, state) in letters {
+            if state < 4 && self.states.meaning(state.into()).is_ok_and(|meaning| meaning == state) {
+                spelling[usize::from(letter)] = CELLS | state;
+            }
+        }
+        spelling
+    }
+
+    /// Reads short runs in the lowest states for as long as they last, and returns how many bytes they took. Soups are
+    /// little else, and a branch on what comes next would be guessed wrong half the time, so there is none.
+    pub fn short_runs(&mut self, bytes: &[u8], spelling: &Spelling) -> Result<usize> {
+        if self.x > FLAT_LIMIT as u64 / 2 {
+            return Ok(0);
+        }
+        let (mut column, mut filled, mut count) = (self.x / 32, self.x % 32, self.count);
+        let (mut words, mut highest, mut taken) = ([0u64; 2], 0, 0);
+        for &byte in bytes {
+            let code = spelling[usize::from(byte)];
+            if code == 0 || count > 32 {
+                break;
+            }
+            let (is_cells, value) = (u64::from(code / CELLS).wrapping_neg(), u64::from(code % DIGIT));
+            let length = count.max(1) & is_cells;
+            let run = ((1u64 << length) - 1) << filled;
+            words = [words[0] | run & (value & 1).wrapping_neg(), words[1] | run & (value >> 1 & 1).wrapping_neg()];
+            (count, filled) = ((count * 10 + value) & !is_cells, filled + length);
+            (highest, taken) = (highest.max(value & is_cells), taken + 1);
+            if filled >= 32 {
+                self.builder.add_words(column, self.y, words.map(|word| word as u32))?;
+                (column, filled, words) = (column + 1, filled - 32, words.map(|word| word >> 32));
+            }
+        }
+        (self.x, self.count, self.highest) = (32 * column + filled, count, self.highest.max(highest as u32));
+        self.builder.add_words(column, self.y, words.map(|word| word as u32)).map(|()| taken)
     }
 
     /// Whether a count is waiting for its cells.

@@ -4,7 +4,7 @@ use super::store::{EMPTY, Id, LEAF_LEVEL, Leaf, MOST_PLANES, Store, put_state};
 use super::{Pattern, Square};
 use crate::budget::Budget;
 use crate::error::Result;
-use crate::geom::{Point, bit_range};
+use crate::geom::{Point, bit_range, set_bits};
 use rustc_hash::FxHashMap;
 
 const WHAT: &str = "the pattern";
@@ -109,30 +109,49 @@ impl RunBuilder {
 
     #[inline]
     pub fn add(&mut self, x: u64, y: u64, length: u64, state: u8) -> Result<()> {
+        self.open_row(y)?;
+        for plane in set_bits(state.into()) {
+            let (mut x, end) = (x, x + length);
+            while x < end {
+                let (column, offset) = (x / 32, x % 32);
+                let words = if offset == 0 { ((end - x) / 32).max(1) } else { 1 };
+                let value = bit_range(offset as i64, (offset + (end - x).min(32)) as i64) as u32;
+                self.put(plane as usize, y, Stretch { start: column, end: column + words, value });
+                x = (column + words) * 32;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds cells `32 * column..` of row `y`, as a word for each of the lowest planes.
+    #[inline]
+    pub fn add_words(&mut self, column: u64, y: u64, words: [u32; 2]) -> Result<()> {
+        for (plane, value) in words.into_iter().enumerate().filter(|&(_, value)| value != 0) {
+            self.open_row(y)?;
+            self.put(plane, y, Stretch { start: column, end: column + 1, value });
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn open_row(&mut self, y: u64) -> Result<()> {
         if y / 32 != self.band {
             self.close_band()?;
             self.band = y / 32;
         }
-        let mut planes = state;
-        while planes != 0 {
-            let row = &mut self.words[planes.trailing_zeros() as usize * 32 + (y % 32) as usize];
-            planes &= planes - 1;
-            let (mut x, end) = (x, x + length);
-            while x < end {
-                let (column, offset) = (x / 32, x % 32);
-                let whole = if offset == 0 { (end - x) / 32 } else { 0 };
-                let value = bit_range(offset as i64, (offset + (end - x).min(32)) as i64) as u32;
-                match row.last_mut() {
-                    Some(last) if last.end > column => last.value |= value,
-                    _ => {
-                        row.push(Stretch { start: column, end: column + whole.max(1), value });
-                        self.pending.0 += size_of::<Stretch>();
-                    }
-                }
-                x = (column + whole.max(1)) * 32;
+        Ok(())
+    }
+
+    #[inline]
+    fn put(&mut self, plane: usize, y: u64, stretch: Stretch) {
+        let row = &mut self.words[plane * 32 + (y % 32) as usize];
+        match row.last_mut() {
+            Some(last) if last.end > stretch.start => last.value |= stretch.value,
+            _ => {
+                row.push(stretch);
+                self.pending.0 += size_of::<Stretch>();
             }
         }
-        Ok(())
     }
 
     fn close_band(&mut self) -> Result<()> {
