@@ -4,12 +4,14 @@ mod auto;
 pub mod cpu;
 pub mod gpu;
 pub mod hashlife;
+pub mod law;
 mod program;
 mod raster;
 pub mod reference;
 mod runner;
 mod start;
 mod tile_map;
+pub mod vectors;
 
 pub use auto::Plan;
 pub use raster::{FULL, Part, Raster, Values, View, shade};

@@ -30,7 +30,7 @@ impl Orientation {
         (y * 3 + x + 4) as usize
     }
 
-    pub(super) fn neighbourhood(self, index: usize) -> usize {
+    pub fn neighbourhood(self, index: usize) -> usize {
         (0..9).filter(|position| index & (256 >> position) != 0).map(|position| 256 >> self.position(position)).sum()
     }
 }

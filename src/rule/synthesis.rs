@@ -25,7 +25,7 @@ impl Search {
         for &gate in &self.builder.gates()[self.tables.len()..] {
             self.tables.push(match gate {
                 Gate::Constant(value) => TruthTable::from_fn(|_| value),
-                Gate::Input(Input::Alive(position)) => TruthTable::from_fn(|index| index & (256 >> position) != 0),
+                Gate::Input(Input::Alive(position)) => TruthTable::of_cell(position),
                 Gate::Input(_) => unreachable!("a table reads only the nine cells"),
                 Gate::Binary(operation, a, b) => operation.apply(self.tables[a], self.tables[b]),
             });

@@ -10,6 +10,11 @@ impl TruthTable {
         Self(std::array::from_fn(|word| (0..64).map(|bit| u64::from(value(word * 64 + bit)) << bit).sum()))
     }
 
+    /// Whether the cell at a position of the square lives.
+    pub fn of_cell(position: usize) -> Self {
+        Self::from_fn(|index| index & (256 >> position) != 0)
+    }
+
     pub fn get(&self, index: usize) -> bool {
         self.0[index / 64] >> (index % 64) & 1 == 1
     }

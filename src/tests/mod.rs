@@ -10,6 +10,7 @@ mod files;
 mod golly;
 mod gpu;
 mod hashlife;
+mod laws;
 mod layers;
 mod marks;
 mod patterns;
@@ -29,13 +30,13 @@ use crate::engine::cpu::CpuEngine;
 use crate::engine::gpu::{GpuEngine, Method, Shape, Task, Tuning};
 use crate::engine::hashlife::HashLifeEngine;
 use crate::engine::reference::ReferenceEngine;
+use crate::engine::vectors::levels;
 use crate::engine::{Engine, EngineKind, Options, Setup};
 use crate::format::{self, Document};
 use crate::geom::{Grid, Point, Rect};
 use crate::pattern::Pattern;
 use crate::rule::{Rule, RuleSpec, Rules};
 use crate::soup::{Soup, split_mix};
-use fearless_simd::Level;
 use std::sync::LazyLock;
 
 const MAP: &str = "MAP+FTHx0W7kQ1mZp4sVd9aYjL2uR8oNcE5iGwK7tBf3hXyMq6DzUv0lPe1SrAnJb4CxTg8WkOd2sHm5YfIa9LpQw";
@@ -136,21 +137,6 @@ fn cells(pattern: &Pattern) -> Vec<(i64, i64, u8)> {
 
 fn half_soup(seed: u64) -> Soup {
     Soup::new(seed, 0.5).unwrap()
-}
-
-/// Every set of vector instructions that this machine can run.
-fn levels() -> Vec<Level> {
-    let best = Level::new();
-    let narrower = [
-        Some(Level::fallback()),
-        #[cfg(target_arch = "x86_64")]
-        best.as_avx2().map(Level::Avx2),
-        #[cfg(target_arch = "x86_64")]
-        best.as_sse4_2().map(Level::Sse4_2),
-        #[cfg(target_arch = "x86_64")]
-        best.as_sse2().map(Level::Sse2),
-    ];
-    [best].into_iter().chain(narrower.into_iter().flatten()).collect()
 }
 
 fn setup(document: &Document) -> Setup {

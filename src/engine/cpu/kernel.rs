@@ -5,22 +5,20 @@
 //! lane by lane in the L1 cache, with no exchange between lanes, on a trapezoid that narrows to the tile.
 
 use super::tiles::{Around, Block, DEPTH, SIDE, Tiles, place_of, reached, span_of};
+use crate::engine::law::LANES;
 use crate::engine::program::{Columns, Program, transpose};
 use crate::engine::tile_map::Slot;
 use crate::geom::{Piece, bit_range};
-use crate::rule::life::{self, Operators};
 use fearless_simd::{prelude::*, u64x8};
 
-const BATCH: usize = 4;
-const LANES: usize = 2 * BATCH;
+const BATCH: usize = LANES / 2;
 const ROWS: usize = SIDE as usize + 2 * DEPTH;
 /// Cells to the left of a tile's own in its left column.
 const MARGIN: i64 = 16;
 
 /// A rule as the kernel runs it. Each pair is for even generations, then odd ones.
 pub struct Programs {
-    /// `None` for Life, whose circuit is compiled into the kernel.
-    pub inner: Option<[Program; 2]>,
+    pub inner: [Program; 2],
     /// For tiles at an edge, if the edge changes the circuit.
     pub at_edge: Option<[Program; 2]>,
 }
@@ -43,7 +41,7 @@ pub struct Share<'a> {
 }
 
 pub fn scratch(planes: usize) -> Columns {
-    Columns::new(planes, ROWS, LANES)
+    Columns::new(planes, ROWS)
 }
 
 /// A batch with each lane's rows in a line, as tiles have them.
@@ -149,18 +147,12 @@ impl Pass<'_> {
             }
             lanes.spread(simd, rows_of(words));
         }
+        let programs = self.programs.at_edge.as_ref().filter(|_| flagged).unwrap_or(&self.programs.inner);
         for done in 0..self.depth {
             let reach = self.depth - done - 1;
             let rows = DEPTH - reach..DEPTH + SIDE as usize + reach;
-            match if flagged { &self.programs.at_edge } else { &self.programs.inner } {
-                None => step_life(simd, rows_of(&mut columns.planes[0]), rows),
-                Some(programs) => programs[usize::from(self.odd) ^ (done % 2)].step(
-                    columns,
-                    rows,
-                    bit_range(MARGIN - reach as i64, 64 - MARGIN + reach as i64),
-                    done == 0,
-                ),
-            }
+            let wanted = bit_range(MARGIN - reach as i64, 64 - MARGIN + reach as i64);
+            programs[usize::from(self.odd) ^ (done % 2)].step(columns, rows, wanted, done == 0);
         }
         for (plane, words) in columns.planes.iter_mut().enumerate() {
             lanes.collect(simd, rows_of(words));
@@ -264,26 +256,4 @@ fn changed(old: &Block, new: &Block, rows: std::ops::Range<usize>) -> u64 {
         columns |= old[y] ^ new[y];
     }
     columns
-}
-
-/// One generation of Life on `range` of the rows, in place.
-#[inline(always)]
-fn step_life<S: Simd>(simd: S, rows: &mut [[u64; LANES]; ROWS], range: std::ops::Range<usize>) {
-    for lane in (0..LANES).step_by(S::u64s::LEN) {
-        let lanes = lane..lane + S::u64s::LEN;
-        let rows = &mut rows[range.start - 1..range.end + 1];
-        let mut before = line_at(simd, &rows[0][lanes.clone()]).all;
-        let mut own = line_at(simd, &rows[1][lanes.clone()]);
-        for y in 2..rows.len() {
-            let after = line_at(simd, &rows[y][lanes.clone()]);
-            life::next(&mut Operators, before, own, after.all).store_slice(&mut rows[y - 1][lanes.clone()]);
-            (before, own) = (own.all, after);
-        }
-    }
-}
-
-#[inline(always)]
-fn line_at<S: Simd>(simd: S, words: &[u64]) -> life::Line<S::u64s> {
-    let cells = S::u64s::from_slice(simd, words);
-    life::line(&mut Operators, cells << 1, cells, cells >> 1)
 }

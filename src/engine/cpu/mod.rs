@@ -11,13 +11,13 @@ mod tiles;
 
 use super::program::{Columns, Program};
 use super::tile_map::Slot;
-use super::{Engine, EngineKind, Raster, Setup, Stats, View, at_most};
+use super::{Engine, EngineKind, Raster, Setup, Stats, View, at_most, vectors};
 use crate::budget::Budget;
 use crate::error::{Error, Remedy, Result};
 use crate::geom::{Rect, Span};
 use crate::pattern::Pattern;
 use crate::pattern::store::LEAF_LEVEL;
-use crate::rule::{Circuits, Rule};
+use crate::rule::Rule;
 use crate::soup::Soup;
 use fearless_simd::{Level, dispatch};
 use kernel::{Pass, Programs, Share};
@@ -30,11 +30,6 @@ use tiles::{Around, DEPTH, SIDE, Tiles};
 
 /// A pass with fewer tiles than this for each thread is not worth sharing out.
 const TILES_PER_THREAD: usize = 48;
-
-/// The widest vector instructions of a level, by name.
-pub fn level_name(level: Level) -> String {
-    format!("{level:?}").split('(').next().unwrap_or_default().to_ascii_lowercase()
-}
 
 /// Runs `job` in the pool while the other threads keep looking for work. Left alone they would sleep between two
 /// passes, and waking one takes a good part of a small world's pass.
@@ -85,7 +80,7 @@ pub struct CpuEngine {
 
 impl CpuEngine {
     pub fn new(setup: Setup) -> Result<Self> {
-        Self::at_level(setup, Level::new())
+        Self::at_level(setup, vectors::chosen()?)
     }
 
     /// An engine held to the given vector instructions.
@@ -93,14 +88,9 @@ impl CpuEngine {
         let kernel = if let Rule::Range(rule) = &setup.rule {
             Kernel::Range(Counter::new(rule.clone(), setup.budget.with_slack().share(0.3), setup.thread_count()))
         } else {
-            let circuits = Circuits::of(&setup.rule, &setup.grid);
-            let programs =
-                |pair: &[_; 2]| pair.each_ref().map(|circuit| Program::new(circuit, circuits.lookup.clone()));
-            let inner = (!setup.rule.is_life()).then(|| programs(&circuits.inner));
-            Kernel::Circuit(
-                Box::new(Programs { inner, at_edge: circuits.need_flags().then(|| programs(&circuits.anywhere)) }),
-                Vec::new(),
-            )
+            let (inner, at_edge) =
+                (Program::inner(&setup.rule, level), Program::at_edge(&setup.rule, &setup.grid, level));
+            Kernel::Circuit(Box::new(Programs { inner, at_edge }), Vec::new())
         };
         let mut engine = Self {
             tiles: Tiles::new(setup.grid, setup.rule.planes()),
@@ -270,7 +260,7 @@ impl Engine for CpuEngine {
     }
 
     fn kernel(&self) -> String {
-        level_name(self.level)
+        vectors::name(self.level)
     }
 
     fn setup(&self) -> &Setup {

@@ -3,8 +3,8 @@
 use super::step::Base;
 use crate::engine::program::{Columns, Program, transpose};
 use crate::pattern::Leaf;
+use crate::rule::Rule;
 use crate::rule::life::{self, Operators, Sum};
-use crate::rule::{Circuits, Rule};
 use fearless_simd::{Level, dispatch, prelude::*, u32x16, u64x8};
 
 pub struct Packed {
@@ -16,10 +16,8 @@ pub struct Packed {
 
 impl Packed {
     pub fn new(rule: &Rule, level: Level) -> Self {
-        let programs = (!rule.is_life()).then(|| {
-            Circuits::of(rule, &crate::geom::Grid::PLANE).inner.each_ref().map(|circuit| Program::new(circuit, None))
-        });
-        Self { level, programs, columns: Columns::new(rule.planes(), 64, 1) }
+        let programs = (!rule.is_life()).then(|| Program::inner(rule, level));
+        Self { level, programs, columns: Columns::new(rule.planes(), 10) }
     }
 }
 
@@ -41,14 +39,41 @@ impl Base<32> for Packed {
                 dispatch!(self.level, simd => life(simd, [&quad[0][0], &quad[1][0], &quad[2][0], &quad[3][0]], generations, &mut out[0]))
             }
             Some(programs) => {
-                dispatch!(self.level, _ => any_rule(programs, &mut self.columns, quad, generations, odd, out))
+                dispatch!(self.level, simd => any_rule(simd, programs, &mut self.columns, quad, generations, odd, out))
             }
         }
     }
 }
 
+/// A plane of the square in eight vectors. Lane `j` of vector `i` is row `8j + i`, so the rows above and below are in
+/// the neighbouring vectors, and only the first and last need their lanes rotated.
 #[inline(always)]
-fn any_rule(
+fn spread<S: Simd>(simd: S, quad: [&Leaf; 4]) -> [u64x8<S>; 8] {
+    let mut rows = [u64x8::splat(simd, 0); 8];
+    for part in 0..4 {
+        let half = part % 2 * 16..part % 2 * 16 + 16;
+        let west = u32x16::from_slice(simd, &quad[part / 2 * 2][half.clone()]);
+        let (upper, lower) = west.interleave(u32x16::from_slice(simd, &quad[part / 2 * 2 + 1][half]));
+        (rows[2 * part], rows[2 * part + 1]) = (upper.bitcast(), lower.bitcast());
+    }
+    transpose(rows)
+}
+
+/// Stores the middle of a plane that has been [`spread`].
+#[inline(always)]
+fn store_middle<S: Simd>(rows: [u64x8<S>; 8], out: &mut Leaf) {
+    let rows = transpose(rows);
+    for half in 0..2 {
+        let (upper, lower): (u32x16<S>, u32x16<S>) =
+            ((rows[2 + 2 * half] >> 16).bitcast(), (rows[3 + 2 * half] >> 16).bitcast());
+        upper.unzip_low(lower).store_slice(&mut out[16 * half..16 * half + 16]);
+    }
+}
+
+/// The vectors are rows 1 to 8 of `columns`, between rotated copies of the last and the first.
+#[inline(always)]
+fn any_rule<S: Simd>(
+    simd: S,
     programs: &[Program; 2],
     columns: &mut Columns,
     quad: [&[Leaf]; 4],
@@ -57,30 +82,33 @@ fn any_rule(
     out: &mut [Leaf],
 ) {
     for (plane, words) in columns.planes.iter_mut().enumerate() {
-        for (y, word) in words[..64].iter_mut().enumerate() {
-            *word = u64::from(quad[y / 32 * 2][plane][y % 32]) | u64::from(quad[y / 32 * 2 + 1][plane][y % 32]) << 32;
+        let vectors = spread(simd, [&quad[0][plane], &quad[1][plane], &quad[2][plane], &quad[3][plane]]);
+        for (vector, row) in vectors.iter().zip(&mut words.rows()[1..]) {
+            vector.store_slice(row);
         }
     }
     for done in 0..generations {
-        programs[usize::from(odd) ^ (done % 2)].step(columns, 1..63, u64::MAX, done == 0);
+        for words in &mut columns.planes {
+            let rows = &mut words.rows()[..10];
+            let (first, last) = (u64x8::from_slice(simd, &rows[1]), u64x8::from_slice(simd, &rows[8]));
+            last.slide::<7>(last).store_slice(&mut rows[0]);
+            first.slide::<1>(first).store_slice(&mut rows[9]);
+        }
+        programs[usize::from(odd) ^ (done % 2)].step(columns, 1..9, u64::MAX, done == 0);
     }
-    for (leaf, words) in out.iter_mut().zip(&columns.planes) {
-        leaf.iter_mut().zip(&words[16..48]).for_each(|(row, word)| *row = (word >> 16) as u32);
+    for (leaf, words) in out.iter_mut().zip(&mut columns.planes) {
+        let mut vectors = [u64x8::splat(simd, 0); 8];
+        for (vector, row) in vectors.iter_mut().zip(&words.rows()[1..]) {
+            *vector = u64x8::from_slice(simd, row);
+        }
+        store_middle(vectors, leaf);
     }
 }
 
-/// The whole square lives in eight registers. Lane `j` of register `i` is row `8j + i`, so the rows above and below
-/// are in the neighbouring registers, and only the first and last need their lanes rotated.
+/// Under Life the whole square stays in registers.
 #[inline(always)]
 fn life<S: Simd>(simd: S, quad: [&Leaf; 4], generations: usize, out: &mut Leaf) {
-    let mut rows = [u64x8::splat(simd, 0); 8];
-    for part in 0..4 {
-        let half = part % 2 * 16..part % 2 * 16 + 16;
-        let west = u32x16::from_slice(simd, &quad[part / 2 * 2][half.clone()]);
-        let (upper, lower) = west.interleave(u32x16::from_slice(simd, &quad[part / 2 * 2 + 1][half]));
-        (rows[2 * part], rows[2 * part + 1]) = (upper.bitcast(), lower.bitcast());
-    }
-    rows = transpose(rows);
+    let mut rows = spread(simd, quad);
     for _ in 0..generations {
         let mut own = life::line(&mut Operators, rows[0] << 1, rows[0], rows[0] >> 1);
         let last = life::line(&mut Operators, rows[7] << 1, rows[7], rows[7] >> 1);
@@ -95,10 +123,5 @@ fn life<S: Simd>(simd: S, quad: [&Leaf; 4], generations: usize, out: &mut Leaf) 
         }
         rows[7] = life::next(&mut Operators, before, own, below);
     }
-    rows = transpose(rows);
-    for half in 0..2 {
-        let (upper, lower): (u32x16<S>, u32x16<S>) =
-            ((rows[2 + 2 * half] >> 16).bitcast(), (rows[3 + 2 * half] >> 16).bitcast());
-        upper.unzip_low(lower).store_slice(&mut out[16 * half..16 * half + 16]);
-    }
+    store_middle(rows, out);
 }

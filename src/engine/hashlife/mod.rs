@@ -37,7 +37,7 @@ pub struct HashLifeEngine {
 
 impl HashLifeEngine {
     pub fn new(setup: Setup) -> Result<Self> {
-        Self::at_level(setup, Level::new())
+        Self::at_level(setup, super::vectors::chosen()?)
     }
 
     /// An engine held to the given vector instructions.
@@ -146,7 +146,7 @@ impl Engine for HashLifeEngine {
     }
 
     fn kernel(&self) -> String {
-        if let Stepping::Packed(base) = &self.stepping { super::cpu::level_name(base.level) } else { "scalar".into() }
+        if let Stepping::Packed(base) = &self.stepping { super::vectors::name(base.level) } else { "scalar".into() }
     }
 
     fn setup(&self) -> &Setup {

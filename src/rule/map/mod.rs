@@ -23,7 +23,7 @@ pub enum Neighbourhood {
 
 impl Neighbourhood {
     /// The neighbours' bits in a neighbourhood index.
-    pub fn mask(self) -> usize {
+    pub const fn mask(self) -> usize {
         match self {
             Self::Moore => 0b111_101_111,
             Self::VonNeumann => 0b010_101_010,

@@ -1,0 +1,301 @@
+//! Any table of the 3×3 square as compiled vector code.
+//!
+//! The code is fixed, and the table is data: it is written as a sum of products, and each product's factor is picked
+//! from a few words that are worked out beforehand. A pick is a load, which a CPU does beside its logic for nothing.
+
+use crate::rule::life::{self, Line, Operators, Sum};
+use crate::rule::{CENTRE, MapRule, Neighbourhood, Orientation, TruthTable};
+use fearless_simd::{Level, dispatch, prelude::*};
+use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
+
+/// How many words lie side by side in a row.
+pub const LANES: usize = 8;
+pub type Row = [u64; LANES];
+
+/// Cells side by side, the leftmost in bit 0.
+pub trait Word:
+    Copy
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Not<Output = Self>
+    + Shl<u32, Output = Self>
+    + Shr<u32, Output = Self>
+{
+}
+
+impl<W> Word for W where
+    W: Copy
+        + BitAnd<Output = W>
+        + BitOr<Output = W>
+        + BitXor<Output = W>
+        + Not<Output = W>
+        + Shl<u32, Output = W>
+        + Shr<u32, Output = W>
+{
+}
+
+/// A row of cells with all that a form may want to know of it. What a form does not use is never computed.
+#[derive(Clone, Copy)]
+pub struct Band<W> {
+    west: W,
+    east: W,
+    line: Line<W>,
+}
+
+impl<W: Word> Band<W> {
+    #[inline(always)]
+    pub fn of(cells: W) -> Self {
+        let (west, east) = (cells << 1, cells >> 1);
+        Band { west, east, line: life::line(&mut Operators, west, cells, east) }
+    }
+
+    /// The same band with each of its words moved to other lanes.
+    #[inline(always)]
+    pub fn moved(&self, to: impl Fn(W) -> W) -> Self {
+        let Line { middle, ends, all } = self.line;
+        let (ends, all) =
+            (Sum { ones: to(ends.ones), twos: to(ends.twos) }, Sum { ones: to(all.ones), twos: to(all.twos) });
+        Band { west: to(self.west), east: to(self.east), line: Line { middle: to(middle), ends, all } }
+    }
+
+    /// The sum of those of the three cells that are in `mask`, whose bit 2 is the west one.
+    #[inline(always)]
+    fn sum(&self, mask: usize, zero: W) -> Sum<W> {
+        if mask & 7 == 7 {
+            return self.line.all;
+        }
+        let west = if mask & 4 == 0 { zero } else { self.west };
+        let middle = if mask & 2 == 0 { zero } else { self.line.middle };
+        life::line(&mut Operators, west, middle, if mask & 1 == 0 { zero } else { self.east }).all
+    }
+}
+
+/// One way to work out a table.
+pub trait Form: Clone {
+    /// The next state of the cells of `own`.
+    fn next<W: Word>(&self, zero: W, above: &Band<W>, own: &Band<W>, below: &Band<W>) -> W;
+}
+
+#[derive(Clone)]
+pub struct Life;
+
+impl Form for Life {
+    #[inline(always)]
+    fn next<W: Word>(&self, _: W, above: &Band<W>, own: &Band<W>, below: &Band<W>) -> W {
+        life::next(&mut Operators, above.line.all, own.line, below.line.all)
+    }
+}
+
+/// Turns a function's values into the factors of its products: entry `i` is then the factor of the variables in `i`.
+fn into_factors(values: &mut [u8]) {
+    for variable in (0..values.len().ilog2()).map(|bit| 1 << bit) {
+        (0..values.len()).filter(|at| at & variable != 0).for_each(|at| values[at] ^= values[at ^ variable]);
+    }
+}
+
+/// The sum of the eight products of three variables, each with the factor that it picks. `N` is a power of two.
+#[inline(always)]
+fn products<W: Word, const N: usize>(factors: &[W; N], picks: &[u8; 8], [a, b, c]: [W; 3]) -> W {
+    let mut pairs = [a; 4];
+    for (pair, picks) in pairs.iter_mut().zip(picks.as_chunks::<2>().0) {
+        *pair = factors[usize::from(picks[0]) % N] ^ (a & factors[usize::from(picks[1]) % N]);
+    }
+    pairs[0] ^ (b & pairs[1]) ^ (c & (pairs[2] ^ (b & pairs[3])))
+}
+
+/// Every function of two cells. Bit `a + 2b` of its index is its value.
+#[inline(always)]
+fn functions_of<W: Word>(zero: W, a: W, b: W) -> [W; 16] {
+    let mut all =
+        [zero, !(a | b), a & !b, !b, b & !a, !a, a ^ b, !(a & b), zero, zero, zero, zero, zero, zero, zero, zero];
+    for index in 8..16 {
+        all[index] = !all[15 - index];
+    }
+    all
+}
+
+/// The index in [`functions_of`] of what a table does with the centre and the south-east cell, beside `others`.
+fn function_at(table: &TruthTable, others: usize) -> u8 {
+    [0, CENTRE, 1, CENTRE | 1].iter().rev().fold(0, |index, cells| index << 1 | u8::from(table.get(others | cells)))
+}
+
+/// The bits of a neighbourhood index at those `positions` that are set in `which`.
+fn cells_at(positions: &[usize], which: usize) -> usize {
+    positions.iter().enumerate().map(|(bit, position)| (which >> bit & 1) * (256 >> position)).sum()
+}
+
+/// A table that goes by the centre, and by how many of the cells in `MASK` live.
+#[derive(Clone)]
+pub struct Counts<const MASK: usize> {
+    /// For the count's three lowest digits, and for its fourth.
+    picks: [u8; 8],
+    eight: u8,
+}
+
+impl<const MASK: usize> Counts<MASK> {
+    fn of(table: &TruthTable) -> Option<Self> {
+        let count = |index: usize| (index & MASK).count_ones() as usize;
+        let value = |index: usize| u8::from(table.get(index & !CENTRE)) | u8::from(table.get(index | CENTRE)) << 1;
+        let mut values = [0; 9];
+        (0..512).for_each(|index| values[count(index)] = value(index));
+        let ([picks @ .., eight], fits) = (values, (0..512).all(|index| values[count(index)] == value(index)));
+        let mut counts = Counts { picks, eight: eight ^ picks[0] };
+        into_factors(&mut counts.picks);
+        fits.then_some(counts)
+    }
+}
+
+impl<const MASK: usize> Form for Counts<MASK> {
+    #[inline(always)]
+    fn next<W: Word>(&self, zero: W, above: &Band<W>, own: &Band<W>, below: &Band<W>) -> W {
+        let (a, b, c) = (above.sum(MASK >> 6, zero), own.line.ends, below.sum(MASK, zero));
+        let ones = life::line(&mut Operators, a.ones, b.ones, c.ones).all;
+        let twos = life::line(&mut Operators, a.twos, b.twos, c.twos).all;
+        let carry = ones.twos & twos.ones;
+        let factors = [zero, !own.line.middle, own.line.middle, !zero];
+        products(&factors, &self.picks, [ones.ones, ones.twos ^ twos.ones, carry ^ twos.twos])
+            ^ (carry & twos.twos & factors[usize::from(self.eight) % 4])
+    }
+}
+
+/// A table that looks the same every way round. Each square is first turned so that its west side is at least as
+/// alive as its east, its north as its south, and its middle row as its middle column. Six patterns of sides are left.
+#[derive(Clone)]
+pub struct Isotropic([[u8; 8]; 6]);
+
+impl Isotropic {
+    fn of(table: &TruthTable) -> Option<Self> {
+        let [north, west, east, south] = [1, 3, 5, 7].map(|position| 256 >> position);
+        let sides = [0, west, west | north, west | east, west | east | north, west | east | north | south];
+        let [none, w, wn, we, wen, all] = sides.map(|sides| {
+            let mut picks = std::array::from_fn(|which| function_at(table, sides | cells_at(&[0, 2, 6], which)));
+            into_factors(&mut picks);
+            u64::from_le_bytes(picks)
+        });
+        let alike = |turn: Orientation| (0..512).all(|index| table.get(index) == table.get(turn.neighbourhood(index)));
+        let picks = [none, none ^ w, w ^ wn, w ^ we, w ^ wn ^ we ^ wen, wen ^ all].map(u64::to_le_bytes);
+        Orientation::all().all(alike).then_some(Isotropic(picks))
+    }
+}
+
+#[inline(always)]
+fn exchanged<W: Word>(swap: W, a: W, b: W) -> (W, W) {
+    let change = (a ^ b) & swap;
+    (a ^ change, b ^ change)
+}
+
+impl Form for Isotropic {
+    #[inline(always)]
+    fn next<W: Word>(&self, zero: W, above: &Band<W>, own: &Band<W>, below: &Band<W>) -> W {
+        let (north, south) = (above.line.middle, below.line.middle);
+        let (across, down) = (own.east & !own.west, south & !north);
+        let ((nw, ne), (sw, se)) =
+            (exchanged(across, above.west, above.east), exchanged(across, below.west, below.east));
+        let ((nw, sw), (ne, se)) = (exchanged(down, nw, sw), exchanged(down, ne, se));
+        let (west, east, north, south) = (own.west | own.east, own.west & own.east, north | south, north & south);
+        let (ne, sw) = exchanged((north & !west) | (south & !east), ne, sw);
+        let (west, north, east, south) = (west | north, west & north, east | south, east & south);
+        let (factors, corners, [a, b, c, d, e, f]) = (&functions_of(zero, own.line.middle, se), [nw, ne, sw], &self.0);
+        // Written out, since a loop would not be unrolled.
+        let (a, b, c) = (products(factors, a, corners), products(factors, b, corners), products(factors, c, corners));
+        let (d, e, f) = (products(factors, d, corners), products(factors, e, corners), products(factors, f, corners));
+        a ^ (west & (b ^ (north & c) ^ (east & (d ^ (north & e))))) ^ (south & f)
+    }
+}
+
+/// Any table at all.
+#[derive(Clone)]
+pub struct Any([[u8; 8]; 16]);
+
+impl Any {
+    fn of(table: &TruthTable) -> Self {
+        let mut picks = [[0; 8]; 16];
+        for (which, pick) in picks.as_flattened_mut().iter_mut().enumerate() {
+            *pick = function_at(table, cells_at(&[0, 1, 2, 3, 5, 6, 7], which));
+        }
+        into_factors(picks.as_flattened_mut());
+        Any(picks)
+    }
+}
+
+impl Form for Any {
+    #[inline(always)]
+    fn next<W: Word>(&self, zero: W, above: &Band<W>, own: &Band<W>, below: &Band<W>) -> W {
+        let (factors, mut parts) = (functions_of(zero, own.line.middle, below.east), [zero; 8]);
+        let first = [above.west, above.line.middle, above.east];
+        for (part, [without, with]) in parts.iter_mut().zip(self.0.as_chunks::<2>().0) {
+            *part = products(&factors, without, first) ^ (own.west & products(&factors, with, first));
+        }
+        products(&parts, &[0, 1, 2, 3, 4, 5, 6, 7], [own.east, below.west, below.line.middle])
+    }
+}
+
+/// A table in the fastest form that holds it.
+#[derive(Clone)]
+pub enum Law {
+    Life(Life),
+    Moore(Counts<{ Neighbourhood::Moore.mask() }>),
+    Hexagonal(Counts<{ Neighbourhood::Hexagonal.mask() }>),
+    VonNeumann(Counts<{ Neighbourhood::VonNeumann.mask() }>),
+    Isotropic(Isotropic),
+    Any(Any),
+}
+
+/// Compiles an expression once for each form, and runs the one that a law has.
+macro_rules! in_form {
+    ($law:expr, $form:ident => $work:expr) => {{
+        use $crate::engine::law::Law;
+        match $law {
+            Law::Life($form) => $work,
+            Law::Moore($form) => $work,
+            Law::Hexagonal($form) => $work,
+            Law::VonNeumann($form) => $work,
+            Law::Isotropic($form) => $work,
+            Law::Any($form) => $work,
+        }
+    }};
+}
+pub(crate) use in_form;
+
+impl Law {
+    pub fn of(table: &TruthTable) -> Law {
+        (*table == MapRule::life().stepping_table(false))
+            .then_some(Law::Life(Life))
+            .or_else(|| Counts::of(table).map(Law::VonNeumann))
+            .or_else(|| Counts::of(table).map(Law::Hexagonal))
+            .or_else(|| Counts::of(table).map(Law::Moore))
+            .or_else(|| Isotropic::of(table).map(Law::Isotropic))
+            .unwrap_or_else(|| Law::Any(Any::of(table)))
+    }
+
+    /// About how many interpreted gates take as long.
+    pub fn cost(&self) -> usize {
+        match self {
+            Law::Life(_) | Law::Moore(_) | Law::Hexagonal(_) | Law::VonNeumann(_) => 8,
+            Law::Isotropic(_) => 45,
+            Law::Any(_) => 130,
+        }
+    }
+
+    /// Fills `next` with the next states of `rows`, which has one more row at each end.
+    pub fn step(&self, level: Level, rows: &[Row], next: &mut [Row]) {
+        in_form!(self, form => dispatch!(level, simd => step(simd, form, rows, next)))
+    }
+}
+
+#[inline(always)]
+fn step<S: Simd>(simd: S, form: &impl Form, rows: &[Row], next: &mut [Row]) {
+    // A copy, which the compiler knows that no store can change.
+    let (zero, form) = (S::u64s::splat(simd, 0), form.clone());
+    for lane in (0..LANES).step_by(S::u64s::LEN) {
+        let lanes = lane..lane + S::u64s::LEN;
+        let mut above = Band::of(S::u64s::from_slice(simd, &rows[0][lanes.clone()]));
+        let mut own = Band::of(S::u64s::from_slice(simd, &rows[1][lanes.clone()]));
+        for (row, next) in rows[2..].iter().zip(&mut *next) {
+            let below = Band::of(S::u64s::from_slice(simd, &row[lanes.clone()]));
+            form.next(zero, &above, &own, &below).store_slice(&mut next[lanes.clone()]);
+            (above, own) = (own, below);
+        }
+    }
+}
