@@ -125,15 +125,16 @@ fn cells_at(positions: &[usize], which: usize) -> usize {
     positions.iter().enumerate().map(|(bit, position)| (which >> bit & 1) * (256 >> position)).sum()
 }
 
-/// A table that goes by the centre, and by how many of the cells in `MASK` live.
+/// A table that goes by the centre, and by how many of the cells in `MASK` live. Unless `EIGHT`, it does with eight
+/// what it does with none.
 #[derive(Clone)]
-pub struct Counts<const MASK: usize> {
+pub struct Counts<const MASK: usize, const EIGHT: bool = false> {
     /// For the count's three lowest digits, and for its fourth.
     picks: [u8; 8],
     eight: u8,
 }
 
-impl<const MASK: usize> Counts<MASK> {
+impl<const MASK: usize, const EIGHT: bool> Counts<MASK, EIGHT> {
     fn of(table: &TruthTable) -> Option<Self> {
         let count = |index: usize| (index & MASK).count_ones() as usize;
         let value = |index: usize| u8::from(table.get(index & !CENTRE)) | u8::from(table.get(index | CENTRE)) << 1;
@@ -142,11 +143,11 @@ impl<const MASK: usize> Counts<MASK> {
         let ([picks @ .., eight], fits) = (values, (0..512).all(|index| values[count(index)] == value(index)));
         let mut counts = Counts { picks, eight: eight ^ picks[0] };
         into_factors(&mut counts.picks);
-        fits.then_some(counts)
+        (fits && (EIGHT || counts.eight == 0 || MASK.count_ones() < 8)).then_some(counts)
     }
 }
 
-impl<const MASK: usize> Form for Counts<MASK> {
+impl<const MASK: usize, const EIGHT: bool> Form for Counts<MASK, EIGHT> {
     #[inline(always)]
     fn next<W: Word>(&self, zero: W, above: &Band<W>, own: &Band<W>, below: &Band<W>) -> W {
         let (a, b, c) = (above.sum(MASK >> 6, zero), own.line.ends, below.sum(MASK, zero));
@@ -155,7 +156,7 @@ impl<const MASK: usize> Form for Counts<MASK> {
         let carry = ones.twos & twos.ones;
         let factors = [zero, !own.line.middle, own.line.middle, !zero];
         products(&factors, &self.picks, [ones.ones, ones.twos ^ twos.ones, carry ^ twos.twos])
-            ^ (carry & twos.twos & factors[usize::from(self.eight) % 4])
+            ^ if EIGHT { carry & twos.twos & factors[usize::from(self.eight) % 4] } else { zero }
     }
 }
 
@@ -236,6 +237,7 @@ impl Form for Any {
 pub enum Law {
     Life(Life),
     Moore(Counts<{ Neighbourhood::Moore.mask() }>),
+    MooreWithEight(Counts<{ Neighbourhood::Moore.mask() }, true>),
     Hexagonal(Counts<{ Neighbourhood::Hexagonal.mask() }>),
     VonNeumann(Counts<{ Neighbourhood::VonNeumann.mask() }>),
     Isotropic(Isotropic),
@@ -249,6 +251,7 @@ macro_rules! in_form {
         match $law {
             Law::Life($form) => $work,
             Law::Moore($form) => $work,
+            Law::MooreWithEight($form) => $work,
             Law::Hexagonal($form) => $work,
             Law::VonNeumann($form) => $work,
             Law::Isotropic($form) => $work,
@@ -265,6 +268,7 @@ impl Law {
             .or_else(|| Counts::of(table).map(Law::VonNeumann))
             .or_else(|| Counts::of(table).map(Law::Hexagonal))
             .or_else(|| Counts::of(table).map(Law::Moore))
+            .or_else(|| Counts::of(table).map(Law::MooreWithEight))
             .or_else(|| Isotropic::of(table).map(Law::Isotropic))
             .unwrap_or_else(|| Law::Any(Any::of(table)))
     }
@@ -272,7 +276,7 @@ impl Law {
     /// About how many interpreted gates take as long.
     pub fn cost(&self) -> usize {
         match self {
-            Law::Life(_) | Law::Moore(_) | Law::Hexagonal(_) | Law::VonNeumann(_) => 8,
+            Law::Life(_) | Law::Moore(_) | Law::MooreWithEight(_) | Law::Hexagonal(_) | Law::VonNeumann(_) => 8,
             Law::Isotropic(_) => 45,
             Law::Any(_) => 130,
         }

@@ -180,7 +180,9 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
             after = Some(String::new());
             break;
         }
-        if line.continued || line.bytes.iter().all(|byte| matches!(byte, b'$' | b'.'..=b'Z' | b'a'..=b'z')) {
+        if line.continued
+            || line.bytes.iter().filter(|byte| !matches!(byte, b'$' | b'.'..=b'Z' | b'a'..=b'z')).count() == 0
+        {
             after = body.feed(&line.bytes)?;
         } else if line.text().starts_with('#') {
             lines.put_back(std::mem::take(&mut line));

@@ -33,7 +33,8 @@ fn table_of(name: &str) -> TruthTable {
 #[test]
 fn each_kind_of_rule_gets_its_own_form() {
     assert!(matches!(checked_law(table_of("B3/S23")), Law::Life(_)));
-    assert!(matches!(checked_law(table_of("B3678/S34678")), Law::Moore(_)));
+    assert!(matches!(checked_law(table_of("B36/S23")), Law::Moore(_)));
+    assert!(matches!(checked_law(table_of("B3678/S34678")), Law::MooreWithEight(_)));
     assert!(matches!(checked_law(table_of("B2/S34H")), Law::Hexagonal(_)));
     assert!(matches!(checked_law(table_of("B13/S024V")), Law::VonNeumann(_)));
     assert!(matches!(checked_law(table_of("B2-a/S12")), Law::Isotropic(_)));

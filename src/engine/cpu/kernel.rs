@@ -1,20 +1,24 @@
-//! One pass of the CPU engine over a list of tiles.
+//! One pass of the CPU engine over some tiles.
 //!
-//! A tile is stepped as two columns of words, each holding 32 of its cells with 16 more on either side, and `depth`
-//! rows more above and below. Four tiles make the eight lanes of a batch. All generations of the pass then run
-//! lane by lane in the L1 cache, with no exchange between lanes, on a trapezoid that narrows to the tile.
+//! A lane holds the rows that are awake in one half of a tile, with their halo: 64 cells wide, so a word a row. Eight
+//! lanes of about one height are stepped side by side in the L1 cache, with no exchange between them, on a trapezoid
+//! that narrows to their own rows.
 
-use super::tiles::{Around, Block, DEPTH, SIDE, Tiles, place_of, reached, span_of};
-use crate::engine::law::LANES;
+use super::tiles::{Block, Changes, DEPTH, Rows, SIDE, Tiles, place_of, span_of};
+use crate::engine::law::{LANES, Row};
 use crate::engine::program::{Columns, Program, transpose};
 use crate::engine::tile_map::Slot;
 use crate::geom::{Piece, bit_range};
-use fearless_simd::{prelude::*, u64x8};
+use fearless_simd::{prelude::*, u64x4, u64x8};
+use std::ops::Range;
 
-const BATCH: usize = LANES / 2;
 const ROWS: usize = SIDE as usize + 2 * DEPTH;
-/// Cells to the left of a tile's own in its left column.
+/// Cells on each side of a lane's own.
 const MARGIN: i64 = 16;
+/// The tiles whose jobs are sorted by height together.
+const GROUP: usize = 128;
+/// Sleeping rows between two that are awake are stepped too, unless there are this many.
+const LEAST_GAP: u32 = 20;
 
 /// A rule as the kernel runs it. Each pair is for even generations, then odd ones.
 pub struct Programs {
@@ -34,184 +38,183 @@ pub struct Pass<'a> {
 pub struct Share<'a> {
     /// In ascending order.
     pub slots: &'a [Slot],
+    /// For each of `slots`, the rows that are awake.
+    pub awake: &'a [Rows],
     /// The new cells of every slot from `slots[0]` to the last.
     pub cells: &'a mut [Block],
-    /// For each of `slots`, the tiles near enough to see a change in it.
-    pub changes: &'a mut [Around],
+    /// For each of `slots`, what changes in it.
+    pub changes: &'a mut [Changes],
 }
 
 pub fn scratch(planes: usize) -> Columns {
     Columns::new(planes, ROWS)
 }
 
+/// Some rows of half a tile: the work of one lane.
+#[derive(Clone, Copy)]
+struct Job {
+    /// Of the tile, in the share.
+    index: usize,
+    half: u8,
+    /// A multiple of four.
+    top: u8,
+    /// A multiple of [`LANES`].
+    height: u8,
+    is_flagged: bool,
+}
+
+impl Job {
+    /// Its first row, in a batch of this height.
+    fn top(&self, height: usize) -> usize {
+        usize::from(self.top).min(SIDE as usize - height)
+    }
+}
+
+/// The rows of half a tile and its halo.
+type Lane = [u64; ROWS];
+
 /// A batch with each lane's rows in a line, as tiles have them.
 #[repr(align(64))]
-struct Lanes([[u64; ROWS]; LANES]);
-
-/// A tile's two lanes.
-type Pair = [[u64; ROWS]; 2];
-
-/// Puts a row of 96 cells, from [`MARGIN`] left of the tile, into its two lanes.
-#[inline(always)]
-fn put(pair: &mut Pair, y: usize, cells: u128) {
-    (pair[0][y], pair[1][y]) = (cells as u64, (cells >> 32) as u64);
-}
-
-#[inline(always)]
-fn rows_of(words: &mut [u64]) -> &mut [[u64; LANES]; ROWS] {
-    words.as_chunks_mut().0.first_chunk_mut().expect("the scratch columns have this many rows")
-}
+struct Lanes([Lane; LANES]);
 
 impl Lanes {
+    /// Fills `rows` from each lane's own top.
     #[inline(always)]
-    fn pairs(&mut self) -> &mut [Pair] {
-        self.0.as_chunks_mut().0
-    }
-
-    #[inline(always)]
-    fn spread<S: Simd>(&self, simd: S, rows: &mut [[u64; LANES]; ROWS]) {
-        for top in (0..ROWS).step_by(LANES) {
+    fn spread<S: Simd>(&self, simd: S, tops: &[usize; LANES], rows: &mut [Row]) {
+        for (at, rows) in rows.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
             let mut square = [u64x8::splat(simd, 0); LANES];
-            for (words, lane) in square.iter_mut().zip(&self.0) {
-                *words = u64x8::from_slice(simd, &lane[top..top + LANES]);
+            for ((words, lane), top) in square.iter_mut().zip(&self.0).zip(tops) {
+                *words = u64x8::from_slice(simd, &lane[top + at * LANES..][..LANES]);
             }
-            for (words, row) in transpose(square).iter().zip(&mut rows[top..top + LANES]) {
+            for (words, row) in transpose(square).iter().zip(rows) {
                 words.store_slice(row);
             }
         }
     }
 
-    /// Takes back the tiles' own rows, which then start each lane.
+    /// Takes back `rows`, which then start each lane.
     #[inline(always)]
-    fn collect<S: Simd>(&mut self, simd: S, rows: &[[u64; LANES]; ROWS]) {
-        for top in (0..SIDE as usize).step_by(LANES) {
+    fn collect<S: Simd>(&mut self, simd: S, rows: &[Row]) {
+        for (at, rows) in rows.as_chunks::<LANES>().0.iter().enumerate() {
             let mut square = [u64x8::splat(simd, 0); LANES];
-            for (words, row) in square.iter_mut().zip(&rows[DEPTH + top..DEPTH + top + LANES]) {
+            for (words, row) in square.iter_mut().zip(rows) {
                 *words = u64x8::from_slice(simd, row);
             }
             for (words, lane) in transpose(square).iter().zip(&mut self.0) {
-                words.store_slice(&mut lane[top..top + LANES]);
+                words.store_slice(&mut lane[at * LANES..][..LANES]);
             }
         }
     }
 }
 
 impl Pass<'_> {
+    /// Returns how many cells of the tiles were stepped.
     #[inline(always)]
-    pub fn run<S: Simd>(&self, simd: S, mut share: Share, columns: &mut Columns) {
-        let mut lanes = Lanes([[0; ROWS]; LANES]);
-        for flagged in [false, true].into_iter().take(1 + usize::from(self.programs.at_edge.is_some())) {
-            let (mut batch, mut filled) = ([0; BATCH], 0);
-            for index in 0..=share.slots.len() {
-                let pieces = share.slots.get(index).map(|&slot| &self.tiles.pieces[slot as usize]);
-                if pieces.is_some_and(|pieces| flagged == (self.programs.at_edge.is_some() && pieces.is_some())) {
-                    batch[filled] = index;
-                    filled += 1;
-                }
-                if filled == BATCH || (pieces.is_none() && filled > 0) {
-                    self.run_batch(
-                        simd,
-                        &batch[..std::mem::take(&mut filled)],
-                        flagged,
-                        &mut share,
-                        &mut lanes,
-                        columns,
-                    );
-                }
+    pub fn run<S: Simd>(&self, simd: S, mut share: Share, columns: &mut Columns) -> usize {
+        let (mut lanes, mut jobs, mut rows) = (Lanes([[0; ROWS]; LANES]), Vec::new(), 0);
+        share.changes.fill(Changes::default());
+        for first in (0..share.slots.len()).step_by(GROUP) {
+            self.list_jobs(&share, first..share.slots.len().min(first + GROUP), &mut jobs);
+            for batch in jobs.chunks(LANES) {
+                rows += batch.iter().map(|job| usize::from(job.height)).sum::<usize>();
+                self.run_batch(simd, batch, &mut share, &mut lanes, columns);
             }
         }
+        rows * SIDE as usize / 2
     }
 
-    /// `batch` holds indices into the share.
-    #[inline(always)]
-    fn run_batch<S: Simd>(
-        &self,
-        simd: S,
-        batch: &[usize],
-        flagged: bool,
-        share: &mut Share,
-        lanes: &mut Lanes,
-        columns: &mut Columns,
-    ) {
-        for (plane, words) in columns.planes.iter_mut().enumerate() {
-            for (&index, pair) in batch.iter().zip(lanes.pairs()) {
-                self.load(share.slots[index], plane, pair);
+    /// The jobs of some of a share's tiles, with those that are alike together.
+    fn list_jobs(&self, share: &Share, indices: Range<usize>, jobs: &mut Vec<Job>) {
+        jobs.clear();
+        for index in indices {
+            let is_flagged =
+                self.programs.at_edge.is_some() && self.tiles.pieces[share.slots[index] as usize].is_some();
+            for (half, mut rows) in (0..).zip(share.awake[index]) {
+                while rows != 0 {
+                    let (top, mut end) = (rows.trailing_zeros() & !3, rows.trailing_zeros());
+                    while rows != 0 && rows.trailing_zeros() < end + LEAST_GAP {
+                        end = rows.trailing_zeros() + (rows >> rows.trailing_zeros()).trailing_ones();
+                        rows &= !bit_range(0, end.into());
+                    }
+                    let height = (end - top).next_multiple_of(LANES as u32) as u8;
+                    jobs.push(Job { index, half, top: top as u8, height, is_flagged });
+                }
             }
-            lanes.spread(simd, rows_of(words));
+        }
+        jobs.sort_unstable_by_key(|job| (job.is_flagged, std::cmp::Reverse(job.height)));
+    }
+
+    #[inline(always)]
+    fn run_batch<S: Simd>(&self, simd: S, batch: &[Job], share: &mut Share, lanes: &mut Lanes, columns: &mut Columns) {
+        let height = batch.iter().map(|job| usize::from(job.height)).max().unwrap_or(0);
+        let (is_flagged, mut tops) = (batch.iter().any(|job| job.is_flagged), [0; LANES]);
+        tops.iter_mut().zip(batch).for_each(|(top, job)| *top = job.top(height));
+        for (plane, words) in columns.planes.iter_mut().enumerate() {
+            for ((job, lane), &top) in batch.iter().zip(&mut lanes.0).zip(&tops) {
+                self.load(simd, share.slots[job.index], job.half.into(), plane, top..top + height + 2 * DEPTH, lane);
+            }
+            lanes.spread(simd, &tops, &mut words.rows()[..height + 2 * DEPTH]);
         }
         for (vertical, words) in
-            [(false, &mut columns.column_flags), (true, &mut columns.row_flags)].into_iter().filter(|_| flagged)
+            [(false, &mut columns.column_flags), (true, &mut columns.row_flags)].into_iter().filter(|_| is_flagged)
         {
-            for (&index, pair) in batch.iter().zip(lanes.pairs()) {
-                self.load_flags(share.slots[index], vertical, pair);
+            for (job, lane) in batch.iter().zip(&mut lanes.0) {
+                self.load_flags(share.slots[job.index], job.half.into(), vertical, lane);
             }
-            lanes.spread(simd, rows_of(words));
+            lanes.spread(simd, &tops, &mut words.rows()[..height + 2 * DEPTH]);
         }
-        let programs = self.programs.at_edge.as_ref().filter(|_| flagged).unwrap_or(&self.programs.inner);
+        let programs = self.programs.at_edge.as_ref().filter(|_| is_flagged).unwrap_or(&self.programs.inner);
         for done in 0..self.depth {
             let reach = self.depth - done - 1;
-            let rows = DEPTH - reach..DEPTH + SIDE as usize + reach;
             let wanted = bit_range(MARGIN - reach as i64, 64 - MARGIN + reach as i64);
+            let rows = DEPTH - reach..DEPTH + height + reach;
             programs[usize::from(self.odd) ^ (done % 2)].step(columns, rows, wanted, done == 0);
         }
         for (plane, words) in columns.planes.iter_mut().enumerate() {
-            lanes.collect(simd, rows_of(words));
-            for (&index, pair) in batch.iter().zip(lanes.pairs()) {
-                let slot = share.slots[index];
-                let changes = self.store(
-                    slot,
-                    plane,
-                    pair,
-                    &mut share.cells[(slot - share.slots[0]) as usize * self.tiles.planes + plane],
-                );
-                share.changes[index] = changes | if plane == 0 { 0 } else { share.changes[index] };
+            lanes.collect(simd, &words.rows()[DEPTH..DEPTH + height]);
+            for (job, lane) in batch.iter().zip(&mut lanes.0) {
+                self.store(simd, job, plane, &mut lane[..height], share);
             }
         }
     }
 
+    /// Fills at least `rows` of a lane.
     #[inline(always)]
-    fn load(&self, slot: Slot, plane: usize, pair: &mut Pair) {
+    fn load<S: Simd>(&self, simd: S, slot: Slot, half: usize, plane: usize, rows: Range<usize>, lane: &mut Lane) {
         let tile = &self.tiles.map[slot];
         if let Some(pieces) = &self.tiles.pieces[slot as usize] {
             let (span, mut window) = (span_of(tile.place), [0; ROWS]);
             pieces.iter().for_each(|piece| {
                 self.copy_piece(piece, plane, (span.left - MARGIN, span.top - DEPTH as i64), &mut window)
             });
-            return window.into_iter().enumerate().for_each(|(y, cells)| put(pair, y, cells));
+            return lane.iter_mut().zip(window).for_each(|(word, cells)| *word = (cells >> (32 * half)) as u64);
         }
-        self.load_band::<DEPTH>(&tile.around[0..3], plane, SIDE as usize - DEPTH, 0, pair);
-        self.load_band::<{ SIDE as usize }>(&tile.around[3..6], plane, 0, DEPTH, pair);
-        self.load_band::<DEPTH>(&tile.around[6..9], plane, 0, DEPTH + SIDE as usize, pair);
+        let shift = if half == 0 { 64 - MARGIN } else { MARGIN } as u32;
+        // Rows count in fours from the top of the tile above, so that none straddles two tiles.
+        const SKIPPED: usize = (SIDE as usize - DEPTH) / 4;
+        let (mut at, end, lane) = (SKIPPED + rows.start / 4, SKIPPED + rows.end / 4, lane.as_chunks_mut::<4>().0);
+        while at < end {
+            let band = at / 16;
+            let west = self.tiles.cells(tile.around[3 * band + half])[plane].as_chunks::<4>().0;
+            let east = self.tiles.cells(tile.around[3 * band + half + 1])[plane].as_chunks::<4>().0;
+            let stop = end.min(16 * band + 16);
+            for (at, words) in (at..stop).zip(&mut lane[at - SKIPPED..]) {
+                let (west, east) = (u64x4::from_slice(simd, &west[at % 16]), u64x4::from_slice(simd, &east[at % 16]));
+                (west >> shift | east << (64 - shift)).store_slice(words);
+            }
+            at = stop;
+        }
     }
 
-    fn load_flags(&self, slot: Slot, vertical: bool, pair: &mut Pair) {
+    fn load_flags(&self, slot: Slot, half: i64, vertical: bool, lane: &mut Lane) {
         let (grid, span) = (&self.tiles.grid, span_of(self.tiles.map[slot].place));
         if vertical {
-            (0..ROWS).for_each(|y| {
-                put(pair, y, if grid.edge_flags(0, span.top + y as i64 - DEPTH as i64).1 { u128::MAX } else { 0 })
-            });
+            for (y, word) in (span.top - DEPTH as i64..).zip(lane) {
+                *word = if grid.edge_flags(0, y).1 { u64::MAX } else { 0 };
+            }
         } else {
-            let flags = (0..96).map(|bit| u128::from(grid.edge_flags(span.left - MARGIN + bit, 0).0) << bit).sum();
-            (0..ROWS).for_each(|y| put(pair, y, flags));
-        }
-    }
-
-    /// Loads `N` rows, from row `first` of three tiles side by side, to row `to` of the lanes.
-    #[inline(always)]
-    fn load_band<const N: usize>(
-        &self,
-        slots: &[Slot],
-        plane: usize,
-        first: usize,
-        to: usize,
-        [left, right]: &mut Pair,
-    ) {
-        let west = &self.tiles.cells(slots[0])[plane][first..first + N];
-        let middle = &self.tiles.cells(slots[1])[plane][first..first + N];
-        let east = &self.tiles.cells(slots[2])[plane][first..first + N];
-        for y in 0..N {
-            left[to + y] = west[y] >> 48 | middle[y] << 16;
-            right[to + y] = middle[y] >> 16 | east[y] << 48;
+            let left = span.left + 32 * half - MARGIN;
+            lane.fill((0..64).map(|bit| u64::from(grid.edge_flags(left + bit, 0).0) << bit).sum());
         }
     }
 
@@ -232,28 +235,30 @@ impl Pass<'_> {
         }
     }
 
-    /// Returns the tiles that can see a change in this plane.
+    /// Puts a job's rows of one plane in their tile, and notes which have changed.
     #[inline(always)]
-    fn store(&self, slot: Slot, plane: usize, [left, right]: &Pair, new: &mut Block) -> Around {
-        let (tile, old) = (&self.tiles.map[slot], &self.tiles.cells(slot)[plane]);
-        for y in 0..SIDE as usize {
-            new[y] = left[y] >> 16 & 0xffff_ffff | right[y] >> 16 << 32;
-        }
+    fn store<S: Simd>(&self, simd: S, job: &Job, plane: usize, rows: &mut [u64], share: &mut Share) {
+        let (slot, top, left) = (share.slots[job.index], job.top(rows.len()), 32 * u32::from(job.half));
         if self.tiles.pieces[slot as usize].is_some() {
-            let inside = span_of(tile.place).meet(&self.tiles.grid.span());
-            new.iter_mut().for_each(|row| *row &= bit_range(0, inside.width()));
-            new[inside.height() as usize..].fill(0);
+            let inside = span_of(self.tiles.map[slot].place).meet(&self.tiles.grid.span());
+            let columns = bit_range(0, inside.width() + MARGIN - i64::from(left));
+            (top as i64..).zip(&mut *rows).for_each(|(y, row)| *row &= if y < inside.height() { columns } else { 0 });
         }
-        reached([changed(old, new, 0..DEPTH), changed(old, new, 0..64), changed(old, new, 64 - DEPTH..64)], DEPTH)
+        let old = self.tiles.cells(slot)[plane][top..].as_chunks::<LANES>().0;
+        let new = &mut share.cells[(slot - share.slots[0]) as usize * self.tiles.planes + plane][top..];
+        // The half's columns, between those that its neighbours can see.
+        let parts = [(0, DEPTH as i64), (0, 32), (32 - DEPTH as i64, 32)].map(|(from, to)| bit_range(from, to) << left);
+        let mut changed = [0; 3];
+        for (at, ((row, old), new)) in
+            rows.as_chunks::<LANES>().0.iter().zip(old).zip(new.as_chunks_mut::<LANES>().0).enumerate()
+        {
+            let cells = ((u64x8::from_slice(simd, row) >> MARGIN as u32) << left) & parts[1];
+            (u64x8::from_slice(simd, new) & !parts[1] | cells).store_slice(new);
+            let change = u64x8::from_slice(simd, old) ^ cells;
+            for (changed, part) in changed.iter_mut().zip(parts) {
+                *changed |= (!(change & part).simd_eq(0).to_bitmask() & 0xff) << (top + at * LANES);
+            }
+        }
+        share.changes[job.index][job.half.into()..].iter_mut().zip(changed).for_each(|(all, rows)| *all |= rows);
     }
-}
-
-/// The columns in which some of `rows` differ.
-#[inline(always)]
-fn changed(old: &Block, new: &Block, rows: std::ops::Range<usize>) -> u64 {
-    let mut columns = 0;
-    for y in rows {
-        columns |= old[y] ^ new[y];
-    }
-    columns
 }

@@ -1,6 +1,6 @@
 //! The CPU engine: bit-packed tiles, stepped twelve generations at a time with vector instructions on all cores.
 //!
-//! A tile sleeps when neither it nor anything within its halo changed in the last pass. It would then come out the
+//! A row of half a tile sleeps when nothing within its halo changed in the last pass. It would then come out the
 //! same again, provided that the next pass is of the same length and B0 phase; any other pass wakes everything.
 //! A range rule has passes of one generation, and a kernel of its own.
 
@@ -26,7 +26,7 @@ use range::Counter;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
-use tiles::{Around, DEPTH, SIDE, Tiles};
+use tiles::{Changes, DEPTH, EVERY_ROW, Rows, SIDE, Tiles};
 
 /// A pass with fewer tiles than this for each thread is not worth sharing out.
 const TILES_PER_THREAD: usize = 48;
@@ -68,7 +68,8 @@ pub struct CpuEngine {
     pub threads: usize,
     pool: Option<std::sync::Arc<rayon::ThreadPool>>,
     work: Vec<Slot>,
-    changes: Vec<Around>,
+    rows: Vec<Rows>,
+    changes: Vec<Changes>,
     /// The length and phase of the last pass.
     last_pass: Option<(usize, bool)>,
     /// The number of tiles at which empty ones are next freed.
@@ -99,6 +100,7 @@ impl CpuEngine {
             threads: setup.thread_count(),
             pool: None,
             work: Vec::new(),
+            rows: Vec::new(),
             changes: Vec::new(),
             last_pass: None,
             sweep_at: 0,
@@ -159,21 +161,20 @@ impl CpuEngine {
             self.tiles.sweep();
             self.sweep_at = self.tiles.map.count() * 5 / 4 + 64;
         }
-        self.tiles.take_awake(&mut self.work);
+        self.tiles.take_awake(&mut self.work, &mut self.rows);
         if !self.setup.skip {
             self.work.clear();
             self.work.extend(self.tiles.map.all());
+            self.rows = vec![EVERY_ROW; self.work.len()];
         }
-        if !self.compute(depth, odd) {
-            return Ok(true);
-        }
+        let Some(cells) = self.compute(depth, odd) else { return Ok(true) };
         // If waking runs out of room, the next pass starts by waking everything, and reports that.
         let spread = (2 * self.setup.rule.range() / SIDE + 3).pow(2) as f64;
         let room =
             if self.setup.budget.fits(spread * self.tiles.bytes()) { f64::MAX } else { self.setup.budget.room() };
         let all_woken = match &self.kernel {
-            Kernel::Circuit(..) => self.work.iter().zip(&self.changes).all(|(&slot, &around)| {
-                self.tiles.wake(slot, around);
+            Kernel::Circuit(..) => self.work.iter().zip(&self.changes).all(|(&slot, changes)| {
+                self.tiles.wake_near_changes(slot, changes);
                 self.tiles.bytes() <= room
             }),
             Kernel::Range(counter) => counter.changes().all(|cells| {
@@ -182,14 +183,14 @@ impl CpuEngine {
             }),
         };
         self.last_pass = all_woken.then_some((depth, odd));
-        self.computed += (self.work.len() * depth) as f64 * (SIDE * SIDE) as f64;
+        self.computed += (cells * depth) as f64;
         self.setup.generation += depth;
         self.quarters = None;
         Ok(!self.work.is_empty())
     }
 
-    /// Steps the tiles in `work`. Returns false, with no cell changed, if the whole job's time ended first.
-    fn compute(&mut self, depth: usize, odd: bool) -> bool {
+    /// Steps the tiles in `work`. Returns how many cells that took, or changes none if the whole job's time ends first.
+    fn compute(&mut self, depth: usize, odd: bool) -> Option<usize> {
         let (mut back, pool) = (std::mem::take(&mut self.tiles.back), self.pool.as_deref());
         let (programs, scratch) = match &mut self.kernel {
             Kernel::Circuit(programs, scratch) => (&*programs, scratch),
@@ -197,31 +198,32 @@ impl CpuEngine {
                 let pass = range::Pass { tiles: &self.tiles, odd, level: self.level, budget: &self.setup.budget };
                 let is_done = counter.step(&pass, &self.work, &mut back, pool);
                 self.tiles.back = if is_done { std::mem::replace(&mut self.tiles.front, back) } else { back };
-                return is_done;
+                return is_done.then_some(self.work.len() * (SIDE * SIDE) as usize);
             }
         };
         let count = if pool.is_some() { (self.work.len() / TILES_PER_THREAD).clamp(1, self.threads) } else { 1 };
         scratch.resize_with(count.max(scratch.len()), || kernel::scratch(self.tiles.planes));
-        self.changes.resize(self.work.len(), 0);
+        self.changes.resize(self.work.len(), Changes::default());
         let (mut rest, mut passed) = (&mut back[..], 0);
         let (size, planes) = (self.work.len().div_ceil(count).max(1), self.tiles.planes);
-        let shares = self.work.chunks(size).zip(self.changes.chunks_mut(size)).map(|(slots, changes)| {
+        let shares = self.work.chunks(size).zip(self.rows.chunks(size)).zip(self.changes.chunks_mut(size));
+        let shares = shares.map(|((slots, awake), changes)| {
             let (first, end) = (slots[0] as usize * planes, (slots[slots.len() - 1] as usize + 1) * planes);
             let cells = rest.split_off_mut(..end - passed).expect("slots ascend");
             let cells = &mut cells[first - std::mem::replace(&mut passed, end)..];
-            Share { slots, cells, changes }
+            Share { slots, awake, cells, changes }
         });
         let (pass, level) = (Pass { tiles: &self.tiles, programs, depth, odd }, self.level);
         let run = |(share, columns): (Share, &mut Columns)| dispatch!(level, simd => pass.run(simd, share, columns));
-        match pool {
+        let cells = match pool {
             Some(pool) if count > 1 => {
                 let shares: Vec<_> = shares.zip(scratch).collect();
-                pool.install(|| shares.into_par_iter().for_each(run));
+                pool.install(|| shares.into_par_iter().map(run).sum())
             }
-            _ => shares.zip(scratch).for_each(run),
-        }
+            _ => shares.zip(scratch).map(run).sum(),
+        };
         self.tiles.back = std::mem::replace(&mut self.tiles.front, back);
-        true
+        Some(cells)
     }
 
     /// Runs passes until the target, the budget's end, or the world outgrows a single thread.

@@ -14,6 +14,14 @@ pub type Block = [u64; SIDE as usize];
 /// A set of the nine tiles of a 3×3 square, a bit each, row by row from NW.
 pub type Around = u16;
 
+/// A bit for each row of a tile's left half, and of its right.
+pub type Rows = [u64; 2];
+pub const EVERY_ROW: Rows = [u64::MAX; 2];
+
+/// The rows of a tile with a change that each of four halves can see: the one to its west, its own, and the one to its
+/// east.
+pub type Changes = [u64; 4];
+
 pub fn place_of((x, y): (i64, i64)) -> Place {
     (x >> 6, y >> 6)
 }
@@ -33,8 +41,7 @@ pub fn bounds_of(rows: &Block) -> Span {
 
 /// The tiles within `depth` of some cell, given the union of the cells in the top `depth` rows, in all rows, and in
 /// the bottom `depth` rows.
-#[inline(always)]
-pub fn reached(bands: [u64; 3], depth: usize) -> Around {
+fn reached(bands: [u64; 3], depth: usize) -> Around {
     let sides = |cells: u64| {
         Around::from(cells << (64 - depth) != 0)
             | Around::from(cells != 0) << 1
@@ -56,6 +63,8 @@ pub struct Tiles {
     piece_bytes: usize,
     /// A bit for each slot that the next pass must compute.
     awake: Vec<u64>,
+    /// By slot, the rows that it must compute.
+    awake_rows: Vec<Rows>,
 }
 
 impl Tiles {
@@ -69,11 +78,12 @@ impl Tiles {
             pieces: vec![None],
             piece_bytes: 0,
             awake: vec![0],
+            awake_rows: vec![Rows::default()],
         }
     }
 
     pub fn bytes_per_tile(&self) -> f64 {
-        (2 * self.planes * size_of::<Block>() + size_of::<Tile>() + 96) as f64
+        (2 * self.planes * size_of::<Block>() + size_of::<Tile>() + 160) as f64
     }
 
     /// Free slots count too, since they keep their memory.
@@ -107,6 +117,7 @@ impl Tiles {
         self.back.resize(slots * self.planes, [0; 64]);
         self.pieces.resize(slots, None);
         self.awake.resize(slots.div_ceil(64), 0);
+        self.awake_rows.resize(slots, Rows::default());
         let (grid, halo, laps) = (self.grid.span(), span_of(place).grown(DEPTH as i64), self.map.laps);
         let at_edge = (laps.0 == 0 && (halo.left < grid.left || halo.right > grid.right))
             || (laps.1 == 0 && (halo.top < grid.top || halo.bottom > grid.bottom));
@@ -122,6 +133,34 @@ impl Tiles {
     #[inline]
     fn mark(&mut self, slot: Slot) {
         self.awake[slot as usize / 64] |= 1 << (slot % 64);
+        self.awake_rows[slot as usize] = EVERY_ROW;
+    }
+
+    /// The tile at a position of the 3×3 square around another, made if need be.
+    #[inline]
+    fn beside(&mut self, slot: Slot, position: usize) -> Slot {
+        match self.map[slot].around[position] {
+            MISSING => self.ensure(self.map.beside(self.map[slot].place, position)),
+            other => other,
+        }
+    }
+
+    /// Wakes the rows that are within a pass's reach of the changes in a tile.
+    #[inline]
+    pub fn wake_near_changes(&mut self, slot: Slot, changes: &Changes) {
+        if self.pieces[slot as usize].is_some() {
+            return self.wake(slot, Around::from(*changes != Changes::default()));
+        }
+        for (column, &rows) in (1..).zip(changes).filter(|&(_, &rows)| rows != 0) {
+            // From the rows DEPTH above the tile. The shifts add up to twice that.
+            let near = [1, 2, 4, 8, 9].into_iter().fold(u128::from(rows), |near, shift| near | near << shift);
+            let bands = [(near as u64) << (64 - DEPTH), (near >> DEPTH) as u64, (near >> (64 + DEPTH)) as u64];
+            for (band, rows) in bands.into_iter().enumerate().filter(|&(_, rows)| rows != 0) {
+                let other = self.beside(slot, 3 * band + column / 2) as usize;
+                self.awake[other / 64] |= 1 << (other % 64);
+                self.awake_rows[other][column % 2] |= rows;
+            }
+        }
     }
 
     /// Wakes some of the tiles around one. A tile at an edge wakes all that it sees, which are all that see it.
@@ -139,11 +178,7 @@ impl Tiles {
             return;
         }
         for position in set_bits(around.into()) {
-            let tile = &self.map[slot];
-            let other = match tile.around[position as usize] {
-                MISSING => self.ensure(self.map.beside(tile.place, position as usize)),
-                other => other,
-            };
+            let other = self.beside(slot, position as usize);
             self.mark(other);
         }
     }
@@ -188,12 +223,14 @@ impl Tiles {
         self.wake(slot, 0b000_011_011 << ((x & 32) / 32 + (y & 32) / 32 * 3));
     }
 
-    /// Puts every tile to sleep, and lists in order those that were awake.
-    pub fn take_awake(&mut self, list: &mut Vec<Slot>) {
+    /// Puts every tile to sleep, and lists in order those that were awake, with their rows.
+    pub fn take_awake(&mut self, list: &mut Vec<Slot>, rows: &mut Vec<Rows>) {
         list.clear();
         for (base, word) in (0..).step_by(64).zip(&mut self.awake) {
             list.extend(set_bits(std::mem::take(word)).map(|bit| base + bit));
         }
+        rows.clear();
+        rows.extend(list.iter().map(|&slot| std::mem::take(&mut self.awake_rows[slot as usize])));
     }
 
     /// Frees the tiles that are asleep and empty.
