@@ -75,6 +75,12 @@ impl<W: Word> Band<W> {
 pub trait Form: Clone {
     /// The next state of the cells of `own`.
     fn next<W: Word>(&self, zero: W, above: &Band<W>, own: &Band<W>, below: &Band<W>) -> W;
+
+    /// The next states of the middle two of four rows.
+    #[inline(always)]
+    fn next_two<W: Word>(&self, zero: W, [a, b, c, d]: [&Band<W>; 4]) -> [W; 2] {
+        [self.next(zero, a, b, c), self.next(zero, b, c, d)]
+    }
 }
 
 #[derive(Clone)]
@@ -84,6 +90,24 @@ impl Form for Life {
     #[inline(always)]
     fn next<W: Word>(&self, _: W, above: &Band<W>, own: &Band<W>, below: &Band<W>) -> W {
         life::next(&mut Operators, above.line.all, own.line, below.line.all)
+    }
+
+    /// The rows share four gates, which leaves 17 for each. The circuit came from a search, so its steps have no
+    /// meaning of their own. AVX-512 keeps the usual one, which fuses well into its three-input instructions.
+    #[inline(always)]
+    fn next_two<W: Word>(&self, zero: W, [a, b, c, d]: [&Band<W>; 4]) -> [W; 2] {
+        if size_of::<W>() == 64 {
+            return [self.next(zero, a, b, c), self.next(zero, b, c, d)];
+        }
+        let (upper, lower, mut next) = (b.line.all, c.line.all, [b.line.middle, c.line.middle]);
+        let (ones, twos, fours) = (upper.ones ^ lower.ones, upper.twos ^ lower.twos, upper.twos & lower.twos);
+        for (cells, third) in next.iter_mut().zip([a.line.all, d.line.all]) {
+            let odd = ones ^ third.ones;
+            let p = (upper.ones ^ odd) | ones;
+            let q = p | (upper.ones ^ twos);
+            *cells = (odd | *cells) & !(twos ^ third.twos ^ p) & (fours ^ q);
+        }
+        next
     }
 }
 
@@ -296,10 +320,19 @@ fn step<S: Simd>(simd: S, form: &impl Form, rows: &[Row], next: &mut [Row]) {
         let lanes = lane..lane + S::u64s::LEN;
         let mut above = Band::of(S::u64s::from_slice(simd, &rows[0][lanes.clone()]));
         let mut own = Band::of(S::u64s::from_slice(simd, &rows[1][lanes.clone()]));
-        for (row, next) in rows[2..].iter().zip(&mut *next) {
+        // With two rows a turn, no band has to be moved to other registers.
+        let (pairs, odd) = next.as_chunks_mut::<2>();
+        for (rows, next) in rows[2..].as_chunks::<2>().0.iter().zip(pairs) {
+            let below = Band::of(S::u64s::from_slice(simd, &rows[0][lanes.clone()]));
+            let beyond = Band::of(S::u64s::from_slice(simd, &rows[1][lanes.clone()]));
+            let [upper, lower] = form.next_two(zero, [&above, &own, &below, &beyond]);
+            upper.store_slice(&mut next[0][lanes.clone()]);
+            lower.store_slice(&mut next[1][lanes.clone()]);
+            (above, own) = (below, beyond);
+        }
+        if let ([next], [.., row]) = (odd, rows) {
             let below = Band::of(S::u64s::from_slice(simd, &row[lanes.clone()]));
             form.next(zero, &above, &own, &below).store_slice(&mut next[lanes.clone()]);
-            (above, own) = (own, below);
         }
     }
 }

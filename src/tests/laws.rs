@@ -14,12 +14,13 @@ fn checked_law(table: TruthTable) -> Law {
         let (top, lane, left) = place(index);
         rows[top + position / 3][lane] |= (index as u64 >> (8 - position) & 1) << (left + position % 3);
     }
-    for level in levels() {
-        let mut next: [Row; 10] = Default::default();
-        law.step(level, &rows, &mut next);
+    // Rows are stepped in pairs, so each neighbourhood is tried in both places.
+    for (level, above) in levels().into_iter().flat_map(|level| [(level, 0), (level, 1)]) {
+        let mut next = vec![Row::default(); 10 + above];
+        law.step(level, &[&vec![Row::default(); above], &rows[..]].concat(), &mut next);
         for index in 0..512 {
             let (top, lane, left) = place(index);
-            assert_eq!(next[top][lane] >> (left + 1) & 1 == 1, table.get(index), "{index:09b} with {level:?}");
+            assert_eq!(next[above + top][lane] >> (left + 1) & 1 == 1, table.get(index), "{index:09b} with {level:?}");
         }
     }
     law

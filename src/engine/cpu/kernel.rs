@@ -198,8 +198,9 @@ impl Pass<'_> {
             let west = self.tiles.cells(tile.around[3 * band + half])[plane].as_chunks::<4>().0;
             let east = self.tiles.cells(tile.around[3 * band + half + 1])[plane].as_chunks::<4>().0;
             let stop = end.min(16 * band + 16);
-            for (at, words) in (at..stop).zip(&mut lane[at - SKIPPED..]) {
-                let (west, east) = (u64x4::from_slice(simd, &west[at % 16]), u64x4::from_slice(simd, &east[at % 16]));
+            let quads = at - 16 * band..stop - 16 * band;
+            for ((west, east), words) in west[quads.clone()].iter().zip(&east[quads]).zip(&mut lane[at - SKIPPED..]) {
+                let (west, east) = (u64x4::from_slice(simd, west), u64x4::from_slice(simd, east));
                 (west >> shift | east << (64 - shift)).store_slice(words);
             }
             at = stop;
@@ -247,14 +248,15 @@ impl Pass<'_> {
         let old = self.tiles.cells(slot)[plane][top..].as_chunks::<LANES>().0;
         let new = &mut share.cells[(slot - share.slots[0]) as usize * self.tiles.planes + plane][top..];
         // The half's columns, between those that its neighbours can see.
-        let parts = [(0, DEPTH as i64), (0, 32), (32 - DEPTH as i64, 32)].map(|(from, to)| bit_range(from, to) << left);
-        let mut changed = [0; 3];
+        let parts = [(0, DEPTH as i64), (0, 32), (32 - DEPTH as i64, 32)].map(|(from, to)| bit_range(from, to) as u32);
+        let (own, mut changed) = (bit_range(0, 32) << left, [0; 3]);
         for (at, ((row, old), new)) in
             rows.as_chunks::<LANES>().0.iter().zip(old).zip(new.as_chunks_mut::<LANES>().0).enumerate()
         {
-            let cells = ((u64x8::from_slice(simd, row) >> MARGIN as u32) << left) & parts[1];
-            (u64x8::from_slice(simd, new) & !parts[1] | cells).store_slice(new);
-            let change = u64x8::from_slice(simd, old) ^ cells;
+            let cells = u64x8::from_slice(simd, row) >> MARGIN as u32;
+            (u64x8::from_slice(simd, new) & !own | cells << left & own).store_slice(new);
+            let (upper, lower) = (u64x8::from_slice(simd, old) >> left ^ cells).split();
+            let change = upper.narrow(lower);
             for (changed, part) in changed.iter_mut().zip(parts) {
                 *changed |= (!(change & part).simd_eq(0).to_bitmask() & 0xff) << (top + at * LANES);
             }

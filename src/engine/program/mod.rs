@@ -10,15 +10,33 @@ use crate::geom::{Grid, Topology};
 use crate::rule::circuit::{Circuit, Gate, Input, Operation};
 use crate::rule::{Circuits, Diagram, Rule};
 use decay::Decay;
-use fearless_simd::{Level, dispatch, prelude::*, u64x8};
+use fearless_simd::{Level, dispatch, prelude::*, u64x4, u64x8};
 use lookup::Outputs;
 use plan::{Instruction, Operand, Plan, Source};
 use std::ops::Range;
 use std::sync::Arc;
 
+#[inline(always)]
+fn transpose_quarter<S: Simd>(a: u64x4<S>, b: u64x4<S>, c: u64x4<S>, d: u64x4<S>) -> [u64x4<S>; 4] {
+    let ((p, q), (r, s)) = (a.interleave(b), c.interleave(d));
+    let (p, q, r, s) = (p.split(), q.split(), r.split(), s.split());
+    [p.0.combine(r.0), p.1.combine(r.1), q.0.combine(s.0), q.1.combine(s.1)]
+}
+
 /// Turns an 8×8 matrix of words about its diagonal.
 #[inline(always)]
 pub fn transpose<S: Simd>(mut v: [u64x8<S>; 8]) -> [u64x8<S>; 8] {
+    if S::u64s::LEN < 8 {
+        let [a, b, c, d, e, f, g, h] = v;
+        let [a, b, c, d, e, f, g, h] =
+            [a.split(), b.split(), c.split(), d.split(), e.split(), f.split(), g.split(), h.split()];
+        let (nw, ne) = (transpose_quarter(a.0, b.0, c.0, d.0), transpose_quarter(e.0, f.0, g.0, h.0));
+        let (sw, se) = (transpose_quarter(a.1, b.1, c.1, d.1), transpose_quarter(e.1, f.1, g.1, h.1));
+        for row in 0..4 {
+            (v[row], v[row + 4]) = (nw[row].combine(ne[row]), sw[row].combine(se[row]));
+        }
+        return v;
+    }
     for _ in 0..3 {
         let [(a, b), (c, d), (e, f), (g, h)] =
             [v[0].interleave(v[4]), v[1].interleave(v[5]), v[2].interleave(v[6]), v[3].interleave(v[7])];
