@@ -216,7 +216,7 @@ impl Symmetry {
     }
 
     /// The first of a cell's images in `area`, in reading order.
-    fn first_image(self, area: Span) -> impl Fn(i64, i64) -> (i64, i64) {
+    pub fn first_image(self, area: Span) -> impl Fn(i64, i64) -> (i64, i64) {
         let (across, down) = (area.left + area.right - 1, area.top + area.bottom - 1);
         let orientations: Vec<Orientation> = Orientation::all().filter(|&o| self.includes(o)).collect();
         move |x, y| {
@@ -234,5 +234,70 @@ impl Symmetry {
             let word = last.filter(|&(at, _)| at == (x >> 5, y)).unwrap_or_else(|| ((x >> 5, y), soup.word(x >> 5, y)));
             last.insert(word).1 >> (x & 31) & 1 == 1
         })
+    }
+}
+
+/// A symmetry as the user names it. Catagolue's names also say where the centre is, and so which sides are odd.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NamedSymmetry {
+    pub name: &'static str,
+    pub symmetry: Symmetry,
+    /// Whether the width is odd, and the height, where that is laid down.
+    odd: [Option<bool>; 2],
+}
+
+impl NamedSymmetry {
+    pub const ALL: [NamedSymmetry; 23] = {
+        use Symmetry::{C1, C2, C4, D2, D2x, D4, D4x, D8};
+        const fn named(name: &'static str, symmetry: Symmetry, odd: [Option<bool>; 2]) -> NamedSymmetry {
+            NamedSymmetry { name, symmetry, odd }
+        }
+        let (any, cell, edge, corner) = ([None; 2], [Some(true); 2], [Some(true), Some(false)], [Some(false); 2]);
+        [
+            named("C1", C1, any),
+            named("C2", C2, any),
+            named("C4", C4, any),
+            named("D2", D2, any),
+            named("D2x", D2x, any),
+            named("D4", D4, any),
+            named("D4x", D4x, any),
+            named("D8", D8, any),
+            named("C2_1", C2, cell),
+            named("C2_2", C2, edge),
+            named("C2_4", C2, corner),
+            named("C4_1", C4, cell),
+            named("C4_4", C4, corner),
+            named("D2_+1", D2, [Some(true), None]),
+            named("D2_+2", D2, [Some(false), None]),
+            named("D2_x", D2x, any),
+            named("D4_+1", D4, cell),
+            named("D4_+2", D4, edge),
+            named("D4_+4", D4, corner),
+            named("D4_x1", D4x, cell),
+            named("D4_x4", D4x, corner),
+            named("D8_1", D8, cell),
+            named("D8_4", D8, corner),
+        ]
+    };
+
+    /// The size that is nearest to a square of an even `side`, if the name has any say in it.
+    pub fn size_near(&self, side: u64) -> Option<(u64, u64)> {
+        let [width, height] = self.odd.map(|odd| side - u64::from(odd == Some(true)));
+        self.odd[0].map(|_| (width, height))
+    }
+
+    /// Refuses a size that puts the centre elsewhere. An edge may lie either way.
+    pub fn check_size(&self, width: u64, height: u64) -> Result<()> {
+        let fits = |sides: [u64; 2]| {
+            self.odd.iter().zip(sides).all(|(odd, side)| odd.is_none_or(|odd| odd == (side % 2 == 1)))
+        };
+        if fits([width, height]) || (self.odd[1].is_some() && fits([height, width])) {
+            return Ok(());
+        }
+        let (across, down) = self.size_near(32).unwrap_or_default();
+        Err(Error::input(format!(
+            "a soup of {width}x{height} does not have the centre that {} needs; one of {across}x{down} does",
+            self.name
+        )))
     }
 }

@@ -7,7 +7,7 @@ use crate::error::{Error, Result, quoted};
 use crate::format::{self, Document, Parsed, apgcode};
 use crate::geom::{Grid, Point, Rect, Topology};
 use crate::rule::{Rule, Rules};
-use crate::soup::{Soup, Symmetry, fresh_seed};
+use crate::soup::{NamedSymmetry, Soup, Symmetry, fresh_seed};
 use std::path::Path;
 
 pub const DEFAULT_SIDE: u64 = 4096;
@@ -30,7 +30,7 @@ pub struct Request {
     pub topology: Option<Option<Topology>>,
     pub density: Option<f64>,
     pub seed: Option<u64>,
-    pub symmetry: Option<Symmetry>,
+    pub symmetry: Option<NamedSymmetry>,
     /// What reading the source, or making a symmetric soup, may take.
     pub budget: Budget,
 }
@@ -93,6 +93,11 @@ impl Request {
 
     /// A soup on a torus of `side` unless told otherwise.
     pub fn soup(&self, side: u64) -> Result<Opened> {
+        let is_sized = self.size.is_some() || self.named_grid().is_some_and(|grid| !grid.is_plane());
+        if let Some(size) = self.symmetry.and_then(|named| named.size_near(side)).filter(|_| !is_sized) {
+            let topology = self.topology.or(self.named_grid().map(|_| None));
+            return Request { size: Some(size), topology, ..self.clone() }.soup(side);
+        }
         let rule = self.rule()?;
         let grid = rule.fitted(self.grid(None, Grid::new(Topology::Torus, side, side)?)?)?;
         let (width, height) = if grid.is_plane() {
@@ -110,10 +115,13 @@ impl Request {
         let area = Rect::centred(if width == 0 { height } else { width }, if height == 0 { width } else { height });
         let soup = Soup::new(self.seed.unwrap_or_else(fresh_seed), self.density.unwrap_or(0.5))?.under(&rule);
         let mut start = Start::from(Document::new(rule, grid));
-        match self.symmetry.unwrap_or_default() {
+        match self.symmetry.map_or(Symmetry::C1, |named| named.symmetry) {
             Symmetry::C1 => start.soup = Some((area, soup)),
             symmetry => {
                 let area = area.span_from(&Point::default());
+                self.symmetry
+                    .iter()
+                    .try_for_each(|named| named.check_size(area.width() as u64, area.height() as u64))?;
                 symmetry.check(&area)?;
                 start.document.cells = symmetry.pattern(soup, area, &self.budget)?;
             }

@@ -11,7 +11,7 @@ use crate::geom::{Rect, Topology};
 use crate::job::{Given, Keeping, Origin};
 use crate::render::Theme;
 use crate::rule::{Finder, RuleName, Rules};
-use crate::soup::Symmetry;
+use crate::soup::NamedSymmetry;
 use crate::source::{Request, TOPOLOGIES};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use num_bigint::BigInt;
@@ -103,9 +103,9 @@ pub struct WorldArgs {
     /// The soup's seed [default: one is drawn and reported]
     #[arg(long)]
     pub seed: Option<u64>,
-    /// The soup's symmetry
-    #[arg(long, value_parser = choice(Symmetry::ALL.map(|symmetry| (symmetry.name(), symmetry))), ignore_case = true)]
-    pub symmetry: Option<Symmetry>,
+    /// The soup's symmetry. Catagolue's names, such as C2_4, also place its centre
+    #[arg(long, value_parser = choice(NamedSymmetry::ALL.map(|named| (named.name, named))), ignore_case = true)]
+    pub symmetry: Option<NamedSymmetry>,
 }
 
 /// A topology, or `None` for the infinite plane.
@@ -142,7 +142,7 @@ impl WorldArgs {
             ("--topology", self.topology.and_then(topology)),
             ("--random", self.random.map(|density| density.to_string())),
             ("--seed", self.seed.map(|seed| seed.to_string())),
-            ("--symmetry", self.symmetry.map(Symmetry::name)),
+            ("--symmetry", self.symmetry.map(|named| named.name.into())),
         ];
         values.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect()
     }

@@ -73,7 +73,10 @@ fn write_json(path: Option<&Path>, value: &impl Serialize) -> Result<()> {
 
 impl Soups {
     fn settings(&self) -> Result<Settings> {
-        let (request, small) = (&self.request, (DEFAULT_SIDE, DEFAULT_SIDE));
+        // Catagolue's symmetric soups are made by mirroring or turning one of the usual size.
+        let (request, symmetry) = (&self.request, self.request.symmetry);
+        let small =
+            symmetry.and_then(|named| named.size_near(2 * DEFAULT_SIDE)).unwrap_or((DEFAULT_SIDE, DEFAULT_SIDE));
         let (named, rule) = (request.named_grid(), request.rule()?.unmarked());
         let size = request.size.or(named.is_none().then_some(small));
         let bounded = request.topology.flatten().is_some() || named.is_some();
@@ -81,13 +84,14 @@ impl Soups {
         let (width, height) =
             if grid.is_plane() { size.unwrap_or(small) } else { (grid.width() as u64, grid.height() as u64) };
         analysis::check_countable(&rule, &grid)?;
+        symmetry.iter().try_for_each(|named| named.check_size(width, height))?;
         let settings = Settings {
             rule: format!("{}{grid}", rule.portable_name()),
             seed: request.seed.unwrap_or_else(fresh_seed),
             width,
             height,
             density: request.density.unwrap_or(0.5),
-            symmetry: request.symmetry.unwrap_or_default().name(),
+            symmetry: symmetry.map(|named| named.symmetry).unwrap_or_default().name(),
             max_generations: self.generations.unwrap_or(DEFAULT_GENERATIONS),
         };
         settings.check().map(|()| settings)

@@ -25,3 +25,16 @@ fn a_source_is_counted_once_it_has_settled() {
     assert_eq!((&found["objects"], &found["generation"]), (&published, &1103.into()));
     Place::new().fails("census --rule /2/3", 2, "two states");
 }
+
+#[test]
+fn catagolues_symmetries_put_the_centre_on_a_cell_an_edge_or_a_corner() {
+    let place = Place::new();
+    for (name, plain) in [("D8_1", "D8 --size 31"), ("c2_4", "C2 --size 32"), ("D4_+2", "D4 --size 31x32")] {
+        let census = |symmetry: &str| place.json(&format!("census --soups 5 --seed 1 --symmetry {symmetry}"));
+        assert_eq!(census(name), census(plain));
+    }
+    let soup = |symmetry: &str| place.ok(&format!("run --size 9 --seed 1 -g 0 --out - --symmetry {symmetry}"));
+    assert_eq!(soup("C4_1"), soup("C4"));
+    place.fails("run --size 9 -g 0 --symmetry C4_4", 2, "does not have the centre that C4_4 needs");
+    place.fails("census --size 16 --symmetry D8_1", 2, "one of 31x31 does");
+}
