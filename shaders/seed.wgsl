@@ -1,5 +1,6 @@
 // Writes a soup into a rectangle of each listed tile of the new textures. src/soup.rs is the definition.
 //# include "atlas"
+//# include "coins"
 
 struct Job {
     slot: u32,
@@ -19,19 +20,11 @@ struct Soup {
 @group(1) @binding(0) var<storage, read> jobs: array<Job>;
 @group(1) @binding(1) var<storage, read> soup: Soup;
 
-fn scramble(value: u32) -> u32 {
-    var z = (value ^ (value >> 16u)) * 0x7feb352du;
-    z = (z ^ (z >> 15u)) * 0x846ca68bu;
-    return z ^ (z >> 16u);
-}
-
 fn word(column: u32, y: u32) -> u32 {
     let share = soup.share;
     var cells = 0u - (share >> 16u);
     for (var place = countTrailingZeros(share); place < 16u; place++) {
-        let key = soup.keys[place];
-        let coins = scramble(scramble(scramble(y ^ key.x) + column) ^ scramble(y + key.y));
-        cells = select(cells & coins, cells | coins, ((share >> place) & 1u) != 0u);
+        cells = toss(cells, share, place, soup.keys[place], column, y);
     }
     return cells;
 }

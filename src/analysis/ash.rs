@@ -23,7 +23,7 @@ const CELL_BYTES: f64 = 280.0;
 const TORUS_MARGIN: i64 = 64;
 
 /// A shape that repeats, with its top-left at (0, 0).
-pub struct Kind {
+pub struct Species {
     cycle: Cycle,
     /// A box that holds every phase if it moves steadily at the cycle's speed.
     envelope: Span,
@@ -34,24 +34,24 @@ pub struct Kind {
 struct Island {
     cells: Vec<Cell>,
     bounds: Span,
-    kind: Option<Rc<Kind>>,
+    species: Option<Rc<Species>>,
 }
 
 impl Island {
     fn new(mut cells: Vec<Cell>) -> Island {
         island::sort(&mut cells);
-        Island { bounds: island::bounds(&cells), cells, kind: None }
+        Island { bounds: island::bounds(&cells), cells, species: None }
     }
 }
 
-/// A settled world: each island's kind, and where it is now.
-pub struct Ash(Vec<(Rc<Kind>, (i64, i64))>);
+/// A settled world: each island's species, and where it is now.
+pub struct Ash(Vec<(Rc<Species>, (i64, i64))>);
 
 impl Ash {
     /// The apgcodes of the objects whose first cell is in `area`.
     pub fn objects(&self, area: Span) -> impl Iterator<Item = &str> {
-        self.0.iter().flat_map(move |(kind, (x, y))| {
-            kind.objects.iter().filter(move |(_, (dx, dy))| area.has(x + dx, y + dy)).map(|(code, _)| code.as_str())
+        self.0.iter().flat_map(move |(species, (x, y))| {
+            species.objects.iter().filter(move |(_, (dx, dy))| area.has(x + dx, y + dy)).map(|(code, _)| code.as_str())
         })
     }
 
@@ -60,7 +60,7 @@ impl Ash {
         let mut cells: Vec<Cell> = self
             .0
             .iter()
-            .flat_map(|(kind, (dx, dy))| kind.cycle.at(time).map(move |(x, y, state)| (x + dx, y + dy, state)))
+            .flat_map(|(species, (dx, dy))| species.cycle.at(time).map(move |(x, y, state)| (x + dx, y + dy, state)))
             .collect();
         island::sort(&mut cells);
         cells
@@ -69,17 +69,17 @@ impl Ash {
     /// The generations after which every island is in its present phase again, if 64 bits hold that.
     pub fn period(&self) -> Option<u64> {
         let period = |all: u64, own: u64| (all / all.gcd(&own)).checked_mul(own);
-        self.0.iter().try_fold(1, |all, (kind, _)| period(all, kind.cycle.period() as u64))
+        self.0.iter().try_fold(1, |all, (species, _)| period(all, species.cycle.period() as u64))
     }
 
     /// Whether all islands move together, or none moves.
     pub fn keeps_formation(&self) -> bool {
-        self.0.iter().all(|(kind, _)| closing_speed(&kind.cycle, &self.0[0].0.cycle) == (0, 0))
+        self.0.iter().all(|(species, _)| closing_speed(&species.cycle, &self.0[0].0.cycle) == (0, 0))
     }
 
     /// Whether two islands of different speeds might ever come near. It errs towards yes.
     fn may_collide(&self, budget: &Budget) -> Result<bool> {
-        for (a, at) in self.0.iter().filter(|(kind, _)| kind.cycle.shift != (0, 0)) {
+        for (a, at) in self.0.iter().filter(|(species, _)| species.cycle.shift != (0, 0)) {
             budget.check()?;
             let meets = self.0.iter().any(|(b, bt)| {
                 let speed = closing_speed(&a.cycle, &b.cycle);
@@ -148,14 +148,23 @@ fn regroup<'a>(
     Ok(groups.into_iter().map(Island::new).collect())
 }
 
+/// The cells of a world that has not settled.
+#[derive(Default)]
+pub struct Sorted {
+    /// Those that are in no object which repeats by itself.
+    pub restless: Vec<Cell>,
+    /// How many are in ships.
+    pub flying: usize,
+}
+
 /// Finds ash. What it remembers makes it faster and never changes an answer.
 pub struct Sieve {
     pub stepper: Stepper,
-    /// By shape and phase: its kind, or the longest period that it was found not to have.
-    known: FxHashMap<(Vec<Cell>, bool), Result<Rc<Kind>, i64>>,
+    /// By shape and phase: its species, or the longest period that it was found not to have.
+    known: FxHashMap<(Vec<Cell>, bool), Result<Rc<Species>, i64>>,
     known_bytes: f64,
-    /// The bytes of the kinds that the present islands have, remembered or not.
-    kind_bytes: f64,
+    /// The bytes of the species that the present islands have, remembered or not.
+    species_bytes: f64,
     /// For the cells and their islands. The rest is the stepper's, and for what is remembered.
     budget: Budget,
 }
@@ -163,7 +172,7 @@ pub struct Sieve {
 impl Sieve {
     pub fn new(rule: Rule, budget: &Budget) -> Self {
         let (stepper, budget) = (Stepper::new(rule, budget.share(0.25)), budget.share(0.6));
-        Self { stepper, known: FxHashMap::default(), known_bytes: 0.0, kind_bytes: 0.0, budget }
+        Self { stepper, known: FxHashMap::default(), known_bytes: 0.0, species_bytes: 0.0, budget }
     }
 
     /// Refuses so many cells, before they are listed, if they could not be sieved.
@@ -171,7 +180,7 @@ impl Sieve {
         self.budget.check_memory(WHAT, cells * CELL_BYTES)
     }
 
-    fn kind(&self, cycle: Cycle, odd: bool) -> Result<Kind> {
+    fn species(&self, cycle: Cycle, odd: bool) -> Result<Species> {
         let drift = |time: i64, shift: i64| {
             (Integer::div_floor(&(time * shift), &cycle.period()), Integer::div_ceil(&(time * shift), &cycle.period()))
         };
@@ -182,44 +191,45 @@ impl Sieve {
         let envelope = boxes.reduce(Span::join).expect("a cycle has a phase");
         let name =
             |object: &Cycle| Some((self.stepper.apgcode(object, odd)?, (object.phases[0][0].0, object.phases[0][0].1)));
-        Ok(Kind { objects: self.stepper.objects(&cycle, odd)?.iter().filter_map(name).collect(), envelope, cycle })
+        Ok(Species { objects: self.stepper.objects(&cycle, odd)?.iter().filter_map(name).collect(), envelope, cycle })
     }
 
-    fn kind_of(&mut self, island: &Island, odd: bool, longest: i64) -> Result<Option<Rc<Kind>>> {
+    fn species_of(&mut self, island: &Island, odd: bool, longest: i64) -> Result<Option<Rc<Species>>> {
         let key = (island::moved(&island.cells, -island.bounds.left, -island.bounds.top).collect(), odd);
         match self.known.get(&key) {
-            Some(Ok(kind)) => return Ok((kind.cycle.period() <= longest).then(|| kind.clone())),
+            Some(Ok(species)) => return Ok((species.cycle.period() <= longest).then(|| species.clone())),
             Some(Err(tried)) if *tried >= longest => return Ok(None),
             _ => {}
         }
-        let kind =
-            self.stepper.cycle(&key.0, odd, longest)?.map(|cycle| self.kind(cycle, odd)).transpose()?.map(Rc::new);
-        let phases: usize = kind.iter().flat_map(|kind| &kind.cycle.phases).map(|cells| cells.capacity() + 1).sum();
-        self.kind_bytes += (phases * size_of::<Cell>()) as f64;
-        self.stepper.budget.check_memory(WHAT, self.kind_bytes)?;
+        let species =
+            self.stepper.cycle(&key.0, odd, longest)?.map(|cycle| self.species(cycle, odd)).transpose()?.map(Rc::new);
+        let phases: usize =
+            species.iter().flat_map(|species| &species.cycle.phases).map(|cells| cells.capacity() + 1).sum();
+        self.species_bytes += (phases * size_of::<Cell>()) as f64;
+        self.stepper.budget.check_memory(WHAT, self.species_bytes)?;
         self.known_bytes += ((key.0.len() + phases + 6) * size_of::<Cell>()) as f64;
         if self.known_bytes > MOST_REMEMBERED || !self.budget.fits(4.0 * self.known_bytes) {
             (self.known, self.known_bytes) = Default::default();
         } else {
-            self.known.insert(key, kind.clone().ok_or(longest));
+            self.known.insert(key, species.clone().ok_or(longest));
         }
-        Ok(kind)
+        Ok(species)
     }
 
     /// Splits cells into islands that repeat within `longest` generations, and of which no two of the same speed
     /// ever touch. Islands that do not repeat are dropped if they miss `core`; if they meet it there is no answer.
     fn split(&mut self, cells: &[Cell], odd: bool, longest: i64, core: Span) -> Result<Option<Ash>> {
         self.check_room(cells.len() as f64)?;
-        self.kind_bytes = 0.0;
+        self.species_bytes = 0.0;
         let mut all = islands(cells, &self.budget)?;
         loop {
             let mut at = 0;
             while at < all.len() {
                 look_now_and_then(&self.budget, at)?;
                 let mut reaches = REACHES.into_iter();
-                while all[at].kind.is_none() {
-                    all[at].kind = self.kind_of(&all[at], odd, longest)?;
-                    if all[at].kind.is_some() || all[at].bounds.meet(&core).is_empty() {
+                while all[at].species.is_none() {
+                    all[at].species = self.species_of(&all[at], odd, longest)?;
+                    if all[at].species.is_some() || all[at].bounds.meet(&core).is_empty() {
                         break;
                     }
                     let near = |reach: i64| -> Vec<usize> {
@@ -238,10 +248,10 @@ impl Sieve {
                 }
                 at += 1;
             }
-            all.retain(|island| island.kind.is_some());
+            all.retain(|island| island.species.is_some());
             let ash = Ash(all
                 .iter()
-                .filter_map(|island| Some((island.kind.clone()?, (island.bounds.left, island.bounds.top))))
+                .filter_map(|island| Some((island.species.clone()?, (island.bounds.left, island.bounds.top))))
                 .collect());
             let Some(mut sets) = touching(&ash, &self.budget)? else { return Ok(Some(ash)) };
             all = regroup(all.iter().map(|island| &island.cells[..]), &mut sets, &self.budget)?;
@@ -252,6 +262,30 @@ impl Sieve {
     pub fn settled(&mut self, cells: &[Cell], odd: bool, longest: i64) -> Result<Option<Ash>> {
         let Some(ash) = self.split(cells, odd, longest, Span::EVERYTHING)? else { return Ok(None) };
         Ok((!ash.may_collide(&self.budget)?).then_some(ash))
+    }
+
+    /// Tells the objects that repeat within `longest` generations from the rest, whether or not any will meet.
+    pub fn sort_out(&mut self, cells: &[Cell], odd: bool, longest: i64) -> Result<Sorted> {
+        let (mut sorted, mut rest) = (Sorted::default(), Vec::new());
+        let flying = |species: &Species| if species.cycle.shift == (0, 0) { 0 } else { species.cycle.phases[0].len() };
+        self.species_bytes = 0.0;
+        for island in islands(cells, &self.budget)? {
+            match self.species_of(&island, odd, longest)? {
+                Some(species) => sorted.flying += flying(&species),
+                None => rest.extend(island.cells),
+            }
+        }
+        island::sort(&mut rest);
+        // What is left may still be objects with gaps in them.
+        for part in island::clusters(&rest, REACHES[1]) {
+            match self.split(&part, odd, longest, Span::EVERYTHING)? {
+                Some(Ash(islands)) => {
+                    sorted.flying += islands.iter().map(|(species, _)| flying(species)).sum::<usize>()
+                }
+                None => sorted.restless.extend(part),
+            }
+        }
+        Ok(sorted)
     }
 
     /// The objects in a world as it stands, whether or not they will meet. `cells` count from the grid's anchor.
@@ -270,7 +304,7 @@ impl Sieve {
 
 /// The islands of equal speed that come within [`TOUCH`] of each other in some phase, if there are any.
 fn touching(ash: &Ash, budget: &Budget) -> Result<Option<Sets>> {
-    let boxes: Vec<Span> = ash.0.iter().map(|(kind, (x, y))| kind.envelope.moved(*x, *y)).collect();
+    let boxes: Vec<Span> = ash.0.iter().map(|(species, (x, y))| species.envelope.moved(*x, *y)).collect();
     let mut order: Vec<usize> = (0..boxes.len()).collect();
     order.sort_unstable_by_key(|&at| boxes[at].top);
     let mut sets = None;

@@ -33,8 +33,8 @@ pub struct Settings {
 pub(super) struct Recipe {
     pub blank: Document,
     pub area: Span,
-    soup: Soup,
-    symmetry: Symmetry,
+    pub soup: Soup,
+    pub symmetry: Symmetry,
 }
 
 impl Settings {
@@ -91,6 +91,13 @@ pub struct Life {
     pub seed: u64,
 }
 
+/// The soups that grow in one way, and the first of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Growers {
+    pub soups: u64,
+    pub sample: Sample,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Census {
     format: String,
@@ -105,6 +112,9 @@ pub struct Census {
     /// Soups that had not settled by the limit. Their objects are not counted.
     pub unsettled: u64,
     pub unsettled_samples: Vec<Sample>,
+    /// Those of them that were seen to grow for ever, by kind. A file that lacks this has none.
+    #[serde(default)]
+    pub growers: BTreeMap<String, Growers>,
     pub longest_lived: Vec<Life>,
 }
 
@@ -121,6 +131,7 @@ impl Census {
             samples: BTreeMap::new(),
             unsettled: 0,
             unsettled_samples: Vec::new(),
+            growers: BTreeMap::new(),
             longest_lived: Vec::new(),
         }
     }
@@ -169,6 +180,11 @@ impl Census {
         self.unsettled_samples.truncate(KEPT);
     }
 
+    pub(super) fn add_growers(&mut self, kind: String, more: Growers) {
+        let all = self.growers.entry(kind).or_insert(Growers { soups: 0, ..more });
+        *all = Growers { soups: all.soups.saturating_add(more.soups), sample: all.sample.min(more.sample) };
+    }
+
     /// Adds another census with the same settings and other soups.
     pub fn merge(&mut self, other: Census) -> Result<()> {
         let (ours, theirs) = (serde_json::json!(self.settings), serde_json::json!(other.settings));
@@ -195,6 +211,7 @@ impl Census {
             self.add_object(code, *count, *sample);
         }
         self.add_unsettled(other.unsettled, other.unsettled_samples);
+        other.growers.into_iter().for_each(|(kind, growers)| self.add_growers(kind, growers));
         self.add_lives(other.longest_lived);
         Ok(())
     }

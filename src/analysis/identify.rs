@@ -5,17 +5,20 @@
 //! time for a while, which finds short cycles at once and shows regular growth.
 
 use super::ash::{self, Ash, MOST_CELLS, Sieve};
-use super::trend::Growth;
-use super::{Fate, Verdict, earliest, later};
+use super::outlook::{self, Outlook, Trend};
+use super::trend::{Growth, is_sawtooth};
+use super::verdict::Mechanism;
+use super::{Fate, Kind, Verdict, earliest, growth, later, prime_factors, replicator, vitals};
 use crate::budget::Budget;
 use crate::count;
-use crate::engine::{EngineKind, Options, Runner, Stats, Workload, at_most};
+use crate::engine::{Engine, EngineKind, Options, Plan, Runner, Stats, Workload, at_most};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::Document;
 use crate::geom::{Point, Span};
 use crate::pattern::Pattern;
 use crate::rule::{Rule, WALL};
 use num_bigint::BigUint;
+use std::sync::Arc;
 use std::time::Duration;
 
 /// A multiple of the common periods.
@@ -23,6 +26,8 @@ const STRIDE: u64 = 120;
 /// The most tile-generations, and generations, spent on watching one generation at a time.
 const WATCH_WORK: f64 = 2e7;
 const LONGEST_WATCH: u64 = 1 << 15;
+/// A world that is still undecided at this age is tried once for being a sawtooth, whose teeth may be far off.
+const SAWTOOTH_AGE: u64 = 30_000;
 /// The share of the memory for each engine. Two run at once, beside several copies of the world.
 const ENGINE_SHARE: f64 = 0.17;
 /// A world that takes longer than this to copy is not copied once time is up, unless it is to be kept.
@@ -54,6 +59,8 @@ fn outline(stats: &Stats) -> (BigUint, Option<(BigUint, BigUint)>) {
 struct Search<'a> {
     start: &'a Document,
     options: Options,
+    /// The engine that was asked for. Under `auto`, only long runs are left to choose theirs.
+    asked: EngineKind,
     /// What is left for listing and sieving cells.
     sifting: Budget,
     sieve: Sieve,
@@ -61,6 +68,12 @@ struct Search<'a> {
     mark: Document,
     /// Whether the world has marks that kill. Other marks make no difference to its fate.
     has_walls: bool,
+    /// How many generations after the start to give up.
+    generations: u64,
+    /// Any trend that is seen before this age is known to end.
+    trends_end: u64,
+    /// Whether the start has been tested for being a replicator.
+    has_tried_start: bool,
 }
 
 /// The fate, or `Undecided` if the generations or the budget's time end first.
@@ -86,13 +99,25 @@ pub fn search(
     // Under a tight ceiling the copies fit in the slack, and an engine can have all of it.
     let tight = budget.memory.is_some() && budget.room() < budget.with_slack().share(ENGINE_SHARE).room();
     let for_engine = if tight { budget.clone() } else { budget.with_slack().share(ENGINE_SHARE) };
+    let asked = options.engine;
     let options = Options { engine, interactive: false, copies: false, ..options.with_budget(for_engine) };
     let (mark, sifting) = (needed(limits.head_start.unwrap_or(start)), budget.with_slack().share(0.6));
-    let mut search =
-        Search { start, options, sieve: Sieve::new(start.rule.unmarked(), &sifting), sifting, mark, has_walls };
+    let (sieve, generations) = (Sieve::new(start.rule.unmarked(), &sifting), limits.generations);
+    let mut search = Search {
+        start,
+        options,
+        asked,
+        sieve,
+        sifting,
+        mark,
+        has_walls,
+        generations,
+        trends_end: 0,
+        has_tried_start: false,
+    };
     let mut runner = None;
-    let outcome = Runner::new(&search.mark.clone().into(), &search.options, &(STRIDE * 100).into())
-        .and_then(|started| search.run(runner.insert(started), limits.generations, tick));
+    let outcome =
+        search.runner(&search.mark, STRIDE, generations).and_then(|started| search.run(runner.insert(started), tick));
     match outcome {
         Err(error) if matches!(error.kind(), ErrorKind::Limit | ErrorKind::Interrupted) => {
             let runner = runner.as_mut().filter(|runner| limits.keeps_world || runner.copy_time() < QUICK_COPY);
@@ -108,15 +133,33 @@ fn if_room<T>(found: Result<Option<T>>) -> Result<Option<T>> {
     found.or_else(|error| if error.is_stop() { Err(error) } else { Ok(None) })
 }
 
+/// Nothing, if `error` only says that the time or the memory for some work was too little.
+fn unless_spent<T>(error: Error) -> Result<Option<T>> {
+    if error.kind() == ErrorKind::Limit { Ok(None) } else { Err(error) }
+}
+
 impl Search<'_> {
-    fn run(&mut self, runner: &mut Runner, generations: u64, tick: &mut Tick) -> Result<Verdict> {
-        let (start, budget) = (self.start, self.options.budget.clone());
+    /// A runner for up to so many generations, whose statistics are read at each `stride`.
+    fn runner(&self, world: &Document, stride: u64, generations: u64) -> Result<Runner> {
+        let mut runner = Runner::new(&world.clone().into(), &self.options, &generations.min(100 * stride).into())?;
+        let look = Arc::new(|engine: &mut dyn Engine| engine.stats().map(drop));
+        runner.plan(Plan { last: &world.generation + generations, every: stride.into(), look });
+        runner.options.engine = self.asked;
+        Ok(runner)
+    }
+
+    fn run(&mut self, runner: &mut Runner, tick: &mut Tick) -> Result<Verdict> {
+        let (start, generations, budget) = (self.start, self.generations, self.options.budget.clone());
+        let mut looks: Vec<(u64, f64)> = Vec::new();
         let (mut marked, mut renew_at) = (outline(&Stats::of(&self.mark.live())), self.age(&self.mark.generation));
         loop {
-            let (age, stats) = (self.age(runner.generation()), runner.engine.stats()?);
+            let (age, stats) = (self.age(runner.generation()), runner.look(|engine| engine.stats())?);
             if stats.bounds.is_none() && !start.rule.fills_space() {
                 let dead = earliest(start, age, &self.options, |world, _| Ok(world.live().is_empty()))?;
                 return Ok(Verdict::new(Fate::Dies, dead));
+            }
+            if looks.last().is_none_or(|&(last, _)| age - last >= age / 64) {
+                looks.push((age, count::float(&stats.population)));
             }
             let lap = age - self.age(&self.mark.generation);
             let alike = lap > 0 && start.rule.keeps_phase(lap) && outline(&stats) == marked;
@@ -131,9 +174,15 @@ impl Search<'_> {
                 if let Some(verdict) = self.examine(&self.mark.clone(), age)? {
                     return Ok(verdict);
                 }
+                let is_due = (SAWTOOTH_AGE..2 * SAWTOOTH_AGE).contains(&age);
+                if is_due && outlook::shows_sawtooth(start, generations, &self.options)? {
+                    return Ok(self.sawtooth(generations));
+                }
             }
             tick(runner)?;
-            if age >= generations {
+            if age >= generations && !start.grid.is_finite() && is_sawtooth(&looks, outlook::TEETH) {
+                return Ok(self.sawtooth(age));
+            } else if age >= generations {
                 return Ok(Verdict::new(Fate::Undecided, self.mark.clone()));
             }
             runner.advance(STRIDE.min(generations - age))?;
@@ -175,7 +224,7 @@ impl Search<'_> {
     fn examine(&mut self, world: &Document, age: u64) -> Result<Option<Verdict>> {
         let (odd, longest) = (world.rule.odd_phase(&world.generation), (age as i64 / 8).clamp(64, 1024));
         let cells = world.grid.is_plane().then(|| self.listed(world)).flatten();
-        if let Some(ash) = if_room(cells.map_or(Ok(None), |cells| self.sieve.settled(&cells, odd, longest)))? {
+        if let Some(ash) = if_room(cells.as_ref().map_or(Ok(None), |cells| self.sieve.settled(cells, odd, longest)))? {
             match ash.period() {
                 Some(period) if ash.keeps_formation() && period < 1 << 20 => {
                     return self.cycle(world, period).map(Some);
@@ -188,11 +237,25 @@ impl Search<'_> {
         if let Some(period) = period {
             return self.cycle(world, period).map(Some);
         }
-        let Some(growth) =
-            Growth::of(&populations).filter(|_| !world.grid.is_finite() && 4 * length >= age.min(LONGEST_WATCH))
-        else {
-            return Ok(None);
+        if let Some(verdict) =
+            if_room(cells.as_ref().filter(|_| age > 0).map_or(Ok(None), |cells| self.replicator(world, cells)))?
+        {
+            return Ok(Some(verdict));
+        }
+        let is_telling = !world.grid.is_finite() && 4 * length >= age.min(LONGEST_WATCH) && age >= self.trends_end;
+        let Some(growth) = Growth::of(&populations).filter(|_| is_telling) else { return Ok(None) };
+        let trend = Trend { growth, age, populations: &populations };
+        let checked = match outlook::of(self.start, &trend, self.generations, &self.options)? {
+            Outlook::Holds(age) => age,
+            Outlook::Sawtooth(age) => return Ok(Some(self.sawtooth(age))),
+            Outlook::Fails(age) => {
+                self.trends_end = age - age / 16;
+                return Ok(None);
+            }
         };
+        let sparing = self.sparing();
+        let found = cells.map_or(Ok(None), |_| growth::mechanism(&world.unmarked(), growth, &mut self.sieve, &sparing));
+        let mechanism = found.or_else(unless_spent)?;
         // The series from the start shows when the trend began, if it is not too long to take.
         let overlap = ((growth.degree + 2) * growth.period) as u64;
         let history = if age <= 8 * length { self.watch(self.start, age + overlap, false)?.0 } else { Vec::new() };
@@ -201,8 +264,42 @@ impl Search<'_> {
         Ok(Some(Verdict {
             period: Some(growth.period as u64),
             degree: Some(growth.degree),
+            mechanism: mechanism.or((growth.degree > 1).then_some(Mechanism::only(Kind::Breeder))),
+            checked_to: Some(&self.start.generation + checked),
             ..Verdict::new(Fate::Grows, world)
         }))
+    }
+
+    /// The options for work that only adds to a verdict, and must leave the time to give it.
+    fn sparing(&self) -> Options {
+        self.options.with_budget(self.options.budget.at_most(self.options.budget.time_left() / 2))
+    }
+
+    fn sawtooth(&self, checked: u64) -> Verdict {
+        Verdict {
+            mechanism: Some(Mechanism::only(Kind::Sawtooth)),
+            checked_to: Some(&self.start.generation + checked),
+            ..Verdict::new(Fate::Grows, self.start.clone())
+        }
+    }
+
+    /// The verdict if the start is a replicator, or else if one has come out of it.
+    fn replicator(&mut self, world: &Document, cells: &[(i64, i64, u8)]) -> Result<Option<Verdict>> {
+        let grows = |world: &Document, mechanism: Mechanism| Verdict {
+            mechanism: Some(mechanism),
+            ..Verdict::new(Fate::Grows, world.clone())
+        };
+        if !std::mem::replace(&mut self.has_tried_start, true)
+            && let Some(cells) = self.listed(self.start)
+            && let Some(mechanism) = replicator::of(&self.start.unmarked(), &cells, &self.options)?
+        {
+            return Ok(Some(grows(self.start, mechanism)));
+        }
+        // A machine may hold a replicator in check, so only one that has left it behind counts.
+        let Ok(Some(home)) = self.start.live().flat_bounds(&Point::default()) else { return Ok(None) };
+        let found =
+            replicator::among(&world.unmarked(), cells, home.grown(replicator::FAR), &mut self.sieve, &self.options)?;
+        Ok(found.map(|mechanism| grows(world, mechanism)))
     }
 
     /// The population at each of the next generations; and with `for_cycle`, the period if the world repeats.
@@ -210,13 +307,13 @@ impl Search<'_> {
         if length == 0 {
             return Ok((Vec::new(), None));
         }
-        let mut runner = Runner::new(&world.clone().into(), &self.options, &1u8.into())?;
+        let mut runner = self.runner(world, 1, length)?;
         let first = Stats::of(&world.live());
         let population = |stats: &Stats| i128::try_from(&stats.population).unwrap_or(0);
         let mut populations = vec![population(&first)];
         for time in 1..=length {
             runner.advance(1u8)?;
-            let stats = runner.engine.stats()?;
+            let stats = runner.look(|engine| engine.stats())?;
             let in_phase = for_cycle && world.rule.keeps_phase(time);
             if in_phase
                 && outline(&stats) == outline(&first)
@@ -231,10 +328,8 @@ impl Search<'_> {
 
     /// The verdict on a world that is known to repeat after `multiple` generations.
     fn cycle(&mut self, world: &Document, multiple: u64) -> Result<Verdict> {
-        let (mut period, mut unfactored, mut factor) = (multiple, multiple, 2);
-        while unfactored > 1 {
-            factor = (factor..).take_while(|f| f * f <= unfactored).find(|f| unfactored % f == 0).unwrap_or(unfactored);
-            unfactored /= factor;
+        let mut period = multiple;
+        for factor in prime_factors(multiple) {
             if world.rule.keeps_phase(period / factor) && self.repeats(world, period / factor)?.is_some() {
                 period /= factor;
             }
@@ -259,7 +354,8 @@ impl Search<'_> {
         let apgcode = alone.and_then(|cycle| stepper.apgcode(&cycle, odd));
         let objects = if_room(ash::objects_in(&first, &self.sifting))?;
         let displacement = (fate == Fate::Spaceship).then_some(shift);
-        Ok(Verdict { period: Some(period), displacement, apgcode, objects, ..Verdict::new(fate, first) })
+        let vitals = vitals::of(&first, period, displacement.is_some(), &self.sparing()).or_else(unless_spent)?;
+        Ok(Verdict { period: Some(period), displacement, apgcode, vitals, objects, ..Verdict::new(fate, first) })
     }
 
     fn stabilised(&self, ash: &Ash, age: u64) -> Result<Verdict> {

@@ -1,10 +1,12 @@
 //! A few cells alone on the plane: whether they repeat, and which objects they are made of.
 
 use crate::budget::Budget;
+use crate::engine::law::{LANES, Law, Row};
 use crate::error::Result;
 use crate::format::apgcode;
-use crate::geom::Span;
+use crate::geom::{Span, set_bits};
 use crate::rule::{Orientation, Rule, TruthTable};
+use fearless_simd::Level;
 use rustc_hash::FxHashMap;
 
 /// `(x, y, state)`. Lists of them are kept in reading order.
@@ -16,6 +18,8 @@ const LARGEST_AREA: f64 = (1 << 20) as f64;
 const MOST_SPREAD: i64 = 96;
 /// About the most bytes for each cell of each phase of a cycle, while it is split into objects.
 const PHASE_CELL_BYTES: f64 = 200.0;
+/// The columns of a word that a step leaves right.
+const STRIP: usize = 62;
 pub const WHAT: &str = "telling the objects apart";
 
 pub fn sort(cells: &mut [Cell]) {
@@ -28,6 +32,24 @@ pub fn bounds(cells: &[Cell]) -> Span {
 
 pub fn moved(cells: &[Cell], dx: i64, dy: i64) -> impl Iterator<Item = Cell> {
     cells.iter().map(move |&(x, y, state)| (x + dx, y + dy, state))
+}
+
+/// Groups cells by the squares of `side` that they are in, joining squares that touch. So two groups have at least
+/// `side` empty cells between them. Each keeps its cells in their order.
+pub fn clusters(cells: &[Cell], side: i64) -> Vec<Vec<Cell>> {
+    let (square, mut squares) = (|&(x, y, _): &Cell| (x.div_euclid(side), y.div_euclid(side)), FxHashMap::default());
+    for cell in cells {
+        let count = squares.len();
+        squares.entry(square(cell)).or_insert(count);
+    }
+    let (mut sets, mut groups) = (Sets::new(squares.len()), vec![Vec::new(); squares.len()]);
+    for (&(x, y), &index) in &squares {
+        let around = Span::sized(x - 1, y - 1, 3, 3).points();
+        around.filter_map(|place| squares.get(&place)).for_each(|&other| sets.merge(index, other));
+    }
+    cells.iter().for_each(|cell| groups[sets.find(squares[&square(cell)])].push(*cell));
+    groups.retain(|group| !group.is_empty());
+    groups
 }
 
 /// Sets of things, merged pair by pair.
@@ -58,6 +80,8 @@ pub struct Stepper {
     rule: Rule,
     /// For even and odd generations, if the rule goes by which cells are alive.
     tables: [TruthTable; 2],
+    /// The same, compiled, if it has two states.
+    laws: Option<[Law; 2]>,
     /// The orientations that leave the rule as it is, over which an apgcode is canonical.
     symmetries: Vec<Orientation>,
     pub budget: Budget,
@@ -89,11 +113,42 @@ impl Stepper {
         let symmetries = Orientation::all().filter(|&orientation| rule.has_symmetry(orientation)).collect();
         let tables = [false, true]
             .map(|odd| if let Rule::Map(map) = &rule { map.stepping_table(odd) } else { TruthTable::default() });
-        Self { rule, tables, symmetries, budget }
+        let laws = matches!(rule, Rule::Map(map) if map.states() == 2).then(|| tables.each_ref().map(Law::of));
+        Self { rule, laws, tables, symmetries, budget }
+    }
+
+    /// A step of cells that are all alive, in strips side by side. Strips beyond a row's lanes go below the first ones.
+    /// `area` has two dead cells around them.
+    fn step_bits(&self, law: &Law, cells: &[Cell], area: Span) -> Vec<Cell> {
+        let (height, strips) = (area.height() as usize, (area.width() as usize).div_ceil(STRIP));
+        let mut rows = vec![Row::default(); height * strips.div_ceil(LANES)];
+        for &(x, y, _) in cells {
+            let (x, y) = ((x - area.left) as usize, (y - area.top) as usize);
+            let mut set = |strip: usize| rows[strip / LANES * height + y][strip % LANES] |= 1 << (x - strip * STRIP);
+            set(x / STRIP);
+            if x >= STRIP && x % STRIP < 2 {
+                set(x / STRIP - 1);
+            }
+        }
+        let (mut next, mut cells) = (vec![Row::default(); rows.len() - 2], Vec::with_capacity(cells.len() + 8));
+        law.step(Level::new(), &rows, &mut next);
+        for y in 0..height - 2 {
+            for strip in 0..strips {
+                let (word, left) =
+                    (next[strip / LANES * height + y][strip % LANES], area.left + (strip * STRIP) as i64);
+                cells.extend(
+                    set_bits(word & u64::MAX >> 1 & !1).map(|x| (left + i64::from(x), area.top + 1 + y as i64, 1)),
+                );
+            }
+        }
+        cells
     }
 
     fn step(&self, cells: &[Cell], odd: bool) -> Vec<Cell> {
         let area = bounds(cells).grown(2);
+        if let Some(laws) = &self.laws {
+            return self.step_bits(&laws[usize::from(odd)], cells, area);
+        }
         let width = area.width() as usize;
         let mut states = vec![0; width * area.height() as usize];
         cells
@@ -213,12 +268,30 @@ impl Stepper {
                 (0..all.len()).filter(|&at| set_of[at] == at).map(alone).collect::<Result<_>>()?;
             let needy: Vec<usize> = parts.iter().filter(|(_, own)| own.is_none()).map(|(set, _)| *set).collect();
             let Some(&set) = needy.first() else { return Ok(parts.into_iter().filter_map(|(_, own)| own).collect()) };
-            // A part that cannot stand alone joins a neighbour, first choosing one that cannot either.
+            // A part that cannot stand alone joins a neighbour: one that changes what becomes of it, if there is one,
+            // and then one that cannot stand alone either.
             let neighbours = members(set).into_iter().flat_map(|at| near(all[at].0, all[at].1.0, all[at].1.1, 2));
+            let mut neighbours: Vec<usize> = neighbours.map(|at| set_of[at]).filter(|&other| other != set).collect();
+            neighbours.sort_unstable();
+            neighbours.dedup();
+            let interacts = |other: usize| {
+                (0..period).any(|time| {
+                    let next = |sets: &[usize]| {
+                        let is_in = |at: &usize| all[*at].0 == time && sets.contains(&set_of[*at]);
+                        self.step(
+                            &(0..all.len()).filter(is_in).map(|at| all[at].1).collect::<Vec<_>>(),
+                            odd ^ (time % 2 == 1),
+                        )
+                    };
+                    let mut apart = [next(&[set]), next(&[other])].concat();
+                    sort(&mut apart);
+                    apart != next(&[set, other])
+                })
+            };
+            let is_only = neighbours.len() == 1;
             let helper = neighbours
-                .map(|at| set_of[at])
-                .filter(|&other| other != set)
-                .min_by_key(|other| (!needy.contains(other), *other));
+                .into_iter()
+                .min_by_key(|&other| (!is_only && !interacts(other), !needy.contains(&other), other));
             match helper.or_else(|| parts.iter().map(|(other, _)| *other).find(|&other| other != set)) {
                 Some(other) => sets.merge(set, other),
                 None => return Ok(vec![Cycle { phases: cycle.phases.clone(), shift: cycle.shift }]),

@@ -2,17 +2,25 @@
 
 mod ash;
 pub mod census;
+mod growth;
 mod identify;
 mod island;
+mod names;
+mod outlook;
+mod replicator;
 mod soups;
 mod trend;
 mod verdict;
 pub mod verify;
+mod vitals;
 
 pub use ash::{Tally, check_countable, objects_in};
 pub use identify::{Limits, identify, search};
+pub use names::common_name;
 pub use soups::count_soups;
-pub use verdict::{Fate, Verdict};
+#[cfg(test)]
+pub use soups::farm;
+pub use verdict::{Fate, Kind, Verdict};
 
 use crate::engine::{Options, Runner};
 use crate::error::Result;
@@ -51,4 +59,16 @@ fn earliest(
         }
     }
     later(&before, 1, options)
+}
+
+/// The prime factors of a number, each as often as it divides it.
+fn prime_factors(mut number: u64) -> impl Iterator<Item = u64> {
+    let mut factor = 2;
+    std::iter::from_fn(move || {
+        (number > 1).then(|| {
+            factor = (factor..).take_while(|f| f * f <= number).find(|f| number.is_multiple_of(*f)).unwrap_or(number);
+            number /= factor;
+            factor
+        })
+    })
 }

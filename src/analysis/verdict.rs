@@ -1,7 +1,10 @@
 //! A pattern's fate, and how to say it.
 
+use super::common_name;
+use super::vitals::Vitals;
+use crate::count;
 use crate::format::Document;
-use crate::{catalogue, count};
+use num_bigint::BigUint;
 use num_integer::Integer;
 use std::collections::BTreeMap;
 
@@ -19,7 +22,7 @@ pub enum Fate {
     Spaceship,
     /// It settles into objects, some of which fly away.
     Stabilises,
-    /// Its population rises regularly. This is inferred from the trend, not proved.
+    /// Its population has no bound. This is inferred from its trend or its mechanism, not proved.
     Grows,
     /// The budget ended first.
     Undecided,
@@ -40,6 +43,47 @@ impl Fate {
     }
 }
 
+/// What makes a pattern grow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// It stays where it is.
+    Gun,
+    /// It moves, and leaves something that is no ship.
+    Puffer,
+    /// It moves, and leaves only ships.
+    Rake,
+    /// It grows quadratically.
+    Breeder,
+    Replicator,
+    /// Its population keeps falling back, and then rising higher.
+    Sawtooth,
+}
+
+impl Kind {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_ascii_lowercase()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Mechanism {
+    pub kind: Kind,
+    /// That of the part that repeats, if cells have confirmed one.
+    pub period: Option<u64>,
+    /// How far that part moves in its period.
+    pub shift: (i64, i64),
+}
+
+impl Mechanism {
+    pub(super) fn only(kind: Kind) -> Mechanism {
+        Mechanism { kind, period: None, shift: (0, 0) }
+    }
+
+    pub fn displacement(&self) -> Option<(i64, i64)> {
+        (self.shift != (0, 0)).then_some(self.shift)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Verdict {
     pub fate: Fate,
@@ -50,18 +94,26 @@ pub struct Verdict {
     pub apgcode: Option<String>,
     /// For `Grows`: 1 if linearly, 2 if quadratically.
     pub degree: Option<usize>,
+    pub mechanism: Option<Mechanism>,
+    /// For `Grows`: the generation up to which the trend was seen to hold.
+    pub checked_to: Option<BigUint>,
+    pub vitals: Option<Vitals>,
     /// The objects that are left, by apgcode, where they are known.
     pub objects: Option<BTreeMap<String, u64>>,
 }
 
 impl Verdict {
     pub(super) fn new(fate: Fate, world: Document) -> Self {
-        Verdict { fate, world, period: None, displacement: None, apgcode: None, degree: None, objects: None }
+        let (period, displacement, apgcode, degree, mechanism, checked_to, vitals, objects) = Default::default();
+        Verdict { fate, world, period, displacement, apgcode, degree, mechanism, checked_to, vitals, objects }
     }
 
-    /// A spaceship's speed as people say it: `c/4 diagonal`, `2c/5 orthogonal`, `(2,1)c/6 oblique`.
+    /// A spaceship's or a mechanism's speed as people say it: `c/4 diagonal`, `2c/5 orthogonal`, `(2,1)c/6 oblique`.
     pub fn speed(&self) -> Option<String> {
-        let ((dx, dy), period) = self.displacement.zip(self.period)?;
+        let ((dx, dy), period) = match self.mechanism {
+            Some(mechanism) => mechanism.displacement().zip(mechanism.period)?,
+            None => self.displacement.zip(self.period)?,
+        };
         let (far, near) = (dx.unsigned_abs().max(dy.unsigned_abs()), dx.unsigned_abs().min(dy.unsigned_abs()));
         if near != 0 && near != far {
             return Some(format!("({far},{near})c/{period} oblique"));
@@ -78,14 +130,18 @@ impl Verdict {
     /// The verdict for a person, as names and the values that apply.
     pub fn describe(&self) -> Vec<(&'static str, Option<String>)> {
         let rule = &self.world.rule;
-        let trend =
-            self.growth().map(|growth| format!(" ({growth}; inferred from the population's trend, not proved)"));
+        let trend = (self.fate == Fate::Grows).then(|| match self.growth() {
+            Some(growth) => format!(" ({growth}; inferred from the population's trend, not proved)"),
+            None => " (inferred, not proved)".into(),
+        });
+        let (mechanism, vitals) =
+            (self.mechanism.as_ref(), self.vitals.as_ref().filter(|_| self.fate != Fate::StillLife));
+        let displacement = self.displacement.or(mechanism.and_then(Mechanism::displacement));
         let objects = self.objects.as_ref().filter(|objects| objects.values().sum::<u64>() > 1).map(|objects| {
             let mut counts: Vec<(&String, &u64)> = objects.iter().collect();
             counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-            let named = counts
-                .iter()
-                .map(|(code, count)| format!("{count} {}", catalogue::common_name(code, rule).unwrap_or(code)));
+            let named =
+                counts.iter().map(|(code, count)| format!("{count} {}", common_name(code, rule).unwrap_or(code)));
             named.collect::<Vec<_>>().join(", ")
         });
         vec![
@@ -95,11 +151,18 @@ impl Verdict {
                 Some(count::grouped(&self.world.generation)),
             ),
             ("population", Some(count::grouped(self.world.live().population()))),
-            ("period", self.period.map(count::grouped)),
-            ("displacement", self.displacement.map(|(dx, dy)| format!("({dx}, {dy})"))),
+            ("kind", mechanism.map(|mechanism| mechanism.kind.name())),
+            (if self.fate == Fate::Grows { "population's period" } else { "period" }, self.period.map(count::grouped)),
+            ("mechanism's period", mechanism.and_then(|mechanism| mechanism.period).map(count::grouped)),
+            ("displacement", displacement.map(|(dx, dy)| format!("({dx}, {dy})"))),
             ("speed", self.speed()),
+            ("checked to", self.checked_to.as_ref().map(count::grouped)),
+            ("mod", vitals.map(|vitals| count::grouped(vitals.modulus))),
+            ("heat", vitals.map(|vitals| format!("{:.1}", vitals.heat))),
+            ("volatility", vitals.map(|vitals| format!("{:.2}", vitals.volatility))),
+            ("bounding box", self.vitals.as_ref().map(|Vitals { size, .. }| format!("{}x{}", size.0, size.1))),
             ("apgcode", self.apgcode.clone()),
-            ("name", self.apgcode.as_deref().and_then(|code| catalogue::common_name(code, rule)).map(String::from)),
+            ("name", self.apgcode.as_deref().and_then(|code| common_name(code, rule)).map(String::from)),
             ("objects", objects),
         ]
     }

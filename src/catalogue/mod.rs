@@ -7,7 +7,7 @@ pub use entries::ENTRIES;
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::format::{self, Parsed};
-use crate::rule::{Rule, Rules};
+use crate::rule::Rules;
 use crate::text::key;
 
 /// What a pattern does. A test holds each entry to it.
@@ -22,7 +22,7 @@ pub enum Behaviour {
         period: u64,
         cells: (u64, u64),
     },
-    /// The period is that of its population's growth.
+    /// The period is that of the part that repeats.
     Gun {
         period: u64,
     },
@@ -129,11 +129,3 @@ pub const NAMES: [(&str, &str); 40] = [
     ("xq7_3nw17862z6952", "loafer"),
     ("xq10_o5995ozes88sezw33", "copperhead"),
 ];
-
-/// An object's common name. Under other rules only a still life keeps its name, since that names a shape.
-pub fn common_name(apgcode: &str, rule: &Rule) -> Option<&'static str> {
-    NAMES
-        .iter()
-        .find(|(code, _)| *code == apgcode && (rule.unmarked().is_life() || code.starts_with("xs")))
-        .map(|(_, name)| *name)
-}

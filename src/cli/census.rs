@@ -2,12 +2,12 @@
 
 use super::args::{self, CheckpointArgs, EngineArgs, WorldArgs};
 use super::output::{self, Terminal};
-use crate::analysis::Tally;
-use crate::analysis::census::{Census, Settings};
+use crate::analysis::census::{Census, Growers, Settings};
+use crate::analysis::{Tally, common_name};
+use crate::count;
 use crate::error::{Error, Result};
 use crate::job::{self, Counted, Soups};
 use crate::rule::{Rule, RuleSpec};
-use crate::{catalogue, count};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -84,8 +84,7 @@ fn object_table(objects: &Tally, rule: &Rule, census: Option<&Census>) -> String
     let row = |(code, &count): (&String, &u64)| {
         let sample =
             census.and_then(|census| census.samples.get(code)).filter(|_| count == 1 || count as f64 / total <= RARE);
-        let (name, seed) =
-            (catalogue::common_name(code, rule).unwrap_or_default(), sample.map(|sample| sample.seed.to_string()));
+        let (name, seed) = (common_name(code, rule).unwrap_or_default(), sample.map(|sample| sample.seed.to_string()));
         let code = code.chars().filter(char::is_ascii_graphic).collect();
         vec![
             count::grouped(count),
@@ -110,6 +109,11 @@ fn report(census: &Census, pace: Option<String>) -> Result<String> {
         .map(|life| format!("{} generations (seed {})", count::grouped(life.generations), life.seed))
         .collect();
     let seeds: Vec<String> = census.unsettled_samples.iter().take(3).map(|sample| sample.seed.to_string()).collect();
+    let grower = |(kind, Growers { soups, sample }): (&String, &Growers)| {
+        let kind: String = kind.chars().filter(char::is_ascii_graphic).collect();
+        format!("{} {kind}{} (seed {})", count::grouped(soups), if *soups == 1 { "" } else { "s" }, sample.seed)
+    };
+    let growers: Vec<String> = census.growers.iter().map(grower).collect();
     let plane = if spec.grid.is_none() { " --topology infinite" } else { "" };
     let Settings { rule, width, height, density, symmetry, .. } = settings;
     let summary = output::fields([
@@ -122,6 +126,7 @@ fn report(census: &Census, pace: Option<String>) -> Result<String> {
                 format!("{} (seeds {})", count::grouped(census.unsettled), seeds.join(", "))
             }),
         ),
+        ("of those, growers", (!growers.is_empty()).then(|| growers.join(", "))),
         ("longest-lived", (!lives.is_empty()).then(|| lives.join(", "))),
         ("engine", pace),
         (

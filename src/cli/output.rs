@@ -28,10 +28,14 @@ pub fn worded(error: &Error) -> String {
     })
 }
 
+/// Text that cannot steer a terminal.
+pub fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() && c != '\n' { '\u{fffd}' } else { c }).collect()
+}
+
 /// A message for the user. There is nobody to tell if that fails.
 pub fn tell(message: &str) {
-    let message: String = message.chars().map(|c| if c.is_control() && c != '\n' { '\u{fffd}' } else { c }).collect();
-    _ = writeln!(std::io::stderr(), "vastlife: {message}");
+    _ = writeln!(std::io::stderr(), "vastlife: {}", printable(message));
 }
 
 pub fn to_stdout<T>(write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {

@@ -10,13 +10,18 @@ macro_rules! shaders {
 }
 
 /// The shaders that have entry points.
-pub const PROGRAMS: [(&str, &str); 20] = shaders![
+pub const PROGRAMS: [(&str, &str); 25] = shaders![
     "age",
     "block",
     "download",
     "draw",
     "edit",
     "far_view",
+    "farm_sift",
+    "farm_sow",
+    "farm_step",
+    "farm_survey",
+    "farm_tend",
     "list",
     "naive",
     "near_view",
@@ -32,7 +37,7 @@ pub const PROGRAMS: [(&str, &str); 20] = shaders![
     "survey",
     "tally"
 ];
-const INCLUDED: [(&str, &str); 6] = shaders!["atlas", "lookup", "range", "ring", "view", "work"];
+const INCLUDED: [(&str, &str); 8] = shaders!["atlas", "coins", "farm", "lookup", "range", "ring", "view", "work"];
 
 #[cfg(test)]
 thread_local! {

@@ -275,9 +275,8 @@ impl Running<'_> {
                 checkpoints.save(|| contents(state, rows, options, vec![start.clone(), verdict.world.clone()]));
                 checkpoints.seal();
             }
-            Fate::Grows => client.notice(
-                "the population grows regularly, so it seems never to become stable; stopping where that begins",
-            ),
+            Fate::Grows => client
+                .notice("the population keeps growing, so it seems never to become stable; stopping where that begins"),
             Fate::Undecided => client
                 .notice("the world had not become stable by the last generation; more generations would look further"),
             _ => {}

@@ -4,6 +4,7 @@ use super::*;
 use crate::analysis::census::{Census, Settings};
 use crate::analysis::{Limits, count_soups, identify, objects_in};
 use crate::engine::EngineKind;
+use crate::geom::Span;
 use crate::rule::Orientation;
 use crate::soup::Symmetry;
 use crate::source::Request;
@@ -49,6 +50,56 @@ fn the_first_200_soups_give_the_same_census_on_every_engine() {
     for engine in [EngineKind::Gpu, EngineKind::Cpu, EngineKind::HashLife] {
         assert_eq!(census(settings(), 0..200, engine), expected, "{engine:?}");
     }
+}
+
+/// The `hashlife` engine has none of the census's short cuts: it runs each soup whole, and leaves the rest to the sieve.
+#[test]
+fn the_short_cuts_change_no_count() {
+    let under = |rule: &str| Settings { rule: rule.into(), max_generations: 4000, ..settings() };
+    let symmetric =
+        |symmetry: &str, side| Settings { symmetry: symmetry.into(), width: side, height: side, ..settings() };
+    for (settings, soups) in [
+        (Settings { seed: 2, ..settings() }, 1500),
+        (symmetric("D8", 31), 150),
+        (symmetric("C2", 32), 100),
+        (Settings { width: 50, height: 7, density: 0.3, ..settings() }, 100),
+        (Settings { max_generations: 333, ..settings() }, 100),
+        (Settings { max_generations: 0, ..settings() }, 3),
+        (Settings { density: 0.0, ..settings() }, 3),
+        (under("B36/S23"), 400),
+        (under("B3678/S34678"), 200),
+        (under("B2/S34H"), 200),
+        (under("B3/S2-i34q"), 200),
+    ] {
+        let expected = census(settings.clone(), 0..soups, EngineKind::HashLife);
+        // Each rule and size of soup has shaders of its own, which are slow to compile.
+        let on_gpu = settings.rule != "B2/S34H" && settings.rule != "B3678/S34678" && settings.symmetry != "C2";
+        for engine in [EngineKind::Cpu].into_iter().chain(on_gpu.then_some(EngineKind::Gpu)) {
+            assert_eq!(census(settings.clone(), 0..soups, engine), expected, "{engine:?}");
+        }
+    }
+}
+
+#[test]
+fn a_replicator_is_reported_with_a_seed_that_makes_one() {
+    let found = census(Settings { rule: "B36/S23".into(), ..settings() }, 0..500, EngineKind::Cpu);
+    let replicators = found.growers["replicator"];
+    assert!(found.growers.len() == 1 && replicators.soups == found.unsettled);
+    // The ends of a replicator move along a diagonal at c/6, and gliders at c/4.
+    let cells =
+        Symmetry::C1.pattern(half_soup(replicators.sample.seed), Span::sized(-8, -8, 16, 16), &Budget::default());
+    let late = run(&mut *hashlife(&Document { cells: cells.unwrap(), ..blank("B36/S23") }), 60_000);
+    let on_course =
+        |&(x, y, _): &(i64, i64, u8)| (9000..10_100).contains(&x.abs()) && (9000..10_100).contains(&y.abs());
+    assert!(super::cells(&late).iter().any(on_course));
+}
+
+#[test]
+fn two_pulsars_that_pass_close_by_are_two_pulsars() {
+    let cells = Symmetry::C1.pattern(half_soup(5571225940251170), Span::sized(-8, -8, 16, 16), &Budget::default());
+    let cells = run(&mut *reference(&Document { cells: cells.unwrap(), ..blank("B3/S23") }), 200);
+    let found = objects_in(&Document { cells, ..blank("B3/S23") }, &Budget::default()).unwrap().unwrap();
+    assert_eq!(found["xp3_co9nas0san9oczgoldlo0oldlogz1047210127401"], 2);
 }
 
 #[test]

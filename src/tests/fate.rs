@@ -1,7 +1,7 @@
 //! Fates against published facts, and each built-in pattern against what is said of it.
 
 use super::*;
-use crate::analysis::{Fate, Limits, Verdict, identify};
+use crate::analysis::{Fate, Kind, Limits, Verdict, common_name, identify};
 use crate::catalogue::{self, Behaviour, ENTRIES};
 use crate::engine::EngineKind;
 
@@ -14,14 +14,6 @@ fn verdict(world: &Document) -> Verdict {
     verdict_on(world, EngineKind::Auto, 100_000)
 }
 
-/// Whether what makes a pattern grow is still at work where it began, long afterwards. A puffer's has moved on, and
-/// has left only ash there, which repeats within 12 generations.
-fn stays(world: &Document) -> bool {
-    let (home, mut engine) = (world.cells.bounds().unwrap(), hashlife(world));
-    let late = run(&mut *engine, 20_000).cropped(&home);
-    late != run(&mut *engine, 12).cropped(&home)
-}
-
 #[test]
 fn each_built_in_pattern_does_what_it_says() {
     assert!(ENTRIES.len() >= 40);
@@ -31,7 +23,6 @@ fn each_built_in_pattern_does_what_it_says() {
         if let Behaviour::Replicator { period } = entry.behaviour {
             let copies = world.cells.moved(&Point::new(-2, -2)).overlaid(&world.cells.moved(&Point::new(2, 2)));
             assert!(run(&mut *reference(&world), period) == copies, "{}", entry.title);
-            continue;
         }
         let found = verdict(&world);
         let (period, from_start) = (found.period.unwrap_or(0), found.world.generation.bits() == 0);
@@ -40,8 +31,12 @@ fn each_built_in_pattern_does_what_it_says() {
             Fate::StillLife if from_start => Behaviour::StillLife,
             Fate::Oscillator if from_start => Behaviour::Oscillator { period },
             Fate::Spaceship if from_start => Behaviour::Spaceship { period, cells: (dx.max(dy), dx.min(dy)) },
-            Fate::Grows if stays(&world) => Behaviour::Gun { period },
-            Fate::Grows => Behaviour::Puffer { period },
+            Fate::Grows => match found.mechanism.map(|mechanism| (mechanism.kind, mechanism.period)) {
+                Some((Kind::Gun, Some(period))) => Behaviour::Gun { period },
+                Some((Kind::Puffer, Some(period))) => Behaviour::Puffer { period },
+                Some((Kind::Replicator, Some(period))) => Behaviour::Replicator { period },
+                other => panic!("{}: {other:?}", entry.title),
+            },
             _ => Behaviour::Methuselah {
                 lifespan: found.world.generation.try_into().unwrap(),
                 population: found.world.cells.population().try_into().unwrap(),
@@ -105,4 +100,57 @@ fn growth_is_said_to_be_inferred() {
     let found = verdict(&built_in("gosper-gun"));
     assert_eq!((found.fate, found.growth()), (Fate::Grows, Some("linear")));
     assert!(found.describe()[0].1.as_ref().unwrap().contains("inferred"));
+}
+
+/// The periods and speeds are those that the files' own comments give.
+#[test]
+fn gollys_growing_patterns_are_called_what_their_authors_call_them() {
+    for (file, kind, period, speed) in [
+        ("Guns/gun-p165mwss.rle", Kind::Gun, Some(165), None),
+        ("Rakes/forward-LWSS-rake-p90.rle", Kind::Rake, Some(90), Some("c/3 orthogonal")),
+        ("Rakes/c2-Cordership-rake.rle", Kind::Rake, Some(240), Some("c/2 orthogonal")),
+        ("Puffers/zigzag-wickstretcher.rle", Kind::Puffer, Some(60), Some("c/2 orthogonal")),
+        ("Breeders/rake-breeder.rle", Kind::Breeder, Some(60), Some("c/2 orthogonal")),
+        ("Miscellaneous/sawtooth6b.rle", Kind::Sawtooth, None, None),
+    ] {
+        let world = parse(&std::fs::read_to_string(golly::patterns_folder().join("Life").join(file)).unwrap());
+        let found = verdict_on(&world, EngineKind::Auto, 1_000_000);
+        let mechanism = found.mechanism.expect(file);
+        assert_eq!((mechanism.kind, mechanism.period, found.speed().as_deref()), (kind, period, speed), "{file}");
+        assert_eq!(found.growth().is_none(), kind == Kind::Sawtooth, "{file}");
+    }
+}
+
+#[test]
+fn a_stream_that_ends_by_wrecking_its_gun_is_no_growth() {
+    // A glider comes back along the lane beside the stream, and takes about 8000 generations to arrive.
+    let (gun, glider) = (built_in("gosper-gun"), parse("3o$o$bo!").cells.moved(&Point::new(2000, 2003)));
+    let world = Document { cells: gun.cells.overlaid(&glider), ..gun };
+    let population = |generations| run(&mut *hashlife(&world), generations).population();
+    assert!(population(6000) > population(3000) && population(90_000) == population(60_000));
+    assert_eq!(verdict(&world).fate, Fate::Stabilises);
+}
+
+/// The values are LifeWiki's.
+#[test]
+fn oscillators_and_ships_have_their_published_vitals() {
+    for (name, heat, volatility, modulus, size) in [
+        ("blinker", "4.0", "0.80", 1, (3, 3)),
+        ("pulsar", "42.7", "0.73", 3, (15, 15)),
+        ("pentadecathlon", "22.4", "1.00", 15, (16, 9)),
+        ("glider", "4.0", "1.00", 2, (3, 3)),
+        ("lwss", "11.0", "1.00", 2, (5, 4)),
+    ] {
+        let found = verdict(&built_in(name)).vitals.unwrap();
+        assert_eq!([format!("{:.1}", found.heat), format!("{:.2}", found.volatility)], [heat, volatility], "{name}");
+        assert_eq!((found.modulus, found.size), (modulus, (u32::into(size.0), u32::into(size.1))), "{name}");
+    }
+}
+
+#[test]
+fn an_object_keeps_its_name_under_any_rule_in_which_it_does_the_same() {
+    for (code, name) in [("xp2_7", "blinker"), ("xq4_153", "glider"), ("xp2_7e", "toad"), ("xp2_318c", "beacon")] {
+        assert_eq!(common_name(code, &blank("B36/S23").rule), Some(name));
+        assert_eq!(common_name(code, &blank("B2/S").rule), None);
+    }
 }

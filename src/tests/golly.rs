@@ -5,7 +5,7 @@ use crate::engine::Runner;
 use crate::rule::Finder;
 use std::path::{Path, PathBuf};
 
-fn patterns_folder() -> PathBuf {
+pub fn patterns_folder() -> PathBuf {
     std::env::var_os("GOLLY_PATTERNS").map_or("/usr/share/golly/Patterns".into(), PathBuf::from)
 }
 

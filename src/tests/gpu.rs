@@ -209,7 +209,21 @@ fn every_shader_variant_translates_to_spirv_msl_hlsl_and_glsl() {
     for (rule, watch) in super::ranges::SAMPLES.into_iter().zip([false, true].into_iter().cycle()) {
         step(&blank(rule), &small, watch);
     }
-    let is_step = |name: &str| ["strip", "block"].contains(&name) || name.starts_with("range_");
+    let is_farm = |name: &str| name.starts_with("farm_");
+    for (rule, (name, _)) in
+        ["B3/S23", "B2-a/S12"].into_iter().flat_map(|rule| shaders::PROGRAMS.map(|program| (rule, program)))
+    {
+        if is_farm(name) {
+            let farm = crate::analysis::farm::shader_values(
+                &blank(rule).rule,
+                crate::geom::Span::sized(16, 16, 1, 1),
+                64,
+                256,
+            );
+            translate(name, &shaders::source(name, &context! { farm }));
+        }
+    }
+    let is_step = |name: &str| ["strip", "block"].contains(&name) || name.starts_with("range_") || is_farm(name);
     for (name, _) in shaders::PROGRAMS.into_iter().filter(|(name, _)| !is_step(name)) {
         for (scale, planes, banks) in [(0, 1, 1), (0, 8, 3), (1, 1, 1), (2, 2, 1), (3, 1, 2), (4, 1, 1)] {
             let (hexagons, watch) = (if planes == 1 { "false" } else { "true" }, scale % 2 == 0);

@@ -40,7 +40,7 @@ fn a_run_killed_at_twenty_random_moments_resumes_to_the_unbroken_result() {
 fn a_signal_saves_a_checkpoint_and_exits_130() {
     for (job, signal) in [
         (&*JOB.replace("3000", "20000"), "INT"),
-        ("census --soups 4000 --seed 1 --threads 1", "TERM"),
+        ("census --soups 10000 --seed 1 --threads 1", "TERM"),
         ("run --size 1400 --seed 1 --until-stable --no-skip --threads 1", "HUP"),
     ] {
         let place = Place::new();

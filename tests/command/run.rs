@@ -146,6 +146,43 @@ fn identify_gives_every_field_and_nulls_for_the_rest() {
 }
 
 #[test]
+fn identify_gives_the_mechanism_or_the_vitals() {
+    let fields = |line: &str| {
+        let found = Place::new().json(line);
+        json!(
+            ["kind", "mechanism_period", "speed", "checked_to", "heat", "mod", "bounding_box"]
+                .map(|name| found.get(name).unwrap())
+        )
+    };
+    assert_eq!(fields("identify gosper-gun -g 1e9"), json!(["gun", 30, null, 1_000_000_000, null, null, null]));
+    assert_eq!(
+        fields("identify ten-cell-growth"),
+        json!(["puffer", 288, "c/12 diagonal", 1_000_000, null, null, null])
+    );
+    assert_eq!(fields("identify glider"), json!([null, null, "c/4 diagonal", null, 4.0, 2, [3, 3]]));
+}
+
+#[test]
+fn identify_takes_many_patterns_and_goes_on_past_a_bad_one() {
+    let place = Place::new();
+    place.write("bad.rle", "x = 3, y = 1\n3?!");
+    let output = place.command("identify glider bad.rle block --json").output().unwrap();
+    let found: Value = serde_json::from_slice(&output.stdout).unwrap();
+    failed(output, 2, "1 of the 3 patterns");
+    assert_eq!(json!([found[0]["name"], found[1]["source"], found[2]["name"]]), json!(["glider", "bad.rle", "block"]));
+    assert!(found[1]["error"].as_str().unwrap().contains("bad.rle:2"));
+    assert!(place.ok("identify glider block").contains("\n\nblock\nfate"));
+}
+
+#[test]
+fn the_vector_instructions_can_be_named() {
+    let (place, line) = (Place::new(), "$VASTLIFE run r-pentomino -g 1103 --engine cpu --out -");
+    let widest = succeeded(place.shell(line));
+    assert_eq!(succeeded(place.shell(&format!("VASTLIFE_VECTORS=fallback {line}"))), widest);
+    failed(place.shell(&format!("VASTLIFE_VECTORS=mmx {line}")), 2, "this machine has only");
+}
+
+#[test]
 fn verify_and_bench_report_on_every_engine() {
     let place = Place::new();
     let verified = place.json("verify gosper-gun -g 40");

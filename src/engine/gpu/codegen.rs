@@ -79,6 +79,12 @@ fn wgsl(circuit: &Circuit, outputs: &[Signal], given: &[Signal]) -> String {
     format!("{statements}    return array({});", outputs.join(", "))
 }
 
+/// The body of a function of `alive`, for a rule with two states that does not alternate, where there is no edge.
+pub fn plain_rule(rule: &Rule) -> String {
+    let circuit = &Circuits::of(rule, &Grid::PLANE).inner[0];
+    wgsl(circuit, &circuit.outputs, &[])
+}
+
 /// The kernels of a pass that starts from an even or an odd phase, for a shape that suits the rule.
 pub fn steps(rule: &Rule, grid: &Grid, shape: &Shape, odd: bool, watch: bool) -> Vec<Step> {
     let (name, rows_at_once, compiled) = match (shape.method, rule) {

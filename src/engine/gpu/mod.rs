@@ -23,7 +23,7 @@ mod stepping;
 mod survey;
 pub mod tune;
 
-pub use codegen::{Step, steps};
+pub use codegen::{Step, plain_rule, steps};
 pub use defaults::{Target, Task};
 pub use geometry::Geometry;
 pub use room::bytes_for;

@@ -1,0 +1,375 @@
+//! The cells of one small soup, with no tree, no tiles and nothing to allocate.
+//!
+//! Cells lie in columns 24 wide, and a column's rows in quads of four. A window of 32×32 cells fits in four vector
+//! registers, where it is stepped four generations. That leaves its middle right: six quads of one column. A window may
+//! start at any quad, so windows go just where something changed in the last pass.
+
+use crate::analysis::island::Cell;
+use crate::engine::law::{Band, Form, Law, in_form};
+use crate::geom::{Span, bit_range, set_bits};
+use fearless_simd::{Level, dispatch, prelude::*, u32x8};
+
+/// The generations in a pass.
+pub const PASS: u64 = 4;
+/// No cell is further than this from the origin.
+const RADIUS: i64 = 256;
+const _: () = assert!(RADIUS <= crate::analysis::replicator::FAR);
+const WIDTH: i64 = 24;
+/// Where a word has its own cells. The bits on either side are 0.
+const OWN: u32 = 0x0fff_fff0;
+const COLUMNS: usize = 23;
+const QUADS: usize = 128;
+/// The corner of the first column, which like the last stays empty. The origin is in the middle of a column.
+const CORNER: (i64, i64) = (-WIDTH * COLUMNS as i64 / 2, -RADIUS);
+/// Where cells may be put.
+pub const ROOM: Span = Span { left: 16 - RADIUS, top: 16 - RADIUS, right: RADIUS - 16, bottom: RADIUS - 16 };
+
+/// Word `[i][q]` is row `i` of quad `q`. A window at the last quad reads into the padding.
+type Column = [[u32; QUADS + 8]; 4];
+type Cells = [Column; COLUMNS];
+
+/// A set of quads.
+#[derive(Clone, Copy, Default)]
+struct Quads {
+    by_column: [u128; COLUMNS],
+    /// A bit for each column that has any.
+    columns: u32,
+}
+
+/// The columns that a span meets, with its quads. Both are cut to the arena.
+fn quads_of(span: Span) -> (std::ops::Range<usize>, u128) {
+    let places = span.moved(-CORNER.0, -CORNER.1).meet(&Span::sized(0, 0, WIDTH * COLUMNS as i64, 2 * RADIUS));
+    let places = places.in_tiles(WIDTH, 4);
+    let quads = u128::from(bit_range(places.top, places.bottom))
+        | u128::from(bit_range(places.top - 64, places.bottom - 64)) << 64;
+    (places.left as usize..places.right as usize, quads)
+}
+
+fn each_quad(quads: u128) -> impl Iterator<Item = usize> {
+    set_bits(quads as u64).chain(set_bits((quads >> 64) as u64).map(|bit| bit + 64)).map(|bit| bit as usize)
+}
+
+impl Quads {
+    #[inline(always)]
+    fn add(&mut self, column: usize, quads: u128) {
+        self.by_column[column] |= quads;
+        self.columns |= u32::from(quads != 0) << column;
+    }
+
+    fn add_span(&mut self, span: Span) {
+        let (columns, quads) = quads_of(span);
+        columns.for_each(|column| self.add(column, quads));
+    }
+
+    fn each_column(&self) -> impl Iterator<Item = (usize, u128)> {
+        set_bits(self.columns.into()).map(|column| (column as usize, self.by_column[column as usize]))
+    }
+}
+
+pub struct Arena {
+    law: Law,
+    level: Level,
+    front: Box<Cells>,
+    /// The cells one pass ago. Quads that sleep are the same in both.
+    back: Box<Cells>,
+    /// The quads within a pass's reach of a change.
+    awake: Quads,
+    /// The quads that have ever had a cell.
+    used: Quads,
+}
+
+/// The column, row of a quad, quad and bit of a cell.
+fn address(x: i64, y: i64) -> (usize, usize, usize, u32) {
+    let (x, y) = ((x - CORNER.0) as usize, (y - CORNER.1) as usize);
+    (x / WIDTH as usize, y % 4, y / 4, 16 << (x % WIDTH as usize))
+}
+
+/// A row of a column, with four cells of each neighbour.
+fn wide_word(cells: &Cells, column: usize, y: usize) -> u32 {
+    let word = |column: usize| cells[column][y % 4][y / 4];
+    word(column - 1) >> WIDTH | word(column) | word(column + 1) << WIDTH
+}
+
+impl Arena {
+    pub fn new(law: Law, level: Level) -> Self {
+        let cells = || Box::new([[[0; QUADS + 8]; 4]; COLUMNS]);
+        let (awake, used) = Default::default();
+        Arena { law, level, front: cells(), back: cells(), awake, used }
+    }
+
+    pub fn clear(&mut self) {
+        for (column, quads) in self.used.each_column() {
+            let quads = quads.trailing_zeros() as usize..QUADS - quads.leading_zeros() as usize;
+            self.front[column].iter_mut().chain(&mut self.back[column]).for_each(|words| words[quads.clone()].fill(0));
+        }
+        (self.awake, self.used) = Default::default();
+    }
+
+    /// Turns over some cells, all inside `bounds`, which must be in the [`ROOM`].
+    pub fn flip(&mut self, bounds: Span, cells: impl Iterator<Item = (i64, i64)>) {
+        for (column, row, quad, bit) in cells.map(|(x, y)| address(x, y)) {
+            self.front[column][row][quad] ^= bit;
+        }
+        self.used.add_span(bounds);
+        self.awake.add_span(bounds.grown(PASS as i64));
+    }
+
+    /// Whether every cell is as it was a pass ago, and so always will be.
+    pub fn is_asleep(&self) -> bool {
+        self.awake.columns == 0
+    }
+
+    /// Whether life has come so near the rim that there can be no further pass.
+    pub fn is_at_rim(&self) -> bool {
+        self.awake.columns & (1 | 1 << (COLUMNS - 1)) != 0
+            || self.awake.each_column().any(|(_, quads)| quads & (1 | 1 << (QUADS - 1)) != 0)
+    }
+
+    /// Writes `generations` on from the present to the back, for the `wanted` quads at least. Returns those within a
+    /// pass's reach of a change.
+    fn step(&mut self, wanted: &Quads, generations: u64) -> Quads {
+        let mut stirred = Quads::default();
+        let Arena { front, back, used, .. } = self;
+        let windows = Windows { front, back, used, stirred: &mut stirred };
+        in_form!(&self.law, form => dispatch!(self.level, simd => windows.step(simd, form, wanted, generations)));
+        stirred
+    }
+
+    pub fn pass(&mut self) {
+        let awake = self.awake;
+        self.awake = self.step(&awake, PASS);
+        std::mem::swap(&mut self.front, &mut self.back);
+    }
+
+    pub fn population(&self) -> u32 {
+        let in_column = |(column, quads): (usize, u128)| -> u32 {
+            let quads = quads.trailing_zeros() as usize..QUADS - quads.leading_zeros() as usize;
+            self.front[column].iter().flat_map(|words| &words[quads.clone()]).map(|word| word.count_ones()).sum()
+        };
+        dispatch!(self.level, _ => self.used.each_column().map(in_column).sum())
+    }
+
+    /// The quads that have a cell now.
+    fn live(&self) -> Quads {
+        let mut live = Quads::default();
+        for (column, quads) in self.used.each_column() {
+            let is_live = |quad: usize| self.front[column].iter().fold(0, |any, words| any | words[quad]) != 0;
+            live.add(column, each_quad(quads).fold(0, |live, quad| live | u128::from(is_live(quad)) << quad));
+        }
+        live
+    }
+
+    /// The live cells, in no order.
+    pub fn cells(&self) -> Vec<Cell> {
+        let mut cells = Vec::new();
+        for (column, quads) in self.used.each_column() {
+            for y in each_quad(quads).flat_map(|quad| 4 * quad..4 * quad + 4) {
+                let (word, left) = (self.front[column][y % 4][y / 4] >> 4, CORNER.0 + WIDTH * column as i64);
+                cells.extend(set_bits(word.into()).map(|x| (left + i64::from(x), CORNER.1 + y as i64, 1)));
+            }
+        }
+        cells
+    }
+
+    /// A box that holds every cell, with up to three rows to spare.
+    pub fn bounds(&self) -> Option<Span> {
+        let in_column = |(column, quads): (usize, u128)| {
+            let (top, bottom) = (quads.trailing_zeros() as usize, QUADS - quads.leading_zeros() as usize);
+            let any = self.front[column].iter().flat_map(|words| &words[top..bottom]).fold(0, |any, word| any | word);
+            let left = WIDTH * column as i64 - 4;
+            let (right, left) = (left + 32 - i64::from(any.leading_zeros()), left + i64::from(any.trailing_zeros()));
+            Span { left, top: 4 * top as i64, right, bottom: 4 * bottom as i64 }.moved(CORNER.0, CORNER.1)
+        };
+        self.live().each_column().map(in_column).reduce(Span::join)
+    }
+
+    pub fn has_cells_in(&self, span: Span) -> bool {
+        let (mut columns, quads) = quads_of(span);
+        columns.any(|column| {
+            let left = CORNER.0 + WIDTH * column as i64 - 4;
+            let mask = bit_range(span.left - left, span.right - left) as u32;
+            let mut rows = each_quad(quads & self.used.by_column[column]).flat_map(|quad| 4 * quad..4 * quad + 4);
+            rows.any(|y| self.front[column][y % 4][y / 4] & mask != 0 && span.has(span.left, CORNER.1 + y as i64))
+        })
+    }
+
+    /// Lists what may be ships: each small patch of change that holds as many cells as it did, within 8×8. It is given
+    /// as its corner, and a byte for each row.
+    pub fn find_movers(&self, found: &mut Vec<((i64, i64), u64)>) {
+        for (column, mut quads) in self.awake.each_column() {
+            while quads != 0 {
+                let first = quads.trailing_zeros() as usize;
+                let length = (quads >> first).trailing_ones() as usize;
+                quads &= quads.wrapping_add(1 << first);
+                if length > 5 {
+                    continue;
+                }
+                let (mut rows, mut columns, mut filled, mut gain) = ([0; 28], 0, 0u32, 0);
+                for (at, y) in (4 * first..4 * (first + length)).enumerate() {
+                    let row = wide_word(&self.front, column, y);
+                    (rows[at], columns, filled) = (row, columns | row, filled | u32::from(row != 0) << at);
+                }
+                let (left, top) = (columns.trailing_zeros(), filled.trailing_zeros());
+                if columns & OWN == 0 || columns >> left > 0xff || filled >> top > 0xff {
+                    continue;
+                }
+                let cells =
+                    rows[top as usize..][..8].iter().rev().fold(0, |cells, row| cells << 8 | u64::from(row >> left));
+                (4 * first..4 * (first + length)).for_each(|y| gain += wide_word(&self.back, column, y).count_ones());
+                if gain == cells.count_ones() {
+                    let x = CORNER.0 + WIDTH * column as i64 - 4 + i64::from(left);
+                    found.push(((x, CORNER.1 + 4 * first as i64 + i64::from(top)), cells));
+                }
+            }
+        }
+    }
+
+    /// Takes a sleeping arena apart into pieces whose cells touch in one generation or from one to the next. Each is
+    /// listed with its corner, and its cells now and a generation on. It gives up unless each is within 8×8, and
+    /// the whole repeats after two generations. Either way the arena is left to be cleared.
+    pub fn take_apart(&mut self, pieces: &mut Vec<((i64, i64), [u64; 2])>) -> bool {
+        let (live, mut near) = (self.live(), Quads::default());
+        for (column, quads) in live.each_column() {
+            let at_side = |mask: u32| {
+                let is_there = |quad: usize| self.front[column].iter().any(|words| words[quad] & mask != 0);
+                each_quad(quads).fold(0, |found, quad| found | u128::from(is_there(quad)) << quad)
+            };
+            near.add(column - 1, spread(at_side(0x30)));
+            near.add(column, spread(quads));
+            near.add(column + 1, spread(at_side(0x0c00_0000)));
+        }
+        if self.step(&near, 2).columns != 0 {
+            return false;
+        }
+        self.step(&near, 1);
+        for (column, quads) in live.each_column() {
+            for y in each_quad(quads).flat_map(|quad| 4 * quad..4 * quad + 4) {
+                while let word @ 1.. = self.front[column][y % 4][y / 4] {
+                    let x = WIDTH as usize * column + word.trailing_zeros() as usize - 4;
+                    let Some(piece) = self.take_piece(x, y) else { return false };
+                    pieces.push(piece);
+                }
+            }
+        }
+        true
+    }
+
+    /// Removes from front and back the piece that has a cell so far from the arena's corner.
+    fn take_piece(&mut self, x: usize, y: usize) -> Option<((i64, i64), [u64; 2])> {
+        /// The rows and columns on each side of the cell that are looked at. A piece that reaches them is too large.
+        const REACH: usize = 8;
+        let (left, top) = (x.checked_sub(REACH)?, y.checked_sub(REACH)?);
+        let (column, shift) = (left / WIDTH as usize, left % WIDTH as usize);
+        let row_of = |cells: &Cells, at: usize| {
+            let word = |column: usize| u64::from(cells[column][(top + at) % 4][(top + at) / 4]);
+            ((word(column) >> 4 | word(column + 1) << (WIDTH - 4)) >> shift) as u32 & 0x1_ffff
+        };
+        // The piece grows a row at a time, until no row gains a cell.
+        let (mut piece, mut rows) = ([0u32; 2 * REACH + 3], REACH..REACH + 1);
+        piece[REACH + 1] = 1 << REACH;
+        loop {
+            let (mut has_grown, mut at) = (false, rows.start.checked_sub(1)?);
+            while at <= rows.end {
+                let (all, near) =
+                    (row_of(&self.front, at) | row_of(&self.back, at), piece[at] | piece[at + 1] | piece[at + 2]);
+                let row = (near << 1 | near | near >> 1) & all;
+                if row != piece[at + 1] {
+                    (piece[at + 1], has_grown, rows) = (row, true, rows.start.min(at)..rows.end.max(at + 1));
+                    if rows.len() > 8 {
+                        return None;
+                    }
+                }
+                at += 1;
+            }
+            if !has_grown {
+                break;
+            }
+        }
+        let columns = piece.iter().fold(0, |any, row| any | row);
+        let (first, mut phases) = (columns.trailing_zeros(), [0; 2]);
+        if columns >> first > 0xff {
+            return None;
+        }
+        for (phase, cells) in phases.iter_mut().zip([&mut self.front, &mut self.back]) {
+            for at in rows.clone() {
+                *phase |= u64::from((row_of(cells, at) & piece[at + 1]) >> first) << (8 * (at - rows.start));
+                let (taken, y) = (u64::from(piece[at + 1]) << shift, top + at);
+                cells[column][y % 4][y / 4] &= !((taken << 4) as u32);
+                cells[column + 1][y % 4][y / 4] &= !((taken >> (WIDTH - 4)) as u32);
+            }
+        }
+        Some(((CORNER.0 + left as i64 + i64::from(first), CORNER.1 + (top + rows.start) as i64), phases))
+    }
+}
+
+#[inline(always)]
+fn spread(quads: u128) -> u128 {
+    quads << 1 | quads | quads >> 1
+}
+
+struct Windows<'a> {
+    front: &'a Cells,
+    back: &'a mut Cells,
+    used: &'a mut Quads,
+    stirred: &'a mut Quads,
+}
+
+impl Windows<'_> {
+    #[inline(always)]
+    fn step<S: Simd>(self, simd: S, form: &impl Form, wanted: &Quads, generations: u64) {
+        let zero = u32x8::splat(simd, 0);
+        let own = u32x8::from_slice(simd, &[0, OWN, OWN, OWN, OWN, OWN, OWN, 0]);
+        for column in set_bits(wanted.columns.into()) {
+            let column = column as usize;
+            let [west, middle, east] = self.front[column - 1..].first_chunk().expect("the rim is never stepped");
+            // The quads that changed at all, near the west side, and near the east side.
+            let (mut left, mut changed) = (wanted.by_column[column], [0u128; 3]);
+            while left != 0 {
+                let top = (left.trailing_zeros() as usize - 1) % QUADS;
+                left &= !(0x7e << top);
+                let mut old = [zero; 4];
+                for (row, words) in old.iter_mut().enumerate() {
+                    *words = u32x8::from_slice(simd, &west[row][top..top + 8]) >> WIDTH as u32
+                        | u32x8::from_slice(simd, &middle[row][top..top + 8])
+                        | u32x8::from_slice(simd, &east[row][top..top + 8]) << WIDTH as u32;
+                }
+                let mut new = old;
+                for _ in 0..generations {
+                    new = next(form, zero, new);
+                }
+                let mut change = zero;
+                for (row, words) in self.back[column].iter_mut().enumerate() {
+                    change |= old[row] ^ new[row];
+                    words[top + 1..top + 7].copy_from_slice(&(new[row] & own).to_array()[1..7]);
+                }
+                for (changed, part) in changed.iter_mut().zip([OWN, 0xf0, 0x0f00_0000]) {
+                    *changed |= u128::from(!(change & own & part).simd_eq(zero).to_bitmask() as u8) << top;
+                }
+            }
+            self.used.add(column, changed[0]);
+            self.stirred.add(column, spread(changed[0]));
+            self.stirred.add(column - 1, spread(changed[1]));
+            self.stirred.add(column + 1, spread(changed[2]));
+        }
+    }
+}
+
+/// A generation of a window. Lane `j` of vector `i` is row `4j + i`, so only the first and last need their lanes moved.
+#[inline(always)]
+fn next<S: Simd>(form: &impl Form, zero: u32x8<S>, rows: [u32x8<S>; 4]) -> [u32x8<S>; 4] {
+    let (a, b, c, d) = (Band::of(rows[0]), Band::of(rows[1]), Band::of(rows[2]), Band::of(rows[3]));
+    let above = d.moved(
+        #[inline(always)]
+        |words| words.rotate_elements_right::<1>(),
+    );
+    let below = a.moved(
+        #[inline(always)]
+        |words| words.rotate_elements_left::<1>(),
+    );
+    [
+        form.next(zero, &above, &a, &b),
+        form.next(zero, &a, &b, &c),
+        form.next(zero, &b, &c, &d),
+        form.next(zero, &c, &d, &below),
+    ]
+}

@@ -1,0 +1,268 @@
+//! Counts batches of soups on one thread.
+//!
+//! The `cpu` engine has a [`Dish`] for small soups, and the `gpu` engine a [`Farm`], which leaves its rare remainders to
+//! the dish. Any other soups on the plane run side by side, too far apart to meet, as one world on the engine itself.
+
+use super::dish::{Dish, Outcome};
+use super::farm::Farm;
+use super::watch::{End, Judge, LONG_PERIOD, SHORT_PERIOD, STRIDE, Watch};
+use crate::analysis::census::{Census, Growers, KEPT, Life};
+use crate::analysis::identify::{cycling, settling};
+use crate::analysis::island::{self, Cell};
+use crate::analysis::later;
+use crate::engine::{EngineKind, Options, Runner, at_most};
+use crate::error::{Error, Result};
+use crate::format::Document;
+use crate::geom::{Point, Rect, Span, set_bits};
+use crate::pattern::{Leaf, Pattern};
+use std::ops::Range;
+
+/// How many soups are run on the host first, to show a farm the common objects.
+const PRIMERS: usize = 128;
+
+/// A soup that has settled by `age`, and on a torus a multiple of its period.
+#[derive(Clone, Copy)]
+pub struct Settled {
+    pub soup: u64,
+    pub age: u64,
+    pub period: u64,
+}
+
+pub struct Counter<'a> {
+    judge: Judge<'a>,
+    /// The most soups that run as one world.
+    lanes: usize,
+    dish: Option<Dish>,
+    farm: Option<Farm>,
+    settled: Vec<Settled>,
+}
+
+impl<'a> Counter<'a> {
+    /// A counter for about so many soups.
+    pub fn new(judge: Judge<'a>, lanes: usize, soups: u64) -> Result<Self> {
+        let (engine, dish) = (judge.options.engine, Dish::new(judge.recipe)?);
+        let farm = if engine == EngineKind::Gpu && dish.is_some() { Farm::new(&judge, soups)? } else { None };
+        let dish = dish.filter(|_| engine == EngineKind::Cpu);
+        Ok(Counter { dish, judge, lanes, farm, settled: Vec::new() })
+    }
+
+    /// The soups in the smallest batch that is worth counting, and in the largest.
+    pub fn batches(&self) -> (u64, u64) {
+        match (&self.farm, &self.dish) {
+            (Some(farm), _) => farm.batches(),
+            (_, Some(_)) => (self.lanes as u64, 1 << 12),
+            _ => (self.lanes as u64, self.lanes as u64),
+        }
+    }
+
+    fn record(&mut self, soup: u64, end: End, age: u64, census: &mut Census) {
+        let sample = self.judge.recipe.sample(soup);
+        match end {
+            End::Settled(ash) => ash.objects(Span::EVERYTHING).for_each(|code| census.add_object(code, 1, sample)),
+            End::Counted => {}
+            End::Unsettled(kind) => {
+                kind.into_iter().for_each(|kind| census.add_growers(kind.name(), Growers { soups: 1, sample }));
+                return census.add_unsettled(1, [sample]);
+            }
+        }
+        self.settled.push(Settled { soup, age, period: 0 });
+    }
+
+    fn count_in_dish(&mut self, dish: &mut Dish, soups: &[u64], census: &mut Census) -> Result<()> {
+        for &soup in soups {
+            match dish.run(soup, &mut self.judge)? {
+                Outcome::Ended(end) => self.record(soup, end, dish.age(), census),
+                Outcome::Outgrown(watch) => {
+                    self.watch(dish.world(self.judge.recipe), &[soup], vec![Some(watch)], census)?
+                }
+            }
+        }
+        dish.report(census, self.judge.recipe);
+        Ok(())
+    }
+
+    /// How far apart the soups of one world lie.
+    fn spacing(&self) -> i64 {
+        let side = self.judge.recipe.area.width().max(self.judge.recipe.area.height()) as u64;
+        (2 * self.judge.most + side + 256).next_power_of_two() as i64
+    }
+
+    fn count_as_one_world(&mut self, soups: &[u64], census: &mut Census) -> Result<()> {
+        let (recipe, spacing) = (self.judge.recipe, self.spacing());
+        let cells =
+            (0..).zip(soups).flat_map(|(lane, &soup)| recipe.cells(soup).map(move |(x, y)| (x + lane * spacing, y, 1)));
+        let start = match soups {
+            &[soup] => recipe.document(soup, &self.judge.options.budget)?,
+            _ => Document { cells: Pattern::from_cells(cells), ..recipe.blank.clone() },
+        };
+        self.watch(start, soups, soups.iter().map(|_| Some(Watch::new(&self.judge))).collect(), census)
+    }
+
+    /// Runs a world of soups until each has ended. `running` has their watches.
+    fn watch(
+        &mut self,
+        world: Document,
+        soups: &[u64],
+        mut running: Vec<Option<Watch>>,
+        census: &mut Census,
+    ) -> Result<()> {
+        let (recipe, spacing, mut age) = (self.judge.recipe, self.spacing(), at_most(&world.generation, u64::MAX));
+        let mut runner = Runner::new(&world.into(), &self.judge.options, &STRIDE.into())?;
+        let mut leaves = vec![Vec::<(i64, i64, Leaf)>::new(); soups.len()];
+        while let Some(due) = running.iter().flatten().map(|watch| watch.due).next() {
+            runner.advance(due - std::mem::replace(&mut age, due))?;
+            leaves.iter_mut().for_each(Vec::clear);
+            runner.engine.read(None)?.for_each_leaf(&recipe.blank.grid.anchor(), |x, y, planes| {
+                let lane = (x + spacing / 2) / spacing;
+                leaves[lane as usize].push((x - lane * spacing, y, planes[0]));
+                Ok(())
+            })?;
+            for (lane, (place, leaves)) in running.iter_mut().zip(&leaves).enumerate() {
+                let Some(watch) = place else { continue };
+                let population: u32 = leaves.iter().flat_map(|leaf| &leaf.2).map(|row| row.count_ones()).sum();
+                let Some(end) = watch.look(&mut self.judge, population, false, || cells_of(leaves))? else { continue };
+                self.record(soups[lane], end, age, census);
+                *place = None;
+                let corner = Point::new(lane as i64 * spacing - spacing / 2, -spacing / 2);
+                runner.engine.write(&Rect::sized(&corner, spacing, spacing), &Pattern::default())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A torus has settled once all of it repeats.
+    fn count_on_torus(&mut self, soup: u64, census: &mut Census) -> Result<Option<Settled>> {
+        let (mut mark, most) =
+            (self.judge.recipe.document(soup, &self.judge.options.budget)?, census.settings.max_generations);
+        let mut runner = Runner::new(&mark.clone().into(), &self.judge.options, &STRIDE.into())?;
+        let (mut marked, mut population) = (0, mark.cells.population());
+        for age in (STRIDE..=most).step_by(STRIDE as usize) {
+            runner.advance(STRIDE)?;
+            let now = runner.engine.stats()?.population;
+            if now == population && runner.engine.read(None)? == mark.cells {
+                self.judge.sieve.check_room(crate::count::float(&now))?;
+                let cells = mark.cells.cells(&mark.grid.anchor())?;
+                let Some(objects) = self.judge.sieve.objects(&cells, &mark.grid, false, LONG_PERIOD)? else { break };
+                objects
+                    .iter()
+                    .for_each(|(code, &count)| census.add_object(code, count, self.judge.recipe.sample(soup)));
+                return Ok(Some(Settled { soup, age: marked, period: age - marked }));
+            }
+            if age >= marked + marked / 2 {
+                (mark, marked, population) = (runner.document()?, age, now);
+            }
+        }
+        census.add_unsettled(1, [self.judge.recipe.sample(soup)]);
+        Ok(None)
+    }
+
+    /// The generation at which a soup settled.
+    fn lifespan(&mut self, Settled { soup, age, period }: Settled) -> Result<Life> {
+        let (recipe, options) = (self.judge.recipe, self.judge.options.with_engine(EngineKind::Cpu));
+        let start = recipe.document(soup, &options.budget)?;
+        let life = |first: Document| Life {
+            generations: at_most(&first.generation, u64::MAX),
+            soup,
+            seed: recipe.sample(soup).seed,
+        };
+        if period > 0 {
+            return cycling(&start, period, age, &options).map(life);
+        }
+        // Most soups are seen to have settled soon after they have, so the search starts near the end.
+        let early = age.saturating_sub(age / 4 + 4 * STRIDE);
+        let mut near = start.clone();
+        if let Some(mut dish) = Dish::new(recipe)? {
+            dish.run_towards(soup, early, &self.judge)?;
+            near = dish.world(recipe);
+        }
+        let near = later(&near, early - at_most(&near.generation, early), &options)?;
+        let (cells, odd) = (later(&near, age - early, &options)?.cells.cells(&Point::default())?, self.judge.odd(age));
+        let mut sieve = |longest: i64| self.judge.sieve.settled(&cells, odd, longest).transpose();
+        let ash = [SHORT_PERIOD, LONG_PERIOD].into_iter().find_map(&mut sieve).transpose()?.ok_or_else(|| {
+            Error::failed(format!("soup {soup} came out differently on the cpu engine; please report this"))
+        })?;
+        let first = settling(&near, &ash, age - early, &options)?;
+        if first.generation == near.generation {
+            settling(&start, &ash, age, &options).map(life)
+        } else {
+            Ok(life(first))
+        }
+    }
+
+    fn count_on_host(&mut self, soups: Vec<u64>, census: &mut Census) -> Result<()> {
+        let Some(mut dish) = self.dish.take() else {
+            return soups.chunks(self.lanes).try_for_each(|soups| self.count_as_one_world(soups, census));
+        };
+        self.count_in_dish(&mut dish, &soups, census).map(|()| self.dish = Some(dish))
+    }
+
+    /// Counts a farm's remainders with the `cpu` engine, on all the threads that there is room for.
+    fn count_remainders(&self, soups: &[u64], census: &mut Census) -> Result<Vec<Settled>> {
+        let Judge { recipe, most, options, sifting, .. } = &self.judge;
+        let threads = super::threads_within(options, recipe, sifting).min(soups.len().div_ceil(16)).max(1);
+        let (share, blank) = (1.0 / threads as f64, Census::new(census.settings.clone(), 0..0));
+        let options =
+            Options { engine: EngineKind::Cpu, threads: Some(1), ..options.with_budget(options.budget.share(share)) };
+        let parts = super::on_threads(threads, |thread| {
+            let judge = Judge::new(recipe, *most, options.clone(), sifting.share(share));
+            let (mut counter, mut part) = (Counter::new(judge, 1, 0)?, blank.clone());
+            counter.count_on_host(soups.iter().copied().skip(thread).step_by(threads).collect(), &mut part)?;
+            Ok((part, counter.settled))
+        })?;
+        let (parts, settled): (Vec<Census>, Vec<Vec<Settled>>) = parts.into_iter().unzip();
+        parts.into_iter().try_for_each(|part| census.merge(part)).map(|()| settled.concat())
+    }
+
+    fn count_on_farm(&mut self, farm: &mut Farm, soups: Range<u64>, census: &mut Census) -> Result<()> {
+        let learn = |farm: &mut Farm, judge: &Judge, found: &Census| {
+            found.objects.keys().try_for_each(|code| farm.lexicon.learn(code, &judge.sieve.stepper))
+        };
+        if farm.lexicon.codes().is_empty() {
+            let mut trial = Census::new(census.settings.clone(), 0..0);
+            self.count_remainders(&soups.clone().take(PRIMERS).collect::<Vec<_>>(), &mut trial)?;
+            learn(farm, &self.judge, &trial)?;
+        }
+        let rest = farm.count(soups, &self.judge, census, &mut self.settled)?;
+        self.settled.extend(self.count_remainders(&rest, census)?);
+        learn(farm, &self.judge, census)
+    }
+
+    /// Counts a batch. Only soups that may have lived `record` generations are timed exactly.
+    pub fn count(&mut self, soups: Range<u64>, census: &mut Census, record: u64) -> Result<()> {
+        if let Some(mut farm) = self.farm.take() {
+            self.count_on_farm(&mut farm, soups, census)?;
+            self.farm = Some(farm);
+        } else if self.judge.recipe.blank.grid.is_plane() {
+            self.count_on_host(soups.collect(), census)?;
+        } else {
+            for soup in soups {
+                let settled = self.count_on_torus(soup, census)?;
+                self.settled.extend(settled);
+            }
+        }
+        self.settled.retain(|soup| soup.age >= record);
+        self.settled.sort_by_key(|soup| std::cmp::Reverse(soup.age));
+        for soup in std::mem::take(&mut self.settled) {
+            if soup.age >= record_of(census) {
+                census.add_lives([self.lifespan(soup)?]);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The lifespan that a soup needs for a place among the longest-lived.
+pub fn record_of(census: &Census) -> u64 {
+    census.longest_lived.get(KEPT - 1).map_or(0, |life| life.generations)
+}
+
+fn cells_of(leaves: &[(i64, i64, Leaf)]) -> Vec<Cell> {
+    let mut cells = Vec::new();
+    for (left, top, rows) in leaves {
+        (*top..)
+            .zip(rows)
+            .for_each(|(y, &row)| cells.extend(set_bits(row.into()).map(|x| (left + i64::from(x), y, 1))));
+    }
+    island::sort(&mut cells);
+    cells
+}

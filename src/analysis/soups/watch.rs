@@ -1,0 +1,121 @@
+//! When a soup on the plane is looked at, and what is made of it. That depends only on its age and its cells, so every
+//! engine and every cut gives the same counts.
+
+use crate::analysis::Kind;
+use crate::analysis::ash::{Ash, Sieve};
+use crate::analysis::census::Recipe;
+use crate::analysis::island::Cell;
+use crate::analysis::{growth, replicator};
+use crate::budget::Budget;
+use crate::engine::Options;
+use crate::error::Result;
+use crate::format::Document;
+use crate::pattern::Pattern;
+
+/// Soups are looked at after multiples of this, a multiple of the common periods.
+pub const STRIDE: u64 = 120;
+/// A soup whose population has been the same at three looks is sieved for periods up to this.
+pub const SHORT_PERIOD: i64 = 32;
+/// At doubling ages from this one, every soup is sieved for periods up to [`LONG_PERIOD`]. From the next on, one that
+/// has not settled is tested for being a gun, a puffer or a rake.
+const FIRST_LONG_LOOK: u64 = 7680;
+pub const FIRST_GROWTH_LOOK: u64 = 2 * FIRST_LONG_LOOK;
+pub const LONG_PERIOD: i64 = 512;
+/// From this age, whatever has strayed far from a soup is tested now and then for being a replicator.
+const FIRST_STRAY_LOOK: u64 = 1920;
+
+/// What a thread needs to look at soups.
+pub struct Judge<'a> {
+    pub recipe: &'a Recipe,
+    /// The age at which a soup is given up.
+    pub most: u64,
+    pub options: Options,
+    pub sieve: Sieve,
+    /// What the sieve was given.
+    pub sifting: Budget,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(recipe: &'a Recipe, most: u64, options: Options, sifting: Budget) -> Self {
+        Judge { recipe, most, options, sieve: Sieve::new(recipe.blank.rule.clone(), &sifting), sifting }
+    }
+
+    /// A soup with more cells than this is exploding, and is given up.
+    pub fn most_cells(&self) -> u32 {
+        (self.recipe.area.area() * 2.0 + 20_000.0) as u32
+    }
+
+    pub fn odd(&self, age: u64) -> bool {
+        !self.recipe.blank.rule.keeps_phase(age)
+    }
+}
+
+pub enum End {
+    Settled(Ash),
+    /// It has settled, and whatever ran it has its objects.
+    Counted,
+    /// With the kind of thing that keeps it growing, if that is known.
+    Unsettled(Option<Kind>),
+}
+
+pub struct Watch {
+    /// The age of the next look.
+    pub due: u64,
+    long_look: u64,
+    stray_look: u64,
+    /// At the last two looks.
+    populations: [Option<u32>; 2],
+}
+
+fn next_look(age: u64, most: u64) -> u64 {
+    (age + STRIDE * (1 + age / (16 * STRIDE))).min(most)
+}
+
+impl Watch {
+    pub fn new(judge: &Judge) -> Watch {
+        let due = next_look(0, judge.most);
+        Watch { due, long_look: FIRST_LONG_LOOK, stray_look: FIRST_STRAY_LOOK, populations: [None; 2] }
+    }
+
+    /// Looks at a soup whose age is `due`. `is_near` says that only ships are further off than [`replicator::FAR`].
+    pub fn look(
+        &mut self,
+        judge: &mut Judge,
+        population: u32,
+        is_near: bool,
+        cells: impl FnOnce() -> Vec<Cell>,
+    ) -> Result<Option<End>> {
+        judge.options.budget.check()?;
+        let age = self.due;
+        let (is_long, is_stray, is_last) = (age >= self.long_look, age >= self.stray_look, age == judge.most);
+        let is_steady = self.populations == [Some(population); 2];
+        (self.due, self.populations) = (next_look(age, judge.most), [self.populations[1], Some(population)]);
+        self.long_look <<= u32::from(is_long);
+        self.stray_look += if is_stray { self.stray_look / 4 } else { 0 };
+        if population > judge.most_cells() {
+            return Ok(Some(End::Unsettled(None)));
+        }
+        let (sieves, seeks_strays) = (is_steady || is_long || is_last, is_stray && !is_near);
+        if !sieves && !seeks_strays {
+            return Ok(None);
+        }
+        judge.sieve.check_room(population.into())?;
+        let (cells, odd) = (cells(), judge.odd(age));
+        let longest = if is_long || is_last { LONG_PERIOD } else { SHORT_PERIOD };
+        if sieves && let Some(ash) = judge.sieve.settled(&cells, odd, longest)? {
+            return Ok(Some(End::Settled(ash)));
+        }
+        let blank = Document { generation: age.into(), ..judge.recipe.blank.clone() };
+        let home = judge.recipe.area.grown(replicator::FAR);
+        if seeks_strays && replicator::among(&blank, &cells, home, &mut judge.sieve, &judge.options)?.is_some() {
+            return Ok(Some(End::Unsettled(Some(Kind::Replicator))));
+        }
+        if is_long && age >= FIRST_GROWTH_LOOK {
+            let world = Document { cells: Pattern::from_cells(cells), ..blank };
+            if let Some(kind) = growth::kind_at_a_glance(&world, &mut judge.sieve, &judge.options)? {
+                return Ok(Some(End::Unsettled(Some(kind))));
+            }
+        }
+        Ok(is_last.then_some(End::Unsettled(None)))
+    }
+}
