@@ -2,6 +2,7 @@
 """Measures vastlife beside its peers, and prints the tables of docs/performance.md.
 
 Needs bgolly and Golly's patterns. lifelib's columns are filled if `import lifelib` works (pip install python-lifelib).
+The census is held against the first release, which is built from this repository's history unless VASTLIFE_FIRST names it.
 Contenders take turns, and each one's best time counts. Populations are compared, and a disagreement ends the run.
 """
 
@@ -25,6 +26,7 @@ GOLLY = Path(os.environ.get("GOLLY_PATTERNS", "/usr/share/golly/Patterns"))
 BINARY = os.environ.get("VASTLIFE", str(ROOT / "target/release/vastlife"))
 MEMORY_MB = 2000
 ROUNDS = 3
+FIRST_RELEASE = "b392983"
 # lavapipe's threads often end up on one core during short dispatches. One thread takes that chance out of a ratio.
 ONE_THREAD = {"LP_NUM_THREADS": "1"}
 # Each is run to a power of two, which is what Golly's HashLife is fast at.
@@ -47,12 +49,15 @@ TABLE_JOBS = [
 BOSCO = "R5,C0,M1,S34..58,B34..45,NM"
 # Bosco's rule with every limit scaled to the larger neighbourhood.
 BOSCO_50 = "R50,C0,M1,S2866..4890,B2866..3794,NM"
+# The slowest of each family is among them: a Life-like rule that tells 8 neighbours from 0, and one with B0.
+RULES = ["B3/S23", "B36/S23", "B3678/S34678", "B0123478/S01234678", "B2/S34H", "345/2/4", "B2-a/S12"]
+RULES += ["B2ik3-jn4wz5ky6n7e/S1e2cn3qr4ajt5a6k"]
 LIFELIB = """
 import sys, time, lifelib
 tree = lifelib.load_rules("b3s23").lifetree(n_layers=1, memory=int(sys.argv[1]))
-jobs = [tree.load(name) for name in sys.argv[3:]]
+job = tree.load(sys.argv[3])
 start = time.perf_counter()
-population = sum(job[int(sys.argv[2])].population for job in jobs)
+population = job[int(sys.argv[2])].population
 print(time.perf_counter() - start, population)
 """
 
@@ -69,21 +74,39 @@ def vastlife(line: str, env: dict[str, str] | None = None) -> Any:
     return json.loads(output(BINARY, *line.split(), "--json", env=env))
 
 
-def ours(line: str) -> Timing:
-    result = vastlife(f"run {line}")
+def instruction_sets() -> dict[str, dict[str, str]]:
+    """The wide vectors that this machine has, each with the environment that picks it."""
+    sets = {name: {"VASTLIFE_VECTORS": name} for name in ["avx512", "avx2", "neon"]}
+    command = [BINARY, "run", "glider", "-g", "1", "--engine", "cpu"]
+    return {name: env for name, env in sets.items() if not subprocess.run(command, capture_output=True, env=os.environ | env).returncode}
+
+
+def first_release() -> str:
+    if "VASTLIFE_FIRST" in os.environ:
+        return os.environ["VASTLIFE_FIRST"]
+    folder = ROOT / "target" / FIRST_RELEASE
+    folder.mkdir(parents=True, exist_ok=True)
+    archive = subprocess.run(["git", "archive", FIRST_RELEASE], cwd=ROOT, check=True, capture_output=True).stdout
+    subprocess.run(["tar", "-x"], cwd=folder, input=archive, check=True)
+    subprocess.run(["cargo", "build", "--release", "--locked"], cwd=folder, check=True)
+    return str(folder / "target/release/vastlife")
+
+
+def ours(line: str, env: dict[str, str] | None = None) -> Timing:
+    result = vastlife(f"run {line}", env)
     return result["seconds"], result["population"]
 
 
-def whole(line: str) -> Timing:
+def whole(line: str, env: dict[str, str] | None = None) -> Timing:
     """The whole process, with loading and compiling."""
     start = time.perf_counter()
-    population = vastlife(f"run {line}")["population"]
+    population = vastlife(f"run {line}", env)["population"]
     return time.perf_counter() - start, population
 
 
 def whole_bgolly(algorithm: str, file: Path, generations: int) -> Timing:
-    start, rules = time.perf_counter(), f"{GOLLY.parent}/Rules/"
-    said = output("bgolly", "-s", rules, "-a", algorithm, "-M", MEMORY_MB, "-m", generations, "-i", generations, file)
+    start, folder = time.perf_counter(), f"{GOLLY.parent}/Rules/"
+    said = output("bgolly", "-s", folder, "-a", algorithm, "-M", MEMORY_MB, "-m", generations, "-i", generations, file)
     return time.perf_counter() - start, int(said.split()[-1].replace(",", ""))
 
 
@@ -94,8 +117,8 @@ def bgolly(algorithm: str, file: Path, generations: int) -> Timing:
     return float(reports[-1][0]) - float(reports[0][0]), int(reports[-1][1].replace(",", ""))
 
 
-def lifelib(files: list[Path], generations: int) -> Timing:
-    seconds, population = output(sys.executable, "-c", LIFELIB, MEMORY_MB, generations, *files).split()[-2:]
+def lifelib(file: Path, generations: int) -> Timing:
+    seconds, population = output(sys.executable, "-c", LIFELIB, MEMORY_MB, generations, file).split()[-2:]
     return float(seconds), int(population)
 
 
@@ -114,10 +137,10 @@ def table(header: str, rows: list[list[str]]) -> None:
 
 def kernel(_: Path) -> None:
     rows, speed = [], "cell_updates_per_second"
-    for threads, env in [("default", {}), ("1", ONE_THREAD)]:
+    for count, env in [("default", {}), ("1", ONE_THREAD)]:
         naive, packed = vastlife("bench --size 4096 --engine gpu --repeat 9", env)
         figures = [f"{naive[speed] / 1e9:.3g}", f"{packed[speed] / 1e9:.3g}", f"{packed[speed] / naive[speed]:.0f}"]
-        rows.append([packed["adapter"], threads, packed["kernel"], *figures])
+        rows.append([packed["adapter"], count, packed["kernel"], *figures])
     table("adapter | lavapipe's threads | kernel | baseline, G | kernel, G | ratio", rows)
 
 
@@ -145,17 +168,36 @@ def skipping(_: Path) -> None:
     table("engine | job | population | `--no-skip`, s | skipping, s | gain", rows)
 
 
-def cpu(folder: Path) -> None:
+def rules(_: Path) -> None:
+    sets, line = instruction_sets(), "--size 4096 --seed 1 -g 600 --no-skip --engine cpu --threads 1"
+    best = {(rule, name): 0.0 for rule in RULES for name in sets}
+    for rule, name in list(best) * ROUNDS:
+        best[rule, name] = max(best[rule, name], 4096**2 * 600 / ours(f"{line} --rule {rule}", sets[name])[0])
+    rows = [[f"`{rule}`", *(f"{best[rule, n] / 1e9:.1f} | {best[rule, n] / best[RULES[0], n]:.0%}" for n in sets)] for rule in RULES]
+    table(" | ".join(["rule", *(f"{name}, G | of Life" for name in sets)]), rows)
+
+
+def plane(folder: Path) -> None:
+    soup, sets, rows = folder / "soup.rle", instruction_sets(), []
+    for rule, generations in [("B3/S23", 1000), ("B3/S23", 20000), ("B36/S23", 1000)]:
+        vastlife(f"run --rule {rule} --size 2048 --topology infinite --seed 1 -g 0 --out {soup}")
+        runs = {name: partial(whole, f"{soup} -g {generations} --engine cpu --threads 1", env) for name, env in sets.items()}
+        seconds, population = race({"golly": partial(whole_bgolly, "QuickLife", soup, generations), **runs})
+        times = [f"{seconds[name]:.3g} | {seconds['golly'] / seconds[name]:.1f}" for name in sets]
+        rows.append([f"`{rule}`", f"{generations:,}", f"{population:,}", f"{seconds['golly']:.3g}", *times])
+    table(" | ".join(["rule | generations | population | QuickLife, s", *(f"{n}, s | QuickLife ÷ {n}" for n in sets)]), rows)
+
+
+def threads(folder: Path) -> None:
     soup, rows = folder / "soup.rle", []
     vastlife(f"run --size 2048 --topology infinite --seed 1 -g 0 --out {soup}")
     for generations in [1000, 20000]:
         options = {"one": "--engine cpu --threads 1", "two": "--engine cpu --threads 2", "auto": "--threads 2"}
         runs = {name: partial(ours, f"{soup} -g {generations} {more}") for name, more in options.items()}
-        seconds, population = race({"golly": partial(bgolly, "QuickLife", soup, generations), **runs})
-        ratios = [seconds["golly"] / seconds["one"], seconds["one"] / seconds["two"], seconds["auto"] / seconds["two"]]
-        rows.append([f"{generations:,}", f"{population:,}", *(f"{value:.3g}" for value in [*seconds.values(), *ratios])])
-    header = "generations | population | QuickLife, s | 1 thread, s | 2 threads, s | auto, s"
-    table(f"{header} | QuickLife ÷ 1 thread | 1 ÷ 2 threads | auto ÷ best", rows)
+        seconds, _ = race(dict(runs))
+        ratios = [seconds["one"] / seconds["two"], seconds["auto"] / seconds["two"]]
+        rows.append([f"{generations:,}", *(f"{value:.3g}" for value in [*seconds.values(), *ratios])])
+    table("generations | 1 thread, s | 2 threads, s | auto, s | 1 ÷ 2 threads | auto ÷ best", rows)
 
 
 def hashlife(folder: Path) -> None:
@@ -169,7 +211,7 @@ def hashlife(folder: Path) -> None:
         runs = {"golly": partial(bgolly, "HashLife", file, generations), "ours": partial(ours, f"{line} --engine hashlife")}
         runs["auto"] = partial(ours, line)
         if importlib.util.find_spec("lifelib"):
-            runs["lifelib"] = partial(lifelib, [file], generations)
+            runs["lifelib"] = partial(lifelib, file, generations)
         seconds, population = race(dict(runs))
         gains.append(seconds["golly"] / seconds["ours"])
         times = [f"{seconds[who]:.3g}" if who in seconds else "" for who in ["golly", "lifelib", "ours", "auto"]]
@@ -232,22 +274,39 @@ def auto(folder: Path) -> None:
     table("job | cpu, s | hashlife, s | auto, s | auto ÷ best", rows)
 
 
-def census(folder: Path) -> None:
-    soups, peer_soups, generations = 100_000, 200, 4096
-    start = time.perf_counter()
-    objects = vastlife(f"census --soups {soups} --seed 1 --threads 1")["objects"]
-    rows = [["vastlife: run to the end, separate and name the objects", f"{soups / (time.perf_counter() - start):,.0f}"]]
-    files = [folder / f"{number}.rle" for number in range(peer_soups)]
-    for number, file in enumerate(files):
-        seed = next(iter(vastlife(f"census --soups {peer_soups} --seed 1 --shard {number + 1}/{peer_soups}")["longest_lived"]))
-        vastlife(f"run --size 16 --topology infinite --seed {seed['seed']} -g 0 --out {file}")
-    peers = {"bgolly QuickLife": sum(bgolly("QuickLife", file, generations)[0] for file in files)}
-    if importlib.util.find_spec("lifelib"):
-        peers["lifelib"] = lifelib(files, generations)[0]
-    rows += [[f"{name}: only run {generations} generations", f"{peer_soups / s:,.0f}"] for name, s in peers.items()]
-    table("one core | soups a second", rows)
+def counted(binary: str, line: str, soups: int, env: dict[str, str]) -> tuple[float, float, dict[str, int]]:
+    """A census's soups a second, the seconds of work that its own thread spent on each, and its objects."""
+    command, start = [binary, *f"census --soups {soups} --seed 1 --threads 1 --json {line}".split()], time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | env) as process:
+        objects = json.loads(process.stdout.read() if process.stdout else "")["objects"]
+        # Until the process is collected, Linux keeps its first thread's time apart from that of the driver's threads.
+        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+        ticks = Path(f"/proc/{process.pid}/task/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return soups / (time.perf_counter() - start), sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") / soups, objects
+
+
+def census(_: Path) -> None:
+    first, sets, rows = first_release(), instruction_sets(), []
+    for rule, soups in [("B3/S23", 30_000), ("B36/S23", 1000)]:
+        runs = {"first": (first, dict[str, str]())} | {name: (BINARY, env) for name, env in sets.items()}
+        best = dict.fromkeys(runs, 0.0)
+        for name in list(runs) * ROUNDS:
+            best[name] = max(best[name], counted(runs[name][0], f"--engine cpu --rule {rule}", soups, runs[name][1])[0])
+        rows.append([f"`{rule}`", f"{soups:,}", f"{best['first']:,.0f}", *(f"{best[n]:,.0f} | {best[n] / best['first']:.1f}" for n in sets)])
+    table(" | ".join([f"rule | soups | {FIRST_RELEASE}, a second", *(f"{n}, a second | {n} ÷ {FIRST_RELEASE}" for n in sets)]), rows)
+    objects = counted(BINARY, "--engine cpu", 100_000, {})[2]
     commonest = sorted(objects.items(), key=lambda item: -item[1])[:9]
     print("\n" + ", ".join(f"{code} {count / sum(objects.values()):.2%}" for code, count in commonest))
+
+
+def farm(_: Path) -> None:
+    """The first release is given fewer soups, for its slowness. They are still enough to fill its batches."""
+    jobs = {FIRST_RELEASE: (first_release(), 4096), "now": (BINARY, 131_072)}
+    results = {name: counted(binary, "--engine gpu", soups, {}) for name, (binary, soups) in jobs.items()}
+    if results["now"][2] != counted(BINARY, "--engine cpu", jobs["now"][1], {})[2]:
+        sys.exit("the engines' counts differ")
+    rows = [[name, f"{jobs[name][1]:,}", f"{pace:,.0f}", f"{host * 1e6:,.0f}"] for name, (pace, host, _) in results.items()]
+    table("release | soups | soups a second | the host's µs a soup", rows)
 
 
 def frames(_: Path) -> None:
@@ -262,7 +321,8 @@ def sweep(_: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in [kernel, variants, skipping, cpu, hashlife, tables, soups, ranges, auto, census, frames, sweep]}
+    every = [kernel, variants, skipping, rules, plane, threads, hashlife, tables, soups, ranges, auto, census, farm, frames, sweep]
+    parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)} (default: all)")
     chosen = parser.parse_args().parts or list(parts)
