@@ -112,7 +112,8 @@ class Compilers:
     def other(self, rule: str, target: str, grid: str) -> str:
         if re.match(r"R\d", rule) and "sphere" in grid:
             return ""
-        usages = [self.on_nvidia(shaders(target.replace("discrete", "nvidia"), rule, grid))[0]]
+        # NVIDIA's integrated GPUs get the shapes of its cards.
+        usages = [self.on_nvidia(shaders("nvidia", rule, grid))[0]]
         usages.append(self.on_amd(shaders(target, rule, grid)))
         return f"{usages[0].registers}, {usages[1].registers}; {worst(usages).spills}"
 

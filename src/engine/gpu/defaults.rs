@@ -18,6 +18,7 @@ const LONGEST_LOOP: usize = 2600;
 /// A kind of adapter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
+    /// Its integrated GPUs too, which have the registers and the instructions of its cards.
     Nvidia,
     /// Any other card with memory of its own.
     Discrete,
@@ -125,7 +126,7 @@ impl Target {
     pub fn of(info: &wgpu::AdapterInfo) -> Target {
         match info.device_type {
             wgpu::DeviceType::Cpu => Target::Software,
-            wgpu::DeviceType::DiscreteGpu if info.vendor == NVIDIA => Target::Nvidia,
+            _ if info.vendor == NVIDIA => Target::Nvidia,
             wgpu::DeviceType::DiscreteGpu => Target::Discrete,
             _ => Target::Integrated,
         }
