@@ -19,7 +19,7 @@ pub use identify::{Limits, identify, search};
 pub use names::common_name;
 pub use soups::count_soups;
 #[cfg(test)]
-pub use soups::farm;
+pub use soups::farm_shader_values;
 pub use verdict::{Fate, Kind, Verdict};
 
 use crate::engine::{Options, Runner};

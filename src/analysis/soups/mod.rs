@@ -3,10 +3,13 @@
 mod arena;
 mod counter;
 mod dish;
-pub mod farm;
+mod farm;
 mod lexicon;
 mod shapes;
 mod watch;
+
+#[cfg(test)]
+pub use farm::shader_values as farm_shader_values;
 
 use super::census::{Census, Recipe};
 use crate::budget::Budget;
