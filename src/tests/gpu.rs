@@ -214,12 +214,8 @@ fn every_shader_variant_translates_to_spirv_msl_hlsl_and_glsl() {
         ["B3/S23", "B2-a/S12"].into_iter().flat_map(|rule| shaders::PROGRAMS.map(|program| (rule, program)))
     {
         if is_farm(name) {
-            let farm = crate::analysis::farm_shader_values(
-                &blank(rule).rule,
-                crate::geom::Span::sized(16, 16, 1, 1),
-                64,
-                256,
-            );
+            let farm =
+                crate::analysis::farm_shader_values(&blank(rule).rule, crate::geom::Span::sized(16, 16, 1, 1), 64, 256);
             translate(name, &shaders::source(name, &context! { farm }));
         }
     }
