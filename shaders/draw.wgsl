@@ -1,4 +1,4 @@
-// Reads a raster of states or densities, and writes the picture. A pixel is the mean of the blocks under it,
+// Reads a raster of states or tones, and writes the picture. A pixel is the mean of the blocks under it,
 // weighted by how much of each it covers, so nothing shimmers as the view moves. Positions are in blocks, counted
 // from the raster's first. The colours match src/render/theme.rs.
 
@@ -18,8 +18,12 @@ struct Picture {
     shear: f32,
     // The grid: left and top, then right and bottom. Unused on an axis that wraps.
     grid: vec4<i32>,
+    // The centre's coordinates and then the grid's sides, modulo ten, for the bold lines.
+    tens: vec4<i32>,
+    // Where the centre's lap of a torus starts and ends, from the centre.
+    lap: vec4<i32>,
     step_down: f32,
-    // 0 states, 1 ages, 2 trails, 3 densities.
+    // 0 states, 1 ages, 2 trails, 3 changes, 4 tones.
     mode: u32,
     dying_states: f32,
     // How strongly the lines between cells show.
@@ -28,16 +32,23 @@ struct Picture {
     line_width: f32,
     // 0 for the theme's colours, 1 for the rule's own, and 2 for its icons too.
     inked: u32,
+    // The width of every tenth line, or 0 if it is like the others.
+    bold_width: f32,
+    // Pixels for a dot of the neighbour counts, or 0 for no counts.
+    dot: f32,
     dead: vec4<f32>,
     alive: vec4<f32>,
     middle: vec4<f32>,
     dying: array<vec4<f32>, 2>,
     lines: vec4<f32>,
     outside: vec4<f32>,
+    bold: vec4<f32>,
+    born: vec4<f32>,
+    doomed: vec4<f32>,
 }
 
 @group(0) @binding(0) var<uniform> picture: Picture;
-// A density, or a state with an age from age.wgsl above bit 8.
+// A tone from tone.wgsl, or a state with an age from age.wgsl at bit 8 and the marks of outlook.wgsl from bit 16.
 @group(0) @binding(1) var<storage, read> raster: array<u32>;
 // A rule's own colour for each of 256 states, and then any icons, whose alpha says how much they cover the background.
 @group(0) @binding(2) var<storage, read> inks: array<u32>;
@@ -50,19 +61,21 @@ fn corner(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
 }
 
 fn colour_of(value: u32) -> vec3<f32> {
-    if picture.mode == 3u {
-        let tone = select(0.22 + 0.78 * sqrt(min(f32(value) / 16777216.0, 1.0)), 0.0, value == 0u);
+    if picture.mode == 4u {
+        let tone = f32(value) / 255.0;
         return mix(mix(picture.dead.rgb, picture.middle.rgb, min(2.0 * tone, 1.0)), picture.alive.rgb, max(2.0 * tone - 1.0, 0.0));
     }
     let state = value & 255u;
-    let age = f32(value >> 8u) / 255.0;
+    let age = f32((value >> 8u) & 255u) / 255.0;
     let dead = mix(picture.dead.rgb, picture.middle.rgb, select(0.0, 0.6 * age * age, picture.mode == 2u));
     let own = unpack4x8unorm(inks[state]).rgb;
     let young = select(picture.alive.rgb, own, picture.inked != 0u);
     let alive = mix(young, picture.middle.rgb, select(0.0, sqrt(age), picture.mode == 1u));
     let fading = mix(picture.dying[0].rgb, picture.dying[1].rgb, (f32(state) - 2.0) / picture.dying_states);
     let dying = select(fading, own, picture.inked != 0u);
-    return select(select(dying, alive, state == 1u), dead, state == 0u);
+    let changing = select(picture.doomed.rgb, picture.born.rgb, state == 0u);
+    let steady = select(select(dying, alive, state == 1u), dead, state == 0u);
+    return select(steady, changing, picture.mode == 3u && (value >> 20u) != 0u);
 }
 
 fn block_value(offset: vec2<i32>) -> u32 {
@@ -73,8 +86,16 @@ fn block_value(offset: vec2<i32>) -> u32 {
     return select(0u, raster[select(0, at.y * picture.size.x + at.x, known)], known);
 }
 
-fn block_colour(offset: vec2<i32>) -> vec3<f32> {
-    return colour_of(block_value(offset));
+// A block's colour with its count of neighbours written on it. `from_middle` is in pixels.
+fn counted(value: u32, colour: vec3<f32>, from_middle: vec2<f32>) -> vec3<f32> {
+    // Seven rows of four dots, the top row in the highest digit.
+    var digits = array(0x6999996u, 0x2622227u, 0x691248fu, 0x6916196u, 0x999f111u, 0xf8e1196u, 0x688e996u, 0xf122444u, 0x6996996u);
+    let count = (value >> 16u) & 15u;
+    let place = vec2<i32>(floor(from_middle / picture.dot + vec2(2.0, 3.5)));
+    let is_inked = ((digits[min(count, 8u)] >> u32(clamp(27 - 4 * place.y - place.x, 0, 27))) & 1u) != 0u;
+    let shows = is_inked && all(place >= vec2(0)) && all(place < vec2(4, 7)) && count != 0u;
+    let ink = select(1.0, 0.0, dot(colour, vec3(0.3, 0.59, 0.11)) > 0.5);
+    return mix(colour, vec3(ink), select(0.0, select(0.9, 0.6, (value & 0x1000ffu) == 0u), shows));
 }
 
 // The mean of nine points of the icons in a pixel.
@@ -92,13 +113,13 @@ fn icon_colour(at: vec2<f32>) -> vec3<f32> {
 
 // Adds the lines, and blanks what is beyond the grid. An axis that wraps shows one lap around the picture's centre,
 // so panning rolls a torus through a frame that stays put. The frame is a line wider, to close the last cells.
-fn finished(colour: vec3<f32>, at: vec2<f32>, offset: vec2<i32>, line: f32) -> vec4<f32> {
+fn finished(colour: vec3<f32>, at: vec2<f32>, offset: vec2<i32>, line: vec4<f32>) -> vec4<f32> {
     let block = picture.block + offset;
     let lap = vec2<f32>(picture.laps) / 2.0;
     let spare = picture.line_strength * picture.line_width * picture.step;
     let beyond_lap = (at - picture.fraction < -lap) | (at - picture.fraction >= lap + spare);
     let beyond = select((block < picture.grid.xy) | (block >= picture.grid.zw), beyond_lap, picture.laps != vec2(0));
-    return vec4(select(mix(colour, picture.lines.rgb, line * picture.line_strength), picture.outside.rgb, any(beyond)), 1.0);
+    return vec4(select(mix(colour, line.rgb, line.a * picture.line_strength), picture.outside.rgb, any(beyond)), 1.0);
 }
 
 // A hexagon is the points nearest to its centre.
@@ -115,7 +136,25 @@ fn hexagon(at: vec2<f32>) -> vec4<f32> {
     }
     let from_edge = (distances.y - distances.x) / 2.0 / picture.step;
     let cover = clamp(picture.line_width / 2.0 + 0.5 - from_edge, 0.0, 1.0);
-    return finished(block_colour(vec2<i32>(nearest)), nearest + 0.5, vec2<i32>(nearest), cover);
+    let value = block_value(vec2<i32>(nearest));
+    var colour = colour_of(value);
+    if picture.dot > 0.0 {
+        let within = at - 0.5 - nearest;
+        colour = counted(value, colour, vec2((within.x - within.y / 2.0) / picture.step, within.y / picture.step_down));
+    }
+    return finished(colour, nearest + 0.5, vec2<i32>(nearest), vec4(picture.lines.rgb, cover));
+}
+
+// The colour of the line at a point, with an alpha of 0 if there is none. A line takes the first pixels of each cell,
+// and so stays sharp at any zoom.
+fn line_at(at: vec2<f32>) -> vec4<f32> {
+    let into = fract(at) / picture.step;
+    let offset = vec2<i32>(floor(at));
+    let laps = vec2<i32>(offset < picture.lap.xy) - vec2<i32>(offset >= picture.lap.zw);
+    // Kept positive, since GL leaves the remainder of a negative number undefined.
+    let is_tenth = (picture.tens.xy + offset + laps * picture.tens.zw + 1000000) % 10 == vec2(0);
+    let is_bold = any(is_tenth & (into < vec2(picture.bold_width)));
+    return select(vec4(picture.lines.rgb, f32(min(into.x, into.y) < picture.line_width)), picture.bold, is_bold);
 }
 
 @fragment
@@ -125,26 +164,35 @@ fn paint(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
     if HEXAGONS {
         return hexagon(at);
     }
-    // A line takes the first pixels of each cell, and so stays sharp at any zoom.
-    let into = fract(at) / picture.step;
-    let line = f32(min(into.x, into.y) < picture.line_width);
+    let line = line_at(at);
     if picture.inked == 2u {
         return finished(icon_colour(at), at, vec2<i32>(floor(at)), line);
     }
     let half = min(vec2(picture.step, picture.step_down), vec2(2.0)) / 2.0;
     let near = at - half;
     let far = at + half;
-    var sum = vec3(0.0);
     // A pixel that is a hair over a boundary does not look at the next block.
     let first = floor(near + half / 512.0);
     let last = floor(far - half / 512.0);
-    var total = 0.0;
+    // Colours times the area that they cover, and that area, for the empty blocks and for the others.
+    var empty = vec4(0.0);
+    var filled = vec4(0.0);
     for (var y = first.y; y <= last.y; y += 1.0) {
         for (var x = first.x; x <= last.x; x += 1.0) {
             let cover = min(far, vec2(x, y) + 1.0) - max(near, vec2(x, y));
-            sum += cover.x * cover.y * block_colour(vec2(i32(x), i32(y)));
-            total += cover.x * cover.y;
+            let value = block_value(vec2(i32(x), i32(y)));
+            let part = cover.x * cover.y * vec4(colour_of(value), 1.0);
+            empty += select(vec4(0.0), part, (value & 255u) == 0u);
+            filled += select(part, vec4(0.0), (value & 255u) == 0u);
         }
     }
-    return finished(sum / total, at, vec2<i32>(floor(at)), line);
+    // A block of about a pixel may be spread over four, and would fade away if it were given only its share.
+    let share = filled.a / (filled.a + empty.a);
+    let boosted = select(pow(share, mix(1.0, 0.3, saturate(2.0 * picture.step - 1.0))), 0.0, share <= 0.0);
+    var colour = mix(empty.rgb / max(empty.a, 1e-20), filled.rgb / max(filled.a, 1e-20), boosted);
+    if picture.dot > 0.0 {
+        let from_middle = (fract(at) - 0.5) / picture.step - picture.line_width / 2.0;
+        colour = counted(block_value(vec2<i32>(floor(at))), colour, from_middle);
+    }
+    return finished(colour, at, vec2<i32>(floor(at)), line);
 }

@@ -33,8 +33,8 @@ pub fn own_rules() -> Vec<PathBuf> {
     own.into_iter().chain(gollys.into_iter().flatten()).collect()
 }
 
-/// Where an installed Golly may have its rule files. `GOLLYDIR` names the folder that it is in.
-pub fn installed_rules() -> Vec<PathBuf> {
+/// Where an installed Golly may have one of its folders, such as `Rules`. `GOLLYDIR` names the folder that it is in.
+pub fn in_golly(folder: &str) -> Vec<PathBuf> {
     let usual: &[&str] = if cfg!(windows) {
         &["C:/Program Files/Golly"]
     } else if cfg!(target_os = "macos") {
@@ -43,7 +43,7 @@ pub fn installed_rules() -> Vec<PathBuf> {
         &["/usr/local/share/golly", "/usr/share/golly"]
     };
     let named = std::env::var_os("GOLLYDIR").map(|folder| vec![PathBuf::from(folder)]);
-    named.unwrap_or_else(|| usual.iter().map(PathBuf::from).collect()).iter().map(|golly| golly.join("Rules")).collect()
+    named.unwrap_or_else(|| usual.iter().map(PathBuf::from).collect()).iter().map(|golly| golly.join(folder)).collect()
 }
 
 /// The folder that a file is in, which for a bare name is the present one.

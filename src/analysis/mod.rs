@@ -2,6 +2,7 @@
 
 mod ash;
 pub mod census;
+pub mod glance;
 mod growth;
 mod identify;
 mod island;
@@ -28,7 +29,7 @@ use crate::format::Document;
 use num_bigint::BigUint;
 
 /// Runs a document on, and returns what it has become.
-fn later(document: &Document, generations: u64, options: &Options) -> Result<Document> {
+pub fn later(document: &Document, generations: u64, options: &Options) -> Result<Document> {
     if generations == 0 {
         return Ok(document.clone());
     }

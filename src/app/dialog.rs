@@ -1,20 +1,20 @@
-//! Choosing a file. The system's dialog is used where there is sure to be one. On Linux there may be no desktop
-//! portal, so the window has a dialog of its own, with a button for the system's. Also the question that is asked
-//! before a file is replaced.
+//! Choosing a file with the system's dialog, and the question that is asked before a file is replaced. A Linux with no
+//! desktop portal and no zenity has no such dialog, so there a path is typed.
 
-use super::Workbench;
 use super::action::Action;
-use crate::session::{Command, Picture};
+use super::common::Common;
+use super::widgets::field;
+use crate::folders::folder_of;
+use crate::session::shelf::EXTENSIONS;
+use crate::session::{Command, Picture, Reel};
 use egui::{Context, Key, Ui};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-const MOST_LISTED: usize = 5000;
-const HAS_OWN: bool = cfg!(target_os = "linux");
 /// Nobody cancels a dialog this soon, so one that gives no answer by then never opened.
-const NEVER_OPENED: Duration = Duration::from_millis(400);
-const NO_PORTAL: &str = "The system has no file dialog. Installing a desktop portal or zenity gives it one.";
+const NEVER_OPENED: Duration = Duration::from_millis(500);
+const NO_DIALOG: &str = "The system has no file dialog. Installing a desktop portal or zenity gives it one.";
 
 pub enum Dialog {
     File(Box<FileDialog>),
@@ -25,252 +25,216 @@ pub enum Dialog {
     },
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub enum Purpose {
     Open,
+    AddFolder,
     Save,
-    /// Everything but the path is settled.
-    Export(Picture),
+    Picture(Picture),
+    Film(Reel),
+}
+
+/// The path that the system's dialog gave, and how long it took.
+type Reply = (Option<PathBuf>, Duration);
+
+enum Stage {
+    /// The shell is yet to open the system's dialog.
+    Wanted,
+    System(Receiver<Reply>),
+    Answered(Reply),
+    /// With a file that exists, and that saving again will replace.
+    Typing {
+        name: String,
+        warned: Option<PathBuf>,
+    },
 }
 
 pub struct FileDialog {
     purpose: Purpose,
     folder: PathBuf,
-    /// Whether each is a file, and its name; folders first.
-    entries: Vec<(bool, String)>,
-    name: String,
-    /// A file that exists, and that saving again will replace.
-    warned: Option<PathBuf>,
-    fresh: bool,
-    /// The answer of the system's dialog and how long it took, while that is open.
-    system: Option<Receiver<(Option<PathBuf>, Duration)>>,
-    has_no_system: bool,
-}
-
-#[derive(Debug, PartialEq)]
-pub enum Answer {
-    Waiting,
-    Cancelled,
-    Chosen(PathBuf),
+    stage: Stage,
 }
 
 impl Purpose {
-    /// The path, with an extension if it has none.
-    fn completed(&self, path: PathBuf) -> PathBuf {
-        if path.extension().is_none() { path.with_extension(self.words().2) } else { path }
-    }
-
-    /// The title, the button and the extension that is added to a name with none.
-    fn words(&self) -> (&'static str, &'static str, &'static str) {
+    /// The title, the button, and the extensions. The first is added to a saved file's name if it has none.
+    fn words(&self) -> (&'static str, &'static str, &'static [&'static str]) {
         match self {
-            Purpose::Open => ("Open a pattern", "Open", ""),
-            Purpose::Save => ("Save as .rle, .mc, .cells or .lif", "Save", "rle"),
-            Purpose::Export(picture) if picture.frames > 1 => ("Save a GIF", "Save", "gif"),
-            Purpose::Export(_) => ("Save a PNG", "Save", "png"),
+            Purpose::Open => ("Open a pattern", "Open", &[]),
+            Purpose::AddFolder => ("Add a folder to the library", "Add", &[]),
+            Purpose::Save => ("Save as .rle, .mc, .cells or .lif", "Save", &["rle", "mc", "cells", "lif", "gz"]),
+            Purpose::Picture(_) => ("Save a PNG", "Save", &["png"]),
+            Purpose::Film(_) => ("Save a GIF", "Save", &["gif"]),
         }
     }
+
+    fn writes(&self) -> bool {
+        !self.words().2.is_empty()
+    }
+
+    fn completed(&self, path: PathBuf) -> PathBuf {
+        self.words()
+            .2
+            .first()
+            .filter(|_| path.extension().is_none())
+            .map_or(path.clone(), |end| path.with_extension(end))
+    }
+
+    fn action(self, path: PathBuf) -> Action {
+        match self {
+            Purpose::Open => Action::Do(Command::Open(path)),
+            Purpose::AddFolder => Action::AddFolder(path),
+            Purpose::Save => Action::Do(Command::SaveAs(path)),
+            Purpose::Picture(picture) => Action::Do(Command::SavePicture(path, picture)),
+            Purpose::Film(reel) => Action::Do(Command::SaveFilm(path, reel)),
+        }
+    }
+
+    fn ask_system(&self, folder: &Path) -> Option<PathBuf> {
+        let (title, _, extensions) = self.words();
+        let dialog = rfd::FileDialog::new().set_title(title).set_directory(folder);
+        match self {
+            Purpose::Open => dialog
+                .add_filter("Patterns", &[&EXTENSIONS[..], &["gz"]].concat())
+                .add_filter("All files", &["*"])
+                .pick_file(),
+            Purpose::AddFolder => dialog.pick_folder(),
+            _ => dialog
+                .add_filter(extensions.join(", "), extensions)
+                .set_file_name(format!("life.{}", extensions[0]))
+                .save_file(),
+        }
+    }
+}
+
+fn modal<T>(context: &Context, title: &str, contents: impl FnOnce(&mut Ui) -> T) -> Option<T> {
+    let modal = egui::Modal::new(egui::Id::unique("dialog")).show(context, |ui| {
+        ui.set_width(440f32.min(context.content_rect().width() - 30.0).max(60.0));
+        ui.heading(title);
+        contents(ui)
+    });
+    (!modal.should_close()).then_some(modal.inner)
+}
+
+fn takes_enter(ui: &Ui) -> bool {
+    ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, Key::Enter))
 }
 
 impl FileDialog {
-    pub fn new(purpose: Purpose, beside: Option<&Path>) -> Self {
-        let folder = beside.and_then(|path| std::path::absolute(path).ok()?.parent().map(Path::to_path_buf));
-        let mut dialog = Self {
-            purpose,
-            folder: PathBuf::new(),
-            entries: Vec::new(),
-            name: String::new(),
-            warned: None,
-            fresh: true,
-            system: None,
-            has_no_system: false,
-        };
-        dialog.enter(folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default());
-        dialog
-    }
-
-    fn enter(&mut self, folder: PathBuf) {
-        let entries = std::fs::read_dir(&folder).into_iter().flatten().flatten().take(MOST_LISTED);
-        self.entries =
-            entries.filter_map(|entry| Some((!entry.path().is_dir(), entry.file_name().into_string().ok()?))).collect();
-        self.entries.retain(|(_, name)| !name.starts_with('.'));
-        self.entries.sort_by_key(|(is_file, name)| (*is_file, name.to_lowercase()));
-        (self.folder, self.name) = (folder, String::new());
-    }
-
-    fn ask_system(&mut self, context: &Context) {
-        let (sender, receiver) = channel();
-        let (opens, (title, _, extension), context) =
-            (matches!(self.purpose, Purpose::Open), self.purpose.words(), context.clone());
-        let dialog = rfd::FileDialog::new().set_title(title).set_directory(&self.folder);
-        std::thread::spawn(move || {
-            let began = Instant::now();
-            let path =
-                if opens { dialog.pick_file() } else { dialog.set_file_name(format!("life.{extension}")).save_file() };
-            _ = sender.send((path, began.elapsed()));
-            context.request_repaint();
-        });
-        self.system = Some(receiver);
-    }
-
-    fn confirm(&mut self) -> Answer {
-        let home = self.name.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-        let path = home.unwrap_or_else(|| self.folder.join(self.name.trim()));
-        if path.is_dir() {
-            self.enter(path);
-            return Answer::Waiting;
-        }
-        let path = self.purpose.completed(path);
-        let replaces = !matches!(self.purpose, Purpose::Open) && path.exists();
-        if replaces && self.warned.replace(path.clone()).as_ref() != Some(&path) {
-            Answer::Waiting
-        } else {
-            Answer::Chosen(path)
+    /// Opens the system's dialog, if it is not open yet.
+    pub fn ask_system(&mut self, context: &Context) {
+        if matches!(self.stage, Stage::Wanted) {
+            let (sender, receiver) = channel();
+            let (purpose, folder, context) = (self.purpose.clone(), self.folder.clone(), context.clone());
+            std::thread::spawn(move || {
+                let began = Instant::now();
+                _ = sender.send((purpose.ask_system(&folder), began.elapsed()));
+                context.request_repaint();
+            });
+            self.stage = Stage::System(receiver);
         }
     }
 
-    fn ui(&mut self, ui: &mut Ui) -> Answer {
+    pub fn hear(&mut self, reply: Reply) {
+        self.stage = Stage::Answered(reply);
+    }
+
+    /// Shows the field for a path. Returns `None` if it is cancelled, and otherwise the path once there is one.
+    fn prompt(&mut self, context: &Context) -> Option<Option<PathBuf>> {
+        let Stage::Typing { name, warned } = &mut self.stage else { return Some(None) };
         let (title, verb, _) = self.purpose.words();
-        ui.set_width(520f32.min(ui.ctx().content_rect().width() - 30.0).max(60.0));
-        ui.heading(title);
-        ui.horizontal(|ui| {
-            if let Some(parent) = self.folder.parent().map(Path::to_path_buf).filter(|_| ui.button("Up").clicked()) {
-                self.enter(parent);
-            }
-            ui.add(egui::Label::new(self.folder.display().to_string()).truncate());
-        });
-        let mut confirmed = false;
-        egui::Frame::group(ui.style()).show(ui, |ui| {
-            egui::ScrollArea::vertical().max_height(260.0).auto_shrink(false).show_rows(
-                ui,
-                20.0,
-                self.entries.len(),
-                |ui, rows| {
-                    for (is_file, name) in &self.entries[rows] {
-                        let row = ui.selectable_label(
-                            *name == self.name,
-                            if *is_file { name.clone() } else { format!("{name}/") },
-                        );
-                        if row.clicked() {
-                            (self.name, confirmed) = (name.clone(), row.double_clicked() || !is_file);
-                        }
-                    }
-                },
-            );
-        });
-        let label = ui.label("File name or path");
-        let id = ui.scope_id().with("name");
-        // Asked for until it is had, since a dialog's first frame only measures it.
-        if ui.memory(|memory| memory.focused().is_none()) {
-            ui.memory_mut(|memory| memory.request_focus(id));
-        }
-        let field = ui
-            .add(egui::TextEdit::singleline(&mut self.name).id(id).desired_width(f32::INFINITY))
-            .labelled_by(label.id);
-        self.warned = self.warned.take().filter(|_| !field.changed());
-        if self.warned.is_some() {
-            ui.colored_label(ui.visuals().warn_fg_color, "That file exists. Save again to replace it.");
-        }
-        if self.has_no_system {
-            ui.colored_label(ui.visuals().warn_fg_color, NO_PORTAL);
-        }
-        confirmed |= ui.input(|input| input.key_pressed(Key::Enter));
-        let row = ui.horizontal(|ui| {
-            confirmed |= ui.add(egui::Button::new(verb).selected(true)).clicked();
-            let cancelled = ui.button("Cancel").clicked();
-            if ui.add_enabled(self.system.is_none(), egui::Button::new("System dialog…")).clicked() {
-                self.ask_system(ui.ctx());
-            }
-            cancelled
-        });
-        match (row.inner, confirmed) {
-            (true, _) => Answer::Cancelled,
-            (false, true) => self.confirm(),
-            (false, false) => Answer::Waiting,
-        }
+        let (is_confirmed, is_cancelled) = modal(context, title, |ui| {
+            ui.add(egui::Label::new(format!("In {}", self.folder.display())).truncate());
+            let field = ui.horizontal(|ui| field(ui, "Name or path", name, f32::INFINITY)).inner;
+            field.request_focus();
+            warned.take_if(|_| field.changed());
+            match warned {
+                Some(_) => ui.colored_label(ui.visuals().warn_fg_color, "That file exists. Save again to replace it."),
+                None => ui.label(egui::RichText::new(NO_DIALOG).small().weak()),
+            };
+            let row = ui.horizontal(|ui| {
+                (ui.add(egui::Button::new(verb).selected(true)).clicked(), ui.button("Cancel").clicked())
+            });
+            (takes_enter(ui) || row.inner.0, row.inner.1)
+        })?;
+        let home = name.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+        let path = self.purpose.completed(home.unwrap_or_else(|| self.folder.join(name.trim())));
+        let is_chosen = is_confirmed
+            && !name.trim().is_empty()
+            && !(self.purpose.writes() && path.exists() && warned.replace(path.clone()).as_ref() != Some(&path));
+        (!is_cancelled).then_some(is_chosen.then_some(path))
     }
 
-    /// Takes the answer of the system's dialog. Where that is not the end, this dialog is shown in its place.
-    pub fn hear(&mut self, path: Option<PathBuf>, took: Duration) -> Answer {
-        self.system = None;
-        let Some(typed) = path else {
-            self.has_no_system = took < NEVER_OPENED;
-            return if HAS_OWN || self.has_no_system { Answer::Waiting } else { Answer::Cancelled };
+    fn show(mut self: Box<Self>, context: &Context, common: &mut Common) -> Option<Dialog> {
+        if let Stage::System(receiver) = &self.stage
+            && let Ok(reply) = receiver.try_recv()
+        {
+            self.hear(reply);
+        }
+        let chosen = match &self.stage {
+            Stage::Wanted | Stage::System(_) => {
+                let is_cancelled = modal(context, self.purpose.words().0, |ui| {
+                    ui.label("Choose in the system's dialog.");
+                    ui.button("Cancel").clicked()
+                });
+                return (!is_cancelled?).then_some(Dialog::File(self));
+            }
+            Stage::Answered((None, took)) if *took >= NEVER_OPENED => return None,
+            Stage::Answered((None, _)) => {
+                self.stage = Stage::Typing { name: String::new(), warned: None };
+                self.prompt(context)?
+            }
+            Stage::Answered((Some(typed), _)) => match self.purpose.completed(typed.clone()) {
+                path if path == *typed || !path.exists() => Some(path),
+                // The system asked about the name as it was typed, and not about this file.
+                path => {
+                    self.stage = Stage::Typing { name: path.to_string_lossy().into(), warned: Some(path) };
+                    self.prompt(context)?
+                }
+            },
+            Stage::Typing { .. } => self.prompt(context)?,
         };
-        let path = self.purpose.completed(typed.clone());
-        if path == typed || !path.exists() {
-            return Answer::Chosen(path);
-        }
-        // The system asked about the name as it was typed, and not about this file.
-        self.enter(path.parent().unwrap_or(&path).into());
-        (self.name, self.warned) = (path.file_name().unwrap_or_default().to_string_lossy().into(), Some(path));
-        Answer::Waiting
-    }
-
-    pub fn show(&mut self, context: &Context) -> Answer {
-        if !HAS_OWN && std::mem::take(&mut self.fresh) {
-            self.ask_system(context);
-        }
-        if let Some((path, took)) = self.system.as_ref().and_then(|answer| answer.try_recv().ok()) {
-            context.request_repaint();
-            return self.hear(path, took);
-        } else if !HAS_OWN && self.system.is_some() {
-            return Answer::Waiting;
-        }
-        let modal = egui::Modal::new(egui::Id::unique("file")).show(context, |ui| self.ui(ui));
-        if modal.should_close() { Answer::Cancelled } else { modal.inner }
+        let Some(path) = chosen else { return Some(Dialog::File(self)) };
+        common.act(self.purpose.action(path));
+        None
     }
 }
 
-impl Workbench {
-    pub(super) fn choose_file(&mut self, purpose: Purpose) {
-        self.dialog = Some(Dialog::File(FileDialog::new(purpose, self.status.path.as_deref()).into()));
-    }
-
-    fn file_dialog(&mut self, mut dialog: Box<FileDialog>, context: &Context) {
-        match (dialog.show(context), dialog.purpose.clone()) {
-            (Answer::Waiting, _) => self.dialog = Some(Dialog::File(dialog)),
-            (Answer::Cancelled, _) => {}
-            (Answer::Chosen(path), Purpose::Open) => self.outbox.push(Command::Open(path)),
-            (Answer::Chosen(path), Purpose::Save) => self.outbox.push(Command::SaveAs(path)),
-            (Answer::Chosen(path), Purpose::Export(picture)) => {
-                self.outbox.push(Command::Export(Picture { path, ..picture }))
-            }
-        }
-    }
-
-    /// Enter takes the choice that loses nothing.
-    fn ask_to_replace(&mut self, path: PathBuf, why: String, context: &Context) {
-        let modal = egui::Modal::new(egui::Id::unique("replace")).show(context, |ui| {
-            ui.set_width(420f32.min(context.content_rect().width() - 30.0).max(60.0));
-            ui.heading("Replace the file?");
-            ui.label(&why);
-            ui.add_space(6.0);
-            let row = ui.horizontal(|ui| {
-                let elsewhere = ui.add(egui::Button::new("Save as…").selected(true)).clicked();
-                (elsewhere, ui.button("Replace").clicked(), ui.button("Cancel").clicked())
-            });
-            row.inner
+/// Enter takes the choice that loses nothing.
+fn ask_to_replace(path: PathBuf, why: String, context: &Context, common: &mut Common) -> Option<Dialog> {
+    let clicks = modal(context, "Replace the file?", |ui| {
+        ui.label(&why);
+        ui.add_space(6.0);
+        let row = ui.horizontal(|ui| {
+            let elsewhere = ui.add(egui::Button::new("Save as…").selected(true)).clicked() || takes_enter(ui);
+            (elsewhere, ui.button("Replace").clicked(), ui.button("Cancel").clicked())
         });
-        match modal.inner {
-            (_, true, _) => self.outbox.push(Command::Save { agreed: Some(path) }),
-            (true, ..) => self.act(Action::SaveAs),
-            _ if context.input_mut(|input| input.consume_key(egui::Modifiers::NONE, Key::Enter)) => {
-                self.act(Action::SaveAs)
-            }
-            (.., cancelled) if cancelled || modal.should_close() => {}
-            _ => self.dialog = Some(Dialog::Replace { path, why }),
-        }
+        row.inner
+    });
+    match clicks? {
+        (_, true, _) => common.send(Command::Save { agreed: Some(path) }),
+        (true, ..) => common.act(Action::SaveAs),
+        (.., true) => {}
+        _ => return Some(Dialog::Replace { path, why }),
+    }
+    None
+}
+
+impl Dialog {
+    pub fn file(purpose: Purpose, beside: Option<&Path>) -> Dialog {
+        let folder = std::path::absolute(beside.map_or(Path::new("."), folder_of)).unwrap_or_default();
+        Dialog::File(FileDialog { purpose, folder, stage: Stage::Wanted }.into())
     }
 
-    pub(super) fn show_dialog(&mut self, context: &Context) {
-        match self.dialog.take() {
-            None => return,
-            Some(Dialog::File(dialog)) => self.file_dialog(dialog, context),
-            Some(Dialog::Replace { path, why }) => self.ask_to_replace(path, why, context),
-        }
-        if self.dialog.is_none() {
+    /// Returns the dialog if it is still open.
+    pub(super) fn show(self, context: &Context, common: &mut Common) -> Option<Dialog> {
+        let left = match self {
+            Dialog::File(dialog) => dialog.show(context, common),
+            Dialog::Replace { path, why } => ask_to_replace(path, why, context, common),
+        };
+        if left.is_none() {
             context.memory_mut(egui::Memory::stop_text_input);
             context.request_repaint();
         }
+        left
     }
 }

@@ -1,16 +1,26 @@
 //! The window: the only place for winit and egui. [`Workbench`] is the whole interface as plain egui, so tests can
 //! drive it with no window; `shell` joins it to winit, the GPU and the session's thread.
+//!
+//! Each part of the interface owns its state. It reads the world from `Common`, and leaves there the actions that it
+//! asks for, which the workbench carries out.
 
 mod action;
-mod bars;
+mod asker;
 mod canvas;
+mod common;
 pub mod dialog;
-mod keys;
+mod icons;
+pub mod keys;
+mod menus;
 mod overlays;
 mod panels;
 mod screen;
 mod shell;
+mod status_line;
 mod style;
+mod thumbnails;
+mod toolbar;
+mod widgets;
 mod workbench;
 
 pub use shell::run;

@@ -121,7 +121,7 @@ impl Screen {
             self.gpu.submit("frame", |encoder| {
                 self.widgets.update_buffers(&device, &queue, encoder, shapes, &screen);
                 let mut pass = Renderer::begin(encoder, &target.texture, bench.look().theme.palette().outside);
-                let (corner, camera) = (bench.canvas.corner, &bench.canvas.camera);
+                let (corner, camera) = (bench.canvas.view.corner, &bench.canvas.view.camera);
                 // In a window too small for its own toolbar, or in mid-resize, the canvas is not all there.
                 if (0..2).all(|axis| corner[axis] + camera.size[axis] as u32 <= size[axis]) {
                     self.renderer.draw(&mut pass, corner, camera, &bench.look());

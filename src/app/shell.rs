@@ -1,5 +1,6 @@
 //! The event loop. It sleeps until there is input or news, so a paused window uses no CPU.
 
+use super::dialog::Dialog;
 use super::screen::Screen;
 use super::{Launch, Workbench};
 use crate::budget::Stop;
@@ -74,7 +75,8 @@ impl Open {
             EngineKind::Gpu if screen.gpu.is_software() => 1024,
             _ => DEFAULT_SIDE,
         };
-        let is_soup = launch.opened.is_none();
+        // A soup with no cells is a blank board to draw on.
+        let is_soup = launch.opened.is_none() && launch.request.density != Some(0.0);
         let opened = launch.opened.map_or_else(|| launch.request.soup(side), Ok)?;
         let area = crate::export::whole_area(&opened.start.document.grid, opened.start.document.cells.bounds());
         let mut session =
@@ -86,13 +88,13 @@ impl Open {
         session.execute(Command::Run(is_soup));
 
         let mut bench = Workbench::new(session.status(), settings);
-        bench.recoveries = folder.as_deref().map(recovery::left_behind).unwrap_or_default();
-        (bench.theme_for_now, bench.finder) = (launch.theme, rules.finder);
-        opened.seed.into_iter().for_each(|seed| bench.form.seed = seed.to_string());
+        bench.overlays.messages.recoveries = folder.as_deref().map(recovery::left_behind).unwrap_or_default();
+        (bench.common.theme_for_now, bench.common.finder) = (launch.theme, rules.finder);
+        opened.seed.into_iter().for_each(|seed| bench.panels.world.seed = seed.to_string());
         opened.warnings.into_iter().for_each(|warning| mailbox.listener()(Event::Notice(warning)));
         match launch.zoom.or(is_soup.then_some(SOUP_ZOOM)) {
-            Some(pixels) => bench.canvas.look_at(&area, pixels * screen.window.scale_factor()),
-            None => bench.canvas.fit(area),
+            Some(pixels) => bench.canvas.view.look_at(&area, pixels * screen.window.scale_factor()),
+            None => bench.canvas.view.fit(area),
         }
         let (window, most) = (&screen.window, screen.gpu.device.limits().max_texture_dimension_2d as usize);
         let input = egui_winit::State::new(
@@ -122,8 +124,11 @@ impl Open {
         }
         let (context, window) = (self.input.egui_ctx().clone(), self.screen.window.clone());
         let mut news = self.mailbox.take();
+        if news.events.iter().any(|event| matches!(event, Event::Opened { .. } | Event::Seeded(_))) {
+            self.screen.renderer.forget();
+        }
         if let Some(frame) = news.frame.take() {
-            self.screen.renderer.show(frame, self.bench.settings.colouring)?;
+            self.screen.renderer.show(frame, &self.bench.look())?;
         }
         self.bench.absorb(news, &context);
         let mut input = self.input.take_egui_input(&window);
@@ -136,9 +141,14 @@ impl Open {
         }
         let output = context.run_ui(input, |ui| self.bench.ui(ui));
         self.input.handle_platform_output(&window, output.platform_output);
-        if std::mem::take(&mut self.bench.wants.clipboard) {
-            self.bench.paste_text(&self.input.clipboard_text().unwrap_or_default());
+        // On Windows, egui would take Shift+Delete for a cut.
+        self.input.set_clipboard_shortcuts(self.bench.is_typing(&context));
+        self.bench.take_clipboard(|| {
             context.request_repaint();
+            self.input.clipboard_text().unwrap_or_default()
+        });
+        if let Some(Dialog::File(dialog)) = &mut self.bench.dialog {
+            dialog.ask_system(&context);
         }
         if std::mem::take(&mut self.bench.wants.full_screen) {
             window.set_fullscreen(window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
@@ -152,10 +162,10 @@ impl Open {
         // A slider that is still being dragged is saved when it is let go.
         let dragging = context.input(|input| input.pointer.any_down());
         if let Some((file, stored)) =
-            self.stored.as_mut().filter(|(_, stored)| *stored != self.bench.settings && !dragging)
+            self.stored.as_mut().filter(|(_, stored)| *stored != self.bench.common.settings && !dragging)
         {
-            *stored = self.bench.settings.clone();
-            stored.save(file).unwrap_or_else(|error| self.bench.complain(error.to_string()));
+            *stored = self.bench.common.settings.clone();
+            stored.save(file).unwrap_or_else(|error| self.bench.overlays.messages.complain(error.to_string()));
         }
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
         self.screen.draw(&self.bench, &shapes, output.textures_delta, output.pixels_per_point)

@@ -9,6 +9,7 @@ pub fn colour([red, green, blue]: Colour) -> Color32 {
 
 pub fn apply(context: &egui::Context, theme: Theme) {
     context.set_theme(if theme.is_dark() { egui::Theme::Dark } else { egui::Theme::Light });
+    context.options_mut(|options| options.zoom_with_keyboard = false);
     context.global_style_mut(|style| {
         style.spacing.button_padding = egui::vec2(8.0, 3.0);
         style.spacing.item_spacing = egui::vec2(6.0, 6.0);
@@ -29,6 +30,12 @@ pub fn apply(context: &egui::Context, theme: Theme) {
         (visuals.widgets.inactive.fg_stroke.color, visuals.widgets.noninteractive.fg_stroke.color) = (text, text);
         visuals.widgets.noninteractive.bg_stroke.color = button;
         (visuals.selection.bg_fill, visuals.selection.stroke) = (chosen, Stroke::new(1.0, on_chosen));
+        [visuals.error_fg_color, visuals.warn_fg_color] = match theme.is_dark() {
+            true => [[0xff, 0xa8, 0x9c], [0xff, 0xd0, 0x75]],
+            false => [[0xa6, 0x1b, 0x1b], [0x8a, 0x52, 0x00]],
+        }
+        .map(colour);
+        visuals.weak_text_alpha = 0.72;
         visuals.slider_trailing_fill = true;
         // A blinking cursor would keep a resting window drawing.
         visuals.text_cursor.blink = false;

@@ -1,127 +1,94 @@
-//! The interface's state, and the order in which its parts are laid out.
+//! The parts of the interface, the news that each is given, and the order in which they are laid out.
 
 use super::action::Action;
 use super::canvas::Canvas;
+use super::common::Common;
 use super::dialog::Dialog;
-use super::panels::{ExportForm, Library, Panel, WorldForm};
-use super::style;
+use super::overlays::{Minimap, Overlays};
+use super::panels::Panels;
+use super::status_line::StatusLine;
+use super::toolbar::Toolbar;
+use super::{keys, style, thumbnails};
 use crate::count;
-use crate::engine::Stats;
-use crate::geom::Rect;
 use crate::render::{Look, Theme};
-use crate::rule::Finder;
+use crate::session::questions::Answer;
 use crate::session::settings::Settings;
 use crate::session::worker::{News, Survey, Wanted};
 use crate::session::{Command, Event, Status};
 use num_bigint::BigUint;
-use num_traits::ToPrimitive;
-use std::collections::VecDeque;
-use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
-const NOTICE_TIME: Duration = Duration::from_secs(6);
-const MOST_MESSAGES: usize = 3;
-const MOST_GRAPH_POINTS: usize = 2000;
+/// What the system's clipboard is wanted for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Clipboard {
+    Paste,
+    Open,
+}
 
 /// What only the shell can do.
 #[derive(Default)]
 pub struct Wants {
-    pub clipboard: bool,
+    pub clipboard: Option<Clipboard>,
     pub full_screen: bool,
     pub quit: bool,
 }
 
-pub struct Message {
-    pub text: String,
-    /// When it goes by itself. An error stays until it is dismissed.
-    pub until: Option<Instant>,
-}
-
 pub struct Workbench {
-    pub status: Status,
-    pub stats: Stats,
-    pub settings: Settings,
-    /// A theme from the command line, which is not saved.
-    pub theme_for_now: Option<Theme>,
+    pub common: Common,
     pub canvas: Canvas,
+    pub panels: Panels,
+    pub overlays: Overlays,
+    pub dialog: Option<Dialog>,
+    toolbar: Toolbar,
+    status_line: StatusLine,
     /// Commands for the session.
     pub outbox: Vec<Command>,
     pub wants: Wants,
-    /// Files of unsaved edits that earlier windows left.
-    pub recoveries: Vec<PathBuf>,
-    pub form: WorldForm,
-    /// Where a rule that is typed or pasted is looked for.
-    pub finder: Finder,
-    pub(super) panel: Option<Panel>,
-    pub(super) dialog: Option<Dialog>,
-    pub(super) library: Library,
-    pub(super) export: ExportForm,
-    pub(super) messages: Vec<Message>,
-    pub(super) help: bool,
-    pub(super) hint: bool,
     /// Whether a text field had the keyboard in the last frame.
-    pub(super) typing: bool,
-    pub(super) go_to: String,
-    /// `Some(None)` while the search runs.
-    pub(super) fate: Option<Option<Vec<(&'static str, String)>>>,
-    pub(super) minimap: Option<(egui::TextureHandle, Rect)>,
-    /// Generation and population.
-    pub(super) graph: Vec<[f64; 2]>,
-    /// Recent generations, with when they were seen.
-    seen: VecDeque<(Instant, BigUint)>,
+    is_typing: bool,
+    /// The generation that the statistics are of.
     surveyed: BigUint,
     styled: Option<Theme>,
 }
 
 impl Workbench {
     pub fn new(status: Status, settings: Settings) -> Self {
+        let (stats, theme_for_now, finder, thumbnails, actions) = Default::default();
+        let (overlays, dialog, toolbar, status_line, outbox, wants) = Default::default();
         Self {
-            form: WorldForm::new(&status),
+            panels: Panels::new(&status),
             surveyed: status.generation.clone(),
-            status,
-            stats: Stats::default(),
-            settings,
-            theme_for_now: None,
+            common: Common { status, stats, settings, theme_for_now, finder, thumbnails, actions },
             canvas: Canvas::new(),
-            outbox: Vec::new(),
-            wants: Wants::default(),
-            recoveries: Vec::new(),
-            finder: Finder::default(),
-            panel: None,
-            dialog: None,
-            library: Library::default(),
-            export: ExportForm::default(),
-            messages: Vec::new(),
-            help: false,
-            hint: true,
-            typing: false,
-            go_to: String::new(),
-            fate: None,
-            minimap: None,
-            graph: Vec::new(),
-            seen: VecDeque::new(),
+            overlays,
+            dialog,
+            toolbar,
+            status_line,
+            outbox,
+            wants,
+            is_typing: false,
             styled: None,
         }
     }
 
-    pub fn theme(&self) -> Theme {
-        self.theme_for_now.unwrap_or(self.settings.theme)
-    }
-
     pub fn look(&self) -> Look {
-        let line_width = if self.settings.grid_lines { self.canvas.pixels_per_point.round().max(1.0) } else { 0.0 };
-        Look { theme: self.theme(), colouring: self.settings.colouring, line_width, icons: self.settings.icons }
+        self.common.look(self.canvas.view.density.round().max(1.0))
     }
 
     pub fn wanted(&self) -> Wanted {
         Wanted {
-            view: self.canvas.camera.view(&self.status.grid),
-            minimap: self.settings.minimap.then(|| self.theme()),
+            view: self.canvas.view.camera.view(&self.common.status.grid),
+            look: self.look(),
+            minimap: self.common.settings.minimap.then(|| self.common.theme()),
         }
     }
 
+    /// Whether the keys belong to a text field, a menu or a dialog.
+    pub fn is_typing(&self, context: &egui::Context) -> bool {
+        self.is_typing || self.dialog.is_some() || egui::Popup::is_any_open(context)
+    }
+
     pub fn title(&self) -> String {
-        let Status { path, info, unsaved, running, generation, heading_for, .. } = &self.status;
+        let Status { path, info, unsaved, generation, .. } = &self.common.status;
         let file = path.as_ref().and_then(|path| path.file_name()).map(|name| name.to_string_lossy().into_owned());
         let name: String = file
             .or(info.name.clone())
@@ -130,134 +97,128 @@ impl Workbench {
             .filter(|c| !c.is_control())
             .take(80)
             .collect();
-        let state = match *running || heading_for.is_some() || self.surveyed != *generation {
+        let state = match self.common.is_moving() || self.surveyed != *generation {
             true => "running".into(),
             false => {
-                format!("generation {}, population {}", count::brief(generation), count::brief(&self.stats.population))
+                format!(
+                    "generation {}, population {}",
+                    count::brief(generation),
+                    count::brief(&self.common.stats.population)
+                )
             }
         };
         format!("{name}{} - {state} - vastlife", if *unsaved { "*" } else { "" })
     }
 
-    /// Generations a second, lately.
-    pub(super) fn rate(&self) -> Option<f64> {
-        let ((then, first), (now, last)) =
-            self.seen.front().zip(self.seen.back()).filter(|(first, last)| first.1 < last.1)?;
-        Some((last - first).to_f64()? / (*now - *then).as_secs_f64())
-    }
-
-    fn add_message(&mut self, text: String, until: Option<Instant>) {
-        self.messages.retain(|message| message.text != text);
-        self.messages.push(Message { text, until });
-        self.messages.drain(..self.messages.len().saturating_sub(MOST_MESSAGES));
-    }
-
-    pub fn notify(&mut self, text: String) {
-        self.add_message(text, Some(Instant::now() + NOTICE_TIME));
-    }
-
-    pub fn complain(&mut self, text: String) {
-        self.add_message(text, None);
+    /// Gives the system clipboard's text to whatever wanted it.
+    pub fn take_clipboard(&mut self, text: impl FnOnce() -> String) {
+        match self.wants.clipboard.take() {
+            Some(Clipboard::Paste) => self.act(Action::PasteText(text())),
+            Some(Clipboard::Open) => self.outbox.push(Command::OpenText(text())),
+            None => {}
+        }
     }
 
     fn absorb_survey(&mut self, Survey { generation, stats, minimap }: Survey, context: &egui::Context) {
-        let point = [&generation, &stats.population].map(count::float);
-        self.graph.truncate(self.graph.partition_point(|earlier| earlier[0] < point[0]));
-        self.graph.push(point);
-        if self.graph.len() > MOST_GRAPH_POINTS {
-            self.graph = self.graph.iter().copied().step_by(2).collect();
+        self.overlays.graph.add(&generation, &stats.population);
+        self.overlays.minimap =
+            minimap.map(|(image, area)| Minimap { texture: thumbnails::texture(context, &image), area });
+        (self.surveyed, self.common.stats) = (generation, stats);
+        if self.canvas.view.follows {
+            self.canvas.view.follow(self.common.interesting());
         }
-        self.minimap = minimap.map(|(image, area)| {
-            let image = egui::ColorImage::from_rgb([image.width as usize, image.height as usize], &image.rgb());
-            (
-                context.load_texture(
-                    "minimap",
-                    image,
-                    egui::TextureOptions {
-                        magnification: egui::TextureFilter::Nearest,
-                        ..egui::TextureOptions::LINEAR
-                    },
-                ),
-                area,
-            )
-        });
-        (self.surveyed, self.stats) = (generation, stats);
-        if self.canvas.follows {
-            self.canvas.follow(self.interesting());
+    }
+
+    fn absorb_event(&mut self, event: Event, context: &egui::Context) {
+        let Self { common, canvas, panels, overlays, .. } = self;
+        match event {
+            Event::Notice(text) => overlays.messages.notify(text),
+            Event::Error(text) => overlays.messages.complain(text),
+            Event::Copied(text) => {
+                // What the session wrote is read back with no error, and the system has the copy in any case.
+                _ = self.read_clip(&text);
+                context.copy_text(text);
+            }
+            Event::Picked(state) => canvas.picked(state),
+            Event::Shrunk(None) => overlays.messages.notify("the selection is empty".into()),
+            Event::Shrunk(area) => {
+                canvas.selection.area = area;
+                self.act(Action::FitSelection);
+            }
+            Event::Answered(Answer::Object(object)) => canvas.pointed.hear(object),
+            Event::Answered(Answer::Selection(contents)) => canvas.selection.contents.hear(contents),
+            Event::Answered(Answer::Future(cells)) => canvas.hand.future.hear(cells),
+            Event::Answered(Answer::Film(rushes)) => panels.export.preview.hear(rushes),
+            Event::Opened { area, path } => {
+                path.iter().for_each(|path| common.settings.add_recent(path));
+                (canvas.selection.area, panels.info, overlays.graph) = Default::default();
+                overlays.messages.clear();
+                canvas.view.fit(area);
+            }
+            Event::Seeded(seed) => (panels.world.seed, panels.info) = (seed.to_string(), Default::default()),
+            Event::Saved(path) => {
+                common.settings.add_recent(&path);
+                overlays.messages.notify(format!("saved {}", path.display()));
+            }
+            Event::NeedsName => self.act(Action::SaveAs),
+            Event::NeedsConsent { path, why } => self.dialog = Some(Dialog::Replace { path, why }),
+            Event::Identified(fields) => panels.info.hear(fields),
         }
     }
 
     /// Takes in the session's news.
     pub fn absorb(&mut self, news: News, context: &egui::Context) {
         if let Some(status) = news.status {
-            if (&status.rule, status.grid) != (&self.status.rule, self.status.grid) {
+            if (&status.rule, status.grid) != (&self.common.status.rule, self.common.status.grid) {
                 self.canvas.pen = self.canvas.pen.min((status.rule.states() - 1) as u8);
-                self.form.show(&status);
-                self.canvas.selection = None;
+                self.panels.world.show(&status);
+                self.canvas.selection.area = None;
             }
-            if self.seen.back().is_none_or(|(_, generation)| *generation != status.generation) {
-                self.seen.push_back((Instant::now(), status.generation.clone()));
-            }
-            while self.seen.len() > 2 && self.seen[1].0.elapsed() > Duration::from_secs(1)
-                || (!status.running && !self.seen.is_empty())
-            {
-                self.seen.pop_front();
-            }
-            self.status = status;
+            self.status_line.note(&status);
+            self.common.status = status;
         }
-        for event in news.events {
-            match event {
-                Event::Notice(text) => self.notify(text),
-                Event::Error(text) => self.complain(text),
-                Event::Copied(text) => context.copy_text(text),
-                Event::Picked(state) => self.canvas.picked(state),
-                Event::Opened { area, path } => {
-                    path.iter().for_each(|path| self.settings.add_recent(path));
-                    (self.canvas.selection, self.fate) = (None, None);
-                    self.messages.clear();
-                    self.graph.clear();
-                    self.canvas.fit(area);
-                }
-                Event::Seeded(seed) => (self.form.seed, self.fate) = (seed.to_string(), None),
-                Event::Saved(path) => {
-                    self.settings.add_recent(&path);
-                    self.notify(format!("saved {}", path.display()));
-                }
-                Event::NeedsName => self.act(Action::SaveAs),
-                Event::NeedsConsent { path, why } => self.dialog = Some(Dialog::Replace { path, why }),
-                Event::Identified(fields) => self.fate = Some(Some(fields)),
-            }
-        }
+        news.events.into_iter().for_each(|event| self.absorb_event(event, context));
         news.survey.into_iter().for_each(|survey| self.absorb_survey(survey, context));
     }
 
-    pub fn ui(&mut self, ui: &mut egui::Ui) {
-        let context = ui.ctx().clone();
-        if self.styled.replace(self.theme()) != Some(self.theme()) {
-            style::apply(&context, self.theme());
-            ui.set_style(context.global_style());
+    fn read_input(&mut self, context: &egui::Context) {
+        if !self.is_typing(context) {
+            keys::read(context, |action| {
+                self.overlays.has_begun = true;
+                self.act(action);
+                self.dialog.is_none()
+            });
         }
-        self.read_keys(&context);
         if let Some(path) = context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_path_buf()))
         {
-            self.act(Action::Do(Command::Open(path)));
+            self.act(if path.is_dir() { Action::AddFolder(path) } else { Action::Do(Command::Open(path)) });
         }
-        egui::Panel::top("toolbar").show(ui, |ui| self.toolbar(ui));
-        egui::Panel::bottom("status").show(ui, |ui| self.status_line(ui));
-        if let Some(panel) = self.panel {
-            egui::Panel::right("side").resizable(false).exact_size(320.0).show(ui, |ui| self.side_panel(panel, ui));
+    }
+
+    pub fn ui(&mut self, ui: &mut egui::Ui) {
+        let (context, theme) = (ui.ctx().clone(), self.common.theme());
+        if self.styled.replace(theme) != Some(theme) {
+            style::apply(&context, theme);
+            ui.set_style(context.global_style());
         }
-        self.canvas.camera.hexagonal = self.status.rule.is_hexagonal();
-        let area = egui::CentralPanel::no_frame()
-            .show(ui, |ui| {
-                self.canvas.ui(ui, &self.status.grid, &self.theme().palette_for(&self.status.rule), &mut self.outbox)
-            })
-            .inner;
-        self.hint &= !context.input(|input| input.pointer.any_click() || input.pointer.is_decidedly_dragging());
-        self.overlays(&context, area);
-        self.show_dialog(&context);
-        self.typing = context.text_edit_focused();
-        if !self.typing && self.dialog.is_none() {
+        self.read_input(&context);
+        let Self { common, canvas, panels, .. } = self;
+        egui::Panel::top("toolbar").show(ui, |ui| self.toolbar.ui(ui, common, canvas, panels.open));
+        egui::Panel::bottom("status").show(ui, |ui| self.status_line.ui(ui, common, canvas));
+        panels.show(ui, common, canvas);
+        let area = egui::CentralPanel::no_frame().show(ui, |ui| canvas.ui(ui, common)).inner;
+        self.overlays.show(&context, area, canvas, common);
+        self.dialog = self.dialog.take().and_then(|dialog| dialog.show(&context, common));
+        if common.actions.iter().any(|action| !matches!(action, Action::Do(_))) {
+            context.request_repaint();
+        }
+        self.act_on_requests();
+        self.canvas.ask(&mut self.common);
+        self.act_on_requests();
+        self.common.thumbnails.tend(&self.common.finder, &context);
+        context.set_zoom_factor(self.common.settings.text_size);
+        self.is_typing = context.text_edit_focused();
+        if !self.is_typing && self.dialog.is_none() {
             context.memory_mut(|memory| memory.focused().into_iter().for_each(|id| memory.surrender_focus(id)));
         }
     }

@@ -10,8 +10,10 @@ macro_rules! shaders {
 }
 
 /// The shaders that have entry points.
-pub const PROGRAMS: [(&str, &str); 25] = shaders![
+pub const PROGRAMS: [(&str, &str); 27] = shaders![
     "age",
+    "outlook",
+    "tone",
     "block",
     "download",
     "draw",

@@ -2,8 +2,10 @@
 
 use super::{Framing, Image};
 use crate::budget::Budget;
-use crate::engine::Engine;
+use crate::engine::{Engine, Options, Runner, Start};
 use crate::error::{Error, Result};
+use crate::geom::Rect;
+use num_bigint::BigUint;
 use std::io::Write;
 
 pub enum Film<'a> {
@@ -18,9 +20,19 @@ fn unwritten(error: gif::EncodingError) -> Error {
     std::io::Error::other(error).into()
 }
 
+/// Where the life is at the start of a run and after each of `parts` equal parts of it, found by a run of its own.
+pub fn extents(start: &Start, length: &BigUint, parts: u32, options: &Options) -> Result<Vec<Option<Rect>>> {
+    let mut scout = Runner::new(start, options, length)?;
+    let steps = std::iter::once(BigUint::ZERO).chain((0..parts).map(|part| (length + part) / parts));
+    steps.map(|step| scout.advance(step).and_then(|()| scout.engine.extent())).collect()
+}
+
 impl<'a> Film<'a> {
     /// The most frames in a GIF.
     pub const MOST_FRAMES: u64 = 100_000;
+
+    /// About how many pixels a side a film has at most, if no scale is given.
+    pub const SIDE: u32 = 720;
 
     pub fn gif(out: &'a mut dyn Write, frames_a_second: f64) -> Self {
         // Delays are in hundredths of a second, and players slow down any below two.
@@ -35,32 +47,31 @@ impl<'a> Film<'a> {
     pub fn shoot(&mut self, framing: &Framing, engine: &mut dyn Engine, budget: &Budget) -> Result<()> {
         match self {
             Film::Raw(out) => framing.write_rgb(engine, budget, out),
-            _ => self.add(&framing.paint(engine, budget)?),
+            _ => {
+                let Image { width, height, indices, colours } = framing.paint(engine, budget)?;
+                let (width, height, buffer) = (width as u16, height as u16, indices.into());
+                self.add(gif::Frame { width, height, buffer, ..Default::default() }, colours.as_flattened())
+            }
         }
     }
 
-    fn add(&mut self, image: &Image) -> Result<()> {
-        let (width, height) = (image.width as u16, image.height as u16);
+    /// Adds a frame of a GIF from four bytes a pixel. It has colours of its own, which are exact if there are 256 or fewer.
+    pub fn add_rgba(&mut self, (width, height): (u32, u32), pixels: &mut [u8]) -> Result<()> {
+        self.add(gif::Frame::from_rgba_speed(width as u16, height as u16, pixels, 10), &[])
+    }
+
+    /// `colours` are the whole film's, and count only with its first frame.
+    fn add(&mut self, frame: gif::Frame, colours: &[u8]) -> Result<()> {
         match self {
-            Film::Raw(out) => Ok(out.write_all(&image.rgb())?),
+            Film::Raw(_) => unreachable!("raw frames are written as they are painted"),
             Film::Blank(out, delay) => {
                 let out = out.take().expect("a film is started once");
-                let mut encoder =
-                    gif::Encoder::new(out, width, height, image.colours.as_flattened()).map_err(unwritten)?;
+                let mut encoder = gif::Encoder::new(out, frame.width, frame.height, colours).map_err(unwritten)?;
                 encoder.set_repeat(gif::Repeat::Infinite).map_err(unwritten)?;
                 *self = Film::Gif(encoder, *delay);
-                self.add(image)
+                self.add(frame, colours)
             }
-            Film::Gif(encoder, delay) => {
-                let frame = gif::Frame {
-                    width,
-                    height,
-                    delay: *delay,
-                    buffer: image.indices.as_slice().into(),
-                    ..Default::default()
-                };
-                encoder.write_frame(&frame).map_err(unwritten)
-            }
+            Film::Gif(encoder, delay) => encoder.write_frame(&gif::Frame { delay: *delay, ..frame }).map_err(unwritten),
         }
     }
 

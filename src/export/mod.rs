@@ -2,18 +2,23 @@
 
 mod film;
 pub mod plot;
+mod thumbnail;
 
-pub use film::Film;
+pub use film::{Film, extents};
+pub use thumbnail::thumbnail;
 
 use crate::budget::Budget;
 use crate::engine::{Engine, View};
 use crate::error::{Error, Result};
 use crate::format::atomic;
 use crate::geom::{Grid, Point, Rect};
-use crate::render::{Colour, Palette, Theme};
+use crate::render::{Colour, Theme, tone};
 use crate::rule::Rule;
 use num_bigint::BigInt;
+use num_integer::Integer;
 use std::io::Write;
+use std::iter::repeat_n;
+use std::ops::Range;
 use std::path::Path;
 
 const LONGEST_SIDE: u32 = 16_384;
@@ -71,8 +76,7 @@ pub struct Image {
 
 /// The area to show when none is named: a bounded grid, or else the cells with a little room.
 pub fn whole_area(grid: &Grid, bounds: Option<Rect>) -> Rect {
-    let roomy =
-        bounds.map(|b| Rect::new(b.left - 2, b.top - 2, b.right + 2, b.bottom + 2)).unwrap_or(Rect::centred(16, 16));
+    let roomy = bounds.map_or(Rect::centred(16, 16), |bounds| bounds.grown(2));
     grid.rect().and_then(|rect| if grid.is_finite() { Some(rect) } else { rect.intersection(&roomy) }).unwrap_or(roomy)
 }
 
@@ -105,16 +109,30 @@ impl Framing {
         Rect::sized(&corner, BigInt::from(*width) << scale, BigInt::from(*height) << scale)
     }
 
-    /// The picture's colours, and the index of the lines between cells if it has them.
+    /// The picture's colours, and the index of the lines between cells if it has them. The bold lines' is the next.
     fn colours(&self, rule: &Rule) -> (Vec<Colour>, Option<u8>) {
         let palette = self.theme.palette_for(rule);
         let mut colours: Vec<Colour> = match self.view.scale {
             0 => (0..rule.states()).map(|state| palette.state(state as u8, rule)).collect(),
             _ => (0..=255u8).map(|tone| palette.toned(f32::from(tone) / 255.0)).collect(),
         };
-        let line = u8::try_from(colours.len()).ok().filter(|_| self.pixels >= LINES_FROM);
-        colours.extend(line.map(|_| palette.lines));
+        let line = (colours.len() < 255 && self.pixels >= LINES_FROM).then_some(colours.len() as u8);
+        colours.extend(line.iter().flat_map(|_| [palette.lines, palette.bold]));
         (colours, line)
+    }
+
+    /// The index of the colour of each block in some rows.
+    fn band(&self, engine: &mut dyn Engine, rows: Range<u32>) -> Result<Vec<u8>> {
+        let View { scale, width, height, .. } = self.view;
+        let reach = if scale == 0 { 0 } else { tone::REACH };
+        let (top, bottom) = (rows.start.saturating_sub(reach), (rows.end + reach).min(height));
+        let corner = self.view.corner.plus(&Point::new(0, top));
+        let values = engine.rasterise(&View { corner, height: bottom - top, ..self.view })?.values;
+        if scale == 0 {
+            return Ok(values.into_iter().map(|state| state as u8).collect());
+        }
+        let tones = tone::tones(&values, width as usize, scale);
+        Ok(tones[((rows.start - top) * width) as usize..((rows.end - top) * width) as usize].to_vec())
     }
 
     /// Hands over the picture from the top, as images of a few rows, so that a large one never needs much memory.
@@ -125,21 +143,31 @@ impl Framing {
         mut take: impl FnMut(&Image) -> Result<()>,
     ) -> Result<()> {
         let ((colours, line), width) = (self.colours(&engine.setup().rule), self.size().0);
+        let bold_width =
+            line.map_or(0, |line| 1 + u32::from(colours[usize::from(line)] == colours[usize::from(line) + 1]));
+        let first = self.area(&engine.setup().grid).corner();
+        let [left, top] = [first.x, first.y].map(|at| u32::try_from(at.mod_floor(&10.into())).unwrap_or(0));
         let (mut image, rows) =
             (Image { width, height: 0, indices: Vec::new(), colours }, (BAND / width / self.pixels).max(1));
-        for top in (0..self.view.height).step_by(rows as usize) {
+        for start in (0..self.view.height).step_by(rows as usize) {
             budget.check()?;
-            let corner = self.view.corner.plus(&Point::new(0, top));
-            let band = engine.rasterise(&View { corner, height: (self.view.height - top).min(rows), ..self.view })?;
-            image.height = band.view.height * self.pixels;
+            let band = self.band(engine, start..(start + rows).min(self.view.height))?;
+            image.height = band.len() as u32 / self.view.width * self.pixels;
             image.indices.clear();
-            for (row, y) in
-                band.values.chunks(self.view.width as usize).flat_map(|row| (0..self.pixels).map(move |y| (row, y)))
-            {
-                for &value in row {
-                    let index =
-                        if self.view.scale == 0 { value as u8 } else { (Palette::tone(value) * 255.0).round() as u8 };
-                    image.indices.extend((0..self.pixels).map(|x| line.filter(|_| x == 0 || y == 0).unwrap_or(index)));
+            for (row, down) in band.chunks(self.view.width as usize).zip(top + start..) {
+                for y in 0..self.pixels {
+                    let Some(line) = line else {
+                        image.indices.extend(row.iter().flat_map(|&index| repeat_n(index, self.pixels as usize)));
+                        continue;
+                    };
+                    let is_bold = |cell: u32, pixel: u32| cell.is_multiple_of(10) && pixel < bold_width;
+                    for (&index, across) in row.iter().zip(left..) {
+                        image.indices.extend((0..self.pixels).map(|x| match is_bold(across, x) || is_bold(down, y) {
+                            true => line + 1,
+                            false if x == 0 || y == 0 => line,
+                            false => index,
+                        }));
+                    }
                 }
             }
             take(&image)?;

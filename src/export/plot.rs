@@ -5,6 +5,8 @@ use plotters::prelude::*;
 use std::path::Path;
 
 const SIZE: (u32, u32) = (1000, 560);
+/// plotters does not smooth wide lines, so a chart is drawn this many times as large and then reduced.
+const FINE: u32 = 3;
 const FONT: &str = "sans-serif";
 /// From Okabe and Ito's palette, which colour-blind readers can tell apart.
 const INKS: [RGBColor; 4] =
@@ -39,29 +41,34 @@ impl Chart<'_> {
             if low < high { low..high } else { high..high + high.abs().max(1.0) }
         };
         let (x, y) = (range(|point| point.0), range(|point| point.1));
-        let area = BitMapBackend::with_buffer(rgb, SIZE).into_drawing_area();
+        let area = BitMapBackend::with_buffer(rgb, (FINE * SIZE.0, FINE * SIZE.1)).into_drawing_area();
         area.fill(&WHITE)?;
         let mut frame = ChartBuilder::on(&area);
-        frame.caption(self.title, (FONT, 26)).margin(24).margin_right(44).x_label_area_size(56).y_label_area_size(96);
+        frame.caption(self.title, (FONT, FINE * 26)).margin(FINE * 24).margin_right(FINE * 44);
+        frame.x_label_area_size(FINE * 56).y_label_area_size(FINE * 96);
         let mut chart = frame.build_cartesian_2d(x, y.start.min(0.0)..y.end + (y.end - y.start) / 20.0)?;
         let (x_label, y_label) = (|at: &f64| (self.x.label)(*at), |at: &f64| (self.y.label)(*at));
         let mut mesh = chart.configure_mesh();
         mesh.x_desc(self.x.title).y_desc(self.y.title).x_label_formatter(&x_label).y_label_formatter(&y_label);
-        mesh.label_style((FONT, 18)).max_light_lines(0).bold_line_style(BLACK.mix(0.1)).draw()?;
+        mesh.label_style((FONT, FINE * 18)).axis_style(BLACK.stroke_width(FINE)).set_all_tick_mark_size(FINE * 5);
+        mesh.max_light_lines(0).bold_line_style(BLACK.mix(0.1).stroke_width(FINE)).draw()?;
         for ((name, points), ink) in self.lines.iter().zip(INKS.into_iter().cycle()) {
-            let style = ink.stroke_width(2);
-            let line = LineSeries::new(points.iter().copied(), style.filled()).point_size(if points.len() < 50 {
-                3
-            } else {
-                0
-            });
-            chart.draw_series(line)?.label(name).legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], style));
+            let style = ink.stroke_width(2 * FINE);
+            // Its joins break at sharp turns, so each piece is drawn alone, with round ends.
+            let mut points = points.clone();
+            points.dedup_by_key(|point| chart.backend_coord(point));
+            let radius = if points.len() < 50 { 3 * FINE } else { FINE };
+            chart.draw_series(points.iter().map(|&point| Circle::new(point, radius, ink.filled())))?;
+            let pieces = chart.draw_series(points.windows(2).map(|ends| PathElement::new(ends, style)))?;
+            pieces.label(name).legend(move |(x, y)| PathElement::new([(x, y), (x + 20 * FINE as i32, y)], style));
         }
         if self.lines.len() > 1 {
             let mut legend = chart.configure_series_labels();
             legend
                 .position(SeriesLabelPosition::UpperLeft)
-                .label_font((FONT, 18))
+                .margin(FINE * 10)
+                .legend_area_size(FINE * 30)
+                .label_font((FONT, FINE * 18))
                 .background_style(WHITE.mix(0.85))
                 .draw()?;
         }
@@ -69,8 +76,14 @@ impl Chart<'_> {
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
-        let mut rgb = vec![0; (SIZE.0 * SIZE.1 * 3) as usize];
-        self.draw(&mut rgb).map_err(|error| Error::failed(format!("the chart cannot be drawn: {error}")))?;
+        let mut fine = vec![0; (FINE * FINE * SIZE.0 * SIZE.1 * 3) as usize];
+        self.draw(&mut fine).map_err(|error| Error::failed(format!("the chart cannot be drawn: {error}")))?;
+        let mean = |index: u32| {
+            let (x, y) = (index / 3 % SIZE.0 * FINE, index / 3 / SIZE.0 * FINE);
+            let at = |part: u32| 3 * ((y + part / FINE) * FINE * SIZE.0 + x + part % FINE) + index % 3;
+            ((0..FINE * FINE).map(|part| u32::from(fine[at(part) as usize])).sum::<u32>() / (FINE * FINE)) as u8
+        };
+        let rgb: Vec<u8> = (0..SIZE.0 * SIZE.1 * 3).map(mean).collect();
         super::save_png(path, SIZE, |out| Ok(out.write_all(&rgb)?))
     }
 }

@@ -21,7 +21,7 @@ pub use lines::unreadable;
 
 use crate::budget::Budget;
 use crate::error::{Error, Result};
-use crate::geom::{Grid, Point};
+use crate::geom::{Grid, Point, Rect};
 use crate::pattern::Pattern;
 use crate::rule::{Rule, Rules};
 use naming::Naming;
@@ -191,6 +191,14 @@ impl Parsed {
         }
     }
 
+    /// The rectangle that the file's header gives its cells, where they lie on the plane.
+    pub fn frame(&self) -> Option<Rect> {
+        match self.placement {
+            Placement::Sized(width @ 1.., height @ 1..) => Some(Rect::sized(&Point::default(), width, height)),
+            _ => None,
+        }
+    }
+
     /// The document on the file's own grid.
     pub fn into_document(self) -> Document {
         let grid = self.grid().unwrap_or(Grid::PLANE);
@@ -312,6 +320,28 @@ impl Format {
         self.write(document, &mut bytes, &Budget::default())?;
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
+}
+
+/// RLE with no position, whose size is that of `frame`. So the cells keep their margin when they are pasted.
+pub fn framed_text(document: &Document, frame: &Rect) -> Result<String> {
+    let size = Point::new(frame.width(), frame.height()).flat().ok_or_else(|| too_large_for("to copy"))?;
+    let mut bytes = Vec::new();
+    rle::write_cells(document, &frame.corner(), size, &mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// The comment lines that a file starts with, as far as `most` bytes. The cells are not read.
+pub fn opening_comments(path: &Path, most: usize) -> Result<String> {
+    let file = std::fs::File::open(path).map_err(unreadable)?;
+    let (mut lines, mut line, mut text) =
+        (lines::Lines::new(file, &Budget::boundless(), false)?, lines::Line::default(), String::new());
+    while text.len() < most && lines.next(&mut line)? {
+        match line.bytes.first() {
+            Some(b'#' | b'!' | b'[' | b'x') | None => text.extend([&line.text(), "\n"]),
+            Some(_) => break,
+        }
+    }
+    Ok(text)
 }
 
 fn too_large_for(purpose: &str) -> Error {

@@ -239,11 +239,21 @@ pub fn write(document: &Document, out: &mut impl Write) -> Result<()> {
     let (width, height) = document.cells.flat_bounds(&corner)?.map_or((0, 0), |span| (span.width(), span.height()));
     writeln!(out, "#CXRLE Pos={},{} Gen={}", corner.x, corner.y, document.generation)?;
     document.info.write_tagged(out)?;
+    write_cells(document, &corner, (width, height), out)
+}
+
+/// The header and the cells, counted from `corner`.
+pub fn write_cells(
+    document: &Document,
+    corner: &Point,
+    (width, height): (i64, i64),
+    out: &mut impl Write,
+) -> Result<()> {
     writeln!(out, "x = {width}, y = {height}, rule = {}", document.rule_name())?;
     let two_states = document.rule.states() == 2;
     let mut encoder = Encoder { out, column: 0 };
     let (mut x, mut y) = (0, 0);
-    document.cells.for_each_run(&corner, |run| {
+    document.cells.for_each_run(corner, |run| {
         encoder.put(run.y - y, b"$")?;
         encoder.put(run.x - if run.y == y { x } else { 0 }, if two_states { b"b" } else { b"." })?;
         (x, y) = (run.x + run.length, run.y);

@@ -84,6 +84,24 @@ impl Rect {
         (&self.bottom - &self.top + 1u8).into_parts().1
     }
 
+    pub fn moved(&self, by: &Point) -> Rect {
+        Rect::sized(&self.corner().plus(by), self.width(), self.height())
+    }
+
+    pub fn grown(&self, by: impl Into<BigInt>) -> Rect {
+        let by = by.into();
+        Rect::new(&self.left - &by, &self.top - &by, &self.right + &by, &self.bottom + &by)
+    }
+
+    /// The cell in the middle, or just below and right of it.
+    pub fn middle(&self) -> Point {
+        self.corner().plus(&Point::new(self.width() / 2u8, self.height() / 2u8))
+    }
+
+    pub fn has(&self, cell: &Point) -> bool {
+        self.contains(&Rect::spanning(cell, cell))
+    }
+
     pub fn union(&self, other: &Rect) -> Rect {
         Rect {
             left: (&self.left).min(&other.left).clone(),

@@ -10,9 +10,8 @@ use crate::geom::{Grid, Rect};
 use crate::render::Theme;
 use std::io::Write;
 
-/// About how many pixels a side a still picture has at most, and a film, if no scale is given.
+/// About how many pixels a side a still picture has at most, if no scale is given.
 pub const STILL_SIDE: u32 = 4096;
-const FILM_SIDE: u32 = 720;
 
 #[derive(Clone, Debug)]
 pub struct Shot {
@@ -52,7 +51,7 @@ impl Running<'_> {
 
     /// The framing of a film. A GIF's frames are held whole, so they must fit beside the engine.
     fn film_framing(&self, grid: &Grid, life: Option<Rect>) -> Result<Framing> {
-        let framing = self.job.shot.framing(grid, life, FILM_SIDE)?;
+        let framing = self.job.shot.framing(grid, life, Film::SIDE)?;
         let (budget, bytes) = (self.options.budget.share(0.4).with_slack(), Film::gif_bytes(&framing));
         if !self.job.raw_frames && !budget.fits(bytes) {
             return Err(budget.refusal("a frame of this GIF", bytes).or([Remedy::SmallerPicture]));
@@ -60,16 +59,12 @@ impl Running<'_> {
         Ok(framing)
     }
 
-    /// How far the life reaches during the run, found by a run of its own.
+    /// How far the life reaches during the run.
     fn scout(&self, runner: &mut Runner) -> Result<Option<Rect>> {
-        let (length, mut reach) = (self.state.span()?.1 - runner.generation(), runner.engine.extent()?);
+        let length = self.state.span()?.1 - runner.generation();
         let options = self.options.with_budget(self.options.budget.with_slack().less(runner.engine.bytes()));
-        let mut scout = Runner::new(&runner.document_within(&options.budget)?.into(), &options, &length)?;
-        for part in 0..16u8 {
-            scout.advance((&length + part) / 16u8)?;
-            reach = scout.engine.extent()?.into_iter().chain(reach).reduce(|a, b| a.union(&b));
-        }
-        Ok(reach)
+        let extents = export::extents(&runner.document_within(&options.budget)?.into(), &length, 16, &options)?;
+        Ok(extents.into_iter().flatten().reduce(|a, b| a.union(&b)))
     }
 
     /// Steps while writing frames. However the stepping ends, the film is finished with the frames that it has.

@@ -109,6 +109,11 @@ impl Pattern {
         }
     }
 
+    /// The cells outside a rectangle.
+    pub fn without(&self, rect: &Rect) -> Pattern {
+        self.difference(&self.cropped(rect))
+    }
+
     /// This pattern with the non-zero cells of `over` on top.
     pub fn overlaid(&self, over: &Pattern) -> Pattern {
         let (mut store, under, over) = self.in_one_frame(over);

@@ -11,7 +11,6 @@ mod walk;
 pub use build::{CellBuilder, LeafBuilder, RunBuilder};
 pub use measure::Populations;
 pub use store::Leaf;
-pub use walk::Run;
 
 use crate::geom::{Point, Rect};
 use num_bigint::{BigInt, BigUint};

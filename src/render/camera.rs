@@ -104,10 +104,20 @@ impl Camera {
         self.centre = Point::new(x >> 1, y >> 1);
     }
 
+    /// The width and height of an area as it is drawn, in cells' widths.
+    fn extent_of(&self, area: &Rect) -> [f64; 2] {
+        let [width, height] = [area.width(), area.height()].map(|cells| float(&cells.into()));
+        if self.hexagonal { [width + height / 2.0, height * HEX_ROW] } else { [width, height] }
+    }
+
+    /// The size of the picture that just holds an area.
+    pub fn pixels_for(&self, area: &Rect) -> [f64; 2] {
+        self.extent_of(area).map(|cells| cells * self.zoom.exp2())
+    }
+
     /// The closest zoom at which an area fits, with a little room around it.
     pub fn zoom_to_fit(&self, area: &Rect) -> f64 {
-        let [width, height] = [area.width(), area.height()].map(|cells| float(&cells.into()));
-        let [width, height] = if self.hexagonal { [width + height / 2.0, height * HEX_ROW] } else { [width, height] };
+        let [width, height] = self.extent_of(area);
         let pixels = 0.94 * (self.size[0] / width).min(self.size[1] / height);
         // Whole pixels keep the cells all one size.
         (if pixels >= 3.0 { pixels.floor() } else { pixels }).log2().clamp(Self::FURTHEST, Self::CLOSEST)

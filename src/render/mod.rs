@@ -1,8 +1,10 @@
 //! From rasters to pixels: where the camera looks, the colours, and the render pass.
 
 mod camera;
+mod passes;
 mod renderer;
 mod theme;
+pub mod tone;
 
 pub use camera::Camera;
 pub use renderer::{Frame, Look, Renderer};

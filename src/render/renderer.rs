@@ -1,9 +1,9 @@
 //! The render pass that draws a raster, to a surface or off screen.
 
-use super::{Camera, Colour, Colouring, Theme};
-use crate::device::Binding::{Read, Uniform, Write};
+use super::{Camera, Colour, Colouring, Theme, passes};
+use crate::device::Binding::{Read, Uniform};
 use crate::device::{self, Gpu, shaders};
-use crate::engine::{Engine, Values, View, at_most};
+use crate::engine::{Engine, Values, View};
 use crate::error::Result;
 use crate::geom::{Grid, Point};
 use crate::rule::{ICON_SIDE, Rule};
@@ -43,10 +43,23 @@ pub struct Look {
     pub line_width: f32,
     /// Whether a rule's icons are shown, where cells are large enough.
     pub icons: bool,
+    /// Whether every tenth line is bold.
+    pub bold_lines: bool,
+    /// Whether cells show their counts of neighbours, where they are large enough.
+    pub counts: bool,
+}
+
+impl Look {
+    /// The colours of the states, with lines and icons.
+    pub fn plain(theme: Theme) -> Look {
+        Look { theme, colouring: Colouring::State, line_width: 1.0, icons: true, bold_lines: true, counts: false }
+    }
 }
 
 /// The fewest pixels a cell at which icons are shown.
 const ICONS_FROM: f64 = 7.5;
+/// The same for counts of neighbours.
+const COUNTS_FROM: f64 = 13.5;
 
 /// `Picture` in `shaders/draw.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -60,20 +73,24 @@ struct Picture {
     step: f32,
     shear: f32,
     grid: [i32; 4],
+    tens: [i32; 4],
+    lap: [i32; 4],
     step_down: f32,
     mode: u32,
     dying_states: f32,
     line_strength: f32,
     line_width: f32,
     inked: u32,
-    padding: [u32; 2],
-    colours: [[f32; 4]; 7],
+    bold_width: f32,
+    dot: f32,
+    colours: [[f32; 4]; 10],
 }
-const _: () = assert!(size_of::<Picture>() == 208);
+const _: () = assert!(size_of::<Picture>() == 288);
 
 /// The frame on show, with its values on the device.
 struct Shown {
     frame: Frame,
+    /// Without the outlook, for the next frame to take its ages from.
     buffer: wgpu::Buffer,
     inks: wgpu::Buffer,
     group: wgpu::BindGroup,
@@ -86,6 +103,7 @@ pub struct Renderer {
     layout: wgpu::BindGroupLayout,
     picture: wgpu::Buffer,
     shown: Option<Shown>,
+    is_unrelated: bool,
 }
 
 /// Far enough to be off any screen, and near enough to add to safely.
@@ -94,7 +112,7 @@ fn near(blocks: BigInt) -> i32 {
 }
 
 /// A position in the first lap of an axis that wraps, or as it is if `lap` is 0.
-fn wrapped(blocks: BigInt, lap: i64) -> i32 {
+pub(super) fn wrapped(blocks: BigInt, lap: i64) -> i32 {
     near(if lap == 0 { blocks } else { blocks.mod_floor(&lap.into()) })
 }
 
@@ -136,28 +154,49 @@ impl Renderer {
             })
         });
         let picture = gpu.uniform("picture", &<Picture as bytemuck::Zeroable>::zeroed());
-        gpu.check().map(|()| Renderer { gpu: gpu.clone(), pipelines, layout, picture, shown: None })
+        gpu.check().map(|()| Renderer {
+            gpu: gpu.clone(),
+            pipelines,
+            layout,
+            picture,
+            shown: None,
+            is_unrelated: false,
+        })
     }
 
     /// Takes the frame that later draws show.
-    pub fn show(&mut self, mut frame: Frame, colouring: Colouring) -> Result<()> {
+    pub fn show(&mut self, mut frame: Frame, look: &Look) -> Result<()> {
         let mut buffer = match std::mem::replace(&mut frame.values, Values::Host(Vec::new())) {
             Values::Host(values) => self.gpu.storage_with("raster", &values),
             Values::Device(buffer) => buffer,
         };
-        if colouring != Colouring::State && frame.view.scale == 0 {
-            buffer = self.aged(&frame, &buffer)?;
+        if frame.view.scale > 0 {
+            buffer = passes::toned(&self.gpu, &frame.view, &buffer)?;
+        } else if matches!(look.colouring, Colouring::Age | Colouring::Trail) {
+            let last = self.shown.as_ref().filter(|_| !self.is_unrelated).map(|shown| (&shown.frame, &shown.buffer));
+            buffer = passes::aged(&self.gpu, &frame, &buffer, last)?;
         }
+        let drawn = match &frame.rule {
+            Rule::Map(rule) if frame.view.scale == 0 && (look.counts || look.colouring == Colouring::Change) => {
+                passes::with_outlook(&self.gpu, &frame, rule, &buffer)?
+            }
+            _ => buffer.clone(),
+        };
         let known = self.shown.as_ref().filter(|shown| shown.frame.rule == frame.rule);
         let inks = known.map_or_else(|| self.inks(&frame.rule), |shown| shown.inks.clone());
         let group = device::bind_group(
             &self.gpu,
             "draw",
             &self.layout,
-            [&self.picture, &buffer, &inks].map(wgpu::Buffer::as_entire_binding),
+            [&self.picture, &drawn, &inks].map(wgpu::Buffer::as_entire_binding),
         );
-        self.shown = Some(Shown { frame, buffer, inks, group });
+        (self.shown, self.is_unrelated) = (Some(Shown { frame, buffer, inks, group }), false);
         Ok(())
+    }
+
+    /// Keeps the next frame from taking ages and trails from the last, which was of another world.
+    pub fn forget(&mut self) {
+        self.is_unrelated = true;
     }
 
     /// `inks` in `shaders/draw.wgsl`.
@@ -168,38 +207,6 @@ impl Renderer {
             inks.extend(looks.icons.iter().flatten());
         }
         self.gpu.storage_with("inks", &inks)
-    }
-
-    /// Ages are kept for the cells on show, from one frame to the next, so they cost nothing to a world's size.
-    fn aged(&self, frame: &Frame, states: &wgpu::Buffer) -> Result<wgpu::Buffer> {
-        let (gpu, view, laps) = (&self.gpu, &frame.view, View::laps(&frame.grid, 0));
-        let follows = |shown: &&Shown| {
-            shown.frame.view.scale == 0 && shown.frame.grid == frame.grid && shown.frame.generation <= frame.generation
-        };
-        let mut change = [view.width as i32, view.height as i32, 0, 0, 0, 0, laps.0 as i32, laps.1 as i32, 0, 0, 0, 0];
-        let earlier = self.shown.as_ref().filter(follows);
-        if let Some(Shown { frame: earlier, .. }) = earlier {
-            let offset = view.corner.minus(&earlier.view.corner);
-            change[2..6].copy_from_slice(&[
-                earlier.view.width as i32,
-                earlier.view.height as i32,
-                wrapped(offset.x, laps.0),
-                wrapped(offset.y, laps.1),
-            ]);
-            change[8] = at_most(&(&frame.generation - &earlier.generation), 255) as i32;
-        }
-        let kernel = gpu.kernel("age", context! {}, None, &[Uniform, Read, Read, Write])?;
-        let aged = gpu.storage("aged raster", states.size() as usize);
-        let group = kernel.bind(
-            gpu,
-            &[&gpu.uniform("change", &change), states, earlier.map_or(states, |shown| &shown.buffer), &aged],
-        );
-        gpu.compute("age", |pass| {
-            pass.set_pipeline(&kernel.pipeline);
-            pass.set_bind_group(0, &group, &[]);
-            pass.dispatch_workgroups(view.width.div_ceil(64), view.height, 1);
-        });
-        Ok(aged)
     }
 
     /// Draws the camera's picture with its top-left at `corner` of the pass's target. A frame made for an earlier
@@ -223,6 +230,13 @@ impl Renderer {
         let ([step, _], [shear, step_down]) = (steps([1.0, 0.0]), steps([0.0, 1.0]));
         let (palette, laps, pixels) = (look.theme.palette_for(rule), View::laps(grid, view.scale), camera.zoom.exp2());
         let colour = |colour: Colour| [colour[0], colour[1], colour[2], 255].map(|channel| f32::from(channel) / 255.0);
+        let (own, wraps) = (grid.wrapped(&camera.centre), grid.wraps_in_view());
+        let lap = |wraps: bool, at: &BigInt, side: i64| match wraps {
+            true => [near(-(side / 2) - at), near(side - side / 2 - at)],
+            false => [i32::MIN, i32::MAX],
+        };
+        let (across, down) = (lap(wraps.0, &own.x, grid.width()), lap(wraps.1, &own.y, grid.height()));
+        let boldness = if palette.bold == palette.lines { 2.0 } else { 1.0 };
         let picture = Picture {
             centre: [0, 1].map(|axis| corner[axis] as f32 + (camera.size[axis] / 2.0) as f32),
             fraction: [
@@ -235,8 +249,10 @@ impl Renderer {
             step: step.max(1e-6),
             shear,
             grid: [left, top, right, bottom],
+            tens: [own.x, own.y, grid.width().into(), grid.height().into()].map(|cells| wrapped(cells, 10)),
+            lap: [across[0], down[0], across[1], down[1]],
             step_down: step_down.max(1e-6),
-            mode: if view.scale > 0 { 3 } else { look.colouring as u32 },
+            mode: if view.scale > 0 { 4 } else { look.colouring as u32 },
             dying_states: f32::from(rule.states().max(4) - 3),
             line_strength: if view.scale > 0 || look.line_width == 0.0 {
                 0.0
@@ -247,7 +263,12 @@ impl Renderer {
             inked: rule.looks().map_or(0, |looks| {
                 1 + u32::from(look.icons && !looks.icons.is_empty() && view.scale == 0 && pixels >= ICONS_FROM)
             }),
-            padding: [0; 2],
+            bold_width: if look.bold_lines { boldness * look.line_width } else { 0.0 },
+            dot: if look.counts && view.scale == 0 && pixels >= COUNTS_FROM {
+                (pixels / 13.0) as u32 as f32
+            } else {
+                0.0
+            },
             colours: [
                 palette.dead,
                 palette.alive,
@@ -256,6 +277,9 @@ impl Renderer {
                 palette.dying[1],
                 palette.lines,
                 palette.outside,
+                palette.bold,
+                palette.born,
+                palette.doomed,
             ]
             .map(colour),
         };

@@ -1,11 +1,10 @@
 //! Colours. `shaders/draw.wgsl` mixes them the same way for the window as [`Palette`] does for files.
 
-use crate::engine::FULL;
 pub use crate::rule::Colour;
 use crate::rule::Rule;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Theme {
     #[default]
@@ -25,6 +24,8 @@ pub enum Colouring {
     Age,
     /// How lately a dead cell lived.
     Trail,
+    /// Whether a cell is about to be born or to die.
+    Change,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +37,11 @@ pub struct Palette {
     /// The first and the last of a Generations rule's dying states.
     pub dying: [Colour; 2],
     pub lines: Colour,
+    /// Every tenth line. Where that can be no stronger than the others, it is wider.
+    pub bold: Colour,
+    /// Cells that are about to be born, and about to die.
+    pub born: Colour,
+    pub doomed: Colour,
     /// Beyond a bounded grid.
     pub outside: Colour,
     /// Selections and previews.
@@ -71,7 +77,14 @@ impl Theme {
             Theme::ColourSafe => [0x000000, 0xf0e442, 0x0072b2, 0x56b4e9, 0x00456b, 0x2e2e2e, 0x262626, 0xffffff],
         }
         .map(rgb);
-        Palette { dead, alive, middle, dying: [first, last], lines, outside, accent }
+        let [bold, born, doomed] = match self {
+            Theme::Night => [0x34405c, 0x1c6b45, 0xff7a6b],
+            Theme::Classic => [0x000000, 0xa5e8b0, 0xe03131],
+            Theme::Paper => [0x9a9a9a, 0xbfe5c6, 0xc92a2a],
+            Theme::ColourSafe => [0x555555, 0x005a8c, 0xd55e00],
+        }
+        .map(rgb);
+        Palette { dead, alive, middle, dying: [first, last], lines, bold, born, doomed, outside, accent }
     }
 
     /// The palette for a rule. One with colours of its own has its own background too, and the rest must suit that.
@@ -80,7 +93,7 @@ impl Theme {
         let is_dark = dead.iter().map(|&channel| u32::from(channel)).sum::<u32>() < 3 * 128;
         let (other, contrast) = if is_dark { (Theme::Night, [255; 3]) } else { (Theme::Paper, [0; 3]) };
         let base = if is_dark == self.is_dark() { self } else { other }.palette();
-        Palette { dead, lines: mix(dead, contrast, 0.1), ..base }
+        Palette { dead, lines: mix(dead, contrast, 0.1), bold: mix(dead, contrast, 0.22), ..base }
     }
 }
 
@@ -98,12 +111,6 @@ impl Palette {
             (1, _) => self.alive,
             _ => mix(self.dying[0], self.dying[1], f32::from(state - 2) / f32::from(rule.states().max(4) - 3)),
         }
-    }
-
-    /// How strongly a raster's density shows, from 0 to 1. Ash is 3% alive and a far glider next to nothing,
-    /// so the scale favours low densities and any life at all is visible.
-    pub fn tone(density: u32) -> f32 {
-        if density == 0 { 0.0 } else { 0.22 + 0.78 * (density as f32 / FULL as f32).min(1.0).sqrt() }
     }
 
     pub fn toned(&self, tone: f32) -> Colour {

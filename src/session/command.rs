@@ -1,11 +1,11 @@
 //! What can be asked of a session, and what it says back.
 
-use super::Speed;
+use super::questions::{Answer, Question};
+use super::{Clip, PasteMode, Reel, Speed};
 use crate::engine::EngineKind;
 use crate::export::Scale;
 use crate::format::Info;
 use crate::geom::{Grid, Point, Rect};
-use crate::pattern::Pattern;
 use crate::render::Theme;
 use crate::rule::{Orientation, Rule};
 use crate::soup::Soup;
@@ -38,11 +38,16 @@ pub enum Command {
     Copy(Rect),
     /// Asks for a cell's state.
     Pick(Point),
+    /// Asks for the smallest rectangle that holds an area's cells.
+    Shrink(Rect),
+    Ask(Question),
     Open(PathBuf),
+    /// Opens the clipboard's text as a world of its own.
+    OpenText(String),
     OpenBuiltIn(&'static str),
     /// A recovery file.
     Restore(PathBuf),
-    /// An empty world with the same rule and grid.
+    /// An empty world with the same rule, on the plane if the rule can run there.
     New,
     Soup(Box<Request>),
     /// Keeps the cells, as far as they fit.
@@ -58,7 +63,8 @@ pub enum Command {
     },
     SaveAs(PathBuf),
     Identify,
-    Export(Picture),
+    SavePicture(PathBuf, Picture),
+    SaveFilm(PathBuf, Reel),
 }
 
 #[derive(Clone, Debug)]
@@ -73,9 +79,19 @@ pub enum Edit {
         from: Point,
         to: Point,
     },
-    /// Lays cells over the world.
-    Paste(Pattern),
+    Paste(Clip, PasteMode),
+    /// Moves an area's cells over the others, which come to no harm until something else changes.
+    Move {
+        area: Rect,
+        by: Point,
+        /// Whether it is undone together with the move before.
+        continues: bool,
+    },
+    /// Steps an area's cells by themselves. The generation stays as it is.
+    Advance(Rect),
+    AdvanceOutside(Rect),
     Clear(Rect),
+    ClearOutside(Rect),
     /// Copies, then clears.
     Cut(Rect),
     Fill(Rect, Soup),
@@ -83,15 +99,12 @@ pub enum Edit {
     Orient(Rect, Orientation),
 }
 
-/// A PNG, or with more frames a GIF.
+/// A PNG.
 #[derive(Clone, Debug)]
 pub struct Picture {
-    pub path: PathBuf,
     pub area: Rect,
     pub scale: Scale,
     pub theme: Theme,
-    pub frames: u32,
-    pub every: BigUint,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -101,6 +114,9 @@ pub enum Event {
     /// RLE for the clipboard.
     Copied(String),
     Picked(u8),
+    /// `None` if the area was empty.
+    Shrunk(Option<Rect>),
+    Answered(Answer),
     /// Another world, and the area that shows all of it.
     Opened {
         area: Rect,
@@ -121,6 +137,8 @@ pub enum Event {
 
 #[derive(Clone, Debug)]
 pub struct Status {
+    /// Counts changes to the cells.
+    pub version: u64,
     pub generation: BigUint,
     /// The first and last generation of the timeline.
     pub timeline: (BigUint, BigUint),

@@ -1,12 +1,12 @@
 //! Edits. Each reads and writes only the area that it touches, and leaves an entry in the history.
 
+use super::clip::{self, Clip, PasteMode};
 use super::{Edit, Event, Session};
+use crate::engine::Setup;
 use crate::error::{Error, Result};
-use crate::format::{Document, Format};
+use crate::format::{self, Document};
 use crate::geom::{Grid, Point, Rect};
 use crate::pattern::Pattern;
-use crate::rule::Orientation;
-use num_bigint::BigInt;
 
 const LONGEST_STROKE: i64 = 100_000;
 /// A stroke is written in pieces of this many cells, so that a long diagonal does not read a huge square.
@@ -15,13 +15,12 @@ const LARGEST_FILL: f64 = 4e9;
 /// The most 32×32 squares that are copied to the clipboard.
 const LARGEST_COPY: f64 = 1e5;
 
-/// Where an area ends up when it is flipped or turned about its centre. Four quarter turns bring it back.
-pub fn oriented_area(area: &Rect, orientation: Orientation) -> Rect {
-    if !orientation.swap {
-        return area.clone();
-    }
-    let half_difference = (BigInt::from(area.width()) - BigInt::from(area.height())) / 2;
-    Rect::sized(&Point::new(&area.left + &half_difference, &area.top - &half_difference), area.height(), area.width())
+/// A selection that has been moved, and the cells that it hides. They come back when it moves on.
+pub struct Carried {
+    clip: Clip,
+    hidden: Pattern,
+    /// The session's version after the move. Any other change puts the selection down for good.
+    version: u64,
 }
 
 /// The cells of a straight line, with no gaps.
@@ -72,20 +71,18 @@ impl Session {
         Ok(())
     }
 
-    /// On a torus, what hangs over one edge comes in at the other.
-    fn paste(&mut self, cells: &Pattern) -> Result<()> {
-        let (grid, cells) = (self.setup().grid, cells.within_states(self.setup().rule.states()));
-        let Some(bounds) = cells.bounds() else { return Ok(()) };
-        let cells = cells.moved_to(&grid.wrapped(&bounds.corner()));
-        let laps = |wraps: bool, side: i64| if wraps { vec![0, -side] } else { vec![0] };
-        for dy in laps(grid.wraps_in_view().1, grid.height()) {
-            for copy in
-                laps(grid.wraps_in_view().0, grid.width()).into_iter().map(|dx| cells.moved(&Point::new(dx, dy)))
-            {
-                self.rewrite(&copy.bounds().unwrap_or(bounds.clone()), |before| before.overlaid(&copy))?;
-            }
+    fn paste(&mut self, clip: &Clip, mode: PasteMode) -> Result<()> {
+        let rule = self.setup().rule.clone();
+        for copy in clip.on(&self.setup().grid) {
+            self.rewrite(&copy.frame, |before| copy.laid_on(before, mode, &rule))?;
         }
         Ok(())
+    }
+
+    /// The present world, with other cells.
+    pub(super) fn holding(&self, cells: Pattern) -> Document {
+        let Setup { rule, grid, generation, .. } = self.setup().clone();
+        Document { cells, generation, ..Document::new(rule, grid) }
     }
 
     pub(super) fn copy(&mut self, area: &Rect) -> Result<()> {
@@ -93,21 +90,44 @@ impl Session {
         if cells.occupied_squares(5) > LARGEST_COPY {
             return Err(Error::limit("the selection is too large for the clipboard; save the world to a file instead"));
         }
-        let clip = Document {
-            cells: cells.moved_to(&Point::default()),
-            ..Document::new(self.setup().rule.clone(), Grid::PLANE)
-        };
-        // The first line is a position, which means nothing to whatever pastes this.
-        let text = Format::Rle.text(&clip)?;
-        (self.tell)(Event::Copied(text.split_once('\n').map_or(&*text, |(_, rest)| rest).into()));
+        (self.tell)(Event::Copied(format::framed_text(&Document { grid: Grid::PLANE, ..self.holding(cells) }, area)?));
         Ok(())
+    }
+
+    fn carry(&mut self, area: Rect, by: &Point) -> Result<()> {
+        let to = area.moved(by);
+        if self.setup().grid.rect().is_some_and(|grid| !grid.contains(&to)) {
+            return Err(Error::input("the selection would leave the grid"));
+        }
+        let carried = self.carried.take().filter(|last| last.version == self.version && last.clip.frame == area);
+        let (clip, hidden) = match carried {
+            Some(Carried { clip, hidden, .. }) => (clip, hidden),
+            None => (Clip { cells: self.runner.engine.read(Some(&area))?, frame: area.clone() }, Pattern::default()),
+        };
+        self.rewrite(&area, |_| hidden)?;
+        let (clip, hidden) = (clip.moved(by), self.runner.engine.read(Some(&to))?);
+        self.rewrite(&to, |before| before.overlaid(&clip.cells))?;
+        self.carried = Some(Carried { clip, hidden, version: self.version });
+        Ok(())
+    }
+
+    /// Steps the cells inside an area, or those outside it, as if the others were not there. None crosses its border.
+    fn advance_part(&mut self, area: &Rect, is_inside: bool) -> Result<()> {
+        let part =
+            if is_inside { self.runner.engine.read(Some(area))? } else { self.runner.engine.read(None)?.without(area) };
+        let next = clip::advanced(&self.holding(part.clone()), &self.runner.options)?;
+        if is_inside {
+            return self.rewrite(area, |_| next);
+        }
+        let changed = part.bounds().into_iter().chain(next.bounds()).reduce(|a, b| a.union(&b));
+        changed.map_or(Ok(()), |all| self.rewrite(&all, |before| next.without(area).overlaid(&before.cropped(area))))
     }
 
     pub(super) fn edit(&mut self, edit: Edit) -> Result<()> {
         // The way ahead may lead through edits that this one replaces. A running world finds its way again.
         self.route.clear();
         let before = self.mark();
-        self.undo_step_open &= matches!(edit, Edit::Stroke { .. });
+        self.undo_step_open &= matches!(edit, Edit::Stroke { .. } | Edit::Move { continues: true, .. });
         let outcome = match edit {
             Edit::Touch { cell, state } => {
                 let state = state.min((self.setup().rule.states() - 1) as u8);
@@ -115,7 +135,13 @@ impl Session {
                 self.draw(vec![cell])
             }
             Edit::Stroke { from, to } => line(&from, &to).and_then(|cells| self.draw(cells)),
-            Edit::Paste(cells) => self.paste(&cells),
+            Edit::Paste(clip, mode) => self.paste(&clip, mode),
+            Edit::Move { area, by, .. } => self.carry(area, &by),
+            Edit::Advance(area) => self.advance_part(&area, true),
+            Edit::AdvanceOutside(area) => self.advance_part(&area, false),
+            Edit::ClearOutside(area) => {
+                self.runner.engine.extent()?.map_or(Ok(()), |all| self.rewrite(&all, |before| before.cropped(&area)))
+            }
             Edit::Clear(area) => self.rewrite(&area, |_| Pattern::default()),
             Edit::Cut(area) => self.copy(&area).and_then(|()| self.rewrite(&area, |_| Pattern::default())),
             Edit::Fill(area, soup) => {
@@ -129,19 +155,17 @@ impl Session {
                 self.rewrite(&area, |_| cells.moved(&area.corner()))
             }
             Edit::Orient(area, orientation) => {
-                let to = oriented_area(&area, orientation);
+                let to = clip::oriented_area(&area, orientation);
                 if self.setup().grid.rect().is_some_and(|grid| !grid.contains(&to)) {
                     return Err(Error::input("the selection would not fit in the grid if it were turned"));
                 }
                 self.rewrite(&area.union(&to), |before| {
-                    let inside = before.cropped(&area);
-                    before
-                        .difference(&inside)
-                        .overlaid(&inside.oriented(orientation, &area).moved(&to.corner().minus(&area.corner())))
+                    let inside = Clip { cells: before.cropped(&area), frame: area.clone() };
+                    before.without(&area).overlaid(&inside.oriented(orientation).cells)
                 })
             }
         };
-        // A whole stroke is one step to undo, taken when it first changes a cell.
+        // A whole stroke or drag is one step to undo, taken when it first changes a cell.
         if self.now() != before.moment && !std::mem::replace(&mut self.undo_step_open, true) {
             self.history.remember(before);
         }

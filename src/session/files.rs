@@ -46,9 +46,21 @@ impl Session {
         Ok(())
     }
 
-    pub(super) fn open(&mut self, path: PathBuf) -> Result<()> {
+    fn request(&self) -> Request {
         let rules = Rules { chosen: None, finder: self.finder.clone() };
-        let request = Request { rules, budget: self.runner.options.budget.clone(), ..Request::default() };
+        Request { rules, budget: self.runner.options.budget.clone(), ..Request::default() }
+    }
+
+    pub(super) fn open_text(&mut self, text: &str) -> Result<()> {
+        let request = self.request();
+        self.show(
+            request.place(format::read(text.as_bytes(), "the clipboard", &request.rules, &request.budget)?)?,
+            None,
+        )
+    }
+
+    pub(super) fn open(&mut self, path: PathBuf) -> Result<()> {
+        let request = self.request();
         let opened = request.place(format::read_file(&path, &request.rules, &request.budget)?)?;
         let tie = if opened.warnings.is_empty() { Tie::Opened } else { Tie::Altered };
         self.show(opened, Some((path, tie)))

@@ -1,10 +1,11 @@
 //! Work on a copy of the world that may take long, and so has a thread of its own.
 
-use super::{Event, Listener, Picture};
+use super::{Event, Session};
 use crate::budget::{Budget, Stop};
 use crate::engine::{EngineKind, Options};
-use crate::format::Document;
-use crate::job::{self, Origin, Out, Run, Shot, Silent};
+use crate::error::Result;
+use crate::job::{self, Silent};
+use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
@@ -24,33 +25,36 @@ impl Drop for Jobs {
     }
 }
 
-impl Jobs {
-    fn spawn(&mut self, options: &Options, job: impl FnOnce(&Options) + Send + 'static) {
-        let budget = Budget::new(options.budget.memory, self.stop.clone());
-        let options = Options { interactive: false, budget, ..options.with_engine(EngineKind::Auto) };
-        self.threads.retain(|thread| !thread.is_finished());
-        self.threads.push(std::thread::spawn(move || job(&options)));
+impl Session {
+    /// Does a job on another thread, and tells the event that it ends with.
+    pub(super) fn apart(&mut self, job: impl FnOnce(&Options) -> Event + Send + 'static) {
+        let budget = Budget::new(self.runner.options.budget.memory, self.jobs.stop.clone());
+        let options = Options { interactive: false, budget, ..self.runner.options.with_engine(EngineKind::Auto) };
+        let tell = self.tell.clone();
+        self.jobs.threads.retain(|thread| !thread.is_finished());
+        self.jobs.threads.push(std::thread::spawn(move || tell(job(&options))));
     }
 
-    pub fn identify(&mut self, world: Document, options: &Options, tell: Listener) {
-        self.spawn(options, move |options| {
+    pub(super) fn identify(&mut self) -> Result<()> {
+        let (world, tell) = (self.runner.document()?, self.tell.clone());
+        self.apart(move |options| {
             let verdict =
                 job::identify(&world, PATIENCE.0, &options.with_budget(options.budget.at_most(PATIENCE.1)), &Silent)
                     .inspect_err(|error| tell(Event::Error(error.to_string())));
             let fields = verdict.map(|verdict| verdict.describe()).unwrap_or_default();
-            tell(Event::Identified(fields.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()));
+            Event::Identified(fields.into_iter().filter_map(|(name, value)| Some((name, value?))).collect())
         });
+        Ok(())
     }
 
-    pub fn export(&mut self, world: Document, picture: Picture, options: &Options, tell: Listener) {
-        let Picture { path, area, scale, theme, frames, every } = picture;
-        let (out, length) =
-            (if frames == 1 { Out::Png(path.clone()) } else { Out::Gif(path.clone()) }, &every * (frames - 1));
-        let shot = Shot { region: Some(area), scale: Some(scale), theme, ..Shot::default() };
-        let run = Run { out, every: Some(every), shot, ..Run::new(Origin::World(world), length) };
-        self.spawn(options, move |options| match run.execute(options, &Silent) {
-            Ok(_) => tell(Event::Notice(format!("wrote {}", path.display()))),
-            Err(error) => tell(Event::Error(error.to_string())),
+    pub(super) fn write_apart(
+        &mut self,
+        path: PathBuf,
+        write: impl FnOnce(&Path, &Options) -> Result<()> + Send + 'static,
+    ) {
+        self.apart(move |options| match write(&path, options) {
+            Ok(()) => Event::Notice(format!("wrote {}", path.display())),
+            Err(error) => Event::Error(error.to_string()),
         });
     }
 }

@@ -1,20 +1,25 @@
 //! A world that a person is working on: running, editing, history and files. It knows nothing of windows. The
 //! window sends it [`Command`]s, and shows its [`Status`] and [`Event`]s.
 
+mod clip;
 mod command;
 mod editing;
 mod files;
+mod film;
 pub mod history;
 mod jobs;
+pub mod questions;
 pub mod recovery;
 pub mod settings;
 mod sheet;
+pub mod shelf;
 mod speed;
 mod tuner;
 pub mod worker;
 
+pub use clip::{Clip, PasteMode, oriented_area};
 pub use command::{Command, Edit, Event, Picture, Status};
-pub use editing::oriented_area;
+pub use film::{Reel, Rushes};
 pub use sheet::Tie;
 pub use speed::Speed;
 
@@ -22,6 +27,7 @@ use crate::engine::{EngineKind, Options, Runner, Setup, Start};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::Document;
 use crate::geom::Grid;
+use crate::job::{Origin, Out, Run, Shot, Silent};
 use crate::rule::{Finder, Marks, Rule, Rules};
 use crate::source::{self, Opened, Request};
 use history::{History, Mark, Moment, Move};
@@ -56,6 +62,7 @@ pub struct Session {
     ink: u8,
     /// Whether the present edit has made its undo step.
     undo_step_open: bool,
+    carried: Option<editing::Carried>,
     sheets: Vec<Sheet>,
     /// Where recovery files are kept.
     folder: Option<PathBuf>,
@@ -92,6 +99,7 @@ impl Session {
             unsaved_work: 0.0,
             ink: 1,
             undo_step_open: false,
+            carried: None,
             folder,
             behind_since: None,
             keeping_failed: false,
@@ -170,7 +178,10 @@ impl Session {
             Command::Edit(edit) => return self.edit(edit),
             Command::Copy(area) => return self.copy(&area),
             Command::Pick(cell) => self.state_at(&cell).map(|state| (self.tell)(Event::Picked(state)))?,
+            Command::Shrink(area) => (self.tell)(Event::Shrunk(self.runner.engine.read(Some(&area))?.bounds())),
+            Command::Ask(question) => self.answer(question),
             Command::Open(path) => return self.open(path),
+            Command::OpenText(text) => return self.open_text(&text),
             Command::OpenBuiltIn(name) => {
                 let entry = crate::catalogue::find(name)
                     .ok_or_else(|| Error::input(format!("{name} is no built-in pattern")))?;
@@ -178,7 +189,8 @@ impl Session {
             }
             Command::Restore(file) => return self.restore(file),
             Command::New => {
-                let blank = Document::new(self.setup().rule.clone(), self.setup().grid);
+                let Setup { rule, grid, .. } = self.setup();
+                let blank = Document::new(rule.clone(), rule.fitted(Grid::PLANE).unwrap_or(*grid));
                 self.show(Opened { start: blank.into(), seed: None, warnings: Vec::new() }, None)?;
             }
             Command::Soup(request) => {
@@ -203,9 +215,16 @@ impl Session {
             Command::SetHistoryLimit(bytes) => self.limit_history(bytes),
             Command::Save { agreed } => return self.save(agreed),
             Command::SaveAs(path) => return self.save_as(path),
-            Command::Identify => self.jobs.identify(self.runner.document()?, &self.runner.options, self.tell.clone()),
-            Command::Export(picture) => {
-                self.jobs.export(self.runner.document()?, picture, &self.runner.options, self.tell.clone())
+            Command::Identify => return self.identify(),
+            Command::SavePicture(path, Picture { area, scale, theme }) => {
+                let shot = Shot { region: Some(area), scale: Some(scale), theme, ..Shot::default() };
+                let run = Run::new(Origin::World(self.runner.document()?), BigUint::ZERO);
+                let run = Run { out: Out::Png(path.clone()), shot, ..run };
+                self.write_apart(path, move |_, options| run.execute(options, &Silent).map(drop));
+            }
+            Command::SaveFilm(path, reel) => {
+                let world = self.runner.document()?;
+                self.write_apart(path, move |path, options| reel.save(&world, path, options));
             }
         }
         Ok(())
@@ -450,6 +469,7 @@ impl Session {
         let Setup { rule, grid, generation, .. } = self.setup().clone();
         let (can_undo, can_redo) = (self.history.next_mark(true).is_some(), self.history.next_mark(false).is_some());
         Status {
+            version: self.version,
             timeline: self.history.span(&generation),
             heading_for: (!self.running && !self.route.is_empty()).then(|| self.destination().generation),
             generation,

@@ -9,6 +9,7 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 pub const FILE: &str = "settings.json";
+pub const TEXT_SIZES: [f32; 6] = [0.85, 1.0, 1.15, 1.3, 1.5, 2.0];
 const VERSION: u32 = 1;
 const MOST_RECENT: usize = 10;
 
@@ -20,14 +21,24 @@ pub struct Settings {
     pub colouring: Colouring,
     pub grid_lines: bool,
     pub icons: bool,
+    /// Whether large cells show their counts of neighbours.
+    pub counts: bool,
+    /// Whether the object under the pointer is named.
+    pub names: bool,
     pub minimap: bool,
     pub graph: bool,
+    /// The size of text and controls, as a multiple of the usual.
+    pub text_size: f32,
+    /// How many generations ahead a floating paste is previewed; 0 for not at all.
+    pub preview: u64,
     /// For soups and random fills.
     pub density: f64,
     /// The ceiling on snapshots and undo.
     pub history_megabytes: u32,
     /// The latest first.
     pub recent: Vec<PathBuf>,
+    /// The folders that the user has added to the library.
+    pub folders: Vec<PathBuf>,
 }
 
 impl Default for Settings {
@@ -35,14 +46,19 @@ impl Default for Settings {
         Settings {
             version: VERSION,
             theme: Theme::default(),
-            colouring: Colouring::default(),
+            colouring: Colouring::Trail,
             grid_lines: true,
             icons: true,
+            counts: false,
+            names: true,
             minimap: true,
             graph: false,
+            text_size: 1.0,
+            preview: 60,
             density: 0.5,
             history_megabytes: 512,
             recent: Vec::new(),
+            folders: Vec::new(),
         }
     }
 }
@@ -59,7 +75,11 @@ impl Settings {
         };
         match serde_json::from_reader::<_, Settings>(file).map_err(|error| unreadable(error.to_string()))? {
             settings if settings.version > VERSION => Err(unreadable("it is from a newer vastlife".into())),
-            settings => Ok(Settings { density: settings.density.clamp(0.0, 1.0), ..settings }),
+            settings => Ok(Settings {
+                density: settings.density.clamp(0.0, 1.0),
+                text_size: settings.text_size.clamp(TEXT_SIZES[0], TEXT_SIZES[TEXT_SIZES.len() - 1]),
+                ..settings
+            }),
         }
     }
 
@@ -69,6 +89,17 @@ impl Settings {
 
     pub fn history_bytes(&self) -> usize {
         (self.history_megabytes as usize).saturating_mul(1 << 20)
+    }
+
+    /// Adds a folder to the library, and returns the name that it has there.
+    pub fn add_folder(&mut self, folder: &Path) -> Result<PathBuf> {
+        let usable = std::path::absolute(folder).ok().filter(|folder| folder.is_dir() && folder.to_str().is_some());
+        let folder =
+            usable.ok_or_else(|| Error::input("this is no folder, or its name is not text").at(folder.display()))?;
+        if !self.folders.contains(&folder) {
+            self.folders.push(folder.clone());
+        }
+        Ok(folder)
     }
 
     pub fn add_recent(&mut self, path: &Path) {

@@ -4,7 +4,7 @@ use crate::count;
 use num_bigint::BigUint;
 use std::time::{Duration, Instant};
 
-/// Steps a second at the slow levels, where a step is one generation. Above them the step doubles instead.
+/// Steps a second at the slow levels, where a step has its set length. Above them the step doubles instead.
 const RATES: [u32; 7] = [1, 2, 5, 10, 15, 30, 60];
 const HIGHEST_LEVEL: u32 = 900;
 /// Flat out, steps grow or shrink until each takes about this long.
@@ -13,13 +13,15 @@ const FLAT_OUT_STEP: Duration = Duration::from_millis(25);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Speed {
     level: u32,
+    /// The generations in a step, before it doubles.
+    unit: u64,
     pub flat_out: bool,
 }
 
 impl Default for Speed {
     /// Thirty generations a second.
     fn default() -> Self {
-        Speed { level: 5, flat_out: false }
+        Speed { level: 5, unit: 1, flat_out: false }
     }
 }
 
@@ -29,18 +31,27 @@ impl Speed {
     }
 
     pub fn slower(self) -> Speed {
-        Speed { level: self.level.saturating_sub(u32::from(!self.flat_out)), flat_out: false }
+        Speed { level: self.level.saturating_sub(u32::from(!self.flat_out)), flat_out: false, ..self }
     }
 
     pub fn with_flat_out(self, flat_out: bool) -> Speed {
         Speed { flat_out, ..self }
     }
 
+    /// Steps of just so many generations.
+    pub fn with_step(self, generations: u64) -> Speed {
+        Speed { level: self.level.min(RATES.len() as u32 - 1), unit: generations.max(1), flat_out: false }
+    }
+
+    pub fn step(self) -> BigUint {
+        BigUint::from(self.unit) << self.exponent()
+    }
+
     fn rate(self) -> u32 {
         RATES[(self.level as usize).min(RATES.len() - 1)]
     }
 
-    /// Log₂ of the generations in a step.
+    /// How many times the step has doubled.
     fn exponent(self) -> u32 {
         self.level.saturating_sub(RATES.len() as u32 - 1)
     }
@@ -50,9 +61,10 @@ impl std::fmt::Display for Speed {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self.exponent() {
             _ if self.flat_out => write!(out, "flat out"),
-            0 => write!(out, "{} gen/s", self.rate()),
-            exponent @ ..=12 => write!(out, "step {}", count::grouped(1u32 << exponent)),
-            exponent => write!(out, "step 2^{exponent}"),
+            0 if self.unit == 1 => write!(out, "{} gen/s", self.rate()),
+            0 => write!(out, "{} × {}/s", count::brief(self.unit), self.rate()),
+            exponent @ 13.. if self.unit == 1 => write!(out, "step 2^{exponent}"),
+            _ => write!(out, "step {}", count::brief(self.step())),
         }
     }
 }
@@ -90,7 +102,7 @@ impl Pace {
 
     pub fn step(&self) -> BigUint {
         match (self.speed.flat_out, self.exponent) {
-            (false, _) => BigUint::from(1u8) << self.speed.exponent(),
+            (false, _) => self.speed.step(),
             // Multiples of twelve let settled tiles sleep from one step to the next.
             (true, exponent @ 3..20) => BigUint::from(3u8) << (exponent - 1),
             (true, exponent) => BigUint::from(1u8) << exponent,

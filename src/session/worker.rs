@@ -6,7 +6,7 @@ use crate::engine::{Stats, View};
 use crate::error::Result;
 use crate::export::{self, Framing, Image, Scale};
 use crate::geom::Rect;
-use crate::render::{Frame, Theme};
+use crate::render::{Frame, Look, Theme};
 use num_bigint::BigUint;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -22,6 +22,8 @@ const MINIMAP_SIDE: u32 = 256;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Wanted {
     pub view: View,
+    /// Another look may need the frame again.
+    pub look: Look,
     /// The minimap's colours, if it is on show.
     pub minimap: Option<Theme>,
 }
@@ -44,7 +46,7 @@ pub struct News {
 }
 
 enum Message {
-    Command(Command),
+    Command(Box<Command>),
     Want(Wanted),
 }
 
@@ -112,7 +114,7 @@ impl Worker {
     }
 
     pub fn send(&self, command: Command) {
-        self.post(Message::Command(command));
+        self.post(Message::Command(command.into()));
     }
 
     pub fn want(&mut self, wanted: Wanted) {
@@ -137,7 +139,7 @@ struct Publisher {
     mailbox: Mailbox,
     wanted: Option<Wanted>,
     /// What the last frame and the last survey were of.
-    framed: Option<(u64, View)>,
+    framed: Option<(u64, View, Look)>,
     surveyed: Option<(u64, Option<Theme>)>,
     next_frame: Instant,
     next_survey: Instant,
@@ -168,7 +170,7 @@ impl Publisher {
     /// Posts what is out of date. While the world runs, each kind of news is held to a share of the time.
     /// Returns when to call again, if something was held back.
     fn publish(&mut self, session: &mut Session, changed: bool) -> Result<Option<Instant>> {
-        let Some(Wanted { view, minimap }) = self.wanted.clone() else {
+        let Some(Wanted { view, look, minimap }) = self.wanted.clone() else {
             let status = session.status();
             self.mailbox.post(|news| news.status = Some(status));
             return Ok(None);
@@ -176,11 +178,11 @@ impl Publisher {
         let resting = session.is_resting();
         let (mut frame, mut surveyed, mut again) = (None, None, None);
         let view = view.within(&session.setup().grid);
-        if self.framed.as_ref() != Some(&(session.version, view.clone())) {
+        if self.framed.as_ref() != Some(&(session.version, view.clone(), look)) {
             let began = Instant::now();
             // A frame that the window has not taken means that it is hidden or slow, and needs no other yet.
             if resting || (began >= self.next_frame && self.mailbox.lock().frame.is_none()) {
-                self.framed = Some((session.version, view.clone()));
+                self.framed = Some((session.version, view.clone(), look));
                 frame = Some(Frame::of(&mut *session.runner.engine, &view)?);
                 self.next_frame = began + FRAME_TIME.max(2 * began.elapsed());
             } else {
@@ -227,8 +229,9 @@ fn serve(mut session: Session, receiver: &Receiver<Message>, mut publisher: Publ
         changed = false;
         for message in first.into_iter().chain(receiver.try_iter()) {
             match message {
+                Message::Command(command) if matches!(*command, Command::Ask(_)) => session.execute(*command),
                 Message::Command(command) => {
-                    session.execute(command);
+                    session.execute(*command);
                     // A short step is over before the next command, as the user who typed both expects.
                     session.work(4 * SLICE);
                     changed = true;

@@ -1,12 +1,14 @@
 //! Tests that need the crate's insides. Those of the command and the real window are in `tests/`.
 
 mod auto;
+mod building;
 mod census;
 mod circuits;
 mod conformance;
 mod device;
 mod fate;
 mod files;
+mod films;
 mod golly;
 mod gpu;
 mod hashlife;

@@ -2,10 +2,17 @@
 
 use super::*;
 use crate::export::{Framing, Scale};
-use crate::render::{Camera, Colour, Colouring, Frame, Look, Palette, Renderer, Theme};
+use crate::render::{Camera, Colour, Colouring, Frame, Look, Renderer, Theme, tone};
 use num_bigint::BigInt;
 
-const LOOK: Look = Look { theme: Theme::Night, colouring: Colouring::State, line_width: 1.0, icons: true };
+const LOOK: Look = Look {
+    theme: Theme::Night,
+    colouring: Colouring::State,
+    line_width: 1.0,
+    icons: true,
+    bold_lines: true,
+    counts: false,
+};
 
 fn renderer() -> Renderer {
     Renderer::new(&GPU, wgpu::TextureFormat::Rgba8Unorm).unwrap()
@@ -27,7 +34,7 @@ impl Picture {
 
 fn draw(renderer: &mut Renderer, engine: &mut dyn Engine, camera: &Camera, look: Look) -> Picture {
     let view = camera.view(&engine.setup().grid);
-    renderer.show(Frame::of(engine, &view).unwrap(), look.colouring).unwrap();
+    renderer.show(Frame::of(engine, &view).unwrap(), &look).unwrap();
     let pixels = GPU.read_texture(&renderer.draw_off_screen(camera, &look).unwrap()).unwrap();
     Picture(
         pixels.into_iter().map(|pixel| *pixel.to_le_bytes().first_chunk().unwrap()).collect(),
@@ -54,7 +61,8 @@ fn each_theme_draws_states_lines_and_the_outside_in_its_colours() {
             [palette.dead, palette.alive, palette.dying[0], palette.dying[1], palette.outside],
             "{theme:?}"
         );
-        assert_eq!((picture.at([100.0, 85.0]), picture.at([101.0, 85.0])), (palette.lines, palette.alive));
+        let edges = [100.0, 102.0, 116.0, 117.0].map(|x| picture.at([x, 85.0]));
+        assert_eq!(edges, [palette.bold, palette.alive, palette.lines, palette.dying[0]], "{theme:?}");
     }
     let classic = Theme::Classic.palette();
     assert_eq!((classic.alive, classic.dead, classic.lines), ([0, 0, 255], [255; 3], [0; 3]));
@@ -84,7 +92,7 @@ fn zoomed_out_an_even_texture_does_not_shimmer_as_the_view_moves() {
     let world =
         parse(&format!("x = 512, y = 512, rule = B3/S23:T512,512\n{}!", format!("{}2$", "ob".repeat(256)).repeat(256)));
     let (mut renderer, mut engine, mut camera) = (renderer(), gpu(&world), Camera::new([60.0, 40.0], -2.3));
-    let expected = Theme::Night.palette().toned(Palette::tone(crate::engine::FULL / 4));
+    let expected = Theme::Night.palette().toned(tone::of_density(crate::engine::FULL / 4));
     for _ in 0..5 {
         camera.pan([20.37, 0.61]);
         camera.keep_near(&world.grid);
@@ -159,4 +167,75 @@ fn age_fades_old_cells_and_trails_mark_lately_dead_ones() {
     assert_eq!(after_65(Colouring::Age), [palette.middle, palette.alive, palette.dead, palette.dead]);
     let [centre, _, trail, untouched] = after_65(Colouring::Trail);
     assert!(centre == palette.alive && close(trail, palette.toned(0.3)) && untouched == palette.dead);
+}
+
+/// How far a colour is from the dead one, as a share of a live cell's distance, by brightness.
+fn contrast(colour: Colour, theme: Theme) -> f64 {
+    let luma = |[r, g, b]: Colour| 0.299 * f64::from(r) + 0.587 * f64::from(g) + 0.114 * f64::from(b);
+    let palette = theme.palette();
+    (luma(colour) - luma(palette.dead)) / (luma(palette.alive) - luma(palette.dead))
+}
+
+#[test]
+fn a_lone_glider_has_over_half_of_full_contrast_at_any_distance_in_every_theme() {
+    let (world, mut renderer) = (built_in("glider"), renderer());
+    for (theme, mut engine) in
+        Theme::ALL.into_iter().flat_map(|theme| engines(&world).into_iter().map(move |e| (theme, e)))
+    {
+        let strongest = |pixels: &[Colour]| pixels.iter().map(|&pixel| contrast(pixel, theme)).fold(0.0, f64::max);
+        for (zoom, off_centre) in [(-10.0, 0.0), (-10.0, 0.5), (-10.9, 0.3), (-30.0, 0.5), (-2.5, 0.5), (-0.9, 0.5)] {
+            let mut camera = Camera::new([40.0, 30.0], zoom);
+            camera.pan([off_centre; 2]);
+            let found = strongest(&draw(&mut renderer, &mut *engine, &camera, Look { theme, ..LOOK }).0);
+            assert!(found >= 0.5, "{found} in {theme:?} at 2^{zoom}");
+        }
+        let framing = Framing::new(&world.grid, &Rect::centred(1 << 15, 1 << 15), Scale::Density(10), theme).unwrap();
+        let file = framing.paint(&mut *engine, &Budget::default()).unwrap().rgb();
+        assert!(strongest(file.as_chunks().0) >= 0.5, "a file in {theme:?}");
+    }
+}
+
+#[test]
+fn crowded_cells_still_show_their_density() {
+    let brightness = [0.03, 0.2, 0.6].map(|density| {
+        let cells =
+            Soup::new(1, density).unwrap().pattern(crate::geom::Span::sized(-256, -256, 512, 512), &Budget::default());
+        let world = Document { cells: cells.unwrap(), ..blank("Life") };
+        let picture = draw(&mut renderer(), &mut *cpu(&world), &Camera::new([16.0; 2], -4.0), LOOK);
+        picture.0.iter().map(|&pixel| contrast(pixel, LOOK.theme)).sum::<f64>() / 256.0
+    });
+    assert!(brightness[0] + 0.1 < brightness[1] && brightness[1] + 0.1 < brightness[2], "{brightness:?}");
+}
+
+#[test]
+fn the_cells_that_are_marked_as_changing_are_those_that_then_change() {
+    for rule in ["B3/S23:T12,10", "B2-a/S12:P12,10", "B013/S2:T12,10", "B2/S34H:P12,10"] {
+        let (world, palette) = (soup(rule, 2), LOOK.theme.palette());
+        let camera = Camera { hexagonal: world.rule.is_hexagonal(), ..Camera::new([300.0, 200.0], 4.0) };
+        let picture = draw(&mut renderer(), &mut *gpu(&world), &camera, Look { colouring: Colouring::Change, ..LOOK });
+        let (now, next) = (cells(&world.cells), cells(&run(&mut *reference(&world), 1)));
+        for (x, y) in world.grid.rect().unwrap().span_from(&Point::default()).points() {
+            let expected = [[palette.dead, palette.born], [palette.doomed, palette.alive]];
+            let [is, will] = [&now, &next].map(|cells| usize::from(cells.contains(&(x, y, 1))));
+            assert_eq!(picture.of(&camera, &Point::new(x, y)), expected[is][will], "({x}, {y}) under {rule}");
+        }
+    }
+}
+
+#[test]
+fn cells_with_the_same_count_of_neighbours_show_the_same_digit() {
+    let (camera, look) = (Camera::new([160.0; 2], 4.0), Look { counts: true, line_width: 0.0, ..LOOK });
+    let picture = draw(&mut renderer(), &mut *cpu(&built_in("blinker")), &camera, look);
+    // Above the blinker the counts are 0, 1, 2, 3, 2 and 1.
+    let digits = [-2, -1, 0, 1, 2, 3].map(|x| {
+        let corner = camera.pixel_of(&Point::new(x, -1));
+        (0..256)
+            .map(|at| picture.at([corner[0] + f64::from(at % 16), corner[1] + f64::from(at / 16)]))
+            .collect::<Vec<_>>()
+    });
+    assert_eq!(
+        digits.each_ref().map(|digit| digits.iter().position(|other| other == digit).unwrap()),
+        [0, 1, 2, 3, 2, 1]
+    );
+    assert!(digits[0].iter().all(|&pixel| pixel == LOOK.theme.palette().dead));
 }

@@ -5,7 +5,7 @@ use crate::engine::EngineKind;
 use crate::rule::Orientation;
 use crate::session::recovery;
 use crate::session::settings::Settings;
-use crate::session::{Command, Edit, Event, Session};
+use crate::session::{Clip, Command, Edit, Event, PasteMode, Session};
 use proptest::prelude::*;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -67,6 +67,10 @@ impl Desk {
     }
 }
 
+pub fn stamp(name: &str, x: i64, y: i64) -> Edit {
+    Edit::Paste(Clip::new(built_in(name).cells.moved(&Point::new(x, y)), None).unwrap(), PasteMode::Or)
+}
+
 fn command() -> impl Strategy<Value = Command> {
     let area = (-20..20i64, -20..20i64, 0..15i64).prop_map(|(x, y, side)| Rect::new(x, y, x + side, y + side / 2));
     prop_oneof![
@@ -77,6 +81,10 @@ fn command() -> impl Strategy<Value = Command> {
         area.clone().prop_map(|area| Command::Edit(Edit::Touch { cell: area.corner(), state: 1 })),
         area.clone().prop_map(|area| Command::Edit(Edit::Fill(area, half_soup(1)))),
         area.clone().prop_map(|area| Command::Edit(Edit::Orient(area, Orientation::CLOCKWISE))),
+        area.clone().prop_map(|area| Command::Edit(Edit::Move { area, by: Point::new(1, 0), continues: false })),
+        area.clone().prop_map(|area| Command::Edit(Edit::Advance(area))),
+        area.clone().prop_map(|area| Command::Edit(Edit::AdvanceOutside(area))),
+        area.clone().prop_map(|area| Command::Edit(Edit::ClearOutside(area))),
         area.prop_map(|area| Command::Edit(Edit::Cut(area))),
         Just(Command::SetWorld(blank("B36/S23").rule, Grid::PLANE)),
         Just(Command::OpenBuiltIn("acorn")),
@@ -112,10 +120,7 @@ fn the_timeline_replays_edits_where_they_were_made() {
         let mut desk = Desk::with(built_in("r-pentomino"), &options().with_engine(engine), 1 << 26);
         let before = desk.ask(Command::GoTo(19u8.into()));
         desk.ask(Command::StepOne);
-        let edited = Document {
-            cells: desk.edit(Edit::Paste(built_in("block").cells.moved(&Point::new(-9, 0)))),
-            ..built_in("r-pentomino")
-        };
+        let edited = Document { cells: desk.edit(stamp("block", -9, 0)), ..built_in("r-pentomino") };
         let end = desk.ask(Command::GoTo(50u8.into()));
         assert!(end.cells == run(&mut *reference(&edited), 30));
         assert_eq!(desk.ask(Command::Scrub { generation: 19u8.into(), starts: true }), before);
@@ -157,7 +162,7 @@ fn an_edit_while_running_is_kept_and_can_be_undone() {
     let mut desk = Desk::new(built_in("blinker"));
     desk.session.execute(Command::Run(true));
     desk.session.work(Duration::from_millis(1));
-    assert_eq!(desk.edit(Edit::Paste(built_in("block").cells.moved(&Point::new(9, 9)))).population(), 7u8.into());
+    assert_eq!(desk.edit(stamp("block", 9, 9)).population(), 7u8.into());
     assert!(desk.session.status().running);
     let undone = desk.ask(Command::Undo);
     assert_eq!((undone.generation, undone.cells.population()), (1u8.into(), 3u8.into()));
@@ -171,11 +176,8 @@ fn selections_are_copied_turned_and_pasted_round_a_torus() {
     assert_eq!(desk.events(), [Event::Copied("x = 3, y = 2, rule = B3/S23\n3o$o!\n".into())]);
     assert!(desk.edit(Edit::Orient(area.clone(), Orientation::FLIP_X)) == parse("3o$2bo!").cells);
     assert!(desk.edit(Edit::Orient(area, Orientation::CLOCKWISE)) == parse("bo$bo$2o!").cells);
-    desk.ask(Command::New);
-    assert_eq!(
-        cells(&desk.edit(Edit::Paste(built_in("block").cells.moved(&Point::new(9, 9))))),
-        [(-10, -10, 1), (9, -10, 1), (-10, 9, 1), (9, 9, 1)]
-    );
+    desk.edit(Edit::Clear(Rect::centred(20, 20)));
+    assert_eq!(cells(&desk.edit(stamp("block", 9, 9))), [(-10, -10, 1), (9, -10, 1), (-10, 9, 1), (9, 9, 1)]);
 }
 
 #[test]

@@ -284,7 +284,7 @@ fn a_file_that_something_else_has_changed_is_asked_about() {
 fn stepping_and_running_come_through_an_edit_again() {
     let mut desk = Desk::with_files();
     desk.act(&[Deed::Open(0), Deed::GoTo(100)]);
-    let stamped = desk.edit(Edit::Paste(built_in("block").cells));
+    let stamped = desk.edit(super::session::stamp("block", 0, 0));
     desk.act(&[Deed::Back, Deed::Step]);
     assert!(desk.world().cells == stamped);
     desk.act(&[Deed::Back]);

@@ -3,6 +3,7 @@
 use super::session::Desk;
 use super::*;
 use crate::app::Workbench;
+use crate::app::dialog::Dialog;
 use crate::render::Theme;
 use crate::session::settings::Settings;
 use crate::session::worker::{News, Survey};
@@ -13,6 +14,10 @@ use egui_kittest::kittest::{NodeT, Queryable};
 type Window = Harness<'static, (Workbench, Desk)>;
 
 fn window(world: Document) -> Window {
+    window_of([1280.0, 720.0], world)
+}
+
+fn window_of(size: [f32; 2], world: Document) -> Window {
     let mut desk = Desk::new(world);
     let bench = Workbench::new(desk.session.status(), Settings::default());
     let frame = |ui: &mut egui::Ui, (bench, desk): &mut (Workbench, Desk)| {
@@ -26,7 +31,7 @@ fn window(world: Document) -> Window {
         bench.absorb(News { status: Some(status), survey: Some(survey), frame: None, events: desk.events() }, ui.ctx());
         bench.ui(ui);
     };
-    let mut window = Harness::builder().with_size([1280.0, 720.0]).build_ui_state(frame, (bench, desk));
+    let mut window = Harness::builder().with_size(size).build_ui_state(frame, (bench, desk));
     window.run_steps(3);
     window
 }
@@ -51,6 +56,18 @@ fn press(window: &mut Window, key: Key) {
     window.run_steps(4);
 }
 
+fn press_with(window: &mut Window, modifiers: Modifiers, key: Key) {
+    window.key_press_modifiers(modifiers, key);
+    window.run_steps(4);
+}
+
+/// Answers for the system's file dialog, as if after so many seconds.
+fn reply(window: &mut Window, path: Option<&std::path::Path>, seconds: u64) {
+    let Some(Dialog::File(dialog)) = &mut window.state_mut().0.dialog else { panic!("no file is asked for") };
+    dialog.hear((path.map(Into::into), std::time::Duration::from_secs(seconds)));
+    window.run_steps(4);
+}
+
 fn world(window: &mut Window) -> Document {
     window.state_mut().1.world()
 }
@@ -58,7 +75,7 @@ fn world(window: &mut Window) -> Document {
 /// Waits for a job on another thread.
 fn wait_for(window: &mut Window, text: &str) {
     for _ in 0..3000 {
-        if window.query_by_label_contains(text).is_some() {
+        if window.query_all_by_label_contains(text).next().is_some() {
             return;
         }
         std::thread::sleep(std::time::Duration::from_millis(20));
@@ -70,17 +87,17 @@ fn wait_for(window: &mut Window, text: &str) {
 #[test]
 fn the_toolbar_runs_steps_and_goes_back() {
     let mut window = window(built_in("glider"));
-    click(&mut window, &["+", "+", "+", "Step", "Back"]);
+    click(&mut window, &["Faster", "Faster", "Faster", "Step", "Back"]);
     window.get_by_label("step 4");
     assert_eq!(world(&mut window).generation, 3u8.into());
     click(&mut window, &["Edit", "Undo Ctrl+Z"]);
     assert!(world(&mut window).cells == built_in("glider").cells.moved(&Point::new(1, 1)));
     click(&mut window, &["Reset", "Run"]);
-    assert!(window.state().0.status.running && world(&mut window) == built_in("glider"));
+    assert!(window.state().0.common.status.running && world(&mut window) == built_in("glider"));
     click(&mut window, &["Pause"]);
     fill_in(&mut window, "Go to generation", "4e3");
     press(&mut window, Key::Enter);
-    assert!(world(&mut window).generation == 4000u32.into() && !window.state().0.status.running);
+    assert!(world(&mut window).generation == 4000u32.into() && !window.state().0.common.status.running);
     click(&mut window, &["Timeline"]);
     assert!((1900..2100).contains(&u32::try_from(world(&mut window).generation).unwrap()));
 }
@@ -97,7 +114,7 @@ fn a_rule_is_checked_as_it_is_typed_and_applied_in_place() {
     click(&mut window, &["klein", "Apply to these cells", "gpu"]);
     let changed = world(&mut window);
     assert!(changed.rule_name() == "B36/S23:K40,512*" && changed.cells == built_in("glider").cells);
-    assert_eq!(window.state().0.status.engine.1, crate::EngineKind::Gpu);
+    assert_eq!(window.state().0.common.status.engine.1, crate::EngineKind::Gpu);
     fill_in(&mut window, "Seed", "77");
     click(&mut window, &["Soup from this seed"]);
     assert!(
@@ -131,11 +148,11 @@ fn a_library_pattern_is_found_turned_and_stamped() {
 #[test]
 fn the_look_panel_changes_the_settings_and_help_lists_the_keys() {
     let mut window = window(blank("Life"));
-    click(&mut window, &["Look", "classic", "trail", "Population graph", "Help"]);
-    let settings = &window.state().0.settings;
+    click(&mut window, &["Look", "classic", "age", "Population graph", "Help"]);
+    let settings = &window.state().0.common.settings;
     assert_eq!(
         (settings.theme, settings.colouring, settings.graph),
-        (Theme::Classic, crate::render::Colouring::Trail, true)
+        (Theme::Classic, crate::render::Colouring::Age, true)
     );
     window.get_by_label("one generation back");
     press(&mut window, Key::Escape);
@@ -156,16 +173,19 @@ fn a_gif_is_exported_and_a_file_is_not_replaced_unasked() {
     let mut window = window(built_in("pulsar"));
     let path = window.state().1.folder.path().join("pulsar.gif");
     std::fs::write(&path, "old").unwrap();
-    click(&mut window, &["Export", "Save GIF…"]);
-    fill_in(&mut window, "File name or path", path.with_extension("").to_str().unwrap());
+    click(&mut window, &["Export"]);
+    wait_for(&mut window, "100 frames, 5.0 s");
+    click(&mut window, &["Loop one period"]);
+    wait_for(&mut window, "3 frames");
+    click(&mut window, &["Save GIF…"]);
+    reply(&mut window, None, 0);
+    window.get_by_label_contains("The system has no file dialog");
+    fill_in(&mut window, "Name or path", path.with_extension("").to_str().unwrap());
     click(&mut window, &["Save"]);
     assert_eq!(std::fs::read(&path).unwrap(), b"old");
     click(&mut window, &["Save"]);
     wait_for(&mut window, "wrote");
-    assert_eq!(
-        gif::DecodeOptions::new().read_info(std::fs::File::open(path).unwrap()).unwrap().into_iter().count(),
-        100
-    );
+    assert_eq!(gif::DecodeOptions::new().read_info(std::fs::File::open(path).unwrap()).unwrap().into_iter().count(), 3);
 }
 
 #[test]
@@ -189,7 +209,7 @@ fn a_dropped_file_opens_and_a_bad_one_shows_its_error() {
         assert!(world(&mut window).cells == built_in("blinker").cells);
     }
     window.get_by_label_contains("bad.rle:1: rule 'Nowhere'");
-    assert!(window.state().0.settings.recent[0].ends_with("good.rle"));
+    assert!(window.state().0.common.settings.recent[0].ends_with("good.rle"));
 }
 
 #[test]
@@ -197,10 +217,10 @@ fn a_pinch_zooms_about_the_pointer() {
     let mut window = window(blank("Life"));
     window.hover_at([301.0, 203.0].into());
     window.run_steps(2);
-    let (cell, zoom) = (window.state().0.canvas.hovered.clone(), window.state().0.canvas.camera.zoom);
+    let (cell, zoom) = (window.state().0.canvas.hovered.clone(), window.state().0.canvas.view.camera.zoom);
     window.event(egui::Event::Zoom(4.0));
     window.run_steps(20);
-    assert_eq!((&window.state().0.canvas.hovered, window.state().0.canvas.camera.zoom), (&cell, zoom + 2.0));
+    assert_eq!((&window.state().0.canvas.hovered, window.state().0.canvas.view.camera.zoom), (&cell, zoom + 2.0));
 }
 
 #[test]
@@ -220,16 +240,115 @@ fn saving_a_later_generation_over_an_opened_file_asks_first() {
 }
 
 #[test]
-fn the_systems_dialog_gets_an_extension_and_its_absence_is_said() {
-    use crate::app::dialog::{Answer, FileDialog, Purpose};
-    let (folder, slowly) = (tempfile::tempdir().unwrap(), std::time::Duration::from_secs(5));
-    let (typed, meant) = (folder.path().join("glider"), folder.path().join("glider.rle"));
-    let mut dialog = FileDialog::new(Purpose::Save, None);
-    assert_eq!(dialog.hear(Some(typed.clone()), slowly), Answer::Chosen(meant.clone()));
-    std::fs::write(&meant, "o!").unwrap();
-    assert_eq!(dialog.hear(Some(typed), slowly), Answer::Waiting);
-    assert_eq!(dialog.hear(None, Default::default()), Answer::Waiting);
-    let shown = Harness::new_ui(move |ui| _ = dialog.show(ui.ctx()));
-    shown.get_by_label_contains("That file exists");
-    shown.get_by_label_contains("The system has no file dialog");
+fn a_name_from_the_systems_dialog_gets_an_extension_and_then_replaces_nothing_unasked() {
+    let mut window = window(built_in("glider"));
+    let typed = window.state().1.folder.path().join("glider");
+    for is_there in [false, true] {
+        press_with(&mut window, Modifiers::COMMAND | Modifiers::SHIFT, Key::S);
+        reply(&mut window, Some(&typed), 5);
+        assert!(typed.with_extension("rle").exists());
+        assert_eq!(window.query_by_label_contains("That file exists").is_some(), is_there);
+    }
+    click(&mut window, &["Cancel"]);
+    press_with(&mut window, Modifiers::COMMAND, Key::O);
+    reply(&mut window, None, 5);
+    assert!(window.state().0.dialog.is_none());
+}
+
+#[test]
+fn the_toolbar_is_one_row_in_a_small_window() {
+    for rule in ["Life", "WireWorld"] {
+        let window = window_of([800.0, 600.0], blank(rule));
+        let places =
+            ["File", "Run", "Faster", "Draw", "Library", "Export"].map(|name| window.get_by_label(name).rect());
+        assert!(places.iter().all(|place| place.bottom() < 40.0 && place.right() <= 800.0), "{places:?}");
+        assert!(places.is_sorted_by(|a, b| a.right() <= b.left()), "{places:?}");
+    }
+}
+
+#[test]
+fn a_step_is_typed() {
+    let mut window = window(built_in("gosper-gun"));
+    click(&mut window, &["30 gen/s"]);
+    fill_in(&mut window, "Generations a step", "30");
+    press(&mut window, Key::Enter);
+    click(&mut window, &["Step", "Step"]);
+    assert_eq!(world(&mut window).generation, 60u8.into());
+}
+
+#[test]
+fn the_build_panel_moves_rephases_names_and_stamps_a_selection() {
+    let (mut window, glider) = (window(built_in("glider")), built_in("glider"));
+    window.state_mut().0.canvas.selection.area = Some(Rect::new(-4, -4, 6, 6));
+    click(&mut window, &["Build", "Nudge right", "Nudge right", "Nudge up", "Advance", "Shrink"]);
+    let moved = run(&mut *reference(&glider), 1).moved(&Point::new(2, -1));
+    assert_eq!(world(&mut window), Document { cells: moved.clone(), ..glider });
+    assert_eq!(window.state().0.canvas.selection.area, moved.bounds());
+    wait_for(&mut window, "3 × 3  ·  5 cells  ·  glider, period 4, c/4 diagonal");
+
+    press_with(&mut window, Modifiers::COMMAND, Key::C);
+    click(&mut window, &["Clipboard 1", "xor", "Put down"]);
+    assert!(world(&mut window).cells.is_empty());
+    click(&mut window, &["Nudge down", "Put down", "Drop"]);
+    assert!(world(&mut window).cells == moved.moved(&Point::new(0, 1)));
+}
+
+#[test]
+fn a_rule_is_told_in_words_and_changed_by_its_tick_boxes() {
+    let mut window = window(built_in("glider"));
+    click(&mut window, &["World"]);
+    window.get_by_label_contains("A dead cell is born with 3 live neighbours.");
+    click(&mut window, &["Birth with 6", "Survival with 2"]);
+    assert_eq!(world(&mut window).rule_name(), "B36/S3");
+    window.get_by_label_contains("born with 3 or 6 live neighbours");
+    let rules = [(); 3].map(|()| {
+        click(&mut window, &["Random rule"]);
+        world(&mut window).rule_name()
+    });
+    assert!(rules.iter().all(|rule| rule.starts_with("B3")) && rules.iter().any(|rule| *rule != rules[0]));
+}
+
+#[test]
+fn text_is_made_larger() {
+    let mut window = window(blank("Life"));
+    click(&mut window, &["Look", "150%"]);
+    assert_eq!((window.ctx.zoom_factor(), window.state().0.common.settings.text_size), (1.5, 1.5));
+}
+
+#[test]
+fn a_folder_of_ten_thousand_files_is_searched_and_browsed_with_few_rows_laid_out() {
+    let mut window = window(blank("Life"));
+    let folder = window.state().1.folder.path().join("lines");
+    std::fs::create_dir(&folder).unwrap();
+    for length in 1..=10_000 {
+        let comment = if length % 4000 == 7 { "A rare Émigré" } else { "A line" };
+        std::fs::write(folder.join(format!("{length:05}.rle")), format!("#C {comment}\n{length}o!")).unwrap();
+    }
+    std::fs::write(folder.join("notes.txt"), "no pattern").unwrap();
+    click(&mut window, &["Library", "Add folder…"]);
+    reply(&mut window, Some(&folder), 5);
+    wait_for(&mut window, "lines, 10000 patterns");
+    assert!((5..20).contains(&window.query_all_by_label_contains("Stamp 0").count()));
+    fill_in(&mut window, "Search", "émigré rare");
+    window.get_by_label("lines, 3 patterns");
+    click(&mut window, &["00007.rle"]);
+    for (key, population) in
+        [(Key::PageDown, 4007u32), (Key::PageDown, 8007), (Key::PageDown, 8007), (Key::PageUp, 4007)]
+    {
+        press(&mut window, key);
+        assert_eq!(world(&mut window).cells.population(), population.into());
+    }
+    click(&mut window, &["Remove lines"]);
+    window.get_by_label("Nothing matches.");
+}
+
+#[test]
+fn gollys_patterns_are_in_the_library_by_themselves() {
+    let mut window = window(blank("Life"));
+    click(&mut window, &["Library"]);
+    window.get_by_label_contains("Spaceships, ");
+    fill_in(&mut window, "Search", "turing machine 3 state");
+    wait_for(&mut window, "Stamp Turing-Machine-3-state.rle");
+    click(&mut window, &["Turing-Machine-3-state.rle"]);
+    assert!(window.state().0.title().starts_with("Turing-Machine-3-state.rle - "));
 }

@@ -41,6 +41,7 @@ impl Place {
             .env("VASTLIFE", env!("CARGO_BIN_EXE_vastlife"))
             .env_remove("DISPLAY")
             .env_remove("WAYLAND_DISPLAY")
+            .env_remove("DBUS_SESSION_BUS_ADDRESS")
             .stdin(Stdio::null());
         command
     }

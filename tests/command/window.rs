@@ -154,7 +154,7 @@ fn a_whole_job_from_opening_to_saving_gives_the_right_cells() {
     let clipboard = || {
         String::from_utf8_lossy(&desktop.tool("xclip", "-o -selection clipboard").output().unwrap().stdout).into_owned()
     };
-    eventually("RLE on the clipboard", || clipboard() == "x = 3, y = 1, rule = B3/S23\n3o!\n");
+    eventually("RLE on the clipboard", || clipboard() == "x = 5, y = 3, rule = B3/S23\n$b3o!\n");
     desktop.xdotool(&format!("key ctrl+v sleep 0.3 key greater {} click 1", cell(10, 5)));
     desktop.expect("population 16");
     let mut other_program = Running(
@@ -188,6 +188,57 @@ fn a_whole_job_from_opening_to_saving_gives_the_right_cells() {
     desktop.xdotool("key ctrl+r");
     desktop.expect("generation 0,");
     assert_eq!(desktop.saved_cells("first.mc"), drawn);
+}
+
+#[test]
+fn two_gliders_are_stamped_nudged_and_rephased_into_a_collision() {
+    let mut desktop = Desktop::new();
+    desktop.open("glider --theme classic", 1);
+    desktop.xdotool("key 6");
+    desktop.settled();
+    desktop.find_canvas();
+    // The glider's middle cell, (1, 1), is in the middle.
+    let cell = |x: i64, y: i64| desktop.at(16 * (x - 1), 16 * (y - 1));
+    desktop.xdotool("key ctrl+a ctrl+x");
+    desktop.expect("population 0");
+    desktop.settled();
+    desktop.xdotool(&format!("{} key alt+1 sleep 0.3 click 1", cell(-5, -5)));
+    desktop.expect("population 5");
+    // The stamp is still in hand. Turned about, it flies the other way.
+    desktop.xdotool(&format!("key x y {} sleep 0.3", cell(8, 5)));
+    desktop.xdotool("key alt+Left alt+Left alt+Down ctrl+space ctrl+space ctrl+space Return");
+    desktop.expect("population 10");
+    // The first one is moved after all, as a selection.
+    desktop.xdotool(&format!("key Escape F4 {} mousedown 1 {} mouseup 1", cell(-9, -9), cell(-1, -1)));
+    desktop.xdotool("sleep 0.3 key alt+Right ctrl+space");
+
+    let later = |rle: &str, generations: u8| {
+        let mut alone = World::builder().parse(rle).unwrap();
+        alone.advance(generations).unwrap();
+        all_cells(&mut alone)
+    };
+    let built = [later("#CXRLE Pos=-5,-6\nbo$2bo$3o!", 1), later("#CXRLE Pos=5,5\n3o$o$bo!", 3)].concat();
+    desktop.xdotool("key Return");
+    desktop.expect("running");
+    desktop.xdotool("sleep 0.5 key Return");
+    desktop.expect("population");
+    desktop.xdotool("key ctrl+z");
+    desktop.expect("generation 0, population 10");
+    assert_eq!(desktop.saved_cells("aimed.rle"), built);
+
+    let mut crash = World::builder().open(desktop.place.path("aimed.rle")).unwrap();
+    crash.advance(40u8).unwrap();
+    desktop.xdotool("key --repeat 40 --delay 20 space");
+    desktop.expect("generation 40,");
+    let wreck = desktop.saved_cells("crashed.rle");
+    assert!(wreck == all_cells(&mut crash) && wreck.len() != 10);
+}
+
+#[test]
+fn a_blank_board_opens_paused() {
+    let mut desktop = Desktop::new();
+    desktop.open("--size 30 --random 0 --theme classic", 1);
+    desktop.expect("generation 0, population 0");
 }
 
 #[test]

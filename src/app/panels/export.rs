@@ -1,13 +1,21 @@
-//! Pictures of the world as it is now, in the present theme.
+//! Pictures and films of the world as it is now.
 
-use super::{choices, field, problem, section};
-use crate::app::Workbench;
+use crate::app::action::Action;
+use crate::app::asker::Asker;
+use crate::app::canvas::Canvas;
+use crate::app::common::Common;
 use crate::app::dialog::Purpose;
+use crate::app::widgets::{choices, field, labelled, problem, section};
 use crate::count;
 use crate::error::{Error, Result};
 use crate::export::{Framing, Scale};
-use crate::session::Picture;
-use egui::Ui;
+use crate::geom::Rect;
+use crate::session::questions::Question;
+use crate::session::{Picture, Reel, Rushes};
+use egui::{Button, DragValue, Ui};
+use std::time::Duration;
+
+const PREVIEW_HEIGHT: f32 = 170.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Region {
@@ -22,74 +30,118 @@ pub struct ExportForm {
     zoom: i32,
     frames: u32,
     every: String,
+    frames_a_second: f64,
+    follows: bool,
+    loops: bool,
+    pub preview: Asker<Result<Rushes, String>>,
+    /// The version of the world when it last stood still. A running world is not previewed again.
+    version: u64,
+    screen: Option<egui::TextureHandle>,
 }
 
 impl Default for ExportForm {
     fn default() -> Self {
-        Self { region: Region::Everything, zoom: 0, frames: 100, every: "1".into() }
+        let (zoom, follows, loops, preview, version, screen) = Default::default();
+        let (region, every) = (Region::Everything, "1".into());
+        Self { region, zoom, frames: 100, every, frames_a_second: 20.0, follows, loops, preview, version, screen }
     }
 }
 
-impl Workbench {
-    /// The picture that the form describes, without its path, and its size in pixels.
-    fn picture(&self) -> Result<(Picture, (u32, u32))> {
-        let area = match self.export.region {
-            Region::Everything => self.whole(),
-            Region::View => self.canvas.camera.visible(),
-            Region::Selection => self.canvas.selection.clone().ok_or_else(|| Error::input("nothing is selected"))?,
-        };
-        let power = self.export.zoom
+impl ExportForm {
+    /// `None` for everything.
+    fn area(&self, canvas: &Canvas) -> Result<Option<Rect>> {
+        match self.region {
+            Region::Everything => Ok(None),
+            Region::View => Ok(Some(canvas.view.camera.visible())),
+            Region::Selection => {
+                canvas.selection.area.clone().map(Some).ok_or_else(|| Error::input("nothing is selected"))
+            }
+        }
+    }
+
+    /// The picture that the form describes, and its size in pixels.
+    fn picture(&self, common: &Common, canvas: &Canvas) -> Result<(Picture, (u32, u32))> {
+        let (area, theme) = (self.area(canvas)?.unwrap_or_else(|| common.whole()), common.theme());
+        let power = self.zoom
             + match Scale::fitting(&area, 1024) {
                 Scale::Pixels(pixels) => pixels.ilog2() as i32,
                 Scale::Density(power) => -(power as i32),
             };
         let scale = if power >= 0 { Scale::Pixels(1 << power) } else { Scale::Density(power.unsigned_abs()) };
-        let size = Framing::new(&self.status.grid, &area, scale, self.theme())?.size();
-        Ok((
-            Picture {
-                path: Default::default(),
-                area,
-                scale,
-                theme: self.theme(),
-                frames: 1,
-                every: count::parse(&self.export.every)?,
-            },
-            size,
-        ))
+        let size = Framing::new(&common.status.grid, &area, scale, theme)?.size();
+        Ok((Picture { area, scale, theme }, size))
     }
 
-    pub(super) fn export_panel(&mut self, ui: &mut Ui) {
+    fn reel(&self, common: &Common, canvas: &Canvas) -> Result<Reel> {
+        let Self { zoom, frames, frames_a_second, follows, loops, .. } = *self;
+        let (area, every) = (self.area(canvas)?, count::parse(&self.every)?.max(1u8.into()));
+        Ok(Reel { area, zoom, look: common.look(1.0), frames, every, frames_a_second, follows, loops })
+    }
+
+    fn play(&mut self, ui: &mut Ui, Rushes { size, pictures, full_size: [width, height], frames }: &Rushes) {
+        let seconds = f64::from(*frames) / self.frames_a_second;
+        let shown = (ui.input(|input| input.time) / seconds * pictures.len() as f64) as usize % pictures.len();
+        let (image, options) = (egui::ColorImage::from_rgba_unmultiplied(*size, &pictures[shown]), Default::default());
+        let screen = self.screen.insert(ui.ctx().load_texture("film", image, options));
+        let picture = egui::Image::new((screen.id(), screen.resolution_vec2())).max_height(PREVIEW_HEIGHT);
+        ui.add(picture.alt_text("Preview"));
+        let plural = if *frames == 1 { "" } else { "s" };
+        ui.weak(format!("{width} × {height} pixels, {frames} frame{plural}, {seconds:.1} s"));
+        if pictures.len() > 1 {
+            ui.ctx().request_repaint_after(Duration::from_secs_f64(seconds / pictures.len() as f64));
+        }
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, common: &mut Common, canvas: &Canvas) {
         section(ui, "Picture");
-        choices(
-            ui,
-            &mut self.export.region,
-            [(Region::Everything, "everything"), (Region::View, "the view"), (Region::Selection, "the selection")],
-        );
-        ui.horizontal(|ui| {
-            let label = ui.label("Scale");
-            ui.spacing_mut().slider_width = 220.0;
-            ui.add(egui::Slider::new(&mut self.export.zoom, -4..=4).show_value(false)).labelled_by(label.id);
-        });
-        let picture = self.picture();
-        match &picture {
+        let regions =
+            [(Region::Everything, "everything"), (Region::View, "the view"), (Region::Selection, "the selection")];
+        choices(ui, &mut self.region, regions);
+        ui.spacing_mut().slider_width = 240.0;
+        labelled(ui, "Scale", egui::Slider::new(&mut self.zoom, -4..=4).show_value(false));
+        match self.picture(common, canvas) {
             Ok((picture, (width, height))) => {
-                _ = ui.weak(format!("{width} × {height} pixels, at {} a cell", picture.scale))
+                ui.horizontal(|ui| {
+                    let (scale, action) = (picture.scale, Action::Choose(Purpose::Picture(picture)));
+                    common.button(ui, "Save PNG…", "Every cell in the colour of its state", action);
+                    ui.weak(format!("{width} × {height}, at {scale} a cell"));
+                });
             }
             Err(error) => problem(ui, error),
         }
-        let mut frames = ui.add_enabled(picture.is_ok(), egui::Button::new("Save PNG…")).clicked().then_some(1);
-        section(ui, "Animation");
+
+        section(ui, "Film");
         ui.horizontal(|ui| {
-            let label = ui.label("Frames");
-            ui.add(egui::DragValue::new(&mut self.export.frames).range(2..=10_000)).labelled_by(label.id);
+            ui.add_enabled_ui(!self.loops, |ui| {
+                labelled(ui, "Frames", DragValue::new(&mut self.frames).range(2..=10_000))
+            });
+            labelled(
+                ui,
+                "Frames a second",
+                DragValue::new(&mut self.frames_a_second).range(1.0..=50.0).max_decimals(0),
+            );
         });
-        ui.horizontal(|ui| field(ui, "Generations a frame", &mut self.export.every, 90.0));
-        frames = frames.or(ui
-            .add_enabled(picture.is_ok(), egui::Button::new("Save GIF…"))
-            .clicked()
-            .then_some(self.export.frames));
-        if let Some(((picture, _), frames)) = picture.ok().zip(frames) {
-            self.choose_file(Purpose::Export(Picture { frames, ..picture }));
+        ui.horizontal(|ui| field(ui, "Generations a frame", &mut self.every, 90.0));
+        ui.horizontal(|ui| {
+            ui.checkbox(&mut self.loops, "Loop one period");
+            ui.add_enabled(!common.status.grid.is_finite(), egui::Checkbox::new(&mut self.follows, "Follow the life"));
+        });
+        let reel = self.reel(common, canvas);
+        if !common.is_moving() {
+            self.version = common.status.version;
+        }
+        // The pace makes no difference to the frames.
+        let question = reel.clone().ok().map(|reel| Question::Film(Reel { frames_a_second: 1.0, ..reel }));
+        self.preview.ask_of(self.version, question, common);
+        if ui.add_enabled(reel.is_ok(), Button::new("Save GIF…")).clicked() {
+            reel.iter().for_each(|reel| common.act(Action::Choose(Purpose::Film(reel.clone()))));
+        }
+        match (reel, self.preview.answer.clone()) {
+            (Err(error), _) if self.area(canvas).is_ok() => problem(ui, error),
+            (Err(_), _) => {}
+            (_, Some(Ok(rushes))) => self.play(ui, &rushes),
+            (_, Some(Err(why))) => _ = ui.weak(format!("No preview: {why}")),
+            (_, None) => _ = ui.weak("Making a preview…"),
         }
     }
 }

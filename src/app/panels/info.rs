@@ -1,9 +1,7 @@
 //! What the file says about the pattern, and what becomes of it.
 
-use super::section;
-use crate::app::Workbench;
-use crate::count;
-use crate::geom::Rect;
+use crate::app::common::Common;
+use crate::app::widgets::{dimensions, section};
 use crate::session::Command;
 use egui::{RichText, Ui};
 
@@ -19,11 +17,24 @@ fn facts(ui: &mut Ui, name: &str, facts: impl IntoIterator<Item = (&'static str,
     });
 }
 
-impl Workbench {
-    pub(super) fn info_panel(&mut self, ui: &mut Ui) {
-        let status = &self.status;
+#[derive(Default)]
+pub struct Info {
+    is_searching: bool,
+    /// The fate, as names and values.
+    fate: Vec<(&'static str, String)>,
+}
+
+impl Info {
+    /// Takes the result of a search, unless another world has been opened since it began.
+    pub fn hear(&mut self, fate: Vec<(&'static str, String)>) {
+        if std::mem::take(&mut self.is_searching) {
+            self.fate = fate;
+        }
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, common: &mut Common) {
+        let status = &common.status;
         section(ui, status.info.name.as_deref().unwrap_or("This world"));
-        let size = |area: &Rect| format!("{} × {}", count::brief(area.width()), count::brief(area.height()));
         let known = [
             ("author", status.info.author.clone()),
             (
@@ -31,23 +42,19 @@ impl Workbench {
                 status.path.as_ref().and_then(|path| path.file_name()).map(|name| name.to_string_lossy().into_owned()),
             ),
             ("rule", Some(format!("{}{}", status.rule, status.grid))),
-            ("size", self.stats.bounds.as_ref().map(size)),
-            ("selection", self.canvas.selection.as_ref().map(size)),
+            ("size", common.stats.bounds.as_ref().map(dimensions)),
         ];
         facts(ui, "facts", known.into_iter().filter_map(|(name, value)| Some((name, value?))));
 
         section(ui, "Fate");
-        let searching = matches!(self.fate, Some(None));
-        if ui
-            .add_enabled(!searching, egui::Button::new(if searching { "Looking…" } else { "What becomes of it?" }))
-            .clicked()
-        {
-            self.fate = Some(None);
-            self.outbox.push(Command::Identify);
+        let button = egui::Button::new(if self.is_searching { "Looking…" } else { "What becomes of it?" });
+        if ui.add_enabled(!self.is_searching, button).clicked() {
+            *self = Info { is_searching: true, fate: Vec::new() };
+            common.send(Command::Identify);
         }
-        facts(ui, "fate", self.fate.clone().flatten().unwrap_or_default());
+        facts(ui, "fate", self.fate.clone());
 
-        let comments = status.info.comments();
+        let comments = common.status.info.comments();
         if !comments.is_empty() {
             section(ui, "Comments");
             ui.add(

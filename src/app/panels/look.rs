@@ -1,32 +1,45 @@
-//! Theme, colouring and overlays.
+//! Theme, colouring, overlays and the size of text.
 
-use super::{choices, section};
-use crate::app::Workbench;
+use crate::app::common::Common;
+use crate::app::widgets::{choices, section};
 use crate::render::{Colouring, Theme};
+use crate::rule::Rule;
+use crate::session::settings::TEXT_SIZES;
 use egui::Ui;
 
-impl Workbench {
-    pub(super) fn look_panel(&mut self, ui: &mut Ui) {
-        section(ui, "Theme");
-        let mut theme = self.theme();
-        if choices(ui, &mut theme, Theme::ALL.map(|theme| (theme, theme.name()))) {
-            (self.settings.theme, self.theme_for_now) = (theme, None);
-        }
-        section(ui, "Colour by");
-        choices(
-            ui,
-            &mut self.settings.colouring,
-            [(Colouring::State, "state"), (Colouring::Age, "age"), (Colouring::Trail, "trail")],
-        );
-        ui.weak(match self.settings.colouring {
-            Colouring::State => "Zoomed out, a pixel shows the density under it.",
-            Colouring::Age => "Cells fade as they live on, so activity stands out.",
-            Colouring::Trail => "Dead cells glow for a while where life has been.",
-        });
-        section(ui, "Show");
-        ui.checkbox(&mut self.settings.grid_lines, "Grid lines when zoomed in");
-        ui.checkbox(&mut self.settings.icons, "A rule's icons when zoomed in");
-        ui.checkbox(&mut self.settings.minimap, "Minimap when some is out of view");
-        ui.checkbox(&mut self.settings.graph, "Population graph");
+const ONLY_MAPS: &str = "This takes a Life-like or Generations rule, with no history.";
+
+pub fn ui(ui: &mut Ui, common: &mut Common) {
+    section(ui, "Theme");
+    let (mut theme, is_map) = (common.theme(), matches!(common.status.rule, Rule::Map(_)));
+    if choices(ui, &mut theme, Theme::ALL.map(|theme| (theme, theme.name()))) {
+        (common.settings.theme, common.theme_for_now) = (theme, None);
     }
+    let settings = &mut common.settings;
+    section(ui, "Colour by");
+    let colourings = [
+        (Colouring::State, "state"),
+        (Colouring::Age, "age"),
+        (Colouring::Trail, "trail"),
+        (Colouring::Change, "change"),
+    ];
+    choices(ui, &mut settings.colouring, colourings);
+    ui.weak(match settings.colouring {
+        Colouring::State => "Zoomed out, a pixel shows the density under it.",
+        Colouring::Age => "Cells fade as they live on, so activity stands out.",
+        Colouring::Trail => "Dead cells glow for a while where life has been.",
+        Colouring::Change if is_map => "Faint cells are about to be born, and red ones are about to die.",
+        Colouring::Change => ONLY_MAPS,
+    });
+    section(ui, "Show");
+    ui.checkbox(&mut settings.grid_lines, "Grid lines when zoomed in");
+    let counts = egui::Checkbox::new(&mut settings.counts, "Neighbour counts when zoomed in");
+    ui.add_enabled(is_map, counts).on_disabled_hover_text(ONLY_MAPS);
+    ui.checkbox(&mut settings.icons, "A rule's icons when zoomed in");
+    ui.checkbox(&mut settings.names, "The name of the object under the pointer");
+    ui.checkbox(&mut settings.minimap, "Minimap when some is out of view");
+    ui.checkbox(&mut settings.graph, "Population graph");
+    section(ui, "Text size");
+    ui.spacing_mut().button_padding.x = 5.0;
+    choices(ui, &mut settings.text_size, TEXT_SIZES.map(|size| (size, format!("{:.0}%", 100.0 * size))));
 }

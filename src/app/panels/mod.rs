@@ -1,21 +1,26 @@
-//! The side panels. One shows at a time, and its toolbar button folds it away.
+//! The side panels. One shows at a time, and its tab folds it away.
 
+mod build;
 mod export;
 mod info;
 mod library;
 mod look;
+mod rule;
+mod shelves;
 mod world;
 
-pub use export::ExportForm;
-pub use library::Library;
-pub use world::WorldForm;
-
-use super::Workbench;
+use super::canvas::Canvas;
+use super::common::Common;
+use super::icons::{self, Icon};
+use crate::session::Status;
 use egui::Ui;
+
+const WIDTH: f32 = 320.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Panel {
     Library,
+    Build,
     World,
     Look,
     Info,
@@ -23,57 +28,47 @@ pub enum Panel {
 }
 
 impl Panel {
-    /// Each with its name and a hint.
-    pub const ALL: [(Panel, &str, &str); 5] = [
-        (Panel::Library, "Library", "Classic patterns to stamp"),
-        (Panel::World, "World", "Rule, grid, soup and engine"),
-        (Panel::Look, "Look", "Theme and overlays"),
-        (Panel::Info, "Info", "About this pattern, and its fate (I)"),
-        (Panel::Export, "Export", "PNG and GIF"),
+    /// Each with its icon, its name and a hint.
+    pub const ALL: [(Panel, Icon, &str, &str); 6] = [
+        (Panel::Library, icons::GLIDER, "Library", "Patterns to stamp, and folders to browse (P)"),
+        (Panel::Build, icons::STAMP, "Build", "Selections, pastes and clipboards (B)"),
+        (Panel::World, icons::GLOBE, "World", "Rule, grid, soup and engine"),
+        (Panel::Look, icons::EYE, "Look", "Theme, colouring and text size"),
+        (Panel::Info, icons::INFO, "Info", "About this pattern, and its fate (I)"),
+        (Panel::Export, icons::CAMERA, "Export", "Pictures and films"),
     ];
 }
 
-fn section(ui: &mut Ui, title: &str) {
-    ui.add_space(8.0);
-    ui.heading(title);
+pub struct Panels {
+    pub open: Option<Panel>,
+    pub library: library::Library,
+    pub world: world::WorldForm,
+    pub info: info::Info,
+    pub export: export::ExportForm,
 }
 
-/// A labelled text field on one line.
-fn field(ui: &mut Ui, name: &str, text: &mut String, width: f32) -> egui::Response {
-    let label = ui.label(name);
-    ui.add(egui::TextEdit::singleline(text).desired_width(width).char_limit(1000)).labelled_by(label.id)
-}
+impl Panels {
+    pub fn new(status: &Status) -> Self {
+        let (open, library, info, export) = Default::default();
+        Self { open, library, world: world::WorldForm::new(status), info, export }
+    }
 
-/// A row of choices.
-fn choices<T: PartialEq + Copy>(
-    ui: &mut Ui,
-    value: &mut T,
-    all: impl IntoIterator<Item = (T, impl Into<egui::WidgetText>)>,
-) -> bool {
-    let before = *value;
-    ui.horizontal_wrapped(|ui| {
-        for (choice, name) in all {
-            if ui.add(egui::Button::new(name).selected(*value == choice)).clicked() {
-                *value = choice;
-            }
+    pub fn show(&mut self, ui: &mut Ui, common: &mut Common, canvas: &mut Canvas) {
+        if self.open != Some(Panel::Export) {
+            self.export.preview.ask(None, common);
         }
-    });
-    *value != before
-}
-
-fn problem(ui: &mut Ui, error: &crate::error::Error) {
-    ui.colored_label(ui.visuals().error_fg_color, error.to_string());
-}
-
-impl Workbench {
-    pub(super) fn side_panel(&mut self, panel: Panel, ui: &mut Ui) {
-        let contents = match panel {
-            Panel::Library => return self.library_panel(ui),
-            Panel::World => Self::world_panel,
-            Panel::Look => Self::look_panel,
-            Panel::Info => Self::info_panel,
-            Panel::Export => Self::export_panel,
-        };
-        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| contents(self, ui));
+        let Some(panel) = self.open else { return };
+        egui::Panel::right("side").resizable(false).exact_size(WIDTH).show(ui, |ui| {
+            if panel == Panel::Library {
+                return self.library.ui(ui, common);
+            }
+            egui::ScrollArea::vertical().id_salt(panel as u8).auto_shrink(false).show(ui, |ui| match panel {
+                Panel::Build => build::ui(ui, common, canvas),
+                Panel::World => self.world.ui(ui, common),
+                Panel::Look => look::ui(ui, common),
+                Panel::Info => self.info.ui(ui, common),
+                Panel::Export | Panel::Library => self.export.ui(ui, common, canvas),
+            });
+        });
     }
 }

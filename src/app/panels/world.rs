@@ -1,7 +1,7 @@
 //! Rule, grid, soup and engine, checked as they are typed and changed in place.
 
-use super::{choices, field, problem, section};
-use crate::app::Workbench;
+use crate::app::common::Common;
+use crate::app::widgets::{choices, entered, field, labelled, problem, section};
 use crate::count;
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
@@ -61,8 +61,8 @@ impl WorldForm {
         Ok((side(&self.size[0])?, side(&self.size[1])?))
     }
 
-    /// What the form says. A suffix on the rule wins over the other fields, and a shift is kept.
-    fn world(&mut self, Status { rule: own, grid: now, .. }: &Status, finder: &Finder) -> Result<(Rule, Grid)> {
+    /// The rule that has been typed. `own` is the world's.
+    fn rule(&mut self, own: &Rule, finder: &Finder) -> Result<RuleSpec> {
         if self.found.0 != self.rule {
             // The world's own table may be in no folder.
             let find = |name: RuleName| match self.rule.split(':').next() == Some(&own.to_string()) {
@@ -71,7 +71,12 @@ impl WorldForm {
             };
             self.found = (self.rule.clone(), RuleName::typed(&self.rule).and_then(find));
         }
-        let RuleSpec { rule, grid } = self.found.1.clone()?;
+        self.found.1.clone()
+    }
+
+    /// What the form says. A suffix on the rule wins over the other fields, and a shift is kept.
+    fn world(&mut self, Status { rule: own, grid: now, .. }: &Status, finder: &Finder) -> Result<(Rule, Grid)> {
+        let RuleSpec { rule, grid } = self.rule(own, finder)?;
         let grid = match (grid, self.topology) {
             (Some(grid), _) => grid,
             (None, None) => Grid::PLANE,
@@ -96,62 +101,59 @@ impl WorldForm {
             ..Request::default()
         })
     }
-}
 
-impl Workbench {
-    pub(super) fn world_panel(&mut self, ui: &mut Ui) {
-        section(ui, "Rule and grid");
+    pub fn ui(&mut self, ui: &mut Ui, common: &mut Common) {
+        section(ui, "Rule");
         let mut apply = false;
-        let entered = |ui: &Ui, field: egui::Response| {
-            field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
-        };
         ui.horizontal(|ui| {
-            let rule = field(ui, "Rule", &mut self.form.rule, 170.0);
-            apply |= entered(ui, rule);
+            let rule = field(ui, "Rule", &mut self.rule, 170.0);
+            apply |= entered(&rule);
             ui.menu_button("Presets", |ui| {
                 egui::ScrollArea::vertical().max_height(520.0).show(ui, |ui| {
                     for (name, rule) in NAMED_RULES.into_iter().chain(OTHERS).chain(BUILT_IN.map(|name| (name, name))) {
                         if ui.add(egui::Button::new(name).shortcut_text(if name == rule { "" } else { rule })).clicked()
                         {
-                            (self.form.rule, apply) = (rule.into(), true);
+                            (self.rule, apply) = (rule.into(), true);
                         }
                     }
                 });
             });
         });
+        let finder = common.finder_here();
+        match self.rule(&common.status.rule, &finder) {
+            Ok(_) => super::rule::ui(ui, common),
+            Err(error) => problem(ui, error),
+        }
+
+        section(ui, "Grid");
         // Both Klein bottles share a button, and the one in use stays unless another is chosen.
         let mut shown = self
-            .form
             .topology
             .map(|topology| if topology == Topology::KleinRows { Topology::KleinColumns } else { topology });
         if choices(ui, &mut shown, TOPOLOGIES.map(|(name, topology)| (topology, name))) {
-            self.form.topology = shown;
+            self.topology = shown;
         }
         ui.horizontal(|ui| {
-            for (name, text) in ["Width", "Height"].into_iter().zip(&mut self.form.size) {
+            for (name, text) in ["Width", "Height"].into_iter().zip(&mut self.size) {
                 let side = field(ui, name, text, 84.0);
-                apply |= entered(ui, side);
+                apply |= entered(&side);
             }
         });
-        let finder = self.finder_here();
-        let world = self.form.world(&self.status, &finder);
+        let world = self.world(&common.status, &finder);
         match &world {
             Ok((rule, grid)) => _ = ui.weak(format!("{rule}{grid}, {} states", rule.states())),
-            Err(error) => problem(ui, error),
+            Err(error) if self.found.1.is_ok() => problem(ui, error),
+            Err(_) => {}
         }
-        let change = world.clone().ok().filter(|world| *world != (self.status.rule.clone(), self.status.grid));
+        let change = world.clone().ok().filter(|world| *world != (common.status.rule.clone(), common.status.grid));
         apply |= ui.add_enabled(change.is_some(), egui::Button::new("Apply to these cells")).clicked();
-        self.outbox.extend(change.filter(|_| apply).map(|(rule, grid)| Command::SetWorld(rule, grid)));
+        change.filter(|_| apply).into_iter().for_each(|(rule, grid)| common.send(Command::SetWorld(rule, grid)));
 
         section(ui, "Soup");
-        ui.horizontal(|ui| {
-            let label = ui.label("Density");
-            ui.spacing_mut().slider_width = 170.0;
-            ui.add(egui::Slider::new(&mut self.settings.density, 0.0..=1.0).max_decimals(3)).labelled_by(label.id);
-        });
-        ui.horizontal(|ui| field(ui, "Seed", &mut self.form.seed, 180.0));
-        let seed =
-            self.form.seed.trim().parse::<u64>().map_err(|_| Error::input("a seed is a whole number below 2^64"));
+        ui.spacing_mut().slider_width = 170.0;
+        labelled(ui, "Density", egui::Slider::new(&mut common.settings.density, 0.0..=1.0).max_decimals(3));
+        ui.horizontal(|ui| field(ui, "Seed", &mut self.seed, 180.0));
+        let seed = self.seed.trim().parse::<u64>().map_err(|_| Error::input("a seed is a whole number below 2^64"));
         seed.as_ref().err().into_iter().for_each(|error| problem(ui, error));
         ui.horizontal(|ui| {
             for (label, seed) in [("Soup from this seed", seed.ok().map(Some)), ("Another soup", Some(None))] {
@@ -159,26 +161,23 @@ impl Workbench {
                     .clone()
                     .ok()
                     .zip(seed)
-                    .map(|((rule, grid), seed)| self.form.soup(rule, grid, self.settings.density, seed));
+                    .map(|((rule, grid), seed)| self.soup(rule, grid, common.settings.density, seed));
                 if ui.add_enabled(request.is_some(), egui::Button::new(label)).clicked() {
-                    self.outbox.extend(request.map(Command::Soup));
+                    request.into_iter().for_each(|request| common.send(Command::Soup(request)));
                 }
             }
         });
 
         section(ui, "Engine");
-        let (mut asked, used) = self.status.engine;
+        let (mut asked, used) = common.status.engine;
         if choices(ui, &mut asked, EngineKind::ALL.map(|kind| (kind, kind.name()))) {
-            self.outbox.push(Command::SetEngine(asked));
+            common.send(Command::SetEngine(asked));
         }
-        ui.weak(format!("Running on {}", self.status.adapter.as_deref().unwrap_or(used.name())));
-        ui.horizontal(|ui| {
-            let label = ui.label("Memory for history");
-            let limit =
-                egui::DragValue::new(&mut self.settings.history_megabytes).range(16..=65_536).speed(8).suffix(" MB");
-            if ui.add(limit).labelled_by(label.id).changed() {
-                self.outbox.push(Command::SetHistoryLimit(self.settings.history_bytes()));
-            }
-        });
+        ui.weak(format!("Running on {}", common.status.adapter.as_deref().unwrap_or(used.name())));
+        let limit =
+            egui::DragValue::new(&mut common.settings.history_megabytes).range(16..=65_536).speed(8).suffix(" MB");
+        if labelled(ui, "Memory for history", limit).changed() {
+            common.send(Command::SetHistoryLimit(common.settings.history_bytes()));
+        }
     }
 }

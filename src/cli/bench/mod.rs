@@ -11,7 +11,7 @@ use crate::engine::{EngineKind, Options, Runner};
 use crate::error::{Error, ErrorKind, Result};
 use crate::export::plot::{Axis, Chart, short};
 use crate::job::paths::{Kind, Paths};
-use crate::render::{Camera, Colouring, Frame, Look, Renderer, Theme};
+use crate::render::{Camera, Frame, Look, Renderer, Theme};
 use crate::source::Request;
 use serde_json::json;
 use std::path::PathBuf;
@@ -105,10 +105,7 @@ impl Bench {
     /// Every frame makes its raster anew, as if each pan had left the last one's margin.
     fn time_frames(&self, as_json: bool) -> Result<()> {
         let mut renderer = Renderer::new(self.options.gpu()?, wgpu::TextureFormat::Rgba8Unorm)?;
-        let (grid, look) = (
-            self.start.document.grid,
-            Look { theme: Theme::Night, colouring: Colouring::State, line_width: 1.0, icons: true },
-        );
+        let (grid, look) = (self.start.document.grid, Look::plain(Theme::Night));
         let (mut list, mut rows) = (Vec::new(), vec![["engine", "grid", "ms a frame"].map(String::from).to_vec()]);
         for kind in self.engines() {
             let mut runner = Runner::new(&self.start, &self.options.with_engine(kind), &0u8.into())?;
@@ -119,7 +116,7 @@ impl Bench {
                 for _ in 0..FRAMES {
                     camera.pan([7.0, 3.0]);
                     camera.keep_near(&grid);
-                    renderer.show(Frame::of(&mut *runner.engine, &camera.view(&grid))?, look.colouring)?;
+                    renderer.show(Frame::of(&mut *runner.engine, &camera.view(&grid))?, &look)?;
                     renderer.draw_off_screen(&camera, &look)?;
                 }
                 Ok(began.elapsed().as_secs_f64() / f64::from(FRAMES))

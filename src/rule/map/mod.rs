@@ -1,5 +1,6 @@
 //! Rules that map the live cells of a 3×3 square to whether its centre lives: Life-like, MAP and Generations rules.
 
+mod counts;
 mod hensel;
 mod name;
 mod parse;

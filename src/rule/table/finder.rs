@@ -48,7 +48,7 @@ impl Place<'_> {
 
 /// The places that are the same for every user.
 fn standard_places<'a>() -> impl Iterator<Item = Place<'a>> {
-    [Place::BuiltIn].into_iter().chain(folders::installed_rules().into_iter().map(Place::Folder))
+    [Place::BuiltIn].into_iter().chain(folders::in_golly("Rules").into_iter().map(Place::Folder))
 }
 
 /// Adds the file of colours, names and icons that a family such as `Worm-…` shares.

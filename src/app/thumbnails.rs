@@ -1,0 +1,132 @@
+//! Small pictures of patterns. Each is made on another thread when it first comes into view.
+
+use super::style::colour;
+use crate::budget::{Budget, Stop};
+use crate::catalogue;
+use crate::error::{Error, Result};
+use crate::export::{self, Image};
+use crate::format::{self, Document};
+use crate::render::Theme;
+use crate::rule::{Finder, Rules};
+use crate::session::recovery;
+use egui::{ColorImage, Context, TextureHandle, TextureOptions, Ui};
+use rustc_hash::FxHashMap;
+use std::path::PathBuf;
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+/// In points.
+pub const SIDE: f32 = 52.0;
+const MOST_KEPT: usize = 500;
+/// A pattern that takes more than this gets no picture.
+const BUDGET: (u64, Duration) = (512 << 20, Duration::from_secs(2));
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Subject {
+    BuiltIn(&'static str),
+    File(PathBuf),
+    Recovery(PathBuf),
+}
+
+pub struct Thumbnail {
+    texture: TextureHandle,
+    background: egui::Color32,
+    /// The name of the world's file, or else its own.
+    pub name: Option<String>,
+}
+
+/// What is drawn, in which colours, and at how many pixels a side.
+type Key = (Subject, Theme, u32);
+type Batch = Vec<(Key, Option<Thumbnail>)>;
+
+#[derive(Default)]
+pub struct Thumbnails {
+    /// `None` for a pattern that could not be drawn.
+    made: FxHashMap<Key, Option<Thumbnail>>,
+    /// What was on show in this frame and had no picture.
+    missing: Vec<Key>,
+    maker: Option<JoinHandle<Batch>>,
+}
+
+pub fn texture(context: &Context, image: &Image) -> TextureHandle {
+    let image = ColorImage::from_rgb([image.width as usize, image.height as usize], &image.rgb());
+    let options = TextureOptions { magnification: egui::TextureFilter::Nearest, ..TextureOptions::LINEAR };
+    context.load_texture("picture", image, options)
+}
+
+fn pixels(context: &Context) -> u32 {
+    ((SIDE - 4.0) * context.pixels_per_point()) as u32
+}
+
+impl Subject {
+    pub fn read(&self, finder: &Finder, budget: &Budget) -> Result<(Document, Option<PathBuf>)> {
+        let rules = Rules { chosen: None, finder: finder.clone() };
+        let parsed = match self {
+            Subject::BuiltIn(title) => catalogue::find(title)
+                .ok_or_else(|| Error::input(format!("{title} is no built-in pattern")))?
+                .read(&rules),
+            Subject::File(path) => format::read_file(path, &rules, budget),
+            Subject::Recovery(path) => return recovery::read(path, budget),
+        };
+        Ok((parsed?.into_document(), None))
+    }
+}
+
+impl Thumbnail {
+    pub fn of(world: &Document, theme: Theme, context: &Context) -> Option<Thumbnail> {
+        let image = export::thumbnail(world, pixels(context), theme, &brief()).ok()?;
+        let (background, name) = (colour(image.colours[0]), world.info.name.clone());
+        Some(Thumbnail { texture: texture(context, &image), background, name })
+    }
+
+    /// Draws a thumbnail, or the empty frame of one, in a square of [`SIDE`].
+    pub fn paint(thumbnail: Option<&Thumbnail>, ui: &Ui, frame: egui::Rect) {
+        let fill = thumbnail.map_or(ui.visuals().faint_bg_color, |thumbnail| thumbnail.background);
+        ui.painter().rect(frame, 4.0, fill, ui.visuals().widgets.noninteractive.bg_stroke, egui::StrokeKind::Inside);
+        let Some(Thumbnail { texture, .. }) = thumbnail else { return };
+        let (scale, size) = (ui.pixels_per_point(), texture.resolution_vec2());
+        let size = size * ((SIDE - 4.0) / size.max_elem()).min(1.0 / scale).max(f32::MIN_POSITIVE);
+        let corner = ((frame.center() - size / 2.0) * scale).round() / scale;
+        egui::Image::new((texture.id(), size)).paint_at(ui, egui::Rect::from_min_size(corner, size));
+    }
+}
+
+/// The budget for what the window waits for.
+pub fn brief() -> Budget {
+    Budget::new(Some(BUDGET.0), Stop::default()).at_most(BUDGET.1)
+}
+
+impl Thumbnails {
+    pub fn get(&mut self, subject: Subject, theme: Theme, context: &Context) -> Option<&Thumbnail> {
+        let key = (subject, theme, pixels(context));
+        if !self.made.contains_key(&key) {
+            self.missing.push(key.clone());
+        }
+        self.made.get(&key)?.as_ref()
+    }
+
+    /// Ends a frame: takes in what has been made, and starts on a few that are still in view.
+    pub fn tend(&mut self, finder: &Finder, context: &Context) {
+        if let Some(maker) = self.maker.take_if(|maker| maker.is_finished()) {
+            if self.made.len() > MOST_KEPT {
+                self.made.clear();
+            }
+            self.made.extend(maker.join().unwrap_or_default());
+            context.request_repaint();
+        }
+        let missing: Vec<Key> = self.missing.drain(..).filter(|key| !self.made.contains_key(key)).take(4).collect();
+        if self.maker.is_none() && !missing.is_empty() {
+            let (finder, context) = (finder.clone(), context.clone());
+            let make = move |(subject, theme, _): &Key| {
+                let (world, path) = subject.read(&finder, &brief()).ok()?;
+                let (made, file) =
+                    (Thumbnail::of(&world, *theme, &context)?, path.as_ref().and_then(|path| path.file_name()));
+                Some(Thumbnail { name: file.map(|name| name.to_string_lossy().into()).or(made.name), ..made })
+            };
+            self.maker = Some(std::thread::spawn(move || missing.iter().map(|key| (key.clone(), make(key))).collect()));
+        }
+        if self.maker.is_some() {
+            context.request_repaint_after(Duration::from_millis(30));
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! The window's films. They are drawn by the window's own renderer, so they look as it does.
+
+use crate::count;
+use crate::engine::{Options, Runner};
+use crate::error::{Error, Result};
+use crate::export::{self, Film, Scale};
+use crate::format::{Document, atomic};
+use crate::geom::{Point, Rect};
+use crate::job::paths::{Kind, Paths};
+use crate::render::{Camera, Colouring, Frame, Look, Renderer};
+use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
+use num_traits::ToPrimitive;
+use rustc_hash::FxHashMap;
+use std::hash::{BuildHasher, RandomState};
+use std::path::Path;
+use std::sync::Arc;
+
+const LONGEST_SIDE: f64 = 4096.0;
+/// The most generations in which a loop is looked for, and the most cells that are compared.
+const LOOP_SEARCH: (u64, u32) = (10_000, 200_000);
+/// The most times that the life is looked at, to frame it.
+const MOST_SCOUTED: u32 = 256;
+/// Ages and trails have settled after this many frames.
+const WARM_UP: u32 = 64;
+/// A preview's most pixels a side, and most frames.
+const PREVIEW: (f64, u32) = (288.0, 120);
+
+/// What a film is to show.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reel {
+    /// If `None`, everywhere that the life gets to.
+    pub area: Option<Rect>,
+    /// Doublings beyond the scale that fits.
+    pub zoom: i32,
+    pub look: Look,
+    pub frames: u32,
+    pub every: BigUint,
+    pub frames_a_second: f64,
+    /// Whether the picture moves with the life.
+    pub follows: bool,
+    /// Whether the film is one period long, in place of `frames`. A spaceship is then followed.
+    pub loops: bool,
+}
+
+/// A small copy of a film.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rushes {
+    pub size: [usize; 2],
+    /// Four bytes a pixel. A long film has only some of its frames here.
+    pub pictures: Arc<Vec<Vec<u8>>>,
+    /// The size and length of the film itself.
+    pub full_size: [usize; 2],
+    pub frames: u32,
+}
+
+/// A reel's film of one world.
+struct Shooting {
+    start: Document,
+    frames: u32,
+    every: BigUint,
+    look: Look,
+    /// Frames that are drawn and not kept, so that a loop starts with the trails that it ends with.
+    unseen: u32,
+    /// At the first frame.
+    camera: Camera,
+    /// Cells a frame.
+    drift: [f64; 2],
+}
+
+/// The first world that comes again, its period, and whether all of it does. If not, only `area` does.
+fn find_loop(world: &Document, area: &Rect, may_be_all: bool, options: &Options) -> Result<(Document, u64, bool)> {
+    let mut runner = Runner::new(&world.clone().into(), options, &LOOP_SEARCH.0.into())?;
+    let (hasher, mut seen) = (RandomState::new(), FxHashMap::default());
+    for age in 0..=LOOP_SEARCH.0 {
+        options.budget.check()?;
+        for is_all in [true, false].into_iter().filter(|&is_all| may_be_all || !is_all) {
+            let cells = runner.engine.read((!is_all).then_some(area))?;
+            if cells.population() > LOOP_SEARCH.1.into() {
+                return Err(Error::limit("there are too many cells to look for a loop in; select fewer"));
+            }
+            let origin = cells.bounds().filter(|_| is_all && world.grid.is_plane()).unwrap_or(area.clone()).corner();
+            let key = hasher.hash_one((is_all, world.rule.keeps_phase(age), cells.cells(&origin)?));
+            if let Some(first) = seen.insert(key, age) {
+                return Ok((crate::analysis::later(world, first, options)?, age - first, is_all));
+            }
+        }
+        runner.advance(1u8)?;
+    }
+    Err(Error::input(format!("the picture does not repeat within {} generations", count::grouped(LOOP_SEARCH.0))))
+}
+
+/// The area that holds the life if it moves steadily from the first extent to the last, and how far it moves in all.
+fn followed(extents: &[Option<Rect>], length: &BigUint) -> (Option<Rect>, Point) {
+    let ends = extents.first().cloned().flatten().zip(extents.last().cloned().flatten());
+    let way = ends.map_or_else(Point::default, |(first, last)| last.middle().minus(&first.middle()));
+    let (parts, mut age) = (extents.len() as u32 - 1, BigUint::ZERO);
+    let held = extents.iter().zip(0u32..).filter_map(|(extent, part)| {
+        let back = |way: &BigInt| -way * BigInt::from(age.clone()) / BigInt::from(length.clone().max(1u8.into()));
+        let held = extent.as_ref().map(|extent| extent.moved(&Point::new(back(&way.x), back(&way.y))));
+        age += (length + part) / parts;
+        held
+    });
+    (held.reduce(|a, b| a.union(&b)), way.clone())
+}
+
+impl Reel {
+    fn plan(&self, world: &Document, options: &Options) -> Result<Shooting> {
+        let (mut start, mut frames, mut area, mut follows) =
+            (world.clone(), self.frames, self.area.clone(), self.follows);
+        let mut steps = frames.max(2) - 1;
+        if self.loops {
+            let now = area.clone().unwrap_or_else(|| export::whole_area(&world.grid, world.cells.bounds()));
+            let (period, is_all);
+            (start, period, is_all) = find_loop(world, &now, area.is_none() || follows, options)?;
+            frames = (period / self.every.gcd(&period.into()).to_u64().unwrap_or(1)) as u32;
+            (area, follows, steps) = (if is_all { area } else { Some(now) }, is_all, frames);
+        }
+        let (length, mut drift) = (&self.every * steps, [0.0; 2]);
+        follows &= !world.grid.is_finite();
+        let mut life = None;
+        if follows || (area.is_none() && !world.grid.is_finite()) {
+            let extents = export::extents(&start.clone().into(), &length, steps.min(MOST_SCOUTED), options)?;
+            life = extents.iter().flatten().cloned().reduce(|a, b| a.union(&b));
+            if follows {
+                let way;
+                (life, way) = followed(&extents, &length);
+                drift = [way.x, way.y].map(|cells| cells.to_f64().unwrap_or(0.0) / f64::from(steps));
+            }
+        }
+        let area = area.unwrap_or_else(|| export::whole_area(&world.grid, life));
+        let area = world.grid.rect().and_then(|grid| grid.intersection(&area)).unwrap_or(area);
+        let zoom = f64::from(self.zoom)
+            + match Scale::fitting(&area, Film::SIDE) {
+                Scale::Pixels(pixels) => f64::from(pixels).log2(),
+                Scale::Density(power) => -f64::from(power),
+            };
+        let mut camera = Camera { hexagonal: world.rule.is_hexagonal(), ..Camera::new([0.0; 2], zoom) };
+        camera.size = camera.pixels_for(&area).map(|pixels| (pixels - 1e-6).ceil().max(1.0));
+        camera.centre_on(&area);
+        if camera.size.iter().any(|&side| side > LONGEST_SIDE) {
+            return Err(Error::limit(format!("the film would pass the limit of {LONGEST_SIDE} pixels on a side")));
+        }
+        let has_memory = self.loops && matches!(self.look.colouring, Colouring::Age | Colouring::Trail);
+        // Bold lines would jump where the loop of a moving picture closes.
+        let look = Look { bold_lines: self.look.bold_lines && !(self.loops && drift != [0.0; 2]), ..self.look };
+        let unseen = if has_memory { WARM_UP.next_multiple_of(frames) } else { 0 };
+        Ok(Shooting { start, frames, every: self.every.clone(), look, unseen, camera, drift })
+    }
+
+    pub fn save(&self, world: &Document, path: &Path, options: &Options) -> Result<()> {
+        Paths::default().writes("the film", Some(path), Kind::Report).check()?;
+        let shooting = self.plan(world, options)?;
+        let [width, height] = shooting.camera.size.map(|pixels| pixels as u32);
+        atomic::write(path, |file| {
+            let mut file = std::io::BufWriter::new(file);
+            let mut film = Film::gif(&mut file, self.frames_a_second);
+            shooting.shoot(1, options, |mut pixels| film.add_rgba((width, height), &mut pixels))?;
+            film.finish()
+        })
+    }
+
+    pub fn rushes(&self, world: &Document, options: &Options) -> Result<Rushes> {
+        let mut shooting = self.plan(world, options)?;
+        let (full, frames, mut pictures) = (shooting.camera.size, shooting.frames, Vec::new());
+        let shrunk = (PREVIEW.0 / full[0].max(full[1])).min(1.0);
+        shooting.camera.zoom += shrunk.log2();
+        shooting.camera.size = full.map(|pixels| (pixels * shrunk).round().max(1.0));
+        shooting.shoot(frames.div_ceil(PREVIEW.1), options, |pixels| {
+            pictures.push(pixels);
+            Ok(())
+        })?;
+        let whole = |size: [f64; 2]| size.map(|pixels| pixels as usize);
+        Ok(Rushes { size: whole(shooting.camera.size), pictures: pictures.into(), full_size: whole(full), frames })
+    }
+}
+
+impl Shooting {
+    /// Hands over one frame in every `stride`.
+    fn shoot(&self, stride: u32, options: &Options, mut take: impl FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
+        let (gpu, total) = (options.gpu()?, self.unseen + self.frames);
+        let mut renderer = Renderer::new(gpu, wgpu::TextureFormat::Rgba8Unorm)?;
+        let mut runner = Runner::new(&self.start.clone().into(), options, &(&self.every * total))?;
+        for frame in (0..total).step_by(stride as usize) {
+            options.budget.check()?;
+            runner.advance(&self.start.generation + &self.every * frame - runner.generation())?;
+            // Whole pixels keep the cells sharp, and a small bias rounds halves alike in every lap of a loop.
+            let mut camera = self.camera.clone();
+            let moved = camera.screen_from_world(self.drift.map(|cells| cells * f64::from(frame)));
+            camera.pan(moved.map(|pixels| (pixels + 1e-3).round()));
+            let view = camera.view(&self.start.grid).within(&self.start.grid);
+            renderer.show(Frame::of(&mut *runner.engine, &view)?, &self.look)?;
+            if frame >= self.unseen {
+                let pixels = gpu.read_texture(&renderer.draw_off_screen(&camera, &self.look)?)?;
+                take(bytemuck::cast_slice(&pixels).to_vec())?;
+            }
+        }
+        Ok(())
+    }
+}

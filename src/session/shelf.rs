@@ -1,0 +1,81 @@
+//! The pattern files in a folder, and what each can be found by.
+
+use crate::budget::Stop;
+use crate::folders::folder_of;
+use crate::format;
+use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
+
+/// What pattern files end in, before any `.gz`.
+pub const EXTENSIONS: [&str; 8] = ["rle", "mc", "cells", "lif", "life", "l", "mcl", "zip"];
+pub const MOST_FILES: usize = 200_000;
+/// How much of a file's comments is searched.
+const COMMENT_BYTES: usize = 4096;
+
+/// Text as it is searched, where letter case, spaces and punctuation are free.
+pub fn spelling(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+pub struct File {
+    pub path: PathBuf,
+    /// The folders between the shelf's and the file, joined by slashes.
+    pub group: String,
+    /// The first comment that says something.
+    pub about: String,
+    /// The path and comments, as [`spelling`] spells them.
+    words: String,
+}
+
+impl File {
+    fn new(shelf: &Path, path: PathBuf, comments: &str) -> File {
+        let inner = path.strip_prefix(shelf).unwrap_or(&path);
+        let group: Vec<_> = inner.parent().into_iter().flatten().map(|name| name.to_string_lossy()).collect();
+        let about = comments
+            .lines()
+            .filter(|line| !line.starts_with("#CXRLE") && !line.starts_with("!Name:"))
+            .find_map(|line| {
+                let text = ["#C", "#c", "#D", "!"].into_iter().find_map(|mark| line.strip_prefix(mark))?.trim();
+                text.contains(char::is_alphanumeric).then_some(text)
+            });
+        let about = about.unwrap_or_default().chars().filter(|c| !c.is_control()).take(200).collect();
+        let words = spelling(&format!("{} {comments}", inner.display()));
+        File { group: group.join("/"), about, words, path }
+    }
+
+    /// `words` are spelled as by [`spelling`].
+    pub fn has_all(&self, words: &[String]) -> bool {
+        words.iter().all(|word| self.words.contains(word))
+    }
+}
+
+fn is_pattern(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.').is_some_and(|(_, end)| EXTENSIONS.contains(&end))
+}
+
+/// What is not hidden, in the order of the names, with each folder's files before its folders.
+fn paths(folder: &Path, depth: usize) -> impl Iterator<Item = walkdir::DirEntry> + use<> {
+    let walk = WalkDir::new(folder).min_depth(1).max_depth(depth).follow_links(true);
+    let walk = walk.sort_by_key(|entry| (entry.file_type().is_dir(), entry.file_name().to_ascii_lowercase()));
+    walk.into_iter().filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")).flatten()
+}
+
+fn pattern_in(entry: walkdir::DirEntry) -> Option<PathBuf> {
+    (entry.file_type().is_file() && is_pattern(entry.path())).then(|| entry.into_path())
+}
+
+/// The files in and below a folder. One that cannot be read is still listed, and says why when it is opened.
+pub fn files(folder: &Path, stop: &Stop) -> impl Iterator<Item = File> {
+    paths(folder, usize::MAX).take_while(|_| stop.asked().is_none()).filter_map(pattern_in).take(MOST_FILES).map(
+        |path| {
+            let comments = format::opening_comments(&path, COMMENT_BYTES).unwrap_or_default();
+            File::new(folder, path, &comments)
+        },
+    )
+}
+
+/// The pattern files in the same folder as one.
+pub fn beside(file: &Path) -> Vec<PathBuf> {
+    paths(folder_of(file), 1).filter_map(pattern_in).collect()
+}
