@@ -5,7 +5,7 @@ use super::thumbnails::Thumbnails;
 use crate::engine::Stats;
 use crate::export::whole_area;
 use crate::geom::{Grid, Rect};
-use crate::render::{Look, Palette, Theme};
+use crate::render::{Colouring, Look, Palette, Theme};
 use crate::rule::Finder;
 use crate::session::settings::Settings;
 use crate::session::{Command, Status};
@@ -16,6 +16,8 @@ pub struct Common {
     pub settings: Settings,
     /// A theme from the command line, which is not saved.
     pub theme_for_now: Option<Theme>,
+    /// The same for a colouring that goes with that theme.
+    pub colouring_for_now: Option<Colouring>,
     /// Where a rule that is typed or pasted is looked for.
     pub finder: Finder,
     pub thumbnails: Thumbnails,
@@ -35,14 +37,18 @@ impl Common {
         self.theme_for_now.unwrap_or(self.settings.theme)
     }
 
+    pub fn colouring(&self) -> Colouring {
+        self.colouring_for_now.unwrap_or(self.settings.colouring)
+    }
+
     pub fn palette(&self) -> Palette {
         self.theme().palette_for(&self.status.rule)
     }
 
     pub fn look(&self, line_width: f32) -> Look {
-        let Settings { colouring, icons, counts, grid_lines, .. } = self.settings;
+        let Settings { icons, counts, grid_lines, .. } = self.settings;
         let line_width = if grid_lines { line_width } else { 0.0 };
-        Look { colouring, line_width, icons, counts, ..Look::plain(self.theme()) }
+        Look { colouring: self.colouring(), line_width, icons, counts, ..Look::plain(self.theme()) }
     }
 
     pub fn is_moving(&self) -> bool {

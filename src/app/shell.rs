@@ -7,6 +7,7 @@ use crate::budget::Stop;
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
 use crate::folders;
+use crate::render::{Colouring, Theme};
 use crate::session::recovery;
 use crate::session::settings::{self, Settings};
 use crate::session::worker::{Mailbox, Worker};
@@ -90,6 +91,9 @@ impl Open {
         let mut bench = Workbench::new(session.status(), settings);
         bench.overlays.messages.recoveries = folder.as_deref().map(recovery::left_behind).unwrap_or_default();
         (bench.common.theme_for_now, bench.common.finder) = (launch.theme, rules.finder);
+        // The textbook picture has no trails.
+        let is_textbook = launch.theme == Some(Theme::Classic) && bench.common.colouring() == Colouring::Trail;
+        bench.common.colouring_for_now = is_textbook.then_some(Colouring::State);
         opened.seed.into_iter().for_each(|seed| bench.panels.world.seed = seed.to_string());
         opened.warnings.into_iter().for_each(|warning| mailbox.listener()(Event::Notice(warning)));
         match launch.zoom.or(is_soup.then_some(SOUP_ZOOM)) {

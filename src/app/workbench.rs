@@ -52,12 +52,12 @@ pub struct Workbench {
 
 impl Workbench {
     pub fn new(status: Status, settings: Settings) -> Self {
-        let (stats, theme_for_now, finder, thumbnails, actions) = Default::default();
+        let (stats, theme_for_now, colouring_for_now, finder, thumbnails, actions) = Default::default();
         let (overlays, dialog, toolbar, status_line, outbox, wants) = Default::default();
         Self {
             panels: Panels::new(&status),
             surveyed: status.generation.clone(),
-            common: Common { status, stats, settings, theme_for_now, finder, thumbnails, actions },
+            common: Common { status, stats, settings, theme_for_now, colouring_for_now, finder, thumbnails, actions },
             canvas: Canvas::new(),
             overlays,
             dialog,

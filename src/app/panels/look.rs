@@ -15,7 +15,6 @@ pub fn ui(ui: &mut Ui, common: &mut Common) {
     if choices(ui, &mut theme, Theme::ALL.map(|theme| (theme, theme.name()))) {
         (common.settings.theme, common.theme_for_now) = (theme, None);
     }
-    let settings = &mut common.settings;
     section(ui, "Colour by");
     let colourings = [
         (Colouring::State, "state"),
@@ -23,8 +22,11 @@ pub fn ui(ui: &mut Ui, common: &mut Common) {
         (Colouring::Trail, "trail"),
         (Colouring::Change, "change"),
     ];
-    choices(ui, &mut settings.colouring, colourings);
-    ui.weak(match settings.colouring {
+    let mut colouring = common.colouring();
+    if choices(ui, &mut colouring, colourings) {
+        (common.settings.colouring, common.colouring_for_now) = (colouring, None);
+    }
+    ui.weak(match colouring {
         Colouring::State => "Zoomed out, a pixel shows the density under it.",
         Colouring::Age => "Cells fade as they live on, so activity stands out.",
         Colouring::Trail => "Dead cells glow for a while where life has been.",
@@ -32,6 +34,7 @@ pub fn ui(ui: &mut Ui, common: &mut Common) {
         Colouring::Change => ONLY_MAPS,
     });
     section(ui, "Show");
+    let settings = &mut common.settings;
     ui.checkbox(&mut settings.grid_lines, "Grid lines when zoomed in");
     let counts = egui::Checkbox::new(&mut settings.counts, "Neighbour counts when zoomed in");
     ui.add_enabled(is_map, counts).on_disabled_hover_text(ONLY_MAPS);
@@ -40,6 +43,5 @@ pub fn ui(ui: &mut Ui, common: &mut Common) {
     ui.checkbox(&mut settings.minimap, "Minimap when some is out of view");
     ui.checkbox(&mut settings.graph, "Population graph");
     section(ui, "Text size");
-    ui.spacing_mut().button_padding.x = 5.0;
     choices(ui, &mut settings.text_size, TEXT_SIZES.map(|size| (size, format!("{:.0}%", 100.0 * size))));
 }
