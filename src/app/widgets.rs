@@ -88,7 +88,7 @@ pub fn choices<T: PartialEq + Copy>(
 ) -> bool {
     let before = *value;
     ui.horizontal_wrapped(|ui| {
-        ui.spacing_mut().item_spacing.x = 4.0;
+        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (4.0, 5.0);
         for (choice, name) in all {
             if ui.add(Button::new(name).selected(*value == choice)).clicked() {
                 *value = choice;

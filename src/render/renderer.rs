@@ -265,7 +265,7 @@ impl Renderer {
             }),
             bold_width: if look.bold_lines { boldness * look.line_width } else { 0.0 },
             dot: if look.counts && view.scale == 0 && pixels >= COUNTS_FROM {
-                (pixels / 13.0) as u32 as f32
+                ((pixels - 1.5) / 9.0) as u32 as f32
             } else {
                 0.0
             },

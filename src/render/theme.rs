@@ -78,7 +78,7 @@ impl Theme {
         }
         .map(rgb);
         let [bold, born, doomed] = match self {
-            Theme::Night => [0x34405c, 0x1c6b45, 0xff7a6b],
+            Theme::Night => [0x3e4c6c, 0x1c6b45, 0xff7a6b],
             Theme::Classic => [0x000000, 0xa5e8b0, 0xe03131],
             Theme::Paper => [0x9a9a9a, 0xbfe5c6, 0xc92a2a],
             Theme::ColourSafe => [0x555555, 0x005a8c, 0xd55e00],

@@ -267,6 +267,15 @@ fn the_toolbar_is_one_row_in_a_small_window() {
 }
 
 #[test]
+fn no_panel_is_wider_than_its_place() {
+    let mut window = window_of([800.0, 600.0], built_in("glider"));
+    for panel in ["Library", "Build", "World", "Look", "Info", "Export"] {
+        click(&mut window, &[panel]);
+        assert_eq!(window.state().0.canvas.view.camera.size[0], 464.0, "{panel}");
+    }
+}
+
+#[test]
 fn a_step_is_typed() {
     let mut window = window(built_in("gosper-gun"));
     click(&mut window, &["30 gen/s"]);

@@ -107,8 +107,8 @@ impl Messages {
                 return true;
             }
             let row = ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
-                ui.label(RichText::new("Error").color(ui.visuals().error_fg_color));
                 ui.vertical(|ui| {
+                    ui.label(RichText::new("Error").color(ui.visuals().error_fg_color));
                     ui.set_max_width(ui.available_width() - 34.0);
                     ui.add(Label::new(RichText::new(text).strong()).wrap().selectable(true));
                 });

@@ -104,7 +104,7 @@ impl ExportForm {
                 ui.horizontal(|ui| {
                     let (scale, action) = (picture.scale, Action::Choose(Purpose::Picture(picture)));
                     common.button(ui, "Save PNG…", "Every cell in the colour of its state", action);
-                    ui.weak(format!("{width} × {height}, at {scale} a cell"));
+                    ui.weak(format!("{width} × {height} pixels, {scale} a cell"));
                 });
             }
             Err(error) => problem(ui, error),

@@ -17,6 +17,12 @@ fn facts(ui: &mut Ui, name: &str, facts: impl IntoIterator<Item = (&'static str,
     });
 }
 
+/// Files break their prose for a wider page than the panel, so a long line is joined to the words that follow it.
+fn paragraphs(lines: &[String]) -> String {
+    let runs_on = |line: &String, next: &String| line.len() > 50 && next.starts_with(char::is_alphabetic);
+    lines.chunk_by(runs_on).map(|paragraph| paragraph.join(" ")).collect::<Vec<_>>().join("\n")
+}
+
 #[derive(Default)]
 pub struct Info {
     is_searching: bool,
@@ -58,7 +64,7 @@ impl Info {
         if !comments.is_empty() {
             section(ui, "Comments");
             ui.add(
-                egui::Label::new(RichText::new(comments[..comments.len().min(MOST_COMMENTS)].join("\n")).small())
+                egui::Label::new(RichText::new(paragraphs(&comments[..comments.len().min(MOST_COMMENTS)])).small())
                     .wrap()
                     .selectable(true),
             );

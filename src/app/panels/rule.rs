@@ -9,7 +9,7 @@ use egui::{Role, Ui, WidgetInfo};
 /// Returns the rule that a click asks for.
 fn tick_boxes(ui: &mut Ui, rule: &MapRule) -> Option<MapRule> {
     let mut changed = None;
-    egui::Grid::new("counts").min_col_width(0.0).spacing([7.0, 2.0]).show(ui, |ui| {
+    egui::Grid::new("counts").min_col_width(0.0).spacing([4.0, 2.0]).show(ui, |ui| {
         ui.weak("Neighbours");
         (0..rule.by_count(true).len()).for_each(|count| _ = ui.weak(format!(" {count}")));
         ui.end_row();
