@@ -57,6 +57,8 @@ impl Desktop {
 
     fn open(&mut self, line: &str, scale: u32) {
         let mut command = self.place.command(line);
+        // So that no file dialog is found but one that the test has made.
+        command.env("PATH", self.place.path(""));
         self.app = Some(Running(
             command.env("DISPLAY", &self.display).env("WINIT_X11_SCALE_FACTOR", scale.to_string()).spawn().unwrap(),
         ));
@@ -235,10 +237,15 @@ fn two_gliders_are_stamped_nudged_and_rephased_into_a_collision() {
 }
 
 #[test]
-fn a_blank_board_opens_paused() {
+fn a_blank_board_opens_paused_and_files_are_chosen_in_the_systems_dialog() {
     let mut desktop = Desktop::new();
+    desktop.place.write("row.rle", "7o!");
+    desktop.place.write("zenity", "#!/bin/sh\necho \"$PWD/row.rle\"\n");
+    succeeded(desktop.place.shell("chmod +x zenity"));
     desktop.open("--size 30 --random 0 --theme classic", 1);
     desktop.expect("generation 0, population 0");
+    desktop.xdotool("key ctrl+o");
+    desktop.expect("row.rle - generation 0, population 7");
 }
 
 #[test]
@@ -345,9 +352,10 @@ fn unsaved_edits_survive_a_crash_and_closing() {
         }
         desktop.app = None;
         desktop.open("blinker --theme classic", 1);
-        desktop.settled();
-        // The Restore button of the card at the top.
-        desktop.xdotool("mousemove 730 72 sleep 0.2 click 1");
+        // Restore is the lowest button that is filled in.
+        let (width, pixels) = desktop.settled();
+        let at = pixels[..200 * width].iter().rposition(|&pixel| pixel == [0xb4, 0xd3, 0xf7]).unwrap();
+        desktop.xdotool(&format!("mousemove {} {} sleep 0.2 click 1", at % width - 10, at / width - 8));
         desktop.expect("Block* - generation 0, population 5");
     }
 }
