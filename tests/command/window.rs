@@ -87,7 +87,8 @@ impl Desktop {
     fn settled(&self) -> (usize, Vec<[u8; 3]>) {
         let (mut last, mut same) = ((0, Vec::new()), 0);
         eventually("a still picture", || {
-            std::thread::sleep(Duration::from_millis(150));
+            // A software adapter takes longer over a frame, the more pixels it has.
+            std::thread::sleep(Duration::from_millis(100 + last.1.len() as u64 / 10_000));
             let now = self.screenshot();
             (same, last) = (if now == last { same + 1 } else { 0 }, now);
             same >= 3
@@ -263,8 +264,11 @@ fn a_click_lands_on_its_cell_after_zooming_panning_resizing_and_hiding() {
             desktop.xdotool(&format!("{} click 1", desktop.at(x, y)));
             population += 1;
             desktop.expect(&format!("population {population} "));
-            let (width, pixels) = desktop.settled();
-            assert_eq!(pixels[(desktop.middle.1 + y) as usize * width + (desktop.middle.0 + x) as usize], [0, 0, 255]);
+            // The title changes before the frame is drawn.
+            eventually("a live cell under the pointer", || {
+                let (width, pixels) = desktop.screenshot();
+                pixels[(desktop.middle.1 + y) as usize * width + (desktop.middle.0 + x) as usize] == [0, 0, 255]
+            });
         };
         click(&desktop, 2 * side + 3, -side + 3);
         // winit counts xdotool's press and release as a notch each.
