@@ -147,7 +147,7 @@ impl World {
     /// Sets one cell, which must lie in the grid, to a state that the rule has.
     pub fn set_cell(&mut self, x: i64, y: i64, state: u8) -> Result<()> {
         let (setup, cell) = (self.runner.engine.setup(), Rect::new(x, y, x, y));
-        if u16::from(state) >= setup.rule.states() || setup.grid.rect().is_some_and(|grid| !grid.contains(&cell)) {
+        if u16::from(state) >= setup.rule.states() || !setup.grid.holds(&cell) {
             return Err(Error::input(format!("{} has no cell ({x}, {y}) in state {state}", self.rule())));
         }
         self.runner.engine.write(&cell, &Pattern::from_cells([(0, 0, state)]).moved(&cell.corner()))

@@ -22,9 +22,7 @@ fn verdict(world: &Document, options: &Options) -> Result<Verdict> {
 
 /// `2 × block, glider`, if there is more than one object.
 fn several(verdict: &Verdict) -> Option<String> {
-    let objects = verdict.objects.as_ref().filter(|objects| objects.values().sum::<u64>() > 1)?;
-    let mut counts: Vec<(&String, &u64)> = objects.iter().collect();
-    counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    let counts = verdict.several_objects()?;
     let named = counts.iter().take(MOST_KINDS).map(|&(code, &count)| {
         let name = common_name(code, &verdict.world.rule).unwrap_or(code.split('_').next().unwrap_or(code));
         if count == 1 { name.into() } else { format!("{count} × {name}") }

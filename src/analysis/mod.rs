@@ -21,7 +21,7 @@ pub use names::common_name;
 pub use soups::count_soups;
 #[cfg(test)]
 pub use soups::farm_shader_values;
-pub use verdict::{Fate, Kind, Verdict};
+pub use verdict::{Fate, Kind, Verdict, commonest_first};
 
 use crate::engine::{Options, Runner};
 use crate::error::Result;

@@ -1,7 +1,7 @@
 //! A pattern's fate, and how to say it.
 
-use super::common_name;
 use super::vitals::Vitals;
+use super::{Tally, common_name};
 use crate::count;
 use crate::format::Document;
 use num_bigint::BigUint;
@@ -102,7 +102,18 @@ pub struct Verdict {
     pub objects: Option<BTreeMap<String, u64>>,
 }
 
+pub fn commonest_first(objects: &Tally) -> Vec<(&String, &u64)> {
+    let mut counts: Vec<(&String, &u64)> = objects.iter().collect();
+    counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    counts
+}
+
 impl Verdict {
+    /// The commonest first, if there is more than one object in all.
+    pub(super) fn several_objects(&self) -> Option<Vec<(&String, &u64)>> {
+        self.objects.as_ref().filter(|objects| objects.values().sum::<u64>() > 1).map(commonest_first)
+    }
+
     pub(super) fn new(fate: Fate, world: Document) -> Self {
         let (period, displacement, apgcode, degree, mechanism, checked_to, vitals, objects) = Default::default();
         Verdict { fate, world, period, displacement, apgcode, degree, mechanism, checked_to, vitals, objects }
@@ -137,9 +148,7 @@ impl Verdict {
         let (mechanism, vitals) =
             (self.mechanism.as_ref(), self.vitals.as_ref().filter(|_| self.fate != Fate::StillLife));
         let displacement = self.displacement.or(mechanism.and_then(Mechanism::displacement));
-        let objects = self.objects.as_ref().filter(|objects| objects.values().sum::<u64>() > 1).map(|objects| {
-            let mut counts: Vec<(&String, &u64)> = objects.iter().collect();
-            counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        let objects = self.several_objects().map(|counts| {
             let named =
                 counts.iter().map(|(code, count)| format!("{count} {}", common_name(code, rule).unwrap_or(code)));
             named.collect::<Vec<_>>().join(", ")

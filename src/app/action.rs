@@ -172,7 +172,7 @@ impl Workbench {
             (Action::Orient(orientation), Some(held)) => held.clip = held.clip.oriented(orientation),
             (Action::Orient(orientation), None) => {
                 let turned = canvas.selection.area.as_ref().map(|area| oriented_area(area, orientation));
-                let turned = turned.filter(|area| common.status.grid.rect().is_none_or(|grid| grid.contains(area)));
+                let turned = turned.filter(|area| common.status.grid.holds(area));
                 self.edit_selection(|area| Edit::Orient(area, orientation));
                 self.canvas.selection.area = turned.or(self.canvas.selection.area.take());
             }

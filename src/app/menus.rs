@@ -3,6 +3,7 @@
 use super::action::Action;
 use super::canvas::Canvas;
 use super::common::Common;
+use crate::folders::name_of;
 use crate::rule::{Marks, Orientation};
 use crate::session::Command;
 use egui::{Button, Ui};
@@ -31,7 +32,7 @@ fn file(ui: &mut Ui, common: &mut Common) {
     ui.add_enabled_ui(!common.settings.recent.is_empty(), |ui| {
         ui.menu_button("Open recent", |ui| {
             for path in common.settings.recent.clone() {
-                let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+                let name = name_of(&path);
                 common.button(ui, &name, &path.display().to_string(), Action::Do(Command::Open(path)));
             }
         });

@@ -3,8 +3,9 @@
 use super::style::colour;
 use crate::budget::{Budget, Stop};
 use crate::catalogue;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::export::{self, Image};
+use crate::folders::name_of;
 use crate::format::{self, Document};
 use crate::render::Theme;
 use crate::rule::{Finder, Rules};
@@ -62,9 +63,7 @@ impl Subject {
     pub fn read(&self, finder: &Finder, budget: &Budget) -> Result<(Document, Option<PathBuf>)> {
         let rules = Rules { chosen: None, finder: finder.clone() };
         let parsed = match self {
-            Subject::BuiltIn(title) => catalogue::find(title)
-                .ok_or_else(|| Error::input(format!("{title} is no built-in pattern")))?
-                .read(&rules),
+            Subject::BuiltIn(title) => catalogue::read(title, &rules),
             Subject::File(path) => format::read_file(path, &rules, budget),
             Subject::Recovery(path) => return recovery::read(path, budget),
         };
@@ -119,9 +118,8 @@ impl Thumbnails {
             let (finder, context) = (finder.clone(), context.clone());
             let make = move |(subject, theme, _): &Key| {
                 let (world, path) = subject.read(&finder, &brief()).ok()?;
-                let (made, file) =
-                    (Thumbnail::of(&world, *theme, &context)?, path.as_ref().and_then(|path| path.file_name()));
-                Some(Thumbnail { name: file.map(|name| name.to_string_lossy().into()).or(made.name), ..made })
+                let made = Thumbnail::of(&world, *theme, &context)?;
+                Some(Thumbnail { name: path.as_deref().map(name_of).or(made.name), ..made })
             };
             self.maker = Some(std::thread::spawn(move || missing.iter().map(|key| (key.clone(), make(key))).collect()));
         }

@@ -10,6 +10,7 @@ use super::status_line::StatusLine;
 use super::toolbar::Toolbar;
 use super::{keys, style, thumbnails};
 use crate::count;
+use crate::folders::name_of;
 use crate::render::{Look, Theme};
 use crate::session::questions::Answer;
 use crate::session::settings::Settings;
@@ -89,7 +90,7 @@ impl Workbench {
 
     pub fn title(&self) -> String {
         let Status { path, info, unsaved, generation, .. } = &self.common.status;
-        let file = path.as_ref().and_then(|path| path.file_name()).map(|name| name.to_string_lossy().into_owned());
+        let file = path.as_deref().map(name_of);
         let name: String = file
             .or(info.name.clone())
             .unwrap_or("untitled".into())

@@ -5,7 +5,7 @@ mod entries;
 pub use entries::ENTRIES;
 
 use crate::budget::Budget;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::format::{self, Parsed};
 use crate::rule::Rules;
 use crate::text::key;
@@ -84,6 +84,10 @@ impl Entry {
 
 pub fn find(name: &str) -> Option<&'static Entry> {
     ENTRIES.iter().find(|entry| key(entry.title) == key(name))
+}
+
+pub fn read(name: &str, rules: &Rules) -> Result<Parsed> {
+    find(name).ok_or_else(|| Error::input(format!("{name} is no built-in pattern")))?.read(rules)
 }
 
 /// What Life's commoner objects are called, by apgcode.

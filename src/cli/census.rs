@@ -3,7 +3,7 @@
 use super::args::{self, CheckpointArgs, EngineArgs, WorldArgs};
 use super::output::{self, Terminal};
 use crate::analysis::census::{Census, Growers, Settings};
-use crate::analysis::{Tally, common_name};
+use crate::analysis::{Tally, common_name, commonest_first};
 use crate::count;
 use crate::error::{Error, Result};
 use crate::job::{self, Counted, Soups};
@@ -79,8 +79,7 @@ impl Args {
 
 fn object_table(objects: &Tally, rule: &Rule, census: Option<&Census>) -> String {
     let total: f64 = objects.values().map(|&count| count as f64).sum();
-    let mut sorted: Vec<(&String, &u64)> = objects.iter().collect();
-    sorted.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    let sorted = commonest_first(objects);
     let row = |(code, &count): (&String, &u64)| {
         let sample =
             census.and_then(|census| census.samples.get(code)).filter(|_| count == 1 || count as f64 / total <= RARE);

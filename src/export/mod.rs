@@ -82,8 +82,7 @@ pub fn whole_area(grid: &Grid, bounds: Option<Rect>) -> Rect {
 
 impl Framing {
     pub fn new(grid: &Grid, area: &Rect, scale: Scale, theme: Theme) -> Result<Framing> {
-        let area = grid.rect().map_or(Some(area.clone()), |rect| rect.intersection(area));
-        let area = area.ok_or_else(|| Error::input("the region lies outside the grid"))?;
+        let area = grid.part_of(area).ok_or_else(|| Error::input("the region lies outside the grid"))?;
         let (pixels, power) = match scale {
             Scale::Pixels(pixels) => (pixels, 0),
             Scale::Density(power) => (1, power),
@@ -143,8 +142,7 @@ impl Framing {
         mut take: impl FnMut(&Image) -> Result<()>,
     ) -> Result<()> {
         let ((colours, line), width) = (self.colours(&engine.setup().rule), self.size().0);
-        let bold_width =
-            line.map_or(0, |line| 1 + u32::from(colours[usize::from(line)] == colours[usize::from(line) + 1]));
+        let bold_width = self.theme.palette_for(&engine.setup().rule).bold_width();
         let first = self.area(&engine.setup().grid).corner();
         let [left, top] = [first.x, first.y].map(|at| u32::try_from(at.mod_floor(&10.into())).unwrap_or(0));
         let (mut image, rows) =

@@ -262,12 +262,18 @@ pub enum Format {
     Macrocell,
 }
 
+/// What a file's name ends in before any `.gz`, in lower case, and whether it has that.
+pub fn extension(path: &Path) -> (String, bool) {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let plain = name.strip_suffix(".gz").unwrap_or(&name);
+    (plain.rsplit_once('.').map_or("", |(_, extension)| extension).into(), plain != name)
+}
+
 impl Format {
     /// The format that a file name asks for, and whether it is gzipped.
     pub fn of(path: &Path) -> Result<(Format, bool)> {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-        let plain = name.strip_suffix(".gz").unwrap_or(&name);
-        let format = match plain.rsplit_once('.').map_or("", |(_, extension)| extension) {
+        let (extension, is_gzipped) = extension(path);
+        let format = match &*extension {
             "rle" => Format::Rle,
             "cells" | "txt" => Format::Plaintext,
             "lif" | "life" => Format::Life106,
@@ -277,7 +283,7 @@ impl Format {
                 return Err(Error::input(advice).at(path.display()));
             }
         };
-        Ok((format, plain != name))
+        Ok((format, is_gzipped))
     }
 
     /// Whether it holds only which cells are alive.

@@ -119,6 +119,15 @@ impl Grid {
         (!self.is_plane()).then(|| self.span().rect_from(&self.anchor()))
     }
 
+    pub fn holds(&self, area: &Rect) -> bool {
+        self.rect().is_none_or(|rect| rect.contains(area))
+    }
+
+    /// The part of an area that lies in the grid, if there is any.
+    pub fn part_of(&self, area: &Rect) -> Option<Rect> {
+        self.rect().map_or(Some(area.clone()), |rect| rect.intersection(area))
+    }
+
     /// Whether going one width to the right, or one height down, leads back to the same cell unmirrored.
     fn repeats(&self) -> (bool, bool) {
         match self.topology {

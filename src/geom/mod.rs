@@ -84,6 +84,11 @@ impl Rect {
         (&self.bottom - &self.top + 1u8).into_parts().1
     }
 
+    /// The smallest rectangle that holds all of some, if there are any.
+    pub fn around(rects: impl IntoIterator<Item = Rect>) -> Option<Rect> {
+        rects.into_iter().reduce(|a, b| a.union(&b))
+    }
+
     pub fn moved(&self, by: &Point) -> Rect {
         Rect::sized(&self.corner().plus(by), self.width(), self.height())
     }

@@ -64,7 +64,7 @@ impl Running<'_> {
         let length = self.state.span()?.1 - runner.generation();
         let options = self.options.with_budget(self.options.budget.with_slack().less(runner.engine.bytes()));
         let extents = export::extents(&runner.document_within(&options.budget)?.into(), &length, 16, &options)?;
-        Ok(extents.into_iter().flatten().reduce(|a, b| a.union(&b)))
+        Ok(Rect::around(extents.into_iter().flatten()))
     }
 
     /// Steps while writing frames. However the stepping ends, the film is finished with the frames that it has.

@@ -53,10 +53,7 @@ impl Recipe {
             (RuleSpec::parse_stored(&self.rule, self.rule_file.as_deref())?, Rect::centred(self.size.0, self.size.1));
         let document = Document::new(spec.rule.clone(), spec.rule.fitted(spec.grid.unwrap_or(Grid::PLANE))?);
         let sides = 1..=Grid::LONGEST_SIDE;
-        if !sides.contains(&self.size.0)
-            || !sides.contains(&self.size.1)
-            || document.grid.rect().is_some_and(|grid| !grid.contains(&area))
-        {
+        if !sides.contains(&self.size.0) || !sides.contains(&self.size.1) || !document.grid.holds(&area) {
             return Err(Error::input("the checkpoint's soup does not fit its grid"));
         }
         Ok(Start { document, soup: Some((area, Soup::new(self.seed, self.density)?.under(&spec.rule))) })

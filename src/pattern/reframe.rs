@@ -155,7 +155,7 @@ impl Pattern {
     /// Both patterns in one store and one frame: this one's square, and the other's id.
     pub(super) fn in_one_frame(&self, other: &Pattern) -> (Store, Square, Id) {
         let mut store = Store::new(self.store.planes().max(other.store.planes()));
-        let both = self.bounds().into_iter().chain(other.bounds()).reduce(|a, b| a.union(&b));
+        let both = Rect::around(self.bounds().into_iter().chain(other.bounds()));
         let (origin, level) = self.root.frame_for(&both.unwrap_or(Rect::centred(1, 1)), LEAF_LEVEL);
         let ours = store.reframe(&self.store, &self.root, &origin, level);
         let theirs = store.reframe(&other.store, &other.root, &origin, level).id;

@@ -236,7 +236,6 @@ impl Renderer {
             false => [i32::MIN, i32::MAX],
         };
         let (across, down) = (lap(wraps.0, &own.x, grid.width()), lap(wraps.1, &own.y, grid.height()));
-        let boldness = if palette.bold == palette.lines { 2.0 } else { 1.0 };
         let picture = Picture {
             centre: [0, 1].map(|axis| corner[axis] as f32 + (camera.size[axis] / 2.0) as f32),
             fraction: [
@@ -263,7 +262,7 @@ impl Renderer {
             inked: rule.looks().map_or(0, |looks| {
                 1 + u32::from(look.icons && !looks.icons.is_empty() && view.scale == 0 && pixels >= ICONS_FROM)
             }),
-            bold_width: if look.bold_lines { boldness * look.line_width } else { 0.0 },
+            bold_width: if look.bold_lines { palette.bold_width() as f32 * look.line_width } else { 0.0 },
             dot: if look.counts && view.scale == 0 && pixels >= COUNTS_FROM {
                 ((pixels - 1.5) / 9.0) as u32 as f32
             } else {

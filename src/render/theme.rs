@@ -18,11 +18,11 @@ pub enum Theme {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Colouring {
-    #[default]
     State,
     /// How long a cell has lived.
     Age,
     /// How lately a dead cell lived.
+    #[default]
     Trail,
     /// Whether a cell is about to be born or to die.
     Change,
@@ -111,6 +111,11 @@ impl Palette {
             (1, _) => self.alive,
             _ => mix(self.dying[0], self.dying[1], f32::from(state - 2) / f32::from(rule.states().max(4) - 3)),
         }
+    }
+
+    /// The width of every tenth line, in ordinary lines.
+    pub fn bold_width(&self) -> u32 {
+        if self.bold == self.lines { 2 } else { 1 }
     }
 
     pub fn toned(&self, tone: f32) -> Colour {

@@ -61,7 +61,7 @@ pub fn advanced(world: &Document, options: &Options) -> Result<Pattern> {
 impl Clip {
     /// The frame is made large enough to hold the cells. `None` if there is neither.
     pub fn new(cells: Pattern, frame: Option<Rect>) -> Option<Clip> {
-        Some(Clip { frame: frame.into_iter().chain(cells.bounds()).reduce(|a, b| a.union(&b))?, cells })
+        Some(Clip { frame: Rect::around(frame.into_iter().chain(cells.bounds()))?, cells })
     }
 
     pub fn moved(&self, by: &Point) -> Clip {

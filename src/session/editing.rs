@@ -40,7 +40,7 @@ impl Session {
 
     /// Replaces the cells in the grid's part of `area` with what `change` makes of them.
     fn rewrite(&mut self, area: &Rect, change: impl FnOnce(&Pattern) -> Pattern) -> Result<()> {
-        let Some(area) = self.setup().grid.rect().map_or(Some(area.clone()), |grid| grid.intersection(area)) else {
+        let Some(area) = self.setup().grid.part_of(area) else {
             return Ok(());
         };
         let before = self.runner.engine.read(Some(&area))?;
@@ -96,7 +96,7 @@ impl Session {
 
     fn carry(&mut self, area: Rect, by: &Point) -> Result<()> {
         let to = area.moved(by);
-        if self.setup().grid.rect().is_some_and(|grid| !grid.contains(&to)) {
+        if !self.setup().grid.holds(&to) {
             return Err(Error::input("the selection would leave the grid"));
         }
         let carried = self.carried.take().filter(|last| last.version == self.version && last.clip.frame == area);
@@ -119,7 +119,7 @@ impl Session {
         if is_inside {
             return self.rewrite(area, |_| next);
         }
-        let changed = part.bounds().into_iter().chain(next.bounds()).reduce(|a, b| a.union(&b));
+        let changed = Rect::around(part.bounds().into_iter().chain(next.bounds()));
         changed.map_or(Ok(()), |all| self.rewrite(&all, |before| next.without(area).overlaid(&before.cropped(area))))
     }
 
@@ -156,7 +156,7 @@ impl Session {
             }
             Edit::Orient(area, orientation) => {
                 let to = clip::oriented_area(&area, orientation);
-                if self.setup().grid.rect().is_some_and(|grid| !grid.contains(&to)) {
+                if !self.setup().grid.holds(&to) {
                     return Err(Error::input("the selection would not fit in the grid if it were turned"));
                 }
                 self.rewrite(&area.union(&to), |before| {

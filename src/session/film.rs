@@ -101,7 +101,7 @@ fn followed(extents: &[Option<Rect>], length: &BigUint) -> (Option<Rect>, Point)
         age += (length + part) / parts;
         held
     });
-    (held.reduce(|a, b| a.union(&b)), way.clone())
+    (Rect::around(held), way)
 }
 
 impl Reel {
@@ -121,7 +121,7 @@ impl Reel {
         let mut life = None;
         if follows || (area.is_none() && !world.grid.is_finite()) {
             let extents = export::extents(&start.clone().into(), &length, steps.min(MOST_SCOUTED), options)?;
-            life = extents.iter().flatten().cloned().reduce(|a, b| a.union(&b));
+            life = Rect::around(extents.iter().flatten().cloned());
             if follows {
                 let way;
                 (life, way) = followed(&extents, &length);
@@ -129,7 +129,7 @@ impl Reel {
             }
         }
         let area = area.unwrap_or_else(|| export::whole_area(&world.grid, life));
-        let area = world.grid.rect().and_then(|grid| grid.intersection(&area)).unwrap_or(area);
+        let area = world.grid.part_of(&area).unwrap_or(area);
         let zoom = f64::from(self.zoom)
             + match Scale::fitting(&area, Film::SIDE) {
                 Scale::Pixels(pixels) => f64::from(pixels).log2(),

@@ -183,9 +183,7 @@ impl Session {
             Command::Open(path) => return self.open(path),
             Command::OpenText(text) => return self.open_text(&text),
             Command::OpenBuiltIn(name) => {
-                let entry = crate::catalogue::find(name)
-                    .ok_or_else(|| Error::input(format!("{name} is no built-in pattern")))?;
-                self.show(Request::default().place(entry.read(&Rules::default())?)?, None)?;
+                self.show(Request::default().place(crate::catalogue::read(name, &Rules::default())?)?, None)?;
             }
             Command::Restore(file) => return self.restore(file),
             Command::New => {

@@ -66,7 +66,7 @@ impl Session {
     /// As much of the world as can have an effect on `shown` in so many generations.
     fn light_cone(&mut self, shown: &Rect, generations: u64) -> Result<Document> {
         let cone = shown.grown(u128::from(generations) * self.setup().rule.range() as u128);
-        if self.setup().grid.rect().is_some_and(|grid| !grid.contains(&cone)) || self.setup().rule.fills_space() {
+        if !self.setup().grid.holds(&cone) || self.setup().rule.fills_space() {
             return self.part(None);
         }
         Ok(Document { grid: Grid::PLANE, ..self.part(Some(&cone))? })

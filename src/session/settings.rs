@@ -46,7 +46,7 @@ impl Default for Settings {
         Settings {
             version: VERSION,
             theme: Theme::default(),
-            colouring: Colouring::Trail,
+            colouring: Colouring::default(),
             grid_lines: true,
             icons: true,
             counts: false,

@@ -50,8 +50,7 @@ impl File {
 }
 
 fn is_pattern(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.').is_some_and(|(_, end)| EXTENSIONS.contains(&end))
+    EXTENSIONS.contains(&&*format::extension(path).0)
 }
 
 /// What is not hidden, in the order of the names, with each folder's files before its folders.

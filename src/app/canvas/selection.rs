@@ -21,12 +21,12 @@ impl Selection {
     pub fn span(&mut self, from: &Point, to: &Point, grid: &Grid) {
         let area = Rect::spanning(from, to);
         let area = area.moved(&grid.wrapped(&area.middle()).minus(&area.middle()));
-        self.area = grid.rect().map_or(Some(area.clone()), |rect| rect.intersection(&area));
+        self.area = grid.part_of(&area);
     }
 
     /// Moves the selection with its cells, unless it would leave the grid. Returns whether it moved.
     pub fn shift(&mut self, by: Point, continues: bool, common: &mut Common) -> bool {
-        let fits = |area: &mut Rect| common.status.grid.rect().is_none_or(|grid| grid.contains(&area.moved(&by)));
+        let fits = |area: &mut Rect| common.status.grid.holds(&area.moved(&by));
         let Some(area) = self.area.take_if(fits) else { return false };
         self.area = Some(area.moved(&by));
         common.send(Command::Edit(Edit::Move { area, by, continues }));

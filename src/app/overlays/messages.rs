@@ -63,11 +63,8 @@ impl Messages {
     }
 
     fn offer(&mut self, ui: &mut Ui, file: PathBuf, common: &mut Common) {
-        let thumbnail = common.thumbnails.get(
-            Subject::Recovery(file.clone()),
-            common.theme_for_now.unwrap_or(common.settings.theme),
-            ui.ctx(),
-        );
+        let theme = common.theme();
+        let thumbnail = common.thumbnails.get(Subject::Recovery(file.clone()), theme, ui.ctx());
         Thumbnail::paint(
             thumbnail,
             ui,

@@ -2,6 +2,7 @@
 
 use crate::app::common::Common;
 use crate::app::widgets::{dimensions, section};
+use crate::folders::name_of;
 use crate::session::Command;
 use egui::{RichText, Ui};
 
@@ -43,10 +44,7 @@ impl Info {
         section(ui, status.info.name.as_deref().unwrap_or("This world"));
         let known = [
             ("author", status.info.author.clone()),
-            (
-                "file",
-                status.path.as_ref().and_then(|path| path.file_name()).map(|name| name.to_string_lossy().into_owned()),
-            ),
+            ("file", status.path.as_deref().map(name_of)),
             ("rule", Some(format!("{}{}", status.rule, status.grid))),
             ("size", common.stats.bounds.as_ref().map(dimensions)),
         ];

@@ -7,8 +7,9 @@ use crate::app::dialog::Purpose;
 use crate::app::icons;
 use crate::app::thumbnails::{SIDE, Subject, Thumbnail};
 use crate::app::widgets::{Kind, icon_button};
+use crate::count;
+use crate::folders::{self, name_of};
 use crate::session::{Command, shelf};
-use crate::{count, folders};
 use egui::{Align, Label, Layout, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
@@ -38,10 +39,6 @@ struct Card {
     lines: [String; 3],
     click: Action,
     button: (&'static str, Action),
-}
-
-fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
 impl Card {
