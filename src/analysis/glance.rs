@@ -37,7 +37,7 @@ fn thing(verdict: &Verdict, now: &BigUint) -> Option<String> {
         (Fate::Grows, Some(mechanism)) => (mechanism.kind.name(), Some(mechanism.period?)),
         (Fate::Dies | Fate::Grows | Fate::Undecided, _) => return None,
         _ if verdict.world.generation != *now => return None,
-        _ if name.is_none() && several(verdict).is_some() => return several(verdict),
+        _ if name.is_none() && verdict.several_objects().is_some() => return several(verdict),
         (Fate::StillLife, _) => return Some(name.map_or("still life".into(), |name| format!("{name}, still life"))),
         (fate, _) => (name.unwrap_or(fate.name()).into(), verdict.period),
     };
@@ -49,7 +49,7 @@ fn thing(verdict: &Verdict, now: &BigUint) -> Option<String> {
 pub fn describe(world: &Document, options: &Options) -> Result<Option<String>> {
     let verdict = verdict(world, options)?;
     let after = count::grouped(&verdict.world.generation - &world.generation);
-    Ok(thing(&verdict, &world.generation).or(match verdict.fate {
+    Ok(thing(&verdict, &world.generation).or_else(|| match verdict.fate {
         Fate::Undecided => None,
         Fate::Grows => Some("keeps growing".into()),
         Fate::Dies => Some(format!("dies in {after}")),

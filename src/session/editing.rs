@@ -105,20 +105,26 @@ impl Session {
             None => (Clip { cells: self.runner.engine.read(Some(&area))?, frame: area.clone() }, Pattern::default()),
         };
         self.rewrite(&area, |_| hidden)?;
-        let (clip, hidden) = (clip.moved(by), self.runner.engine.read(Some(&to))?);
-        self.rewrite(&to, |before| before.overlaid(&clip.cells))?;
+        let (clip, mut hidden) = (clip.moved(by), Pattern::default());
+        self.rewrite(&to, |before| {
+            hidden = before.clone();
+            before.overlaid(&clip.cells)
+        })?;
         self.carried = Some(Carried { clip, hidden, version: self.version });
         Ok(())
     }
 
-    /// Steps the cells inside an area, or those outside it, as if the others were not there. None crosses its border.
-    fn advance_part(&mut self, area: &Rect, is_inside: bool) -> Result<()> {
-        let part =
-            if is_inside { self.runner.engine.read(Some(area))? } else { self.runner.engine.read(None)?.without(area) };
+    /// Steps an area's cells as if the others were not there. None leaves it.
+    fn advance_inside(&mut self, area: &Rect) -> Result<()> {
+        let part = self.runner.engine.read(Some(area))?;
+        let next = clip::advanced(&self.holding(part), &self.runner.options)?;
+        self.rewrite(area, |_| next)
+    }
+
+    /// Steps the cells outside an area as if its own were not there. None enters it.
+    fn advance_outside(&mut self, area: &Rect) -> Result<()> {
+        let part = self.runner.engine.read(None)?.without(area);
         let next = clip::advanced(&self.holding(part.clone()), &self.runner.options)?;
-        if is_inside {
-            return self.rewrite(area, |_| next);
-        }
         let changed = Rect::around(part.bounds().into_iter().chain(next.bounds()));
         changed.map_or(Ok(()), |all| self.rewrite(&all, |before| next.without(area).overlaid(&before.cropped(area))))
     }
@@ -137,8 +143,8 @@ impl Session {
             Edit::Stroke { from, to } => line(&from, &to).and_then(|cells| self.draw(cells)),
             Edit::Paste(clip, mode) => self.paste(&clip, mode),
             Edit::Move { area, by, .. } => self.carry(area, &by),
-            Edit::Advance(area) => self.advance_part(&area, true),
-            Edit::AdvanceOutside(area) => self.advance_part(&area, false),
+            Edit::Advance(area) => self.advance_inside(&area),
+            Edit::AdvanceOutside(area) => self.advance_outside(&area),
             Edit::ClearOutside(area) => {
                 self.runner.engine.extent()?.map_or(Ok(()), |all| self.rewrite(&all, |before| before.cropped(&area)))
             }
@@ -161,7 +167,7 @@ impl Session {
                 }
                 self.rewrite(&area.union(&to), |before| {
                     let inside = Clip { cells: before.cropped(&area), frame: area.clone() };
-                    before.without(&area).overlaid(&inside.oriented(orientation).cells)
+                    before.difference(&inside.cells).overlaid(&inside.oriented(orientation).cells)
                 })
             }
         };

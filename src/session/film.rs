@@ -121,11 +121,12 @@ impl Reel {
         let mut life = None;
         if follows || (area.is_none() && !world.grid.is_finite()) {
             let extents = export::extents(&start.clone().into(), &length, steps.min(MOST_SCOUTED), options)?;
-            life = Rect::around(extents.iter().flatten().cloned());
             if follows {
                 let way;
                 (life, way) = followed(&extents, &length);
                 drift = [way.x, way.y].map(|cells| cells.to_f64().unwrap_or(0.0) / f64::from(steps));
+            } else {
+                life = Rect::around(extents.into_iter().flatten());
             }
         }
         let area = area.unwrap_or_else(|| export::whole_area(&world.grid, life));
