@@ -17,10 +17,15 @@
 //! # Ok::<(), vastlife::Error>(())
 //! ```
 
+// Much of what the command and the window call lives in the layers below them. The full build finds dead code.
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
+
 mod analysis;
+#[cfg(feature = "window")]
 mod app;
 mod budget;
 mod catalogue;
+#[cfg(feature = "cli")]
 mod cli;
 mod count;
 mod device;
@@ -35,13 +40,14 @@ mod memory;
 mod pattern;
 mod render;
 mod rule;
+#[cfg(feature = "window")]
 mod session;
 mod soup;
 mod source;
 mod text;
 mod world;
 
-#[cfg(test)]
+#[cfg(all(test, feature = "window"))]
 mod tests;
 
 pub use analysis::Fate;
@@ -51,6 +57,7 @@ pub use num_bigint::{BigInt, BigUint};
 pub use world::{Builder, Identity, World};
 
 /// Runs the `vastlife` command with this process's arguments. It is the whole of the binary.
+#[cfg(feature = "cli")]
 pub fn command_line() -> std::process::ExitCode {
     cli::main()
 }

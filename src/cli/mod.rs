@@ -19,6 +19,12 @@ use args::{Cli, Command};
 use clap::{CommandFactory, Parser};
 use std::process::ExitCode;
 
+#[cfg(not(feature = "window"))]
+fn window(_: &Cli) -> Result<()> {
+    Err(crate::Error::input("this vastlife was built without its window; `vastlife --help` lists the commands"))
+}
+
+#[cfg(feature = "window")]
 fn window(cli: &Cli) -> Result<()> {
     let Options { budget, .. } = cli.engine.options();
     let request = Request { budget: budget.clone(), ..cli.world.request() };

@@ -1,6 +1,7 @@
 //! Pictures of a world for files and pipes. They are painted on the CPU, so they need no display and no adapter.
 
 mod film;
+#[cfg(feature = "cli")]
 pub mod plot;
 mod thumbnail;
 

@@ -92,11 +92,12 @@ impl Running<'_> {
         self.job.shot.framing(&grid, life, STILL_SIDE)?.save_png(&mut *runner.engine, budget, path)
     }
 
+    #[cfg_attr(not(feature = "cli"), allow(unused_variables))]
     fn write_rows(&mut self, outline: &Document) {
         let Some(rows) = self.rows.as_mut().filter(|rows| rows.count > 0) else { return };
-        let title = outline.info.name.clone().unwrap_or_else(|| outline.rule_name());
         self.failures.extend(self.job.stats.as_deref().and_then(|path| rows.save_table(path).err()));
-        self.failures.extend(self.job.plot.as_deref().and_then(|path| rows.save_chart(&title, path).err()));
+        #[cfg(feature = "cli")]
+        self.failures.extend(self.job.plot.as_deref().and_then(|path| rows.save_chart(outline, path).err()));
     }
 
     fn save_end(&mut self, copy: &Result<Document>, finished: bool) {

@@ -4,8 +4,9 @@ use crate::budget::Budget;
 use crate::count::float;
 use crate::engine::Engine;
 use crate::error::{Error, Remedy, Result};
+#[cfg(feature = "cli")]
 use crate::export::plot::{Axis, Chart, short};
-use crate::format::atomic;
+use crate::format::{Document, atomic};
 use num_bigint::BigUint;
 use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::Path;
@@ -99,7 +100,8 @@ impl Rows {
         })
     }
 
-    pub fn save_chart(&mut self, title: &str, path: &Path) -> Result<()> {
+    #[cfg(feature = "cli")]
+    pub fn save_chart(&mut self, world: &Document, path: &Path) -> Result<()> {
         let (length, mut stretches) = (self.count.div_ceil(MOST_STRETCHES), Vec::<[(f64, f64); 2]>::new());
         for (index, row) in (0..).zip(self.text()?.lines()) {
             let row = row?;
@@ -118,6 +120,7 @@ impl Rows {
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
         points.dedup();
         let (x, y) = (Axis { title: "generation", label: &short }, Axis { title: "population", label: &short });
+        let title = &world.info.name.clone().unwrap_or_else(|| world.rule_name());
         Chart { title, x, y, lines: vec![(String::new(), points)] }.save(path)
     }
 }
