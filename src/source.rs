@@ -4,13 +4,14 @@ use crate::budget::Budget;
 use crate::catalogue;
 use crate::engine::Start;
 use crate::error::{Error, Result, quoted};
-use crate::format::{self, Document, Parsed, apgcode};
+use crate::format::{self, Alive, Document, Parsed, Reading, apgcode};
 use crate::geom::{Grid, Point, Rect, Topology};
 use crate::rule::{Rule, Rules};
 use crate::soup::{NamedSymmetry, Soup, Symmetry, fresh_seed};
 use std::path::Path;
 
 pub const DEFAULT_SIDE: u64 = 4096;
+pub const DEFAULT_DENSITY: f64 = 0.5;
 
 /// The topologies by their names on the command line. `None` is the infinite plane.
 pub const TOPOLOGIES: [(&str, Option<Topology>); 6] = [
@@ -31,6 +32,7 @@ pub struct Request {
     pub density: Option<f64>,
     pub seed: Option<u64>,
     pub symmetry: Option<NamedSymmetry>,
+    pub alive: Alive,
     /// What reading the source, or making a symmetric soup, may take.
     pub budget: Budget,
 }
@@ -42,28 +44,32 @@ pub struct Opened {
     pub warnings: Vec<String>,
 }
 
-/// Reads a file, standard input for `-`, a built-in pattern or an apgcode, in that order of preference.
-pub fn read(source: &Path, rules: &Rules, budget: &Budget) -> Result<Parsed> {
-    let name = source.to_string_lossy();
-    if name == "-" {
-        format::read(std::io::stdin().lock(), "standard input", rules, budget)
-    } else if (source.exists() && !source.is_dir()) || format::in_archive(source).is_some() {
-        format::read_file(source, rules, budget)
-    } else if let Some(entry) = catalogue::find(&name).filter(|_| !name.contains(['/', '\\', '.'])) {
-        entry.read(rules)
-    } else if apgcode::has_prefix(&name) && !name.contains('.') {
-        format::read(name.as_bytes(), "apgcode", rules, budget)
-    } else if source.is_dir() {
-        Err(Error::input(format!("{} is a folder, not a pattern file", quoted(&name))))
-    } else {
-        Err(Error::input(format!(
-            "{} is no file and no built-in pattern; `vastlife patterns` lists those",
-            quoted(&name)
-        )))
-    }
-}
-
 impl Request {
+    pub fn reading(&self) -> Reading<'_> {
+        Reading { rules: &self.rules, alive: self.alive, budget: &self.budget }
+    }
+
+    /// Reads a file, standard input for `-`, a built-in pattern or an apgcode, in that order of preference.
+    pub fn read(&self, source: &Path) -> Result<Parsed> {
+        let name = source.to_string_lossy();
+        if name == "-" {
+            self.reading().bytes(std::io::stdin().lock(), "standard input")
+        } else if (source.exists() && !source.is_dir()) || format::in_archive(source).is_some() {
+            self.reading().file(source)
+        } else if let Some(entry) = catalogue::find(&name).filter(|_| !name.contains(['/', '\\', '.'])) {
+            entry.read(&self.rules)
+        } else if apgcode::has_prefix(&name) && !name.contains('.') {
+            self.reading().bytes(name.as_bytes(), "apgcode")
+        } else if source.is_dir() {
+            Err(Error::input(format!("{} is a folder, not a pattern file", quoted(&name))))
+        } else {
+            Err(Error::input(format!(
+                "{} is no file and no built-in pattern; `vastlife patterns` lists those",
+                quoted(&name)
+            )))
+        }
+    }
+
     /// The rule of a soup.
     pub fn rule(&self) -> Result<Rule> {
         self.rules.chosen.as_ref().map_or(Ok(Rule::life()), |name| Ok(name.find(&self.rules.finder)?.rule))
@@ -113,7 +119,8 @@ impl Request {
         }
         // On a strip with an infinite side, the soup is square.
         let area = Rect::centred(if width == 0 { height } else { width }, if height == 0 { width } else { height });
-        let soup = Soup::new(self.seed.unwrap_or_else(fresh_seed), self.density.unwrap_or(0.5))?.under(&rule);
+        let soup =
+            Soup::new(self.seed.unwrap_or_else(fresh_seed), self.density.unwrap_or(DEFAULT_DENSITY))?.under(&rule);
         let mut start = Start::from(Document::new(rule, grid));
         match self.symmetry.map_or(Symmetry::C1, |named| named.symmetry) {
             Symmetry::C1 => start.soup = Some((area, soup)),
@@ -131,7 +138,12 @@ impl Request {
 
     /// Places what was read on its grid.
     pub fn place(&self, mut parsed: Parsed) -> Result<Opened> {
-        let grid = parsed.rule().fitted(self.grid(parsed.grid(), Grid::PLANE)?)?;
+        // An array that is given edges and no size keeps its own.
+        let own = parsed
+            .array_size()
+            .filter(|_| self.topology.is_some() && self.named_grid().is_none_or(|grid| grid.is_plane()));
+        let grid = Request { size: self.size.or(own), ..self.clone() }.grid(parsed.grid(), Grid::PLANE)?;
+        let grid = parsed.rule().fitted(grid)?;
         let mut warnings = std::mem::take(&mut parsed.warnings);
         let mut document = parsed.place(grid);
         if document.overhangs() {
@@ -148,7 +160,7 @@ impl Request {
             Some(_) if self.density.is_some() || self.seed.is_some() || self.symmetry.is_some() => {
                 Err(Error::input("a density, a seed or a symmetry makes a soup, so it cannot be used with a SOURCE"))
             }
-            Some(source) => self.place(read(source, &self.rules, &self.budget)?),
+            Some(source) => self.place(self.read(source)?),
         }
     }
 }

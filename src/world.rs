@@ -8,7 +8,7 @@ use crate::geom::{Point, Rect};
 use crate::job::{self, Silent};
 use crate::pattern::Pattern;
 use crate::rule::{RuleName, Rules};
-use crate::source::{self, Opened, Request};
+use crate::source::{Opened, Request};
 use num_bigint::{BigInt, BigUint};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -46,7 +46,7 @@ impl Builder {
 
     /// Opens a pattern file of any supported format, a built-in pattern such as `"glider"`, or an apgcode.
     pub fn open(&self, source: impl AsRef<Path>) -> Result<World> {
-        self.build(|request| request.place(source::read(source.as_ref(), &request.rules, &request.budget)?))
+        self.build(|request| request.place(request.read(source.as_ref())?))
     }
 
     /// Reads the contents of a pattern file of any supported format.

@@ -61,7 +61,11 @@ impl Purpose {
         match self {
             Purpose::Open => ("Open a pattern", "Open", &[]),
             Purpose::AddFolder => ("Add a folder to the library", "Add", &[]),
-            Purpose::Save => ("Save as .rle, .mc, .cells or .lif", "Save", &["rle", "mc", "cells", "lif", "gz"]),
+            Purpose::Save => (
+                "Save as .rle, .mc, .cells, .lif or an array",
+                "Save",
+                &["rle", "mc", "cells", "lif", "npy", "csv", "pbm", "gz"],
+            ),
             Purpose::Picture(_) => ("Save a PNG", "Save", &["png"]),
             Purpose::Film(_) => ("Save a GIF", "Save", &["gif"]),
         }
@@ -95,6 +99,7 @@ impl Purpose {
         match self {
             Purpose::Open => dialog
                 .add_filter("Patterns", &[&EXTENSIONS[..], &["gz"]].concat())
+                .add_filter("Arrays and images", &["npy", "npz", "csv", "tsv", "dat", "pbm", "png"])
                 .add_filter("All files", &["*"])
                 .pick_file(),
             Purpose::AddFolder => dialog.pick_folder(),

@@ -7,6 +7,7 @@ use crate::engine::gpu::Shape;
 use crate::engine::{EngineKind, Options};
 use crate::error::{Error, Result};
 use crate::export::Scale;
+use crate::format::Alive;
 use crate::geom::{Rect, Topology};
 use crate::job::{Given, Keeping, Origin};
 use crate::render::Theme;
@@ -83,7 +84,7 @@ pub enum Command {
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "The world")]
 pub struct WorldArgs {
-    /// A pattern file, - for standard input, a built-in pattern or an apgcode [default: a random soup]
+    /// A pattern file, an array or image, - for standard input, a built-in pattern or an apgcode [default: a random soup]
     pub source: Option<PathBuf>,
     /// The rule, in place of the file's: B36/S23, 345/2/4, HighLife, B3/S23:T512,512, WireWorld, or a rule file's path
     #[arg(long, value_parser = RuleName::typed)]
@@ -94,7 +95,7 @@ pub struct WorldArgs {
     /// A bounded grid, a torus unless told otherwise; on the infinite plane, the soup's extent
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<(u64, u64)>,
-    /// How the grid's edges join
+    /// How the grid's edges join. With no --size, an array or image keeps its own
     #[arg(long, value_parser = choice(TOPOLOGIES.map(|(name, topology)| (name, Edges(topology)))), ignore_case = true)]
     pub topology: Option<Edges>,
     /// The soup's density, from 0 to 1 [default: 0.5]
@@ -106,6 +107,9 @@ pub struct WorldArgs {
     /// The soup's symmetry. Catagolue's names, such as C2_4, also place its centre
     #[arg(long, value_parser = choice(NamedSymmetry::ALL.map(|named| (named.name, named))), ignore_case = true)]
     pub symmetry: Option<NamedSymmetry>,
+    /// Which pixels of a PNG or PBM source are live cells [default: dark]
+    #[arg(long, value_parser = choice(Alive::ALL), ignore_case = true, requires = "source")]
+    pub alive: Option<Alive>,
 }
 
 /// A topology, or `None` for the infinite plane.
@@ -122,6 +126,7 @@ impl WorldArgs {
             density: self.random,
             seed: self.seed,
             symmetry: self.symmetry,
+            alive: self.alive.unwrap_or_default(),
             budget: Budget::default(),
         }
     }

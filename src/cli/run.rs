@@ -18,6 +18,7 @@ Examples:
   vastlife run old.lif -g 0 --out new.mc.gz
   vastlife run --size 8192 --seed 1 -g 1e4 --stats soup.csv --every 100 --plot soup.png
   vastlife run gosper-gun -g 120 --out gun.gif --scale 8
+  vastlife run start.npy --topology torus -g 100 --out end.npy
   vastlife run acorn --until-stable --json";
 
 #[derive(clap::Args)]
@@ -29,7 +30,7 @@ pub struct Args {
     /// Stop when the world dies, repeats or settles into ash; -g is then the most to run [default: 1e6]
     #[arg(long)]
     until_stable: bool,
-    /// Write the result: .rle, .cells, .lif or .mc (each with .gz if wanted), .png, .gif, or - for RLE on standard output
+    /// Write the result: .rle, .cells, .lif, .mc, .npy, .csv, .tsv, .dat or .pbm (each with .gz if wanted), .png, .gif, or - for RLE on standard output
     #[arg(short, long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Print the summary as JSON
@@ -47,7 +48,7 @@ pub struct Args {
     /// Write RGB frames to standard output, for ffmpeg -f rawvideo -pixel_format rgb24
     #[arg(long, conflicts_with = "json", help_heading = "Recording")]
     raw_frames: bool,
-    /// The cells to picture [default: the grid, or all the life]
+    /// The cells to picture, or to write as an array [default: the grid, or all the life]
     #[arg(long, value_name = "LEFT,TOP,RIGHT,BOTTOM", value_parser = args::region, allow_hyphen_values = true, help_heading = "Recording")]
     region: Option<Rect>,
     /// Pixels a cell, such as 4 or 1/16 [default: to fit]
@@ -104,6 +105,7 @@ fn print_json(summary: Summary) -> Result<()> {
     let mut json = json!({
         "generation": count::json(&summary.generation),
         "population": count::json(&summary.stats.population),
+        "density": summary.density,
         "bounds": output::bounds(summary.stats.bounds.as_ref()),
         "rule": summary.rule,
         "engine": summary.engine.map(|engine| engine.name()),
@@ -111,6 +113,7 @@ fn print_json(summary: Summary) -> Result<()> {
         "seconds": summary.seconds,
     });
     summary.seed.into_iter().for_each(|seed| json["seed"] = seed.into());
+    summary.soup_density.into_iter().for_each(|density| json["soup_density"] = density.into());
     summary.fate.into_iter().for_each(|fate| json["fate"] = fate.into());
     output::print(json)
 }

@@ -19,6 +19,7 @@ pub use runner::{Options, Runner};
 pub use start::{Start, Workload};
 
 use crate::budget::Budget;
+use crate::count::float;
 use crate::error::{Remedy, Result};
 use crate::geom::{Grid, Point, Rect};
 use crate::pattern::Pattern;
@@ -128,6 +129,12 @@ pub struct Stats {
 impl Stats {
     pub fn of(cells: &Pattern) -> Stats {
         Stats { population: cells.population(), bounds: cells.bounds() }
+    }
+
+    /// The population's share of the grid if that is finite, and otherwise of the bounds.
+    pub fn density(&self, grid: &Grid) -> f64 {
+        let area = grid.rect().filter(|_| grid.is_finite()).or_else(|| self.bounds.clone());
+        area.map_or(0.0, |area| float(&self.population) / float(&area.width()) / float(&area.height()))
     }
 }
 

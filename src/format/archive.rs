@@ -1,9 +1,7 @@
 //! Zip archives of patterns with their rules. Nothing in one is run, or written anywhere.
 
-use super::{Parsed, gzip, read_plain, unreadable};
-use crate::budget::Budget;
+use super::{Parsed, Reading, gzip, unreadable};
 use crate::error::{Error, Result, quoted};
-use crate::rule::Rules;
 use crate::rule::table::{LARGEST_FILE, RuleText, is_rule_file};
 use std::io::{Cursor, Read};
 
@@ -12,7 +10,7 @@ pub const MAGIC: &[u8] = b"PK\x03\x04";
 const LARGEST_ARCHIVE: u64 = 256 << 20;
 /// The most bytes in all its rule files.
 const MOST_RULE_BYTES: u64 = 2 * LARGEST_FILE;
-const PATTERNS: [&str; 6] = [".rle", ".mc", ".mcl", ".lif", ".life", ".cells"];
+const PATTERNS: [&str; 7] = [".rle", ".mc", ".mcl", ".lif", ".life", ".cells", ".npy"];
 
 fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
@@ -28,7 +26,8 @@ fn damaged(error: zip::result::ZipError) -> Error {
 }
 
 /// Reads the pattern at `wanted` in an archive, or else the one that is nearest its top.
-pub fn read(bytes: impl Read, name: &str, wanted: Option<&str>, rules: &Rules, budget: &Budget) -> Result<Parsed> {
+pub fn read(bytes: impl Read, name: &str, wanted: Option<&str>, reading: Reading) -> Result<Parsed> {
+    let Reading { rules, budget, .. } = reading;
     let open = || {
         let (mut all, mut bytes) = (Vec::new(), bytes.take(LARGEST_ARCHIVE + 1));
         while bytes.by_ref().take(1 << 20).read_to_end(&mut all).map_err(unreadable)? > 0 {
@@ -62,7 +61,7 @@ pub fn read(bytes: impl Read, name: &str, wanted: Option<&str>, rules: &Rules, b
     let (file, place) = (archive.by_name(path).map_err(|error| damaged(error).at(name))?, format!("{name}/{path}"));
     let size = file.size();
     gzip::check_expansion(file.compressed_size(), size).map_err(|error| unreadable(error).at(&place))?;
-    let mut parsed = read_plain(file.take(size + 1), &place, &rules, budget, true)?;
+    let mut parsed = Reading { rules: &rules, ..reading }.plain(file.take(size + 1), &place, true)?;
     if let Some(other) = patterns.get(1) {
         let count = patterns.len();
         parsed

@@ -3,7 +3,7 @@
 use super::{Document, Info, atomic, number, unreadable};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
-use crate::geom::{Grid, Point};
+use crate::geom::{Grid, Point, Rect};
 use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL, Leaf, PerSquare, Store, is_leaf};
 use crate::pattern::{DEEPEST, Pattern, Square};
 use crate::rule::{Rule, RuleSpec};
@@ -34,6 +34,9 @@ struct World {
     name: Option<String>,
     author: Option<String>,
     comments: Vec<String>,
+    /// The left, top, right and bottom of the array that the cells came from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    frame: Option<[String; 4]>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -95,6 +98,7 @@ pub fn write(path: &Path, job: Value, worlds: &[&Document]) -> Result<()> {
         name: world.info.name.clone(),
         author: world.info.author.clone(),
         comments: world.info.comments().to_vec(),
+        frame: world.info.frame.as_ref().map(|at| [&at.left, &at.top, &at.right, &at.bottom].map(ToString::to_string)),
     };
     let header = serde_json::json!(Header { job, worlds: worlds.iter().map(describe).collect() });
     atomic::write(path, |file| {
@@ -150,8 +154,11 @@ fn read_world(world: World, input: &mut impl Read, budget: &Budget) -> Result<Do
         }
     }
     let (id, level) = squares[squares.len() - 1];
-    let origin = Point { x: number(&world.origin[0], "coordinate")?, y: number(&world.origin[1], "coordinate")? };
-    let mut info = Info::default();
+    let point = |x: &str, y: &str| Ok::<_, Error>(Point { x: number(x, "coordinate")?, y: number(y, "coordinate")? });
+    let (origin, mut info) = (point(&world.origin[0], &world.origin[1])?, Info::default());
+    if let Some([left, top, right, bottom]) = &world.frame {
+        info.frame = Some(Rect::spanning(&point(left, top)?, &point(right, bottom)?));
+    }
     (info.name, info.author) = (world.name, world.author);
     world.comments.iter().try_for_each(|comment| info.add_comment(comment))?;
     let cells = Pattern::new(store, Square { id, level: level.max(LEAF_LEVEL), origin });

@@ -1,5 +1,6 @@
 //! Tells a file's format from its content, reading the comments and titles that stand before the cells.
 
+use super::array::{matrix, pbm};
 use super::lines::{Lines, strip_prefix};
 use super::{Parsed, Placement, apgcode, life, macrocell, mcell, number, plaintext, position, rle};
 use crate::error::{Error, Result, quoted};
@@ -27,6 +28,11 @@ fn announced(text: &str) -> Option<Reader> {
 /// Whether a line can only be the start of a pattern.
 pub fn starts_pattern(text: &str) -> bool {
     announced(text).is_some() || apgcode::has_prefix(&text.to_ascii_lowercase())
+}
+
+/// Whether a line starts a pattern, or could be one of its lines of cells.
+pub fn has_cells(text: &str) -> bool {
+    announced(text).or_else(|| implied(text)).is_some()
 }
 
 /// The reader for a line of cells in a file that announces nothing.
@@ -64,6 +70,11 @@ fn announcement_follows(lines: &mut Lines) -> Result<bool> {
     Ok(false)
 }
 
+/// Whether the next line, which has no text, is an empty row of a sheet.
+fn is_row_of_tabs(lines: &mut Lines, parsed: &Parsed) -> Result<bool> {
+    Ok(parsed.naming.is_spreadsheet() && lines.look_ahead(0)?.is_some_and(|line| line.bytes.contains(&b'\t')))
+}
+
 /// A `#` line above the cells, without its `#`.
 pub fn read_hash_line(line: &str, number_of_line: u64, parsed: &mut Parsed) -> Result<()> {
     if let Some(fields) = strip_prefix(line, "CXRLE") {
@@ -94,8 +105,16 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
             && lines.look_ahead(1)?.is_some_and(|next| next.text().starts_with(['.', '*']))
         {
             Some(life::read_blocks as Reader)
-        } else if text.is_empty() || text.starts_with(['#', '!']) || announced(&text).is_some() {
+        } else if (text.is_empty() && !is_row_of_tabs(lines, parsed)?)
+            || text.starts_with(['#', '!'])
+            || announced(&text).is_some()
+        {
             announced(&text)
+        } else if pbm::is_plain(lines)? {
+            Some(pbm::read_plain as Reader)
+        } else if let Some(layout) = matrix::Layout::find(lines, titles.last().map(String::as_str), parsed)? {
+            titles.iter().try_for_each(|title: &String| parsed.info.add_comment(title))?;
+            return layout.read(lines, parsed);
         } else if plaintext_comments && !text.contains(['$', '!']) && !announcement_follows(lines)? {
             Some(plaintext::read as Reader)
         } else if text.ends_with('!') || !announcement_follows(lines)? {
@@ -136,6 +155,7 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
     }
     let found = titles.first().map_or(String::new(), |title| format!(" (it begins {})", quoted(title)));
     Err(Error::input(format!(
-        "found no pattern{found}; the formats are RLE, plaintext, Life 1.05 and 1.06, macrocell, MCell and apgcode"
+        "found no pattern{found}; the formats are RLE, plaintext, Life 1.05 and 1.06, macrocell, MCell, apgcode, \
+         .npy, a matrix of states, PBM and PNG"
     )))
 }

@@ -3,7 +3,7 @@
 use super::lines::{Line, Lines, strip_prefix};
 use super::{Document, Parsed, Placement, detect, number, position};
 use crate::error::{Error, Result};
-use crate::geom::Point;
+use crate::geom::{Point, Rect};
 use crate::rule::table::RuleText;
 use std::io::Write;
 
@@ -15,6 +15,8 @@ const FIELDS: [&str; 5] = ["Name:", "Author:", "vastlife-rule:", "vastlife-gener
 pub struct Info {
     pub name: Option<String>,
     pub author: Option<String>,
+    /// The rectangle of the array or image that the cells came from. An array that is written covers it too.
+    pub frame: Option<Rect>,
     comments: Vec<String>,
     comment_bytes: usize,
 }
@@ -27,6 +29,12 @@ fn one_line(text: &str) -> String {
 impl Info {
     pub fn comments(&self) -> &[String] {
         &self.comments
+    }
+
+    /// The same, for cells that have moved.
+    pub fn moved(mut self, by: &Point) -> Info {
+        self.frame = self.frame.map(|frame| frame.moved(by));
+        self
     }
 
     pub fn add_comment(&mut self, text: &str) -> Result<()> {

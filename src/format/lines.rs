@@ -1,4 +1,4 @@
-//! A stream of lines, however the file was saved: gzipped or not, in any encoding, with any line ends.
+//! A stream of lines, however the file was saved: in any encoding, with any line ends.
 
 use super::{LARGEST_FILE, gzip};
 use crate::budget::Budget;
@@ -68,6 +68,13 @@ pub fn peek<'a>(mut bytes: impl Read + 'a) -> Result<(Vec<u8>, Box<dyn Read + 'a
     Ok((head.clone(), Box::new(Cursor::new(head).chain(bytes))))
 }
 
+/// The bytes that a file holds, and whether they were gzipped.
+pub fn unpacked<'a>(bytes: impl Read + 'a) -> Result<(Box<dyn Read + 'a>, bool)> {
+    let (head, bytes) = peek(bytes)?;
+    let gzipped = head.starts_with(&[0x1f, 0x8b]);
+    Ok((if gzipped { Box::new(gzip::Expanding::new(bytes)) } else { bytes }, gzipped))
+}
+
 pub struct Lines<'a> {
     source: BufReader<Box<dyn Read + 'a>>,
     /// Whether the bytes end with a checksum.
@@ -83,21 +90,17 @@ pub struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(bytes: impl Read + 'a, budget: &Budget, summed: bool) -> Result<Self> {
-        let (head, bytes) = peek(bytes)?;
-        let gzipped = head.starts_with(&[0x1f, 0x8b]);
-        let bytes = if gzipped { Box::new(gzip::Expanding::new(bytes)) } else { bytes };
-        let source = BufReader::with_capacity(PIECE, Box::new(text::unmarked(bytes)) as Box<dyn Read>);
-        Ok(Self {
-            source,
-            summed: summed || gzipped,
+    pub fn new(bytes: impl Read + 'a, budget: &Budget, summed: bool) -> Self {
+        Self {
+            source: BufReader::with_capacity(PIECE, Box::new(text::unmarked(bytes)) as Box<dyn Read>),
+            summed,
             ahead: VecDeque::new(),
             last_read: (0, false),
             after_return: false,
             total: 0,
             number: 1,
             budget: budget.clone(),
-        })
+        }
     }
 
     /// The number of the line last handed out.
@@ -114,6 +117,17 @@ impl<'a> Lines<'a> {
         }
         self.number = line.number;
         Ok(true)
+    }
+
+    /// [`Self::next`] for a line in one piece, however long, if there is room for a few copies of it.
+    pub fn next_whole(&mut self, line: &mut Line, budget: &Budget) -> Result<bool> {
+        let (is_there, mut piece) = (self.next(line)?, Line::default());
+        while is_there && line.unfinished && self.next(&mut piece)? {
+            line.bytes.append(&mut piece.bytes);
+            line.unfinished = piece.unfinished;
+            budget.check_memory("this line", 6.0 * line.bytes.len() as f64)?;
+        }
+        Ok(is_there)
     }
 
     /// The next line as [`Line::text`]. Only a comment may be longer than one piece, and it is then broken up.

@@ -2,6 +2,7 @@
 
 pub mod apgcode;
 mod archive;
+mod array;
 pub mod atomic;
 pub mod checkpoint;
 mod detect;
@@ -16,17 +17,19 @@ mod plaintext;
 mod rle;
 mod runs;
 
+pub use array::{Alive, no_state};
 pub use info::Info;
 pub use lines::unreadable;
 
 use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::geom::{Grid, Point, Rect};
-use crate::pattern::Pattern;
+use crate::pattern::{Pattern, array_size};
 use crate::rule::{Rule, Rules};
+use lines::Lines;
 use naming::Naming;
 use num_bigint::{BigInt, BigUint};
-use std::io::{Read, Write};
+use std::io::{BufReader, Read, Write};
 use std::path::Path;
 
 /// The most bytes in a file, before or after decompression.
@@ -83,6 +86,13 @@ impl Document {
         corners.flat_map(|Point { x, y }| [x, y]).try_for_each(|at| check_digits(&at, "coordinate"))
     }
 
+    /// The cells in an area, as a world whose array covers just that.
+    pub fn framed(&self, area: &Rect) -> Document {
+        let mut world = Document { cells: self.cells.cropped(area), grid: Grid::PLANE, ..self.clone() };
+        world.info.frame = Some(area.clone());
+        world
+    }
+
     /// Whether any cell lies outside the grid.
     pub fn overhangs(&self) -> bool {
         self.grid.rect().zip(self.cells.bounds()).is_some_and(|(grid, bounds)| !grid.contains(&bounds))
@@ -119,11 +129,12 @@ pub struct Parsed {
     placement: Placement,
     /// What was wrong with a file that could still be read.
     pub warnings: Vec<String>,
+    alive: Alive,
     budget: Budget,
 }
 
 impl Parsed {
-    fn new(naming: Naming, budget: Budget) -> Self {
+    fn new(naming: Naming, alive: Alive, budget: Budget) -> Self {
         Self {
             cells: Pattern::default(),
             naming,
@@ -132,6 +143,7 @@ impl Parsed {
             info: Info::default(),
             placement: Placement::Sized(0, 0),
             warnings: Vec::new(),
+            alive,
             budget,
         }
     }
@@ -187,8 +199,14 @@ impl Parsed {
             rule: self.rule,
             grid,
             generation: self.generation,
-            info: self.info,
+            info: self.info.moved(&corner),
         }
+    }
+
+    /// The width and height, if the file is an array or an image.
+    pub fn array_size(&self) -> Option<(u64, u64)> {
+        let frame = self.info.frame.as_ref()?;
+        frame.width().try_into().ok().zip(frame.height().try_into().ok())
     }
 
     /// The rectangle that the file's header gives its cells, where they lie on the plane.
@@ -206,51 +224,78 @@ impl Parsed {
     }
 }
 
-/// Reads any supported format, told by its content. `name` opens each error.
-pub fn read(bytes: impl Read, name: &str, rules: &Rules, budget: &Budget) -> Result<Parsed> {
-    match lines::peek(bytes).map_err(|error| error.at(name))? {
-        (head, bytes) if head == archive::MAGIC => archive::read(bytes, name, None, rules, budget),
-        (_, bytes) => read_plain(bytes, name, rules, budget, false),
+/// What the user has said about how to read a file, and what reading it may take.
+#[derive(Clone, Copy)]
+pub struct Reading<'a> {
+    pub rules: &'a Rules,
+    pub alive: Alive,
+    pub budget: &'a Budget,
+}
+
+impl Reading<'_> {
+    /// Reads any supported format, told by its content. `name` opens each error.
+    pub fn bytes(self, bytes: impl Read, name: &str) -> Result<Parsed> {
+        match lines::peek(bytes).map_err(|error| error.at(name))? {
+            (head, bytes) if head == archive::MAGIC => archive::read(bytes, name, None, self),
+            (_, bytes) => self.plain(bytes, name, false),
+        }
+    }
+
+    /// Reads what is not an archive. Bytes that are `summed` have a checksum at their end.
+    fn plain(self, bytes: impl Read, name: &str, summed: bool) -> Result<Parsed> {
+        let (bytes, gzipped) = lines::unpacked(bytes).map_err(|error| error.at(name))?;
+        let (head, bytes) = lines::peek(bytes).map_err(|error| error.at(format!("{name}:1")))?;
+        let mut parsed = Parsed::new(Naming::new(self.rules.clone(), name), self.alive, self.budget.with_slack());
+        let (mut bytes, mut place) = (BufReader::new(bytes), name.to_owned());
+        let outcome = if let Some(read) = array::binary_reader(&head) {
+            read(&mut bytes, &mut parsed)
+                .and_then(|()| Lines::new(bytes, self.budget, summed || gzipped).check_ending())
+        } else {
+            let mut lines = Lines::new(bytes, self.budget, summed || gzipped);
+            let outcome = detect::read(&mut lines, &mut parsed).and_then(|()| lines.check_ending());
+            place = format!("{name}:{}", lines.number());
+            outcome
+        };
+        outcome.and_then(|()| parsed.finish()).map_err(|error| match parsed.naming.blamed {
+            None => error.at(place),
+            Some(Some(line)) => error.at(format!("{name}:{line}")),
+            Some(None) => error,
+        })?;
+        parsed.warnings.iter_mut().for_each(|warning| *warning = format!("{name}: {warning}"));
+        Ok(parsed)
+    }
+
+    /// Reads a file, or one in a zip archive. Its rule may be beside it.
+    pub fn file(self, path: &Path) -> Result<Parsed> {
+        let (path, inner) = in_archive(path).map_or((path, None), |(archive, inner)| (archive, Some(inner)));
+        let name = path.display().to_string();
+        let rules = &Rules { finder: self.rules.finder.beside(path), ..self.rules.clone() };
+        let unreadable = |error: std::io::Error| lines::unreadable(error).at(&name);
+        let file = std::fs::File::open(path).map_err(unreadable)?;
+        if file.metadata().map_err(unreadable)?.len() > LARGEST_FILE {
+            return Err(lines::too_large().at(&name));
+        }
+        match inner {
+            Some(inner) => archive::read(file, &name, Some(&inner), Reading { rules, ..self }),
+            None => Reading { rules, ..self }.bytes(file, &name),
+        }
     }
 }
 
-/// Reads what is not an archive. Bytes that are `summed` have a checksum at their end.
-fn read_plain(bytes: impl Read, name: &str, rules: &Rules, budget: &Budget, summed: bool) -> Result<Parsed> {
-    let mut lines = lines::Lines::new(bytes, budget, summed).map_err(|error| error.at(name))?;
-    let mut parsed = Parsed::new(Naming::new(rules.clone(), name), budget.with_slack());
-    let outcome =
-        detect::read(&mut lines, &mut parsed).and_then(|()| lines.check_ending()).and_then(|()| parsed.finish());
-    outcome.map_err(|error| {
-        parsed
-            .naming
-            .blamed
-            .unwrap_or(Some(lines.number()))
-            .iter()
-            .fold(error, |error, line| error.at(format!("{name}:{line}")))
-    })?;
-    parsed.warnings.iter_mut().for_each(|warning| *warning = format!("{name}: {warning}"));
-    Ok(parsed)
+/// [`Reading::bytes`], where dark is alive.
+pub fn read(bytes: impl Read, name: &str, rules: &Rules, budget: &Budget) -> Result<Parsed> {
+    Reading { rules, alive: Alive::Dark, budget }.bytes(bytes, name)
+}
+
+/// [`Reading::file`], where dark is alive.
+pub fn read_file(path: &Path, rules: &Rules, budget: &Budget) -> Result<Parsed> {
+    Reading { rules, alive: Alive::Dark, budget }.file(path)
 }
 
 /// The archive that a path leads into, and the rest of the path.
 pub fn in_archive(path: &Path) -> Option<(&Path, String)> {
     let archive = path.ancestors().skip(1).find(|above| above.is_file())?;
     Some((archive, path.strip_prefix(archive).ok()?.to_string_lossy().replace('\\', "/")))
-}
-
-/// Reads a file, or one in a zip archive. Its rule may be beside it.
-pub fn read_file(path: &Path, rules: &Rules, budget: &Budget) -> Result<Parsed> {
-    let (path, inner) = in_archive(path).map_or((path, None), |(archive, inner)| (archive, Some(inner)));
-    let (name, rules) = (path.display().to_string(), Rules { finder: rules.finder.beside(path), ..rules.clone() });
-    let unreadable = |error: std::io::Error| lines::unreadable(error).at(&name);
-    let file = std::fs::File::open(path).map_err(unreadable)?;
-    if file.metadata().map_err(unreadable)?.len() > LARGEST_FILE {
-        return Err(lines::too_large().at(&name));
-    }
-    match inner {
-        Some(inner) => archive::read(file, &name, Some(&inner), &rules, budget),
-        None => read(file, &name, &rules, budget),
-    }
 }
 
 /// The formats that can be written.
@@ -260,6 +305,10 @@ pub enum Format {
     Plaintext,
     Life106,
     Macrocell,
+    Npy,
+    /// Rows of states, with this between them.
+    Matrix(u8),
+    Pbm,
 }
 
 /// What a file's name ends in before any `.gz`, in lower case, and whether it has that.
@@ -278,8 +327,14 @@ impl Format {
             "cells" | "txt" => Format::Plaintext,
             "lif" | "life" => Format::Life106,
             "mc" => Format::Macrocell,
+            "npy" => Format::Npy,
+            "csv" => Format::Matrix(b','),
+            "tsv" => Format::Matrix(b'\t'),
+            "dat" => Format::Matrix(b' '),
+            "pbm" => Format::Pbm,
             _ => {
-                let advice = "the extension names no format; use .rle, .cells, .lif or .mc, each with or without .gz";
+                let advice = "the extension names no format; use .rle, .cells, .lif, .mc, .npy, .csv, .tsv, .dat or .pbm, \
+                              each with or without .gz";
                 return Err(Error::input(advice).at(path.display()));
             }
         };
@@ -288,14 +343,19 @@ impl Format {
 
     /// Whether it holds only which cells are alive.
     pub fn has_two_states(self) -> bool {
-        matches!(self, Format::Plaintext | Format::Life106)
+        matches!(self, Format::Plaintext | Format::Life106 | Format::Pbm)
+    }
+
+    /// Whether it holds only a rectangle of cells, with no rule, grid, position or generation.
+    pub fn is_array(self) -> bool {
+        matches!(self, Format::Npy | Format::Matrix(_) | Format::Pbm)
     }
 
     /// Refuses a rule that the format cannot hold.
     pub fn check_rule(self, rule: &Rule) -> Result<()> {
         if self.has_two_states() && rule.live_planes() > 1 {
             return Err(Error::input(format!("this format has two states and {rule} has more; save as .rle or .mc")));
-        } else if self.has_two_states() && rule.carried_file().is_some() {
+        } else if self.has_two_states() && !self.is_array() && rule.carried_file().is_some() {
             return Err(Error::input(format!("this format cannot carry the table of {rule}; save as .rle or .mc")));
         }
         Ok(())
@@ -311,12 +371,22 @@ impl Format {
         if self != Format::Macrocell && document.cells.occupied_squares(5) > MOST_FLAT_LEAVES {
             return Err(too_large_for("to write out flat"));
         }
+        let (cells, slack) = (&document.cells, &budget.with_slack());
+        // Not every reader of arrays takes an empty one.
+        let area = || {
+            let life = Rect::around(cells.bounds().into_iter().chain(document.info.frame.clone()));
+            let area = document.grid.whole_sides_around(life).unwrap_or(Rect::centred(1, 1));
+            array_size(area.width(), area.height()).map(|_| area)
+        };
         let mut out = std::io::BufWriter::with_capacity(1 << 16, Bounded { out, budget, bytes: 0 });
         match self {
             Format::Rle => rle::write(document, &mut out),
             Format::Plaintext => plaintext::write(document, &mut out),
             Format::Life106 => life::write(document, &mut out),
-            Format::Macrocell => macrocell::write(document, &mut out, &budget.with_slack()),
+            Format::Macrocell => macrocell::write(document, &mut out, slack),
+            Format::Npy => array::npy::write(cells, &area()?, &mut out, slack),
+            Format::Matrix(separator) => array::matrix::write(cells, &area()?, separator, &mut out, slack),
+            Format::Pbm => array::pbm::write(cells, &area()?, &mut out, slack),
         }?;
         Ok(out.flush()?)
     }
@@ -340,7 +410,7 @@ pub fn framed_text(document: &Document, frame: &Rect) -> Result<String> {
 pub fn opening_comments(path: &Path, most: usize) -> Result<String> {
     let file = std::fs::File::open(path).map_err(unreadable)?;
     let (mut lines, mut line, mut text) =
-        (lines::Lines::new(file, &Budget::boundless(), false)?, lines::Line::default(), String::new());
+        (Lines::new(lines::unpacked(file)?.0, &Budget::boundless(), false), lines::Line::default(), String::new());
     while text.len() < most && lines.next(&mut line)? {
         match line.bytes.first() {
             Some(b'#' | b'!' | b'[' | b'x') | None => text.extend([&line.text(), "\n"]),

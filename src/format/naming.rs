@@ -1,9 +1,11 @@
 //! Which rule a file is read under, and what its states then mean.
 
+use super::Format;
 use crate::error::{Error, Remedy, Result};
 use crate::geom::Grid;
 use crate::rule::table::{LARGEST_FILE, RuleText};
 use crate::rule::{Rule, RuleName, Rules};
+use std::path::Path;
 
 pub struct Naming {
     rules: Rules,
@@ -54,6 +56,11 @@ impl States {
 impl Naming {
     pub fn new(rules: Rules, file: &str) -> Naming {
         Naming { rules, file: file.into(), own: None, grid: None, found: None, embedded: None, blamed: None }
+    }
+
+    /// Whether the file's name says that it is a table of values.
+    pub fn is_spreadsheet(&self) -> bool {
+        matches!(Format::of(Path::new(&self.file)), Ok((Format::Matrix(_), _)))
     }
 
     pub fn is_overridden(&self) -> bool {

@@ -128,6 +128,15 @@ impl Grid {
         self.rect().map_or(Some(area.clone()), |rect| rect.intersection(area))
     }
 
+    /// An area that is stretched to the whole of each bounded side. With no area, only a finite grid has one.
+    pub fn whole_sides_around(&self, area: Option<Rect>) -> Option<Rect> {
+        let Some((whole, area)) = self.rect().zip(area.clone()) else {
+            return area.or(self.rect().filter(|_| self.is_finite()));
+        };
+        let [across, down] = [self.width, self.height].map(|side| if side == 0 { &area } else { &whole });
+        Some(Rect::new(across.left.clone(), down.top.clone(), across.right.clone(), down.bottom.clone()))
+    }
+
     /// Whether going one width to the right, or one height down, leads back to the same cell unmirrored.
     fn repeats(&self) -> (bool, bool) {
         match self.topology {

@@ -12,7 +12,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::format::{Document, atomic, unreadable};
 use crate::geom::Grid;
 use crate::soup::fresh_seed;
-use crate::source::Request;
+use crate::source::{DEFAULT_DENSITY, Request};
 use crate::text;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -90,7 +90,7 @@ impl Soups {
             seed: request.seed.unwrap_or_else(fresh_seed),
             width,
             height,
-            density: request.density.unwrap_or(0.5),
+            density: request.density.unwrap_or(DEFAULT_DENSITY),
             symmetry: symmetry.map(|named| named.symmetry).unwrap_or_default().name(),
             max_generations: self.generations.unwrap_or(DEFAULT_GENERATIONS),
         };

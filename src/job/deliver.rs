@@ -63,7 +63,10 @@ impl Running<'_> {
             return Ok(());
         }
         let written = match path {
-            Some(path) => format::save(world, path, budget),
+            Some(path) => match self.job.shot.region.as_ref().filter(|_| format.is_array()) {
+                Some(region) => format::save(&world.framed(region), path, budget),
+                None => format::save(world, path, budget),
+            },
             None => self.client.pipe(&mut |out| format.write(world, out, budget)),
         };
         match written {
@@ -116,11 +119,13 @@ impl Running<'_> {
         Ok(Summary {
             generation,
             rule,
+            density: stats.density(&outline.grid),
             stats,
             engine,
             adapter,
             seconds: self.seconds,
             seed: self.state.seed,
+            soup_density: self.state.soup_density(),
             fate: self.state.fate.clone(),
         })
     }

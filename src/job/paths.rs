@@ -16,7 +16,7 @@ pub enum Kind {
     Census,
     Checkpoint,
     Rule,
-    /// A picture, a table or a page, none of which vastlife reads.
+    /// A picture, a table or a page about a world.
     Report,
 }
 
@@ -69,7 +69,11 @@ fn existing_kind(path: &Path) -> Option<(Kind, bool)> {
         _ if path.extension().is_some_and(|own| ["mcl", "zip"].iter().any(|known| own.eq_ignore_ascii_case(known))) => {
             Some((Kind::Pattern, false))
         }
-        _ => Format::of(path).ok().map(|_| (Kind::Pattern, false)),
+        _ => match Format::of(path).ok()? {
+            // A `.csv` file may as well hold statistics.
+            (Format::Matrix(_), _) => None,
+            _ => Some((Kind::Pattern, false)),
+        },
     }
 }
 

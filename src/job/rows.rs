@@ -1,7 +1,6 @@
 //! The statistics that a run records: its table, and the chart of that.
 
 use crate::budget::Budget;
-use crate::count::float;
 use crate::engine::Engine;
 use crate::error::{Error, Remedy, Result};
 #[cfg(feature = "cli")]
@@ -19,12 +18,11 @@ const PIECE: usize = 4 << 20;
 /// A chart shows the lowest and highest point of this many stretches at most, which is more than it has pixels for.
 const MOST_STRETCHES: u64 = 10_000;
 
-/// One line of the CSV file. The density is of the grid if it is finite, and otherwise of the bounds.
+/// One line of the CSV file.
 pub fn row(engine: &mut dyn Engine) -> Result<String> {
     let (stats, grid) = (engine.stats()?, engine.setup().grid);
-    let Some(bounds) = stats.bounds else { return Ok(format!("{},0,0,,,,", engine.generation())) };
-    let area = grid.rect().filter(|_| grid.is_finite()).unwrap_or_else(|| bounds.clone());
-    let density = float(&stats.population) / float(&area.width()) / float(&area.height());
+    let Some(bounds) = &stats.bounds else { return Ok(format!("{},0,0,,,,", engine.generation())) };
+    let density = stats.density(&grid);
     Ok(format!(
         "{},{},{density:?},{},{},{},{}",
         engine.generation(),

@@ -71,12 +71,15 @@ pub struct Summary {
     /// With the grid's suffix.
     pub rule: String,
     pub stats: Stats,
+    pub density: f64,
     /// `None` if no engine was needed.
     pub engine: Option<EngineKind>,
     pub adapter: Option<String>,
     /// Stepping alone.
     pub seconds: f64,
+    /// Both, if the world began as a soup.
     pub seed: Option<u64>,
+    pub soup_density: Option<f64>,
     pub fate: Option<String>,
 }
 

@@ -10,6 +10,7 @@ use crate::format::{self, Document};
 use crate::geom::{Grid, Rect};
 use crate::rule::RuleSpec;
 use crate::soup::Soup;
+use crate::source::DEFAULT_DENSITY;
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -88,6 +89,11 @@ pub struct State {
 pub type Progress = (State, Start, Option<Document>);
 
 impl State {
+    /// The density that the soup was asked to have, if the job began with one.
+    pub fn soup_density(&self) -> Option<f64> {
+        self.seed.map(|_| self.given.get("--random").and_then(|given| given.parse().ok()).unwrap_or(DEFAULT_DENSITY))
+    }
+
     /// The first and last generations.
     pub fn span(&self) -> Result<(BigUint, BigUint)> {
         let span = self.first.parse().ok().zip(self.last.parse().ok()).filter(|(first, last)| first <= last);

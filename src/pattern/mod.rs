@@ -2,6 +2,7 @@
 //! little over a bit a cell, and a sparse or repetitive pattern costs what its distinct squares cost.
 
 mod build;
+mod dense;
 mod edit;
 mod measure;
 mod reframe;
@@ -9,6 +10,7 @@ pub mod store;
 mod walk;
 
 pub use build::{CellBuilder, LeafBuilder, RunBuilder};
+pub use dense::{RowBuilder, array_size, spread};
 pub use measure::Populations;
 pub use store::Leaf;
 

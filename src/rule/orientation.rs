@@ -13,6 +13,7 @@ impl Orientation {
     pub const FLIP_Y: Self = Self { flip_x: false, flip_y: true, swap: false };
     pub const CLOCKWISE: Self = Self { flip_x: false, flip_y: true, swap: true };
     pub const ANTICLOCKWISE: Self = Self { flip_x: true, flip_y: false, swap: true };
+    pub const TRANSPOSE: Self = Self { flip_x: false, flip_y: false, swap: true };
 
     /// All eight, starting with the one that changes nothing.
     pub fn all() -> impl Iterator<Item = Self> {

@@ -85,9 +85,13 @@ impl Session {
         }
         self.link(&path, Tie::Saved);
         self.sheet_mut().saved = Bookmark::at(self.history.latest());
-        let drops_marks = self.setup().rule.is_marked() && Format::of(&path)?.0.has_two_states();
+        let (format, _) = Format::of(&path)?;
         (self.tell)(Event::Saved(path));
-        if drops_marks {
+        if format.is_array() {
+            (self.tell)(Event::Notice(
+                "that format has only the cells; .rle and .mc keep the rule and the grid".into(),
+            ));
+        } else if self.setup().rule.is_marked() && format.has_two_states() {
             (self.tell)(Event::Notice("that format has only the live cells; .rle and .mc keep the marks".into()));
         }
         if self.is_unsaved() {

@@ -38,9 +38,11 @@ impl Link {
         Link { path: std::path::absolute(path).unwrap_or_else(|_| path.into()), tie, generation, stamp: stamp(path) }
     }
 
-    /// A file that is only read, such as MCell or Life 1.05, is never written over in another format.
+    /// A file that is only read, such as MCell or Life 1.05, is never written over in another format. Nor is an array,
+    /// which would lose its headings or its type.
     pub fn is_writable(&self) -> bool {
-        self.tie == Tie::Saved || Format::of(&self.path).is_ok_and(|(format, _)| format != Format::Life106)
+        self.tie == Tie::Saved
+            || Format::of(&self.path).is_ok_and(|(format, _)| format != Format::Life106 && !format.is_array())
     }
 
     /// What the file holds that saving a world at `generation` would lose, as a sentence.

@@ -1,5 +1,6 @@
 //! Tests that need the crate's insides. Those of the command and the real window are in `tests/`.
 
+mod arrays;
 mod auto;
 mod building;
 mod census;

@@ -1,6 +1,7 @@
 //! Tests of the `vastlife` command and its real window, and of the public API.
 
 mod api;
+mod arrays;
 mod ceilings;
 mod census;
 mod guards;

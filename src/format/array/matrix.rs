@@ -1,0 +1,282 @@
+//! A matrix of states as text: CSV as spreadsheets, NumPy, pandas and R save it, or rows as people type them.
+//! Nothing announces one, so its [`Layout`] is worked out from its first lines.
+
+use super::{no_state, state_of};
+use crate::budget::Budget;
+use crate::error::{Error, Result, quoted};
+use crate::format::lines::{Line, Lines};
+use crate::format::{Parsed, detect, position};
+use crate::geom::Rect;
+use crate::pattern::{Pattern, RowBuilder, array_size};
+use crate::rule::Rule;
+use std::io::Write;
+
+/// How many lines are looked at to find the layout, and how many bytes of each.
+const SAMPLE: (usize, usize) = (100, 4096);
+/// A space stands for any run of blanks.
+const SEPARATORS: [u8; 5] = *b",;\t| ";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Field {
+    Empty,
+    Number(f64),
+    Word,
+}
+
+impl Field {
+    fn text(bytes: &[u8]) -> String {
+        String::from_utf8_lossy(bytes).trim_matches(|c: char| c.is_whitespace() || c == '"' || c == '\'').into()
+    }
+
+    #[inline]
+    fn of(bytes: &[u8]) -> Field {
+        match bytes {
+            [] => Field::Empty,
+            [digit @ b'0'..=b'9'] => Field::Number((digit - b'0').into()),
+            _ => match &*Field::text(bytes).to_ascii_lowercase() {
+                "" => Field::Empty,
+                "false" => Field::Number(0.0),
+                "true" => Field::Number(1.0),
+                text => text.replace(',', ".").parse().map_or(Field::Word, Field::Number),
+            },
+        }
+    }
+
+    fn is_number(&self) -> bool {
+        matches!(self, Field::Number(_))
+    }
+
+    fn is_state(&self, states: u16) -> bool {
+        matches!(self, Field::Number(value) if state_of(*value, states).is_some())
+    }
+}
+
+/// A line without the brackets of a printed array, or `None` if it is blank or a comment.
+fn row_text(line: &Line, separator: u8) -> Option<Vec<u8>> {
+    let text = line.text();
+    match text.as_bytes().first() {
+        Some(b'#' | b'!') => None,
+        Some(b'[' | b']') => Some(text.trim_start_matches(['[', ' ']).trim_end_matches([']', ',', ' ']).into())
+            .filter(|_| text.len() > 2),
+        // The tabs at a line's ends stand beside empty fields.
+        _ if separator == b'\t' && line.bytes.contains(&b'\t') => Some(line.bytes.clone()),
+        first => first.map(|_| text.clone().into()),
+    }
+}
+
+fn split(row: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> {
+    let mut in_quotes = false;
+    let parts = row.split(move |&byte| {
+        in_quotes ^= byte == b'"';
+        !in_quotes && (byte == separator || (separator == b' ' && byte == b'\t'))
+    });
+    parts.filter(move |part| separator != b' ' || !part.is_empty())
+}
+
+fn fields(row: &[u8], separator: u8) -> Vec<Field> {
+    split(row, separator).map(Field::of).collect()
+}
+
+fn filled(row: &[Field]) -> Vec<Field> {
+    row.iter().copied().filter(|&field| field != Field::Empty).collect()
+}
+
+/// How many more of the fields are numbers than words.
+fn numbers_over_words(row: &[Field]) -> isize {
+    row.iter().map(|field| isize::from(field.is_number()) - isize::from(*field == Field::Word)).sum()
+}
+
+/// Whether fields go 0, 1, 2… or 1, 2, 3…, as the numbers of rows and columns do.
+fn count_up(fields: &[Field]) -> bool {
+    let from = |first: u32| fields.iter().zip(first..).all(|(&field, count)| field == Field::Number(count.into()));
+    fields.len() > 1 && (from(0) || from(1))
+}
+
+/// The starts of the first lines.
+struct Sample(Vec<Line>);
+
+impl Sample {
+    fn take(lines: &mut Lines, most: usize) -> Result<Sample> {
+        let mut sample = Vec::new();
+        for distance in 0..most {
+            let Some(line) = lines.look_ahead(distance)? else { break };
+            let (mut start, head) = (Line::default(), &line.bytes[..line.bytes.len().min(SAMPLE.1)]);
+            let is_cut = head.len() < line.bytes.len();
+            let end = head.iter().rposition(|byte| SEPARATORS.contains(byte)).filter(|_| is_cut);
+            start.bytes = head[..end.unwrap_or(head.len())].into();
+            sample.extend((!line.continued).then_some(start));
+        }
+        Ok(Sample(sample))
+    }
+
+    fn rows(&self, separator: u8) -> Vec<Vec<u8>> {
+        self.0.iter().filter_map(|line| row_text(line, separator)).collect()
+    }
+
+    /// The separator that makes the most sense of the lines. Of two that make as much, the earlier.
+    fn separator(&self) -> u8 {
+        let is_used = |separator: &u8| *separator == b' ' || self.0.iter().any(|line| line.bytes.contains(separator));
+        let sense = |&separator: &u8| {
+            self.rows(separator).iter().map(|row| numbers_over_words(&fields(row, separator))).sum::<isize>()
+        };
+        SEPARATORS.into_iter().filter(is_used).rev().max_by_key(sense).unwrap_or(b' ')
+    }
+}
+
+/// Whether a line could be a row, with or without a slip in it. Prose has more words than numbers.
+fn is_row(row: &[Field], separator: u8) -> bool {
+    match separator {
+        b' ' => numbers_over_words(row) > 0,
+        _ => row.iter().any(Field::is_number) || !row.contains(&Field::Word),
+    }
+}
+
+/// How a matrix is written down.
+pub struct Layout {
+    /// `None` if each digit is a cell.
+    separator: Option<u8>,
+    /// Whether the first row numbers the columns, and whether each row starts with its name or number.
+    numbered_columns: bool,
+    labelled_rows: bool,
+    /// Whether dead cells are written as 0, so that empty rows and columns are only spacing. Otherwise they are dead.
+    writes_zeros: bool,
+    /// The empty columns before each row.
+    margin: usize,
+}
+
+impl Layout {
+    /// The layout, if a matrix starts at the next line. `above` is the line of words before that, if there is one.
+    pub fn find(lines: &mut Lines, above: Option<&str>, parsed: &mut Parsed) -> Result<Option<Layout>> {
+        let first = Sample::take(lines, 1)?;
+        if !first.rows(first.separator()).iter().any(|row| is_row(&fields(row, first.separator()), first.separator())) {
+            return Ok(None);
+        }
+        let sample = Sample::take(lines, SAMPLE.0)?;
+        let (separator, is_sheet) = (sample.separator(), parsed.naming.is_spreadsheet());
+        let texts = sample.rows(separator);
+        let all: Vec<Vec<Field>> = texts.iter().map(|row| fields(row, separator)).collect();
+        let texts: Vec<String> = texts.iter().map(|row| String::from_utf8_lossy(row).trim().into()).collect();
+        let is_other_format = |(row, text): (&Vec<Field>, &String)| !is_row(row, separator) && detect::has_cells(text);
+        if all.first().is_none_or(|row| !is_row(row, separator)) || all.iter().zip(&texts).any(is_other_format) {
+            return Ok(None);
+        }
+        let states = parsed.naming.rule()?.states();
+        let mut rows: Vec<&[Field]> = all.iter().map(Vec::as_slice).filter(|row| !filled(row).is_empty()).collect();
+        if rows.is_empty() {
+            return Ok((is_sheet && separator != b' ').then_some(Layout::plain(Some(separator))));
+        }
+
+        // Two numbers a line are the positions of live cells, unless they can be nothing but a sheet.
+        let are_states = rows.iter().flat_map(|row| filled(row)).all(|field| field.is_state(states));
+        let has_gaps =
+            separator != b' ' && rows.iter().any(|row| row.iter().take(2).any(|&field| field == Field::Empty));
+        if texts.iter().skip(usize::from(texts.len() > 1)).all(|text| position(text).is_ok()) {
+            if !are_states || !(is_sheet || has_gaps || position(&texts[0]).is_err()) {
+                return Ok(None);
+            } else if all.iter().all(|row| row.len() == 2) {
+                parsed
+                    .warnings
+                    .push("its two columns were read as states; positions need a first line #Life 1.06".into());
+            }
+        }
+        let is_digits = |text: &String| text.bytes().all(|byte| byte.is_ascii_digit());
+        let is_column = is_sheet && are_states && texts.iter().all(|text| text.len() == 1 || !text.starts_with('0'));
+        if separator == b' ' && is_digits(&texts[0]) && all.iter().all(|row| row.len() == 1) && !is_column {
+            return Ok(Some(Layout { writes_zeros: true, ..Layout::plain(None) }));
+        }
+
+        // Numbers that count up are labels if the rule lacks the last, or if the heading has no field above them.
+        let top = filled(rows[0]);
+        let numbers = top.strip_prefix(&[Field::Word]).unwrap_or(&top);
+        let starts = |rows: &[&[Field]]| rows.iter().map(|row| row[0]).collect::<Vec<Field>>();
+        let are_labels = |fields: &[Field]| count_up(fields) && !fields[fields.len() - 1].is_state(states);
+        let is_cornered = |heading: usize, rows: &[&[Field]]| count_up(&starts(rows)) && heading + 1 == rows[0].len();
+        let numbered_columns =
+            rows.len() > 1 && (are_labels(numbers) || (count_up(numbers) && is_cornered(numbers.len(), &rows[1..])));
+        let heading = match numbered_columns {
+            true => rows.remove(0).len().min(numbers.len()),
+            false => above.map_or(0, |text| filled(&fields(text.as_bytes(), separator)).len()),
+        };
+        let labelled_rows = are_labels(&starts(&rows))
+            || (heading > 0 && is_cornered(heading, &rows))
+            || (rows.len() > 1 && starts(&rows).iter().all(|&field| field == Field::Word));
+
+        let rows: Vec<&[Field]> = rows.iter().map(|row| &row[usize::from(labelled_rows)..]).collect();
+        let writes_zeros = rows.iter().any(|row| row.contains(&Field::Number(0.0)));
+        // A note such as `generation,5` stands above the rows, where a row with a slip in it would be as long as they are.
+        let is_note = writes_zeros && rows.get(1).is_some_and(|next| filled(next).len() != filled(rows[0]).len());
+        if is_note && rows[0].contains(&Field::Word) {
+            return Ok(None);
+        }
+        let indents = rows.iter().map(|row| row.iter().take_while(|&&field| field == Field::Empty).count());
+        let margin = indents.min().filter(|_| writes_zeros).unwrap_or(0);
+        Ok(Some(Layout { separator: Some(separator), numbered_columns, labelled_rows, writes_zeros, margin }))
+    }
+
+    fn plain(separator: Option<u8>) -> Layout {
+        Layout { separator, numbered_columns: false, labelled_rows: false, writes_zeros: false, margin: 0 }
+    }
+
+    /// Reads a row's states, and returns how many there are up to the last that is written out.
+    fn read_row(&self, text: &[u8], rule: &Rule, states: &mut Vec<u8>) -> Result<usize> {
+        let parts: Box<dyn Iterator<Item = &[u8]>> = match self.separator {
+            Some(separator) => Box::new(split(text, separator)),
+            None => Box::new(text.chunks(1)),
+        };
+        let (mut written, first, count) = (0, usize::from(self.labelled_rows) + self.margin, rule.states());
+        states.clear();
+        for (column, part) in parts.enumerate().skip(self.labelled_rows.into()) {
+            let state = match Field::of(part) {
+                Field::Empty if column < first => continue,
+                Field::Empty => Ok(0),
+                _ if column < first => Err(Error::input("this row starts further left than those above it")),
+                Field::Word => Err(no_state(quoted(&Field::text(part)), rule)),
+                Field::Number(value) => {
+                    written = states.len() + 1;
+                    state_of(value, count).ok_or_else(|| no_state(value, rule))
+                }
+            };
+            states.push(state.map_err(|error| error.at(format!("column {}", column + 1)))?);
+        }
+        Ok(written)
+    }
+
+    pub fn read(mut self, lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
+        let (rule, separator) = (parsed.naming.rule()?, self.separator.unwrap_or(b' '));
+        let (mut builder, mut line, mut states) =
+            (RowBuilder::new(rule.planes(), &parsed.budget), Line::default(), Vec::new());
+        // The least and the most columns that the rows so far allow.
+        let (mut width, mut widest, mut height) = (0, usize::MAX, 0);
+        while lines.next_whole(&mut line, &parsed.budget)? {
+            let Some(text) = row_text(&line, separator) else { continue };
+            if self.numbered_columns {
+                self.numbered_columns = filled(&fields(&text, separator)).is_empty();
+                continue;
+            }
+            let written = self.read_row(&text, &rule, &mut states)?;
+            if !self.writes_zeros {
+                width = width.max(states.len());
+            } else if written == 0 {
+                continue;
+            } else if written > widest || states.len() < width {
+                return Err(Error::input(format!("this row has {written} cells, and those above it have {width}")));
+            } else {
+                (width, widest) = (width.max(written), widest.min(states.len()));
+            }
+            height += 1;
+            builder.add(&states).and_then(|()| builder.end_row())?;
+        }
+        parsed.take_array(builder.finish()?, array_size(width.max(1), height.max(1usize))?);
+        Ok(())
+    }
+}
+
+pub fn write(cells: &Pattern, area: &Rect, separator: u8, out: &mut impl Write, budget: &Budget) -> Result<()> {
+    cells.for_each_row(area, budget, |row| {
+        for (column, &state) in row.iter().enumerate() {
+            let end = if column + 1 < row.len() { separator } else { b'\n' };
+            if state < 10 { out.write_all(&[b'0' + state, end]) } else { write!(out, "{state}{}", char::from(end)) }?;
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,86 @@
+//! Arrays and images: files that give every cell of a rectangle, and no rule, grid or position.
+
+pub mod matrix;
+pub mod npy;
+pub mod pbm;
+pub mod png;
+
+use super::{Parsed, Placement, unreadable};
+use crate::error::{Error, Remedy, Result};
+use crate::geom::{Point, Rect};
+use crate::pattern::{Pattern, array_size};
+use crate::rule::Rule;
+use std::fmt::Display;
+use std::io::{self, Read};
+
+/// A long row is read in pieces of this many cells, so that memory follows the data and not what a header claims.
+const PIECE: usize = 1 << 16;
+
+/// Which pixels of an image are live cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Alive {
+    /// Those that are darker than mid-grey.
+    #[default]
+    Dark,
+    /// The others.
+    Light,
+}
+
+impl Alive {
+    pub(crate) const ALL: [(&str, Alive); 2] = [("dark", Alive::Dark), ("light", Alive::Light)];
+
+    fn state(self, is_dark: bool) -> u8 {
+        u8::from(is_dark == (self == Alive::Dark))
+    }
+}
+
+/// Reads the bytes of a binary format.
+pub type Reader = fn(&mut dyn Read, &mut Parsed) -> Result<()>;
+
+/// The reader of the binary format that starts with these four bytes.
+pub fn binary_reader(head: &[u8]) -> Option<Reader> {
+    match head {
+        b"\x93NUM" => Some(npy::read),
+        b"\x89PNG" => Some(png::read),
+        [b'P', b'4', gap, next] if gap.is_ascii_whitespace() && b"0123456789# \r\n\t".contains(next) => {
+            Some(pbm::read_raw)
+        }
+        _ => None,
+    }
+}
+
+/// The state that a number stands for, if it is one of so many.
+#[inline]
+fn state_of(value: f64, states: u16) -> Option<u8> {
+    (f64::from(value as u8) == value && value < states.into()).then_some(value as u8)
+}
+
+/// The error for a value that is no state of the rule.
+pub fn no_state(value: impl Display, rule: &Rule) -> Error {
+    let could_be_one = value.to_string().parse::<u8>().is_ok();
+    Error::input(format!("{value} is no state of {rule}, which has 0 to {}", rule.states() - 1))
+        .or(could_be_one.then_some(Remedy::NameRule))
+}
+
+/// The size in a header, unless it is empty or passes a limit.
+fn checked_size(width: u64, height: u64) -> Result<(usize, usize)> {
+    if width == 0 || height == 0 {
+        return Err(Error::input(format!("it has no cells, since its size is {width}x{height}")));
+    }
+    array_size(width, height)
+}
+
+fn read_exact(input: &mut dyn Read, bytes: &mut [u8]) -> Result<()> {
+    input.read_exact(bytes).map_err(|error| match error.kind() {
+        io::ErrorKind::UnexpectedEof => Error::input("the file is cut short"),
+        _ => unreadable(error),
+    })
+}
+
+impl Parsed {
+    /// Takes the cells of an array of this size, which start at (0, 0).
+    fn take_array(&mut self, cells: Pattern, (width, height): (usize, usize)) {
+        (self.cells, self.placement) = (cells, Placement::Sized(width as u64, height as u64));
+        self.info.frame = Some(Rect::sized(&Point::default(), width, height));
+    }
+}

@@ -1,0 +1,136 @@
+//! NumPy's `.npy` files: a header that is a Python dictionary, and then the elements.
+
+use super::{PIECE, checked_size, no_state, read_exact, state_of};
+use crate::budget::Budget;
+use crate::error::{Error, Result, quoted};
+use crate::format::Parsed;
+use crate::geom::{Point, Rect};
+use crate::pattern::{Pattern, RowBuilder};
+use crate::rule::Orientation;
+use std::io::{Read, Write};
+
+const MAGIC: &[u8] = b"\x93NUMPY";
+/// NumPy itself reads no more than 10,000 bytes of header unless it is told to.
+const LONGEST_HEADER: usize = 1 << 16;
+
+/// Turns elements, as bytes, into numbers.
+type Decoder = fn(&[u8], &mut Vec<f64>);
+
+macro_rules! decoder {
+    ($element:ty, $is_big_endian:expr) => {{
+        let decoders: [Decoder; 2] = [
+            |bytes, out| out.extend(bytes.as_chunks().0.iter().map(|&each| <$element>::from_le_bytes(each) as f64)),
+            |bytes, out| out.extend(bytes.as_chunks().0.iter().map(|&each| <$element>::from_be_bytes(each) as f64)),
+        ];
+        (size_of::<$element>(), decoders[usize::from($is_big_endian)])
+    }};
+}
+
+/// The size and the decoder of a type of element, such as `<f8`.
+fn element(name: &str) -> Option<(usize, Decoder)> {
+    let big = name.starts_with('>');
+    Some(match name.trim_start_matches(['<', '>', '|', '=']) {
+        "b1" | "u1" => decoder!(u8, big),
+        "u2" => decoder!(u16, big),
+        "u4" => decoder!(u32, big),
+        "u8" => decoder!(u64, big),
+        "i1" => decoder!(i8, big),
+        "i2" => decoder!(i16, big),
+        "i4" => decoder!(i32, big),
+        "i8" => decoder!(i64, big),
+        "f4" => decoder!(f32, big),
+        "f8" => decoder!(f64, big),
+        _ => return None,
+    })
+}
+
+struct Header {
+    element: (usize, Decoder),
+    /// Whether the elements go column by column.
+    by_columns: bool,
+    size: (usize, usize),
+}
+
+fn damaged() -> Error {
+    Error::input("the header of this .npy file is damaged")
+}
+
+/// The dictionary, without its blanks and quotes.
+fn header_text(input: &mut dyn Read) -> Result<String> {
+    let (mut opening, mut length) = ([0; 8], [0; 4]);
+    read_exact(input, &mut opening)?;
+    match opening.strip_prefix(MAGIC).ok_or_else(damaged)?[0] {
+        1 => read_exact(input, &mut length[..2]),
+        2 | 3 => read_exact(input, &mut length),
+        version => Err(Error::input(format!("this .npy file has version {version}, and only 1 to 3 are read"))),
+    }?;
+    let length = Some(u32::from_le_bytes(length) as usize).filter(|&length| length <= LONGEST_HEADER);
+    let mut text = vec![0; length.ok_or_else(damaged)?];
+    read_exact(input, &mut text)?;
+    Ok(String::from_utf8_lossy(&text).replace([' ', '\t', '\n', '\'', '"'], ""))
+}
+
+fn read_header(input: &mut dyn Read) -> Result<Header> {
+    let text = header_text(input)?;
+    let value = |key: &str, ends: &[char]| Some(text.split_once(key)?.1.split_once(ends)?.0);
+    let name = value("descr:", &[',', '}']).ok_or_else(damaged)?;
+    let element = element(name).ok_or_else(|| {
+        let advice = "save it with astype('uint8')";
+        Error::input(format!("its dtype {} is not bool, an integer, float32 or float64; {advice}", quoted(name)))
+    })?;
+    let by_columns = match value("fortran_order:", &[',', '}']) {
+        Some(order @ ("True" | "False")) => order == "True",
+        _ => return Err(damaged()),
+    };
+    // Python 2 wrote an L after a long integer.
+    let side = |side: &str| side.trim_end_matches('L').parse::<u64>().map_err(|_| damaged());
+    let shape = value("shape:(", &[')']).ok_or_else(damaged)?.split_terminator(',').map(side);
+    match shape.collect::<Result<Vec<u64>>>()?[..] {
+        [height, width] => Ok(Header { element, by_columns, size: checked_size(width, height)? }),
+        ref shape => Err(Error::input(format!("cells need an array of two dimensions, and its shape is {shape:?}"))),
+    }
+}
+
+pub fn read(input: &mut dyn Read, parsed: &mut Parsed) -> Result<()> {
+    let (rule, Header { element: (bytes_each, decode), by_columns, size }) =
+        (parsed.naming.rule()?, read_header(input)?);
+    let (length, lines) = if by_columns { (size.1, size.0) } else { size };
+    let (mut builder, states) = (RowBuilder::new(rule.planes(), &parsed.budget), rule.states());
+    let (mut bytes, mut values) = (Vec::new(), Vec::new());
+    for line in 0..lines {
+        for start in (0..length).step_by(PIECE) {
+            bytes.resize((length - start).min(PIECE) * bytes_each, 0);
+            read_exact(input, &mut bytes)?;
+            if bytes_each > 1 || bytes.iter().max().is_some_and(|&highest| u16::from(highest) >= states.min(128)) {
+                values.clear();
+                decode(&bytes, &mut values);
+                if let Some(at) = values.iter().position(|&value| state_of(value, states).is_none()) {
+                    let index = if by_columns { [start + at, line] } else { [line, start + at] };
+                    return Err(no_state(values[at], &rule).at(format!("element {index:?}")));
+                }
+                bytes.clear();
+                bytes.extend(values.iter().map(|&value| value as u8));
+            }
+            builder.add(&bytes)?;
+            parsed.budget.check()?;
+        }
+        builder.end_row()?;
+    }
+    let mut cells = builder.finish()?;
+    if by_columns {
+        parsed.budget.check_memory("the array", 3.0 * cells.bytes())?;
+        cells = cells.oriented(Orientation::TRANSPOSE, &Rect::sized(&Point::default(), length, lines));
+    }
+    parsed.take_array(cells, size);
+    Ok(())
+}
+
+pub fn write(cells: &Pattern, area: &Rect, out: &mut impl Write, budget: &Budget) -> Result<()> {
+    let header =
+        format!("{{'descr': '|u1', 'fortran_order': False, 'shape': ({}, {}), }}", area.height(), area.width());
+    // The elements start at a multiple of 64 bytes, after ten bytes, the header and a line end.
+    let length = (header.len() + 11).next_multiple_of(64) - 10;
+    out.write_all(&[MAGIC, &[1, 0], &(length as u16).to_le_bytes()].concat())?;
+    writeln!(out, "{header:0$}", length - 1)?;
+    cells.for_each_row(area, budget, |row| Ok(out.write_all(row)?))
+}

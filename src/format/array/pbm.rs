@@ -1,0 +1,133 @@
+//! Netpbm's bitmaps, in which 1 is black: `P1` with a digit for each pixel, and `P4` with a bit.
+
+use super::{PIECE, checked_size, read_exact};
+use crate::budget::Budget;
+use crate::error::{Error, Result};
+use crate::format::Parsed;
+use crate::format::lines::{Line, Lines};
+use crate::format::runs::unexpected;
+use crate::geom::Rect;
+use crate::pattern::{Pattern, RowBuilder, spread};
+use std::io::{Read, Write};
+
+/// The most bytes in a header, with its comments.
+const LONGEST_HEADER: usize = 1 << 20;
+/// How many lines of comment may stand above the size of a `P1` file.
+const LOOK_AHEAD: usize = 1000;
+
+/// Whether a `P1` file starts at the next line. A pattern's title may be "P1" too, but no numbers follow that.
+pub fn is_plain(lines: &mut Lines) -> Result<bool> {
+    let mut words: Vec<String> = Vec::new();
+    for distance in 0..LOOK_AHEAD {
+        let Some(text) = lines.look_ahead(distance)?.map(Line::text) else { break };
+        words.extend(text.split('#').next().unwrap_or_default().split_whitespace().take(2).map(String::from));
+        match &words[..] {
+            [first, ..] if first != "P1" => break,
+            [_, width, ..] => return Ok(width.bytes().all(|byte| byte.is_ascii_digit())),
+            [] => break,
+            _ => {}
+        }
+    }
+    Ok(false)
+}
+
+/// Reads the magic number, the size, and the one blank that follows it, from the bytes that `next` gives.
+fn read_size(mut next: impl FnMut() -> Result<u8>) -> Result<(usize, usize)> {
+    let (mut words, mut word, mut in_comment) = (Vec::new(), String::new(), false);
+    for _ in 0..LONGEST_HEADER {
+        match next()? {
+            b'#' => in_comment = true,
+            byte if in_comment && !b"\r\n".contains(&byte) => {}
+            byte if byte.is_ascii_whitespace() => {
+                in_comment = false;
+                words.extend(Some(std::mem::take(&mut word)).filter(|word| !word.is_empty()));
+            }
+            byte => word.push(byte.into()),
+        }
+        if let [_, width, height] = &words[..] {
+            let Some((width, height)) = width.parse().ok().zip(height.parse().ok()) else { break };
+            return checked_size(width, height);
+        }
+    }
+    Err(Error::input("a PBM file must give its width and its height after its first line"))
+}
+
+pub fn read_raw(input: &mut dyn Read, parsed: &mut Parsed) -> Result<()> {
+    let mut byte = [0];
+    let (width, height) = read_size(|| read_exact(input, &mut byte).map(|()| byte[0]))?;
+    let (mut builder, mut bytes, mut states) = (RowBuilder::new(1, &parsed.budget), Vec::new(), Vec::new());
+    let flip = 0xff * parsed.alive.state(false);
+    for _ in 0..height {
+        for length in (0..width).step_by(PIECE).map(|start| (width - start).min(PIECE)) {
+            bytes.resize(length.div_ceil(8), 0);
+            read_exact(input, &mut bytes)?;
+            states.clear();
+            // The leftmost pixel is the highest bit.
+            states.extend(bytes.iter().flat_map(|byte| spread(byte ^ flip).to_be_bytes()));
+            builder.add(&states[..length])?;
+            parsed.budget.check()?;
+        }
+        builder.end_row()?;
+    }
+    parsed.take_array(builder.finish()?, (width, height));
+    Ok(())
+}
+
+/// The bytes of a text, with a line feed for each line's end.
+struct Bytes<'a, 'b> {
+    lines: &'a mut Lines<'b>,
+    piece: std::vec::IntoIter<u8>,
+}
+
+impl Bytes<'_, '_> {
+    fn next(&mut self) -> Result<Option<u8>> {
+        let mut line = Line::default();
+        while self.piece.len() == 0 && self.lines.next(&mut line)? {
+            let is_whole = !line.continued && !line.unfinished;
+            let mut bytes = if is_whole { line.text().into_bytes() } else { std::mem::take(&mut line.bytes) };
+            bytes.extend((!line.unfinished).then_some(b'\n'));
+            self.piece = bytes.into_iter();
+        }
+        Ok(self.piece.next())
+    }
+
+    /// Whether the next pixel is black, if there is one.
+    fn pixel(&mut self) -> Result<Option<bool>> {
+        loop {
+            match self.next()? {
+                None => return Ok(None),
+                Some(digit @ (b'0' | b'1')) => return Ok(Some(digit == b'1')),
+                Some(b'#') => while self.next()?.is_some_and(|byte| byte != b'\n') {},
+                Some(byte) if byte.is_ascii_whitespace() => {}
+                Some(byte) => return Err(unexpected(byte, "PBM")),
+            }
+        }
+    }
+}
+
+pub fn read_plain(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
+    let (mut bytes, cut_short) = (Bytes { lines, piece: Default::default() }, || Error::input("the file is cut short"));
+    let (width, height) = read_size(|| bytes.next()?.ok_or_else(cut_short))?;
+    let (mut builder, mut states) = (RowBuilder::new(1, &parsed.budget), Vec::new());
+    for _ in 0..height {
+        for start in (0..width).step_by(PIECE) {
+            states.clear();
+            for _ in start..width.min(start + PIECE) {
+                states.push(parsed.alive.state(bytes.pixel()?.ok_or_else(cut_short)?));
+            }
+            builder.add(&states)?;
+        }
+        builder.end_row()?;
+    }
+    if bytes.pixel().is_ok_and(|pixel| pixel.is_some()) {
+        return Err(Error::input(format!("there are more pixels than the {width}x{height} that the header gives")));
+    }
+    parsed.take_array(builder.finish()?, (width, height));
+    Ok(())
+}
+
+pub fn write(cells: &Pattern, area: &Rect, out: &mut impl Write, budget: &Budget) -> Result<()> {
+    write!(out, "P4\n{} {}\n", area.width(), area.height())?;
+    let byte = |eight: &[u8]| eight.iter().fold(0, |byte, state| byte << 1 | state) << (8 - eight.len());
+    cells.for_each_row(area, budget, |row| Ok(out.write_all(&row.chunks(8).map(byte).collect::<Vec<u8>>())?))
+}
