@@ -14,8 +14,18 @@
 //! let mut soup = World::builder().rule("HighLife").size(256, 256).soup(7, 0.5)?;
 //! soup.advance(100u32)?;
 //! println!("{} cells under {}", soup.population()?, soup.rule());
+//!
+//! let mut blinker = World::builder().array(&[0, 0, 0, 0, 0, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0], 5)?;
+//! blinker.advance(1u8)?;
+//! assert_eq!(blinker.to_array(None)?.states[..10], [0, 1, 0, 0, 0, 0, 1, 0, 0, 0]);
 //! # Ok::<(), vastlife::Error>(())
 //! ```
+//!
+//! A [`Builder`] has the options, and also runs a [`Census`] of soups. A [`Pattern`] is cells to move, turn and combine,
+//! a [`Picture`] says how to draw a world, and a [`Monitor`] follows or cancels a long call.
+//!
+//! The default features `cli` and `window` are only for the `vastlife` command. A program that uses the library should
+//! set `default-features = false`.
 
 // Much of what the command and the window call lives in the layers below them. The full build finds dead code.
 #![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
@@ -53,8 +63,12 @@ mod tests;
 pub use analysis::Fate;
 pub use engine::EngineKind;
 pub use error::{Error, ErrorKind, Result};
+pub use format::Alive;
 pub use num_bigint::{BigInt, BigUint};
-pub use world::{Builder, Identity, World};
+pub use world::{
+    Array, Axis, Builder, Census, Combine, Identity, Image, Monitor, Pattern, Picture, Topology, World, adapters,
+    patterns,
+};
 
 /// Runs the `vastlife` command with this process's arguments. It is the whole of the binary.
 #[cfg(feature = "cli")]

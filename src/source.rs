@@ -44,6 +44,12 @@ pub struct Opened {
     pub warnings: Vec<String>,
 }
 
+impl From<Document> for Opened {
+    fn from(world: Document) -> Self {
+        Opened { start: world.into(), seed: None, warnings: Vec::new() }
+    }
+}
+
 impl Request {
     pub fn reading(&self) -> Reading<'_> {
         Reading { rules: &self.rules, alive: self.alive, budget: &self.budget }

@@ -6,8 +6,10 @@ use crate::format::Document;
 use crate::geom::{Grid, Point, Rect, Span};
 use crate::rule::RuleSpec;
 use crate::soup::{Soup, Symmetry, split_mix};
+use crate::text;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::io::{BufReader, Read};
 use std::ops::Range;
 
 pub const FORMAT: &str = "vastlife-census";
@@ -134,6 +136,12 @@ impl Census {
             growers: BTreeMap::new(),
             longest_lived: Vec::new(),
         }
+    }
+
+    /// Reads a census file.
+    pub fn read(bytes: impl Read) -> Result<Census> {
+        let json = serde_json::from_reader(BufReader::new(text::unmarked(bytes)));
+        Census::from_json(json.map_err(|error| Error::input(format!("this is not a whole census file: {error}")))?)
     }
 
     pub fn from_json(value: serde_json::Value) -> Result<Census> {

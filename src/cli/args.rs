@@ -210,10 +210,7 @@ impl EngineArgs {
             options.budget = options.budget.at_most(time);
             signals::give_up_after(time, options.budget.stop.clone(), too_late);
         }
-        if self.adapter.is_some() && matches!(self.engine, EngineKind::Auto | EngineKind::Gpu) {
-            options.gpu()?;
-        }
-        Ok(options)
+        options.check_adapter().map(|()| options)
     }
 }
 

@@ -101,6 +101,14 @@ impl Options {
         }
     }
 
+    /// Makes sure that an adapter which is named exists, if it may be used.
+    pub fn check_adapter(&self) -> Result<()> {
+        if self.adapter.is_some() && matches!(self.engine, EngineKind::Auto | EngineKind::Gpu) {
+            self.gpu()?;
+        }
+        Ok(())
+    }
+
     /// What a GPU kernel would be chosen for.
     pub fn task(&self, start: &Start) -> Task {
         Task::new(start, &self.setup(&start.document))
@@ -209,6 +217,12 @@ impl Runner {
         self.engine.generation()
     }
 
+    /// Gives the world, and its engine, another budget.
+    pub fn limit(&mut self, budget: Budget) {
+        self.options.budget = budget;
+        self.engine.limit(self.options.engine_budget(&self.engine.setup().grid));
+    }
+
     /// Steps the present engine. A step is over only once its device has finished it; until the last of it has been
     /// asked for, the device is left to work on.
     pub(super) fn advance_engine(&mut self, left: &BigUint, budget: &Budget) -> Result<()> {
@@ -257,8 +271,12 @@ impl Runner {
 
     /// A copy of the world, unless `budget`'s time ends first.
     pub fn document_within(&mut self, budget: &Budget) -> Result<Document> {
+        Ok(Document { cells: self.engine.read_within(None, &budget.with_any_memory())?, ..self.outline() })
+    }
+
+    /// The world without its cells.
+    pub fn outline(&self) -> Document {
         let Setup { rule, grid, generation, .. } = self.engine.setup().clone();
-        let cells = self.engine.read_within(None, &budget.with_any_memory())?;
-        Ok(Document { cells, rule, grid, generation, info: self.info.clone() })
+        Document { generation, info: self.info.clone(), ..Document::new(rule, grid) }
     }
 }

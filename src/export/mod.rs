@@ -39,6 +39,18 @@ pub enum Scale {
 }
 
 impl Scale {
+    /// The scale of so many pixels a cell.
+    pub fn of(pixels: f64) -> Result<Scale> {
+        let power = -pixels.log2().round();
+        if (1.0..=256.0).contains(&pixels) && pixels.fract() == 0.0 {
+            Ok(Scale::Pixels(pixels as u32))
+        } else if (1.0..=1000.0).contains(&power) && pixels * power.exp2() == 1.0 {
+            Ok(Scale::Density(power as u32))
+        } else {
+            Err(Error::input("a scale is pixels a cell from 1 to 256, or one over a power of two such as 1/8"))
+        }
+    }
+
     /// The largest scale, up to 16 pixels a cell, at which an area is about `side` pixels at most.
     pub fn fitting(area: &Rect, side: u32) -> Scale {
         let cells = area.width().max(area.height());
@@ -190,8 +202,12 @@ impl Framing {
         self.paint_bands(engine, budget, |band| Ok(out.write_all(&band.rgb())?))
     }
 
+    pub fn write_png(&self, engine: &mut dyn Engine, budget: &Budget, file: &mut dyn Write) -> Result<()> {
+        write_png(file, self.size(), |out| self.write_rgb(engine, budget, out))
+    }
+
     pub fn save_png(&self, engine: &mut dyn Engine, budget: &Budget, path: &Path) -> Result<()> {
-        save_png(path, self.size(), |out| self.write_rgb(engine, budget, out))
+        atomic::write(path, |file| self.write_png(engine, budget, file))
     }
 }
 
@@ -202,17 +218,19 @@ impl Image {
 }
 
 /// `fill` writes the pixels, three bytes each.
-fn save_png(path: &Path, (width, height): (u32, u32), fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    atomic::write(path, |file| {
-        let mut encoder = png::Encoder::new(file, width, height);
-        encoder.set_color(png::ColorType::Rgb);
-        if u64::from(width) * u64::from(height) > MOST_PACKED_WELL {
-            encoder.set_compression(png::Compression::Fast);
-        }
-        let mut writer = encoder.write_header().map_err(std::io::Error::from)?;
-        let mut pixels = writer.stream_writer_with_size(1 << 16).map_err(std::io::Error::from)?;
-        fill(&mut pixels)?;
-        pixels.finish().map_err(std::io::Error::from)?;
-        Ok(writer.finish().map_err(std::io::Error::from)?)
-    })
+fn write_png(
+    file: &mut dyn Write,
+    (width, height): (u32, u32),
+    fill: impl FnOnce(&mut dyn Write) -> Result<()>,
+) -> Result<()> {
+    let mut encoder = png::Encoder::new(file, width, height);
+    encoder.set_color(png::ColorType::Rgb);
+    if u64::from(width) * u64::from(height) > MOST_PACKED_WELL {
+        encoder.set_compression(png::Compression::Fast);
+    }
+    let mut writer = encoder.write_header().map_err(std::io::Error::from)?;
+    let mut pixels = writer.stream_writer_with_size(1 << 16).map_err(std::io::Error::from)?;
+    fill(&mut pixels)?;
+    pixels.finish().map_err(std::io::Error::from)?;
+    Ok(writer.finish().map_err(std::io::Error::from)?)
 }

@@ -85,6 +85,24 @@ pub fn fingerprint(world: &Document) -> Result<String> {
 }
 
 pub fn write(path: &Path, job: Value, worlds: &[&Document]) -> Result<()> {
+    atomic::write(path, |file| write_to(file, job, worlds))
+}
+
+/// A checkpoint that holds one world and no job.
+pub fn to_bytes(world: &Document) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    write_to(&mut bytes, serde_json::json!({ "command": "world" }), &[world]).map(|()| bytes)
+}
+
+/// The first world of a checkpoint.
+pub fn from_bytes(bytes: &[u8], budget: &Budget) -> Result<Document> {
+    let (mut trees, budget) = (bytes, budget.with_slack());
+    let world = read_header(&mut trees, &budget)?.worlds.into_iter().next();
+    check_sum(io::Cursor::new(bytes))?;
+    read_world(world.ok_or_else(|| Error::input("the checkpoint holds no world"))?, &mut trees, &budget)
+}
+
+fn write_to(file: &mut dyn Write, job: Value, worlds: &[&Document]) -> Result<()> {
     worlds.iter().try_for_each(|world| world.check_numbers())?;
     if worlds.iter().any(|world| world.cells.root().level > DEEPEST + 1) {
         return Err(Error::limit(format!("the world is past the limit of {DEEPEST} on tree depth")));
@@ -101,14 +119,12 @@ pub fn write(path: &Path, job: Value, worlds: &[&Document]) -> Result<()> {
         frame: world.info.frame.as_ref().map(|at| [&at.left, &at.top, &at.right, &at.bottom].map(ToString::to_string)),
     };
     let header = serde_json::json!(Header { job, worlds: worlds.iter().map(describe).collect() });
-    atomic::write(path, |file| {
-        let mut out = BufWriter::with_capacity(1 << 16, CrcWriter::new(file));
-        writeln!(out, "{MAGIC}{VERSION}\n{header}")?;
-        worlds.iter().try_for_each(|world| write_tree(&world.cells, &mut out))?;
-        out.flush()?;
-        let sum = out.get_ref().crc().sum();
-        Ok(out.get_mut().get_mut().write_all(&sum.to_le_bytes())?)
-    })
+    let mut out = BufWriter::with_capacity(1 << 16, CrcWriter::new(file));
+    writeln!(out, "{MAGIC}{VERSION}\n{header}")?;
+    worlds.iter().try_for_each(|world| write_tree(&world.cells, &mut out))?;
+    out.flush()?;
+    let sum = out.get_ref().crc().sum();
+    Ok(out.get_mut().get_mut().write_all(&sum.to_le_bytes())?)
 }
 
 fn damaged(why: impl std::fmt::Display) -> Error {
@@ -194,13 +210,14 @@ fn read_header(input: &mut impl BufRead, budget: &Budget) -> Result<Header> {
     serde_json::from_slice(&header).map_err(damaged)
 }
 
-fn check_sum(mut file: &File) -> Result<()> {
-    let length = file.metadata().map_err(damaged)?.len().saturating_sub(4);
+fn check_sum(mut file: impl Read + Seek) -> Result<()> {
+    let length = file.seek(io::SeekFrom::End(0)).map_err(damaged)?.saturating_sub(4);
     file.rewind().map_err(damaged)?;
-    let (mut summed, mut stored) = (CrcReader::new(file.take(length)), [0]);
+    let (mut summed, mut stored) = (CrcReader::new(file.by_ref().take(length)), [0]);
     io::copy(&mut summed, &mut io::sink()).map_err(damaged)?;
+    let sum = summed.crc().sum();
     read_words(&mut file, &mut stored)?;
-    if stored[0] == summed.crc().sum() { Ok(()) } else { Err(damaged("its checksum is wrong")) }
+    if stored[0] == sum { Ok(()) } else { Err(damaged("its checksum is wrong")) }
 }
 
 /// A checkpoint that is known to be whole, and whose worlds have not been read yet.

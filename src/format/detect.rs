@@ -106,7 +106,7 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
         {
             Some(life::read_blocks as Reader)
         } else if (text.is_empty() && !is_row_of_tabs(lines, parsed)?)
-            || text.starts_with(['#', '!'])
+            || (text.starts_with(['#', '!']) && !matrix::starts_with_fault(&text))
             || announced(&text).is_some()
         {
             announced(&text)

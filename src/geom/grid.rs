@@ -159,6 +159,27 @@ impl Grid {
         self.nearest_copy(cell, &Point::default())
     }
 
+    /// [`Self::wrapped`] in machine integers.
+    pub fn wrapped_flat(&self, x: i64, y: i64) -> (i64, i64) {
+        let wrap =
+            |wraps: bool, at: i64, side: i64| if wraps { (at + side / 2).rem_euclid(side) - side / 2 } else { at };
+        (wrap(self.wraps_in_view().0, x, self.width), wrap(self.wraps_in_view().1, y, self.height))
+    }
+
+    /// A move once round each axis that wraps in a view.
+    pub fn laps_in_view(&self) -> impl Iterator<Item = Point> {
+        let (across, down) = self.wraps_in_view();
+        [across.then(|| Point::new(self.width, 0)), down.then(|| Point::new(0, self.height))].into_iter().flatten()
+    }
+
+    /// The moves that bring each part of an area onto the grid, if the area is no larger. On a torus, what hangs over one
+    /// edge comes in at the other.
+    pub fn moves_onto(&self, area: &Rect) -> Vec<Point> {
+        let first = self.wrapped(&area.corner()).minus(&area.corner());
+        self.laps_in_view()
+            .fold(vec![first], |moves, lap| moves.iter().flat_map(|by| [by.clone(), by.minus(&lap)]).collect())
+    }
+
     /// The copy of a cell within half a lap of `centre`, on the axes that wrap in a view.
     pub fn nearest_copy(&self, cell: &Point, centre: &Point) -> Point {
         let wrap = |wraps: bool, at: &BigInt, centre: &BigInt, side: i64| {

@@ -13,10 +13,10 @@ use crate::format::{Document, atomic, unreadable};
 use crate::geom::Grid;
 use crate::soup::fresh_seed;
 use crate::source::{DEFAULT_DENSITY, Request};
-use crate::text;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use std::io::{BufReader, BufWriter, Read, Write};
+use std::io::{BufWriter, Read, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -28,6 +28,7 @@ const LARGEST_FILE: u64 = 1 << 30;
 const EXPANSION: f64 = 16.0;
 
 /// A census of soups.
+#[derive(Default)]
 pub struct Soups {
     /// Here a size alone is the soup's, on the plane.
     pub request: Request,
@@ -69,6 +70,11 @@ fn write_json(path: Option<&Path>, value: &impl Serialize) -> Result<()> {
         serde_json::to_writer_pretty(&mut out, value).map_err(std::io::Error::from)?;
         Ok(writeln!(out).and_then(|()| out.flush())?)
     })
+}
+
+/// Tells the client how far a census of so many soups has got.
+fn show(client: &dyn Client, census: &Census, soups: u64) {
+    client.progress(census.soups as f64 / soups as f64, &|| format!("{} soups", count::grouped(census.soups)));
 }
 
 impl Soups {
@@ -129,6 +135,19 @@ impl Soups {
         Census::from_json(state.census.take()).map(|census| (state, census))
     }
 
+    /// Counts a range of soups, with no file and no checkpoint.
+    pub fn count(&self, soups: Range<u64>, options: &Options, client: &dyn Client) -> Result<Census> {
+        if soups.end > i64::MAX as u64 {
+            return Err(Error::limit("soups are numbered up to 2^63 - 1"));
+        }
+        let (mut census, soups) = (Census::new(self.settings()?, 0..0), soups.start..soups.end.max(soups.start));
+        analysis::count_soups(&mut census, soups.clone(), options, &mut |census| {
+            show(client, census, soups.end - soups.start);
+            Ok(())
+        })?;
+        Ok(census)
+    }
+
     pub fn execute(&self, options: &Options, client: &dyn Client) -> Result<Counted> {
         self.keeping.add_to(Paths::default().writes("the census", self.out.as_deref(), Kind::Census)).check()?;
         let ((state, mut census), mut checkpoints) =
@@ -140,9 +159,7 @@ impl Soups {
         checkpoints.save_on_the_way(client, || contents(&census, false));
         let hold = checkpoints.hold(&options.budget);
         let counted = analysis::count_soups(&mut census, first..end.max(first), options, &mut |census| {
-            client.progress(census.soups as f64 / (end - first) as f64, &|| {
-                format!("{} soups", count::grouped(census.soups))
-            });
+            show(client, census, end - first);
             if checkpoints.is_due() {
                 checkpoints.save_on_the_way(client, || contents(census, false));
             }
@@ -171,24 +188,32 @@ impl Soups {
     }
 }
 
-fn read_census(path: &Path, budget: &Budget) -> Result<Census> {
-    let file = std::fs::File::open(path).map_err(unreadable)?;
-    let length = file.metadata().map_err(unreadable)?.len();
-    if length > LARGEST_FILE {
-        return Err(Error::limit("a census file is limited to 1 GiB"));
-    }
-    budget.with_slack().check_memory("this census", length as f64 * EXPANSION)?;
-    let json = serde_json::from_reader(BufReader::new(text::unmarked(file.take(LARGEST_FILE))));
-    Census::from_json(json.map_err(|error| Error::input(format!("this is not a whole census file: {error}")))?)
+pub fn read_census(path: &Path, budget: &Budget) -> Result<Census> {
+    let read = || {
+        let file = std::fs::File::open(path).map_err(unreadable)?;
+        let length = file.metadata().map_err(unreadable)?.len();
+        if length > LARGEST_FILE {
+            return Err(Error::limit("a census file is limited to 1 GiB"));
+        }
+        budget.with_slack().check_memory("this census", length as f64 * EXPANSION)?;
+        Census::read(file.take(LARGEST_FILE))
+    };
+    read().map_err(|error| error.at(path.display()))
+}
+
+/// Saves a census, unless a file of another kind is there.
+pub fn save_census(census: &Census, path: &Path) -> Result<()> {
+    Paths::default().writes("the census", Some(path), Kind::Census).check()?;
+    write_json(Some(path), census)
 }
 
 /// Joins the files of several shards, of which there must be one at least.
 pub fn merge(parts: &[PathBuf], out: Option<&Path>, budget: &Budget, client: &dyn Client) -> Result<Census> {
     let paths = parts.iter().fold(Paths::default(), |paths, part| paths.reads("a part", Some(part), Kind::Census));
     paths.writes("the census", out, Kind::Census).check()?;
-    let mut all = read_census(&parts[0], budget).map_err(|error| error.at(parts[0].display()))?;
+    let mut all = read_census(&parts[0], budget)?;
     for path in &parts[1..] {
-        read_census(path, budget).and_then(|part| all.merge(part)).map_err(|error| error.at(path.display()))?;
+        all.merge(read_census(path, budget)?).map_err(|error| error.at(path.display()))?;
     }
     let ends = [0].into_iter().chain(all.ranges.iter().map(|range| range[1]));
     if let Some((end, next)) = ends.zip(&all.ranges).find(|(end, next)| *end < next[0]) {

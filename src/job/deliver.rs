@@ -15,10 +15,7 @@ impl World {
     fn outline(&self) -> Document {
         match self {
             World::Still(world) => Document { cells: Default::default(), ..world.clone() },
-            World::Live(runner) => {
-                let (setup, info) = (runner.engine.setup(), runner.info.clone());
-                Document { generation: setup.generation.clone(), info, ..Document::new(setup.rule.clone(), setup.grid) }
-            }
+            World::Live(runner) => runner.outline(),
         }
     }
 }

@@ -30,7 +30,7 @@ impl Default for Shot {
 }
 
 impl Shot {
-    pub(super) fn framing(&self, grid: &Grid, life: Option<Rect>, side: u32) -> Result<Framing> {
+    pub fn framing(&self, grid: &Grid, life: Option<Rect>, side: u32) -> Result<Framing> {
         let area = self.region.clone().unwrap_or_else(|| export::whole_area(grid, life));
         // A still picture keeps every cell for as long as that is a sensible size.
         let fitted = Some(Scale::fitting(&area, side.min(1024))).filter(|scale| matches!(scale, Scale::Pixels(_)));

@@ -13,9 +13,9 @@ mod rows;
 mod run;
 mod state;
 
-pub use census::{Counted, Soups, count_world, merge};
+pub use census::{Counted, Soups, count_world, merge, read_census, save_census};
 pub use checkpoints::{Given, Keeping};
-pub use filming::Shot;
+pub use filming::{STILL_SIDE, Shot};
 pub use identify::{identify, identify_source};
 pub use run::{Out, Run, Summary};
 

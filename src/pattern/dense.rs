@@ -25,7 +25,7 @@ fn packed(states: &[u8; 32], plane: usize) -> u32 {
 #[inline(always)]
 pub fn spread(bits: u8) -> u64 {
     // Byte i keeps bit i of a copy, and adding 0x7f carries that to its top.
-    ((u64::from(bits) * LOW_BITS & 0x8040_2010_0804_0201) + 0x7f * LOW_BITS) >> 7 & LOW_BITS
+    (((u64::from(bits) * LOW_BITS) & 0x8040_2010_0804_0201) + 0x7f * LOW_BITS) >> 7 & LOW_BITS
 }
 
 /// The sides of an array, unless it passes a limit.
@@ -36,6 +36,16 @@ pub fn array_size(width: impl Into<BigUint>, height: impl Into<BigUint>) -> Resu
         let (power, side) = (LARGEST_ARRAY.ilog2(), Grid::LONGEST_SIDE);
         Error::limit(format!("an array of {width}x{height} passes the limit of 2^{power} cells, or {side} on a side"))
     })
+}
+
+/// The number of rows in `states`, which must be whole ones of `width`, and at least one.
+pub fn array_height(states: &[u8], width: usize) -> Result<usize> {
+    if states.is_empty() {
+        return Err(Error::input("the array has no cells"));
+    } else if !states.len().is_multiple_of(width) {
+        return Err(Error::input(format!("{} states do not make whole rows of {width}", states.len())));
+    }
+    Ok(array_size(width, states.len() / width)?.1)
 }
 
 /// Takes rows of states from the top, counted from (0, 0).
@@ -99,7 +109,7 @@ impl Pattern {
     /// The pattern of an array that is `width` wide, with its top-left cell at (0, 0). No state needs more `planes`.
     pub fn from_array(states: &[u8], width: usize, planes: usize, budget: &Budget) -> Result<Pattern> {
         let mut builder = RowBuilder::new(planes, budget);
-        states.chunks(width.max(1)).try_for_each(|row| builder.add(row).and_then(|()| builder.end_row()))?;
+        states.chunks(width).try_for_each(|row| builder.add(row).and_then(|()| builder.end_row()))?;
         builder.finish()
     }
 

@@ -121,6 +121,11 @@ impl Pattern {
         Pattern::new(store, Square { id, ..under })
     }
 
+    /// The cells at which `other` has none.
+    pub fn minus(&self, other: &Pattern) -> Pattern {
+        self.overlaid(other).difference(other)
+    }
+
     /// Non-zero just where the two patterns differ.
     pub fn difference(&self, other: &Pattern) -> Pattern {
         let (mut store, ours, theirs) = self.in_one_frame(other);

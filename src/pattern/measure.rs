@@ -1,6 +1,6 @@
 //! Population and bounds of a tree, in time that follows its distinct squares.
 
-use super::store::{EMPTY, Id, LEAF_LEVEL, PerSquare, Store, is_leaf, occupied};
+use super::store::{EMPTY, Id, LEAF_LEVEL, Leaf, PerSquare, Store, is_leaf, occupied};
 use super::{Pattern, Square};
 use crate::geom::Rect;
 use num_bigint::{BigInt, BigUint};
@@ -85,6 +85,27 @@ impl<M: Copy + Default> Store<M> {
 }
 
 impl Pattern {
+    /// The highest state of any cell.
+    pub fn highest_state(&self) -> u8 {
+        fn highest(store: &Store, id: Id, seen: &mut PerSquare<bool>) -> u8 {
+            if id == EMPTY || std::mem::replace(seen.get(id), true) {
+                return 0;
+            } else if !is_leaf(id) {
+                return store.children(id).iter().fold(0, |most, &child| most.max(highest(store, child, seen)));
+            }
+            // From the highest plane down, the cells that have each bit are kept, if any have it.
+            let in_row = |row: usize| {
+                let keep = |(cells, state): (u32, u8), plane: &Leaf| match cells & plane[row] {
+                    0 => (cells, state << 1),
+                    kept => (kept, state << 1 | 1),
+                };
+                store.leaf(id).iter().rev().fold((u32::MAX, 0), keep).1
+            };
+            (0..32).map(in_row).max().unwrap_or(0)
+        }
+        highest(&self.store, self.root.id, &mut PerSquare::new())
+    }
+
     /// How many non-empty squares of `level` there are with none shared: the size of the pattern laid out flat.
     pub fn occupied_squares(&self, level: u32) -> f64 {
         fn count(store: &Store, id: Id, above: u32, known: &mut PerSquare<f64>) -> f64 {

@@ -4,13 +4,14 @@
 mod build;
 mod dense;
 mod edit;
+mod find;
 mod measure;
 mod reframe;
 pub mod store;
 mod walk;
 
 pub use build::{CellBuilder, LeafBuilder, RunBuilder};
-pub use dense::{RowBuilder, array_size, spread};
+pub use dense::{RowBuilder, array_height, array_size, spread};
 pub use measure::Populations;
 pub use store::Leaf;
 

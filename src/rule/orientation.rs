@@ -15,6 +15,11 @@ impl Orientation {
     pub const ANTICLOCKWISE: Self = Self { flip_x: true, flip_y: false, swap: true };
     pub const TRANSPOSE: Self = Self { flip_x: false, flip_y: false, swap: true };
 
+    /// So many quarter turns clockwise.
+    pub fn turn(quarters: i32) -> Self {
+        Self { flip_x: quarters & 2 != 0, flip_y: (quarters ^ quarters >> 1) & 1 != 0, swap: quarters & 1 != 0 }
+    }
+
     /// All eight, starting with the one that changes nothing.
     pub fn all() -> impl Iterator<Item = Self> {
         (0..8).map(|bits| Self { flip_x: bits & 1 != 0, flip_y: bits & 2 != 0, swap: bits & 4 != 0 })

@@ -85,13 +85,7 @@ impl Clip {
 
     /// The copies that a grid gets. On a torus, what hangs over one edge comes in at the other.
     pub fn on(&self, grid: &Grid) -> Vec<Clip> {
-        let first = self.moved(&grid.wrapped(&self.frame.corner()).minus(&self.frame.corner()));
-        let laps = |wraps: bool, side: i64| if wraps { vec![0, -side] } else { vec![0] };
-        let (across, down) = (laps(grid.wraps_in_view().0, grid.width()), laps(grid.wraps_in_view().1, grid.height()));
-        down.iter()
-            .flat_map(|&dy| across.iter().map(move |&dx| Point::new(dx, dy)))
-            .map(|by| first.moved(&by))
-            .collect()
+        grid.moves_onto(&self.frame).iter().map(|by| self.moved(by)).collect()
     }
 
     /// `under` with the clip pasted on it.

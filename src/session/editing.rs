@@ -64,9 +64,7 @@ impl Session {
             let offsets = piece.iter().filter_map(|cell| cell.minus(&piece[0]).flat());
             let stroke = Pattern::from_cells(offsets.map(|(x, y)| (x, y, ink.max(1)))).moved(&piece[0]);
             let area = stroke.bounds().expect("a piece has a cell");
-            self.rewrite(&area, |before| {
-                if ink == 0 { before.overlaid(&stroke).difference(&stroke) } else { before.overlaid(&stroke) }
-            })?;
+            self.rewrite(&area, |before| if ink == 0 { before.minus(&stroke) } else { before.overlaid(&stroke) })?;
         }
         Ok(())
     }

@@ -68,10 +68,7 @@ impl Session {
 
     pub(super) fn restore(&mut self, file: PathBuf) -> Result<()> {
         let (world, path) = recovery::read(&file, &self.runner.options.budget)?;
-        self.show(
-            Opened { start: world.into(), seed: None, warnings: Vec::new() },
-            path.map(|path| (path, Tie::Altered)),
-        )?;
+        self.show(world.into(), path.map(|path| (path, Tie::Altered)))?;
         let (kept, sheet) = (Bookmark::at(self.history.latest()), self.sheet_mut());
         (sheet.saved, sheet.kept, sheet.recovery) = (Bookmark::default(), kept, Recovery::adopt(file));
         Ok(())

@@ -70,6 +70,7 @@ fn matrices_as_programs_and_people_write_them_read_like_clean_ones() {
         ",1,,\n,,1,\n1,1,1,\n",
         "\t1\t\t\n\t\t1\t\n1\t1\t1\t\n",
         "A glider of 1970,,,,,\n,,,,,\ngeneration,5,,,,\n,0,1,0,0,\n,0,0,1,0,\n,,,,,\n,1,1,1,0,\n,,,,,\n",
+        "Saved,2026,,\n,,,\na,b,c,d\n0,1,0,0\n0,0,1,0\n1,1,1,0\n",
         "a,b,c,d\n0,1,0,0\n0,0,1,0\n1,1,1,0\n",
         "0,1,2,3\n0,1,0,0\n0,0,1,0\n1,1,1,0\n",
         ",0,1,2,3\n0,0,1,0,0\n1,0,0,1,0\n2,1,1,1,0\n",
@@ -146,7 +147,9 @@ fn bad_arrays_are_refused_with_their_place_and_cause() {
     let header =
         |descr: &str, shape: &str| format!("{{'descr': '{descr}', 'fortran_order': False, 'shape': {shape}, }}");
     let image = png(png::ColorType::Grayscale, 4, &[0; 4]);
-    let cases: [(Vec<u8>, &str); 17] = [
+    let cases: [(Vec<u8>, &str); 19] = [
+        ("#N/A,1,0\n0,1,0\n".into(), "a:1: column 1: '#N/A' is no state"),
+        ("0,1,0\n#DIV/0!,1,0\n".into(), "a:2: column 1: '#DIV/0!' is no state"),
         ("0,1,0\n0,2,0\n".into(), "a:2: column 2: 2 is no state of B3/S23, which has 0 to 1; name the pattern's rule"),
         ("0,l,0\n0,1,0\n".into(), "a:1: column 2: 'l' is no state"),
         ("0 1 0\n0 0.5 0\n".into(), "a:2: column 2: 0.5 is no state"),

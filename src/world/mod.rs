@@ -1,65 +1,44 @@
 //! The library's public face: a world that can be loaded or seeded, stepped, read and saved.
 
-use crate::analysis::{self, Fate};
-use crate::engine::{EngineKind, Options, Runner, Stats};
+mod builder;
+mod cells;
+mod census;
+mod edit;
+mod monitor;
+mod names;
+mod picture;
+
+pub use builder::Builder;
+pub use cells::{Array, Axis, Combine, Pattern};
+pub use census::Census;
+pub use monitor::Monitor;
+pub use names::{Topology, adapters, patterns};
+pub use picture::{Image, Picture};
+
+use crate::analysis::{self, Fate, common_name};
+use crate::budget::Budget;
+use crate::count::float;
+use crate::engine::{EngineKind, Options, Runner, Setup, Start};
 use crate::error::{Error, Result};
-use crate::format::{self, Format};
+use crate::format::{Document, Format, checkpoint};
 use crate::geom::{Point, Rect};
-use crate::job::{self, Silent};
-use crate::pattern::Pattern;
-use crate::rule::{RuleName, Rules};
-use crate::source::{Opened, Request};
+use crate::job::{self, Client};
 use num_bigint::{BigInt, BigUint};
 use std::collections::BTreeMap;
 use std::path::Path;
 
-/// How to make a [`World`]. Whatever is not set comes from the pattern, or else from the command line's defaults.
-#[derive(Clone, Default)]
-pub struct Builder {
-    rule: Option<String>,
-    size: Option<(u64, u64)>,
-    options: Options,
+/// How far a new world is taken to be run, for `auto`'s first guess. It changes engines if a run proves that wrong.
+const USUAL_RUN: u32 = 1000;
+
+fn rect(region @ [left, top, right, bottom]: [i64; 4]) -> Result<Rect> {
+    if left > right || top > bottom {
+        return Err(Error::input(format!("the region {region:?} is empty; give its left, top, right and bottom")));
+    }
+    Ok(Rect::new(left, top, right, bottom))
 }
 
-impl Builder {
-    /// A rule in any spelling, with Golly's grid suffix if wanted: `"B36/S23"`, `"Brian's Brain"`, `"Life:K64*,64"`.
-    /// A rule table is given by its name, or by the path of its file.
-    pub fn rule(self, rule: &str) -> Self {
-        Self { rule: Some(rule.into()), ..self }
-    }
-
-    /// A bounded grid of this size: a torus, unless the rule's suffix says otherwise.
-    pub fn size(self, width: u64, height: u64) -> Self {
-        Self { size: Some((width, height)), ..self }
-    }
-
-    /// The engine. One that is named is never swapped for another.
-    pub fn engine(self, engine: EngineKind) -> Self {
-        Self { options: self.options.with_engine(engine), ..self }
-    }
-
-    fn build(&self, open: impl FnOnce(Request) -> Result<Opened>) -> Result<World> {
-        let rules = self.rule.as_deref().map(RuleName::typed).transpose()?.map(Rules::from).unwrap_or_default();
-        let opened = open(Request { rules, size: self.size, ..Request::default() })?;
-        Ok(World { runner: Runner::new(&opened.start, &self.options, &1000u32.into())?, warnings: opened.warnings })
-    }
-
-    /// Opens a pattern file of any supported format, a built-in pattern such as `"glider"`, or an apgcode.
-    pub fn open(&self, source: impl AsRef<Path>) -> Result<World> {
-        self.build(|request| request.place(request.read(source.as_ref())?))
-    }
-
-    /// Reads the contents of a pattern file of any supported format.
-    pub fn parse(&self, contents: impl AsRef<[u8]>) -> Result<World> {
-        self.build(|request| {
-            request.place(format::read(contents.as_ref(), "pattern", &request.rules, &request.budget)?)
-        })
-    }
-
-    /// Fills the grid at random. The same seed and density give the same cells on every engine and release.
-    pub fn soup(&self, seed: u64, density: f64) -> Result<World> {
-        self.build(|request| Request { seed: Some(seed), density: Some(density), ..request }.open(None))
-    }
+fn sides(Rect { left, top, right, bottom }: Rect) -> [BigInt; 4] {
+    [left, top, right, bottom]
 }
 
 /// What [`World::identify`] found. A field that does not apply to the fate is `None`.
@@ -78,12 +57,20 @@ pub struct Identity {
     pub apgcode: Option<String>,
     /// How many of each object it settles into, by apgcode.
     pub objects: Option<BTreeMap<String, u64>>,
+    /// What people call it, if it is a common object.
+    pub name: Option<String>,
+    /// The speed of a spaceship, or of what makes it grow, such as `c/4 diagonal`.
+    pub speed: Option<String>,
+    /// What makes it grow: `gun`, `puffer`, `rake`, `breeder`, `replicator` or `sawtooth`.
+    pub kind: Option<String>,
 }
 
 /// Cells on a grid under a rule, held by an engine. Coordinates are Golly's: x to the right, y down, and a bounded
 /// grid's top-left cell at (−⌊w/2⌋, −⌊h/2⌋). Reading takes `&mut self`, since it may have to wait for a device.
 pub struct World {
+    /// Its own budget is never spent, so that no edit is left half done.
     runner: Runner,
+    monitor: Monitor,
     warnings: Vec<String>,
 }
 
@@ -93,9 +80,62 @@ impl World {
         Builder::default()
     }
 
+    fn new(start: &Start, options: &Options, monitor: &Monitor) -> Result<World> {
+        let watched = monitor.over(options);
+        watched.budget.check()?;
+        let mut runner = Runner::new(start, &watched, &USUAL_RUN.into())?;
+        runner.limit(options.budget.clone());
+        Ok(World { runner, monitor: monitor.clone(), warnings: Vec::new() })
+    }
+
+    fn setup(&self) -> &Setup {
+        self.runner.engine.setup()
+    }
+
+    /// The options of work that the monitor may end.
+    fn options(&self) -> Options {
+        self.monitor.over(&self.runner.options)
+    }
+
+    fn budget(&self) -> Budget {
+        self.options().budget
+    }
+
+    fn document(&mut self) -> Result<Document> {
+        self.runner.document_within(&self.budget())
+    }
+
+    /// Has this monitor watch the world's long calls from now on.
+    pub fn set_monitor(&mut self, monitor: &Monitor) {
+        self.monitor = monitor.clone();
+    }
+
+    /// A world of its own with the same cells, generation, options and monitor.
+    pub fn try_clone(&mut self) -> Result<World> {
+        let twin = World::new(&self.document()?.into(), &self.runner.options, &self.monitor)?;
+        Ok(World { warnings: self.warnings.clone(), ..twin })
+    }
+
     /// Runs this many more generations.
     pub fn advance(&mut self, generations: impl Into<BigUint>) -> Result<()> {
-        self.runner.advance(generations)
+        let own = self.runner.options.budget.clone();
+        self.runner.limit(self.budget());
+        let outcome = self.run(&generations.into());
+        self.runner.limit(own);
+        outcome
+    }
+
+    fn run(&mut self, generations: &BigUint) -> Result<()> {
+        let target = self.runner.generation() + generations;
+        loop {
+            self.runner.options.budget.check()?;
+            let is_reached = self.runner.advance_to(&target, self.monitor.interval())?;
+            let left = float(&(&target - self.runner.generation()));
+            self.monitor.progress(1.0 - left / float(generations).max(1.0), &String::new);
+            if is_reached {
+                return Ok(());
+            }
+        }
     }
 
     /// The present generation.
@@ -105,7 +145,18 @@ impl World {
 
     /// The rule in its canonical spelling, with the grid's suffix.
     pub fn rule(&self) -> String {
-        format!("{}{}", self.runner.engine.setup().rule, self.runner.engine.setup().grid)
+        format!("{}{}", self.setup().rule, self.setup().grid)
+    }
+
+    /// How many states the rule has, with 0.
+    pub fn states(&self) -> u16 {
+        self.setup().rule.states()
+    }
+
+    /// The grid's width and height, or `None` on the plane. An infinite side is 0.
+    pub fn size(&self) -> Option<(u64, u64)> {
+        let grid = self.setup().grid;
+        (!grid.is_plane()).then(|| (grid.width() as u64, grid.height() as u64))
     }
 
     /// The engine that holds the world now; never [`EngineKind::Auto`].
@@ -113,21 +164,30 @@ impl World {
         self.runner.engine.kind()
     }
 
+    /// The GPU adapter that the engine is on, if any.
+    pub fn adapter(&self) -> Option<String> {
+        self.runner.engine.adapter()
+    }
+
     /// What a user should be told about loading, such as that cells lay outside the grid.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
 
-    /// The number of cells in any state but 0. Under a History or Super rule, this and the readers below see only the
-    /// live cells, each as state 1.
+    /// The number of cells in any state but 0. Under a History or Super rule, this, `density`, `bounds`, `cell` and
+    /// `cells_in` see only the live cells, each as state 1.
     pub fn population(&mut self) -> Result<BigUint> {
         Ok(self.runner.engine.stats()?.population)
     }
 
-    /// The inclusive `[left, top, right, bottom]` of those cells, or `None` if there are none.
+    /// The population's share of the grid if that is finite, and otherwise of the bounds.
+    pub fn density(&mut self) -> Result<f64> {
+        Ok(self.runner.engine.stats()?.density(&self.setup().grid))
+    }
+
+    /// The inclusive `[left, top, right, bottom]` of the population, or `None` if there is none.
     pub fn bounds(&mut self) -> Result<Option<[BigInt; 4]>> {
-        let Stats { bounds, .. } = self.runner.engine.stats()?;
-        Ok(bounds.map(|Rect { left, top, right, bottom }| [left, top, right, bottom]))
+        Ok(self.runner.engine.stats()?.bounds.map(sides))
     }
 
     /// The state of one cell: 0 dead, 1 alive, more if dying under a Generations rule; or its state in a table.
@@ -141,31 +201,40 @@ impl World {
             return Ok(Vec::new());
         }
         let cells = self.runner.engine.read(Some(&Rect::new(left, top, right, bottom)))?;
-        cells.low_planes(self.runner.engine.setup().rule.live_planes()).cells(&Point::default())
+        cells.low_planes(self.setup().rule.live_planes()).cells(&Point::default())
     }
 
     /// Sets one cell, which must lie in the grid, to a state that the rule has.
     pub fn set_cell(&mut self, x: i64, y: i64, state: u8) -> Result<()> {
-        let (setup, cell) = (self.runner.engine.setup(), Rect::new(x, y, x, y));
+        let (setup, cell) = (self.setup(), Rect::new(x, y, x, y));
         if u16::from(state) >= setup.rule.states() || !setup.grid.holds(&cell) {
             return Err(Error::input(format!("{} has no cell ({x}, {y}) in state {state}", self.rule())));
         }
-        self.runner.engine.write(&cell, &Pattern::from_cells([(0, 0, state)]).moved(&cell.corner()))
+        self.runner.engine.write(&cell, &crate::pattern::Pattern::from_cells([(0, 0, state)]).moved(&cell.corner()))
     }
 
     /// The world as RLE, with its position, generation, rule, grid and any marks.
     pub fn to_rle(&mut self) -> Result<String> {
-        Format::Rle.text(&self.runner.document()?)
+        Format::Rle.text(&self.document()?)
     }
 
-    /// Writes a `.rle`, `.cells`, `.lif` or `.mc` file, gzipped if the name ends in `.gz`, atomically.
+    /// The whole world as bytes for [`Builder::restore`], which every later release reads. They take about a bit a
+    /// cell, and far less where cells repeat.
+    pub fn to_bytes(&mut self) -> Result<Vec<u8>> {
+        checkpoint::to_bytes(&self.document()?)
+    }
+
+    /// Writes a `.rle`, `.cells`, `.lif` or `.mc` file, or the whole [area](Self::area) as `.npy`, `.csv`, `.tsv`, `.dat` or
+    /// `.pbm`. It is gzipped if the name ends in `.gz`, and written atomically.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        job::save(&self.runner.document()?, path.as_ref(), &self.runner.options.budget)
+        job::save(&self.document()?, path.as_ref(), &self.budget())
     }
 
     /// Finds out what becomes of the world within this many generations. The world itself does not move.
     pub fn identify(&mut self, generations: u64) -> Result<Identity> {
-        let verdict = job::identify(&self.runner.document()?, generations, &self.runner.options, &Silent)?;
+        let verdict = job::identify(&self.document()?, generations, &self.options(), &self.monitor)?;
+        let name = verdict.apgcode.as_ref().and_then(|code| common_name(code, &verdict.world.rule)).map(String::from);
+        let (speed, kind) = (verdict.speed(), verdict.mechanism.map(|mechanism| mechanism.kind.name()));
         let analysis::Verdict { fate, world, period, displacement, apgcode, objects, .. } = verdict;
         Ok(Identity {
             fate,
@@ -174,11 +243,14 @@ impl World {
             displacement,
             apgcode,
             objects,
+            name,
+            speed,
+            kind,
         })
     }
 
     /// Counts the objects in the world as it stands, by apgcode. `None` if part of it is still changing.
     pub fn census(&mut self) -> Result<Option<BTreeMap<String, u64>>> {
-        analysis::objects_in(&self.runner.document()?, &self.runner.options.budget)
+        analysis::objects_in(&self.document()?, &self.budget())
     }
 }

@@ -15,6 +15,8 @@ use std::io::Write;
 const SAMPLE: (usize, usize) = (100, 4096);
 /// A space stands for any run of blanks.
 const SEPARATORS: [u8; 5] = *b",;\t| ";
+/// What spreadsheets save for a formula that failed.
+const FAULTS: [&str; 7] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Field {
@@ -51,11 +53,16 @@ impl Field {
     }
 }
 
+/// Whether a line that looks like a comment is a row, whose first formula failed.
+pub fn starts_with_fault(text: &str) -> bool {
+    FAULTS.iter().filter_map(|fault| text.strip_prefix(fault)).any(|rest| rest.starts_with([',', ';', '\t']))
+}
+
 /// A line without the brackets of a printed array, or `None` if it is blank or a comment.
 fn row_text(line: &Line, separator: u8) -> Option<Vec<u8>> {
     let text = line.text();
     match text.as_bytes().first() {
-        Some(b'#' | b'!') => None,
+        Some(b'#' | b'!') if !starts_with_fault(&text) => None,
         Some(b'[' | b']') => Some(text.trim_start_matches(['[', ' ']).trim_end_matches([']', ',', ' ']).into())
             .filter(|_| text.len() > 2),
         // The tabs at a line's ends stand beside empty fields.
@@ -164,6 +171,9 @@ impl Layout {
         let mut rows: Vec<&[Field]> = all.iter().map(Vec::as_slice).filter(|row| !filled(row).is_empty()).collect();
         if rows.is_empty() {
             return Ok((is_sheet && separator != b' ').then_some(Layout::plain(Some(separator))));
+        } else if rows[0].contains(&Field::Word) && rows.iter().take(2).any(|row| !is_row(row, separator)) {
+            // The headings are still to come.
+            return Ok(None);
         }
 
         // Two numbers a line are the positions of live cells, unless they can be nothing but a sheet.

@@ -5,10 +5,11 @@ pub mod npy;
 pub mod pbm;
 pub mod png;
 
-use super::{Parsed, Placement, unreadable};
+use super::naming::Naming;
+use super::{Parsed, Placement, Reading, unreadable};
 use crate::error::{Error, Remedy, Result};
 use crate::geom::{Point, Rect};
-use crate::pattern::{Pattern, array_size};
+use crate::pattern::{Pattern, array_height, array_size};
 use crate::rule::Rule;
 use std::fmt::Display;
 use std::io::{self, Read};
@@ -18,6 +19,7 @@ const PIECE: usize = 1 << 16;
 
 /// Which pixels of an image are live cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Alive {
     /// Those that are darker than mid-grey.
     #[default]
@@ -82,5 +84,23 @@ impl Parsed {
     fn take_array(&mut self, cells: Pattern, (width, height): (usize, usize)) {
         (self.cells, self.placement) = (cells, Placement::Sized(width as u64, height as u64));
         self.info.frame = Some(Rect::sized(&Point::default(), width, height));
+    }
+}
+
+impl Reading<'_> {
+    /// Takes states that are given row after row, `width` to a row.
+    pub fn array(self, states: &[u8], width: usize) -> Result<Parsed> {
+        let mut parsed =
+            Parsed::new(Naming::new(self.rules.clone(), "the array"), self.alive, self.budget.with_slack());
+        parsed.finish()?;
+        let (height, rule) = (array_height(states, width)?, &parsed.rule);
+        let is_wrong = |state: u8| u16::from(state) >= rule.states();
+        // The highest state is found far faster than the first wrong one.
+        if is_wrong(states.iter().fold(0, |highest, &state| state.max(highest))) {
+            let at = states.iter().position(|&state| is_wrong(state)).unwrap_or_default();
+            return Err(no_state(states[at], rule).at(format!("element {:?}", [at / width, at % width])));
+        }
+        parsed.take_array(Pattern::from_array(states, width, rule.planes(), &parsed.budget)?, (width, height));
+        Ok(parsed)
     }
 }

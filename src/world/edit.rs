@@ -1,0 +1,178 @@
+//! A world's cells in bulk: read, replaced, moved, combined and searched.
+
+use super::{Array, Axis, Combine, Pattern, World, rect, sides};
+use crate::engine::EngineKind;
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::Document;
+use crate::geom::{Point, Rect};
+use crate::pattern::{self, CellBuilder, array_height};
+use crate::rule::Orientation;
+use num_bigint::BigInt;
+
+/// Cells in bulk, in all their states, with the marks of a History or Super rule. An edit that fails changes nothing.
+impl World {
+    fn whole_area(&mut self) -> Result<Option<Rect>> {
+        let (grid, frame) = (self.setup().grid, self.runner.info.frame.clone());
+        let life = if grid.is_finite() { None } else { self.runner.engine.extent()? };
+        Ok(grid.whole_sides_around(Rect::around(life.into_iter().chain(frame))))
+    }
+
+    /// The inclusive `[left, top, right, bottom]` of the whole world: its grid if that is bounded. On the plane it is
+    /// the bounds of the cells, together with any array that they came from, and `None` if there are neither.
+    pub fn area(&mut self) -> Result<Option<[BigInt; 4]>> {
+        Ok(self.whole_area()?.map(sides))
+    }
+
+    /// The states within an inclusive `[left, top, right, bottom]`, or else within the whole [area](Self::area).
+    pub fn to_array(&mut self, region: Option<[i64; 4]>) -> Result<Array> {
+        let area = region.map_or_else(|| self.whole_area(), |region| rect(region).map(Some))?;
+        let budget = self.budget();
+        Array::of(area, &budget, |area| match self.setup().grid.part_of(area) {
+            Some(part) => self.runner.engine.read_within(Some(&part), &budget.with_any_memory()),
+            None => Ok(Default::default()),
+        })
+    }
+
+    /// Replaces a rectangle of cells, whose top-left is at (`left`, `top`), by states that are given row after row and
+    /// `width` to a row. The rectangle must lie in the grid.
+    pub fn set_array(&mut self, left: i64, top: i64, states: &[u8], width: usize) -> Result<()> {
+        let (corner, height, cells) =
+            (Point::new(left, top), array_height(states, width)?, Pattern::from_array(states, width)?);
+        let area = Rect::sized(&corner, width, height);
+        if !self.setup().grid.holds(&area) {
+            let array = format!("an array of {width}x{height} at ({left}, {top})");
+            return Err(Error::input(format!("{array} does not fit on the grid of {}", self.rule())));
+        }
+        self.write(&area, &self.fitted(&cells.moved(left, top))?)
+    }
+
+    /// A copy of all the cells.
+    pub fn pattern(&mut self) -> Result<Pattern> {
+        Ok(Pattern(self.document()?.cells))
+    }
+
+    /// Replaces all the cells, and keeps the generation. On a torus, what hangs over one edge comes in at the other;
+    /// on any other grid, that is an error.
+    pub fn set_pattern(&mut self, pattern: &Pattern) -> Result<()> {
+        self.refill(self.fitted(pattern)?)
+    }
+
+    fn fitted(&self, pattern: &Pattern) -> Result<pattern::Pattern> {
+        pattern.fitted(&self.setup().rule, &self.setup().grid)
+    }
+
+    /// Starts an engine afresh, so that `auto` picks one that suits the new cells.
+    fn refill(&mut self, cells: pattern::Pattern) -> Result<()> {
+        let start = Document { cells, ..self.runner.outline() }.into();
+        self.runner = World::new(&start, &self.runner.options, &self.monitor)?.runner;
+        Ok(())
+    }
+
+    /// Replaces the cells in an area. Under `auto`, cells that are too many for this engine go to another.
+    fn write(&mut self, area: &Rect, cells: &pattern::Pattern) -> Result<()> {
+        self.budget().check()?;
+        match self.runner.engine.write(area, cells) {
+            Err(error) if error.kind() == ErrorKind::Limit && self.runner.options.engine == EngineKind::Auto => {
+                let rest = self.document()?.cells.without(area);
+                self.refill(rest.overlaid(cells))
+            }
+            written => written,
+        }
+    }
+
+    /// Moves all the cells so far to the right, and down. They must fit, as for [`Self::set_pattern`].
+    pub fn shift(&mut self, dx: impl Into<i128>, dy: impl Into<i128>) -> Result<()> {
+        let moved = self.pattern()?.moved(dx, dy);
+        self.set_pattern(&moved)
+    }
+
+    fn orient(&mut self, orientation: Orientation) -> Result<()> {
+        let Some(area) = self.whole_area()? else { return Ok(()) };
+        let turned =
+            if orientation.swap { Rect::sized(&area.corner(), area.height(), area.width()) } else { area.clone() };
+        if !self.setup().grid.holds(&turned) {
+            return Err(Error::input(format!("a quarter turn needs a square grid, unlike that of {}", self.rule())));
+        }
+        let cells = self.document()?.cells.oriented(orientation, &area);
+        self.refill(cells)?;
+        self.runner.info.frame = self.runner.info.frame.as_ref().map(|_| turned);
+        Ok(())
+    }
+
+    /// Turns the whole [area](Self::area) clockwise by so many quarters. Its top-left corner stays where it is.
+    pub fn turn(&mut self, quarters: i32) -> Result<()> {
+        self.orient(Orientation::turn(quarters))
+    }
+
+    /// Flips the whole [area](Self::area).
+    pub fn flip(&mut self, axis: Axis) -> Result<()> {
+        self.orient(axis.flip())
+    }
+
+    /// Clears everything outside an inclusive `[left, top, right, bottom]`.
+    pub fn crop(&mut self, region: [i64; 4]) -> Result<()> {
+        let kept = self.pattern()?.cropped(region)?;
+        self.refill(kept.0)
+    }
+
+    /// Puts a pattern on the world. It must fit, as for [`Self::set_pattern`].
+    pub fn combine(&mut self, pattern: &Pattern, how: Combine) -> Result<()> {
+        let pattern = Pattern(self.fitted(pattern)?);
+        let touched = if how == Combine::And { self.runner.engine.extent()? } else { pattern.0.bounds() };
+        let Some(area) = touched else { return Ok(()) };
+        let before = Pattern(self.runner.engine.read(Some(&area))?);
+        self.write(&area, &before.combined(&pattern, how).0)
+    }
+
+    /// Every place where a pattern stands, as the top-left corner of its bounds, in reading order. All of its bounds must
+    /// match, dead cells too, and `margin` cells around them must be dead. It is found across the edges of a torus.
+    /// Marks are ignored, and so are its other phases and orientations.
+    pub fn find(&mut self, pattern: &Pattern, margin: u32) -> Result<Vec<(i64, i64)>> {
+        pattern.check_states(&self.setup().rule)?;
+        let (sought, world) = (pattern.0.low_planes(self.setup().rule.live_planes()), self.document()?);
+        let (area, budget, mut cells) = (sought.sought_area(margin)?, self.budget().with_slack(), world.live());
+        let Some(whole) = world.grid.rect() else { return cells.find(&sought, margin, &budget) };
+        let bounds = area.grown(-i64::from(margin));
+        if bounds.width() > whole.width() || bounds.height() > whole.height() {
+            return Ok(Vec::new());
+        }
+        // The cells are given a border, in which a torus repeats.
+        let wider = whole.grown(area.width().max(area.height()));
+        for lap in world.grid.laps_in_view() {
+            let copies = [lap.clone(), Point::default().minus(&lap)].map(|by| cells.moved(&by).cropped(&wider));
+            cells = cells.overlaid(&copies[0].overlaid(&copies[1]));
+        }
+        let (mut found, inside) = (cells.find(&sought, margin, &budget)?, whole.span_from(&Point::default()));
+        found.retain(|&(x, y)| inside.has(x, y));
+        Ok(found)
+    }
+
+    /// Takes `old` away wherever it is [found](Self::find), and then puts `new` there, placed as it is placed beside
+    /// `old`. Returns how many places there were.
+    pub fn replace(&mut self, old: &Pattern, new: &Pattern, margin: u32) -> Result<usize> {
+        let (places, rule) = (self.find(old, margin)?, self.setup().rule.clone());
+        new.check_states(&rule)?;
+        if !places.is_empty() {
+            let old = Pattern(old.0.low_planes(rule.live_planes()));
+            let back = Point::default().minus(&old.0.bounds().expect("an empty pattern is never found").corner());
+            let [old, new] = [&old, new].map(|pattern| self.copies(&Pattern(pattern.0.moved(&back)), &places));
+            let cells = self.document()?.cells.minus(&old?).overlaid(&new?);
+            self.refill(cells)?;
+        }
+        Ok(places.len())
+    }
+
+    /// A pattern moved by each of `moves`, on the grid.
+    fn copies(&self, pattern: &Pattern, moves: &[(i64, i64)]) -> Result<pattern::Pattern> {
+        let (cells, budget, grid) = (pattern.cells()?, self.budget().with_slack(), self.setup().grid);
+        let mut builder = CellBuilder::new(self.setup().rule.planes(), &budget);
+        for &(dx, dy) in moves {
+            budget.check()?;
+            for &(x, y, state) in &cells {
+                let (x, y) = grid.wrapped_flat(x + dx, y + dy);
+                builder.add(x, y, state)?;
+            }
+        }
+        self.fitted(&Pattern(builder.finish()?))
+    }
+}
