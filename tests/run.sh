@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what the tests need, if it is missing, and runs them all. Arguments go to `cargo test`.
+# Installs what the tests need, if it is missing, and runs them all. With arguments it runs only `cargo test`, on them.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -16,3 +16,4 @@ export GALLIVM_PERF=nopt
 # Some tests mostly wait for a window, so there are more at once than there are cores.
 export RUST_TEST_THREADS=${RUST_TEST_THREADS:-$(($(getconf _NPROCESSORS_ONLN) + 1))}
 cargo test --locked --no-fail-fast "$@"
+(($#)) || tests/python.sh
