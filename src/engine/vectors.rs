@@ -6,14 +6,13 @@ use fearless_simd::Level;
 /// Every set of vector instructions that this machine can run, the widest first.
 pub fn levels() -> Vec<Level> {
     let best = Level::new();
-    let narrower = [
+    let narrower: [Option<Level>; _] = [
         #[cfg(target_arch = "x86_64")]
         best.as_avx2().map(Level::Avx2),
         #[cfg(target_arch = "x86_64")]
         best.as_sse4_2().map(Level::Sse4_2),
         #[cfg(target_arch = "x86_64")]
         best.as_sse2().map(Level::Sse2),
-        Some(Level::fallback()),
     ];
     let mut levels: Vec<Level> = [best].into_iter().chain(narrower.into_iter().flatten()).collect();
     levels.dedup_by_key(|level| name(*level));

@@ -178,8 +178,10 @@ fn identify_takes_many_patterns_and_goes_on_past_a_bad_one() {
 fn the_vector_instructions_can_be_named() {
     let (place, line) = (Place::new(), "$VASTLIFE run r-pentomino -g 1103 --engine cpu --out -");
     let widest = succeeded(place.shell(line));
-    assert_eq!(succeeded(place.shell(&format!("VASTLIFE_VECTORS=fallback {line}"))), widest);
-    failed(place.shell(&format!("VASTLIFE_VECTORS=mmx {line}")), 2, "this machine has only");
+    let refusal = place.shell(&format!("VASTLIFE_VECTORS=mmx {line}"));
+    let narrowest = String::from_utf8_lossy(&refusal.stderr).split_whitespace().last().unwrap().to_owned();
+    failed(refusal, 2, "this machine has only");
+    assert_eq!(succeeded(place.shell(&format!("VASTLIFE_VECTORS={narrowest} {line}"))), widest);
 }
 
 #[test]
