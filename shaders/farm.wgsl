@@ -9,7 +9,7 @@ const TILES = 1024u;
 // The generations of a pass, the passes of a round, and the generations in which a ship moves by its `shift`.
 const DEPTH = {{ farm.depth }}u;
 const PASSES = {{ farm.passes }}u;
-const STROKE = {{ farm.stroke }}u;
+const SHIP_PERIOD = {{ farm.ship_period }}u;
 const CLEARANCE = {{ farm.clearance }};
 const MOST_CODES = {{ farm.codes }}u;
 const MOST_FOUND = {{ farm.found }}u;
@@ -24,7 +24,7 @@ const RUNNING = 0u;
 const LIFTING = 1u;
 const COUNTING = 2u;
 
-// An object in one phase and orientation: a box that moves by `shift` at each stroke.
+// An object in one phase and orientation: a box that moves by `shift` every `SHIP_PERIOD` generations.
 struct Course {
     span: vec4<i32>,
     shift: vec2<i32>,

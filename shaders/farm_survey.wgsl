@@ -85,7 +85,7 @@ fn survey(plot: u32) -> u32 {
     for (var index = 0u; index < plots[plot].ship_count; index++) {
         var ship = plots[plot].ships[index];
         let before = ship.span;
-        ship.span += ship.shift.xyxy * i32(PASSES * DEPTH / STROKE);
+        ship.span += ship.shift.xyxy * i32(PASSES * DEPTH / SHIP_PERIOD);
         plots[plot].ships[index].span = ship.span;
         is_lost = is_lost || is_crowded(plot, vec4(min(before, ship.span).xy, max(before, ship.span).zw));
         is_settled = is_settled && stays_clear(ship, ash);

@@ -15,7 +15,7 @@ use std::rc::Rc;
 const TOUCH: i64 = 2;
 /// Cells that do not repeat by themselves may be part of an oscillator with gaps, so they join those this near.
 const REACHES: [i64; 3] = [4, 8, 16];
-/// The most bytes of shapes that a sieve remembers.
+/// The most bytes of shapes that an [`AshFinder`] remembers.
 const MOST_REMEMBERED: f64 = 64e6;
 /// About the most bytes for each cell of a world that is being sieved.
 const CELL_BYTES: f64 = 280.0;
@@ -158,7 +158,7 @@ pub struct Sorted {
 }
 
 /// Finds ash. What it remembers makes it faster and never changes an answer.
-pub struct Sieve {
+pub struct AshFinder {
     pub stepper: Stepper,
     /// By shape and phase: its species, or the longest period that it was found not to have.
     known: FxHashMap<(Vec<Cell>, bool), Result<Rc<Species>, i64>>,
@@ -169,7 +169,7 @@ pub struct Sieve {
     budget: Budget,
 }
 
-impl Sieve {
+impl AshFinder {
     pub fn new(rule: Rule, budget: &Budget) -> Self {
         let (stepper, budget) = (Stepper::new(rule, budget.share(0.25)), budget.share(0.6));
         Self { stepper, known: FxHashMap::default(), known_bytes: 0.0, species_bytes: 0.0, budget }
@@ -357,10 +357,10 @@ pub fn objects_in(world: &Document, budget: &Budget) -> Result<Option<Tally>> {
             "the world has more than the limit of {MOST_CELLS} cells for counting objects"
         )));
     }
-    let mut sieve = Sieve::new(world.rule.clone(), &budget.with_slack().less(world.cells.bytes()));
-    sieve.check_room(crate::count::float(&world.cells.population()))?;
+    let mut ash_finder = AshFinder::new(world.rule.clone(), &budget.with_slack().less(world.cells.bytes()));
+    ash_finder.check_room(crate::count::float(&world.cells.population()))?;
     let (cells, odd) = (world.cells.cells(&world.grid.anchor())?, world.rule.odd_phase(&world.generation));
-    sieve.objects(&cells, &world.grid, odd, 4096)
+    ash_finder.objects(&cells, &world.grid, odd, 4096)
 }
 
 /// How many there are of each object, by apgcode.

@@ -1,4 +1,4 @@
-//! The result of a census, which is also its file format. Merging is exact: the order and the cuts make no difference.
+//! The result of a census, which is also its file format. Merging is exact: how the soups are split, and the order of the parts, make no difference.
 
 use crate::budget::Budget;
 use crate::error::{Error, Result};

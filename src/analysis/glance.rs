@@ -1,4 +1,4 @@
-//! What a few cells are, in one line and at once.
+//! A quick one-line description of a few cells, for the object under the pointer or in the selection.
 
 use super::island::Cell;
 use super::{Fate, Limits, Verdict, common_name, identify};

@@ -3,7 +3,7 @@
 //! Whatever does not repeat by itself is *restless*. Two copies of the world, a multiple of its population's period
 //! apart, are compared around their restless cells. The outermost of those say how far the mechanism may have moved.
 
-use super::ash::{MOST_CELLS, Sieve, Sorted};
+use super::ash::{AshFinder, MOST_CELLS, Sorted};
 use super::island::Cell;
 use super::later;
 use super::trend::Growth;
@@ -25,12 +25,12 @@ const OBJECT_PERIOD: i64 = 128;
 struct Snapshot(Vec<Cell>);
 
 impl Snapshot {
-    fn of(world: &Document, sieve: &Sieve) -> Result<Option<Snapshot>> {
+    fn of(world: &Document, ash_finder: &AshFinder) -> Result<Option<Snapshot>> {
         let cells = world.live();
         if cells.population() > MOST_CELLS.into() {
             return Ok(None);
         }
-        sieve.check_room(crate::count::float(&cells.population()))?;
+        ash_finder.check_room(crate::count::float(&cells.population()))?;
         Ok(Some(Snapshot(cells.cells(&Point::default())?)))
     }
 
@@ -73,7 +73,7 @@ impl Match {
     }
 }
 
-struct Study<'a> {
+struct GrowthSearch<'a> {
     world: &'a Document,
     now: Snapshot,
     sorted: Sorted,
@@ -82,20 +82,20 @@ struct Study<'a> {
     options: &'a Options,
 }
 
-impl<'a> Study<'a> {
-    fn of(world: &'a Document, sieve: &mut Sieve, options: &'a Options) -> Result<Option<Self>> {
-        let Some(now) = Snapshot::of(world, sieve)? else { return Ok(None) };
-        let sorted = sieve.sort_out(&now.0, world.rule.odd_phase(&world.generation), OBJECT_PERIOD)?;
+impl<'a> GrowthSearch<'a> {
+    fn of(world: &'a Document, ash_finder: &mut AshFinder, options: &'a Options) -> Result<Option<Self>> {
+        let Some(now) = Snapshot::of(world, ash_finder)? else { return Ok(None) };
+        let sorted = ash_finder.sort_out(&now.0, world.rule.odd_phase(&world.generation), OBJECT_PERIOD)?;
         let mut places: Vec<(i64, i64)> =
             sorted.restless.iter().map(|&(x, y, _)| (x.div_euclid(SQUARE), y.div_euclid(SQUARE))).collect();
         places.sort_unstable();
         places.dedup();
         let square = |(x, y): (i64, i64)| Span::sized(x * SQUARE, y * SQUARE, SQUARE, SQUARE).grown(MARGIN);
-        Ok(Some(Study { world, now, sorted, squares: places.into_iter().map(square).collect(), options }))
+        Ok(Some(GrowthSearch { world, now, sorted, squares: places.into_iter().map(square).collect(), options }))
     }
 
-    fn match_in(&self, then: &Snapshot, period: u64, sieve: &mut Sieve) -> Result<Option<Match>> {
-        let sorted = sieve.sort_out(&then.0, self.world.rule.odd_phase(&self.world.generation), OBJECT_PERIOD)?;
+    fn match_in(&self, then: &Snapshot, period: u64, ash_finder: &mut AshFinder) -> Result<Option<Match>> {
+        let sorted = ash_finder.sort_out(&then.0, self.world.rule.odd_phase(&self.world.generation), OBJECT_PERIOD)?;
         let ends = outermost(&self.sorted.restless).into_iter().zip(outermost(&sorted.restless));
         let mut shifts: Vec<(i64, i64)> = ends.map(|(a, b)| (b.0 - a.0, b.1 - a.1)).chain([(0, 0)]).collect();
         shifts.sort_unstable();
@@ -116,16 +116,16 @@ impl<'a> Study<'a> {
         Ok(part.map(|(shift, squares)| Match { period, shift, squares, explained, left_behind, makes_restless }))
     }
 
-    fn after(&self, generations: u64, sieve: &Sieve) -> Result<Option<Snapshot>> {
-        Snapshot::of(&later(self.world, generations, self.options)?, sieve)
+    fn after(&self, generations: u64, ash_finder: &AshFinder) -> Result<Option<Snapshot>> {
+        Snapshot::of(&later(self.world, generations, self.options)?, ash_finder)
     }
 
     /// Whether ever more cells keep their places over several times `period`. Those of a large ship do not.
-    fn leaves_lasting_cells(&self, period: u64, sieve: &Sieve) -> Result<bool> {
+    fn leaves_lasting_cells(&self, period: u64, ash_finder: &AshFinder) -> Result<bool> {
         let (mut world, mut series) = (self.world.clone(), Vec::new());
         for _ in 0..5 {
             world = later(&world, 2 * period, self.options)?;
-            let Some(snapshot) = Snapshot::of(&world, sieve)? else { return Ok(true) };
+            let Some(snapshot) = Snapshot::of(&world, ash_finder)? else { return Ok(true) };
             series.push(snapshot);
         }
         let lasting = |series: &[Snapshot]| {
@@ -137,10 +137,10 @@ impl<'a> Study<'a> {
     }
 
     /// Divides a match's period for as long as its cells still recur.
-    fn shorten(&self, found: &mut Match, sieve: &Sieve) -> Result<()> {
+    fn shorten(&self, found: &mut Match, ash_finder: &AshFinder) -> Result<()> {
         // A part of a gun may repeat sooner than its stream does, so as much as possible is compared.
         let (Some(all), Some(then)) =
-            (found.squares.iter().copied().reduce(Span::join), self.after(found.period, sieve)?)
+            (found.squares.iter().copied().reduce(Span::join), self.after(found.period, ash_finder)?)
         else {
             return Ok(());
         };
@@ -151,7 +151,7 @@ impl<'a> Study<'a> {
                 (found.period / factor, (found.shift.0 / factor as i64, found.shift.1 / factor as i64));
             if (shift.0 * factor as i64, shift.1 * factor as i64) == found.shift
                 && self.world.rule.keeps_phase(period)
-                && let Some(then) = self.after(period, sieve)?
+                && let Some(then) = self.after(period, ash_finder)?
                 && found.squares.iter().all(|&square| self.now.recurs(square, &then, shift))
             {
                 (found.period, found.shift) = (period, shift);
@@ -162,25 +162,30 @@ impl<'a> Study<'a> {
 }
 
 /// The mechanism of a world on the plane whose population follows `growth`, if cells bear it out.
-pub fn mechanism(world: &Document, growth: Growth, sieve: &mut Sieve, options: &Options) -> Result<Option<Mechanism>> {
-    let Some(study) = Study::of(world, sieve, options)? else { return Ok(None) };
+pub fn mechanism(
+    world: &Document,
+    growth: Growth,
+    ash_finder: &mut AshFinder,
+    options: &Options,
+) -> Result<Option<Mechanism>> {
+    let Some(search) = GrowthSearch::of(world, ash_finder, options)? else { return Ok(None) };
     let (mut ahead, mut best) = (world.clone(), None::<Match>);
     for period in (1..=MOST_LAPS).map(|laps| laps * growth.period as u64) {
         ahead = later(&ahead, growth.period as u64, options)?;
-        let Some(then) = Snapshot::of(&ahead, sieve)?.filter(|_| world.rule.keeps_phase(period)) else { continue };
+        let Some(then) = Snapshot::of(&ahead, ash_finder)?.filter(|_| world.rule.keeps_phase(period)) else { continue };
         // A longer period must explain clearly more, since its edges fall differently.
         let is_better =
             |found: &Match| best.as_ref().is_none_or(|best| found.explained > best.explained + best.explained / 8);
-        best = study.match_in(&then, period, sieve)?.filter(is_better).or(best);
-        if best.as_ref().is_some_and(|best| best.explained == study.squares.len()) {
+        best = search.match_in(&then, period, ash_finder)?.filter(is_better).or(best);
+        if best.as_ref().is_some_and(|best| best.explained == search.squares.len()) {
             break;
         }
     }
     let Some(mut found) = best else { return Ok(None) };
-    study.shorten(&mut found, sieve)?;
+    search.shorten(&mut found, ash_finder)?;
     let kind = match found.kind() {
         _ if growth.degree > 1 => Kind::Breeder,
-        Kind::Puffer if found.makes_restless && !study.leaves_lasting_cells(found.period, sieve)? => Kind::Rake,
+        Kind::Puffer if found.makes_restless && !search.leaves_lasting_cells(found.period, ash_finder)? => Kind::Rake,
         kind => kind,
     };
     Ok(Some(Mechanism { kind, period: Some(found.period), shift: found.shift }))
@@ -188,12 +193,14 @@ pub fn mechanism(world: &Document, growth: Growth, sieve: &mut Sieve, options: &
 
 /// What kind of thing makes a world grow, if all that is restless in it is found again, with more cells about it, after a
 /// multiple of the common periods. This needs no series of populations.
-pub fn kind_at_a_glance(world: &Document, sieve: &mut Sieve, options: &Options) -> Result<Option<Kind>> {
+pub fn kind_at_a_glance(world: &Document, ash_finder: &mut AshFinder, options: &Options) -> Result<Option<Kind>> {
     const LAP: u64 = 128 * 45;
-    let Some(study) = Study::of(world, sieve, options)?.filter(|study| !study.squares.is_empty()) else {
+    let Some(search) = GrowthSearch::of(world, ash_finder, options)?.filter(|search| !search.squares.is_empty()) else {
         return Ok(None);
     };
-    let Some(then) = study.after(LAP, sieve)?.filter(|then| then.0.len() > study.now.0.len()) else { return Ok(None) };
-    let found = study.match_in(&then, LAP, sieve)?;
-    Ok(found.filter(|found| found.explained == study.squares.len()).map(|found| found.kind()))
+    let Some(then) = search.after(LAP, ash_finder)?.filter(|then| then.0.len() > search.now.0.len()) else {
+        return Ok(None);
+    };
+    let found = search.match_in(&then, LAP, ash_finder)?;
+    Ok(found.filter(|found| found.explained == search.squares.len()).map(|found| found.kind()))
 }

@@ -4,11 +4,11 @@
 //! cycle in the end (Brent's method). At each renewal it is also sieved for ash, and watched one generation at a
 //! time for a while, which finds short cycles at once and shows regular growth.
 
-use super::ash::{self, Ash, MOST_CELLS, Sieve};
+use super::ash::{self, Ash, AshFinder, MOST_CELLS};
 use super::outlook::{self, Outlook, Trend};
 use super::trend::{Growth, is_sawtooth};
 use super::verdict::Mechanism;
-use super::{Fate, Kind, Verdict, earliest, growth, later, prime_factors, replicator, vitals};
+use super::{Fate, Kind, Verdict, cycle_stats, earliest, growth, later, prime_factors, replicator};
 use crate::budget::Budget;
 use crate::count;
 use crate::engine::{Engine, EngineKind, Options, Plan, Runner, Stats, Workload, at_most};
@@ -63,7 +63,7 @@ struct Search<'a> {
     asked: EngineKind,
     /// What is left for listing and sieving cells.
     sifting: Budget,
-    sieve: Sieve,
+    ash_finder: AshFinder,
     /// The snapshot that the running world is compared with.
     mark: Document,
     /// Whether the world has marks that kill. Other marks make no difference to its fate.
@@ -102,12 +102,12 @@ pub fn search(
     let asked = options.engine;
     let options = Options { engine, interactive: false, copies: false, ..options.with_budget(for_engine) };
     let (mark, sifting) = (needed(limits.head_start.unwrap_or(start)), budget.with_slack().share(0.6));
-    let (sieve, generations) = (Sieve::new(start.rule.unmarked(), &sifting), limits.generations);
+    let (ash_finder, generations) = (AshFinder::new(start.rule.unmarked(), &sifting), limits.generations);
     let mut search = Search {
         start,
         options,
         asked,
-        sieve,
+        ash_finder,
         sifting,
         mark,
         has_walls,
@@ -217,14 +217,16 @@ impl Search<'_> {
         }
         let cells = world.live();
         let population = count::float(&cells.population());
-        let fits = population <= MOST_CELLS.into() && self.sieve.check_room(population).is_ok();
+        let fits = population <= MOST_CELLS.into() && self.ash_finder.check_room(population).is_ok();
         fits.then(|| cells.cells(&Point::default()).ok())?
     }
 
     fn examine(&mut self, world: &Document, age: u64) -> Result<Option<Verdict>> {
         let (odd, longest) = (world.rule.odd_phase(&world.generation), (age as i64 / 8).clamp(64, 1024));
         let cells = world.grid.is_plane().then(|| self.listed(world)).flatten();
-        if let Some(ash) = if_room(cells.as_ref().map_or(Ok(None), |cells| self.sieve.settled(cells, odd, longest)))? {
+        if let Some(ash) =
+            if_room(cells.as_ref().map_or(Ok(None), |cells| self.ash_finder.settled(cells, odd, longest)))?
+        {
             match ash.period() {
                 Some(period) if ash.keeps_formation() && period < 1 << 20 => {
                     return self.cycle(world, period).map(Some);
@@ -254,7 +256,8 @@ impl Search<'_> {
             }
         };
         let sparing = self.sparing();
-        let found = cells.map_or(Ok(None), |_| growth::mechanism(&world.unmarked(), growth, &mut self.sieve, &sparing));
+        let found =
+            cells.map_or(Ok(None), |_| growth::mechanism(&world.unmarked(), growth, &mut self.ash_finder, &sparing));
         let mechanism = found.or_else(unless_spent)?;
         // The series from the start shows when the trend began, if it is not too long to take.
         let overlap = ((growth.degree + 2) * growth.period) as u64;
@@ -297,8 +300,13 @@ impl Search<'_> {
         }
         // A machine may hold a replicator in check, so only one that has left it behind counts.
         let Ok(Some(home)) = self.start.live().flat_bounds(&Point::default()) else { return Ok(None) };
-        let found =
-            replicator::among(&world.unmarked(), cells, home.grown(replicator::FAR), &mut self.sieve, &self.options)?;
+        let found = replicator::among(
+            &world.unmarked(),
+            cells,
+            home.grown(replicator::FAR),
+            &mut self.ash_finder,
+            &self.options,
+        )?;
         Ok(found.map(|mechanism| grows(world, mechanism)))
     }
 
@@ -346,7 +354,7 @@ impl Search<'_> {
             _ => Fate::Spaceship,
         };
         // On a bounded grid the code is given only if the cells would do the same on the plane.
-        let (odd, stepper) = (first.rule.odd_phase(&first.generation), &self.sieve.stepper);
+        let (odd, stepper) = (first.rule.odd_phase(&first.generation), &self.ash_finder.stepper);
         let area = first.live().flat_bounds(&Point::default()).ok().flatten().map_or(f64::MAX, |bounds| bounds.area());
         let cells = (area * period as f64 <= 1e8).then(|| self.listed(&first)).flatten();
         let alone = if_room(cells.map_or(Ok(None), |cells| stepper.cycle(&cells, odd, period as i64)))?
@@ -354,8 +362,9 @@ impl Search<'_> {
         let apgcode = alone.and_then(|cycle| stepper.apgcode(&cycle, odd));
         let objects = if_room(ash::objects_in(&first, &self.sifting))?;
         let displacement = (fate == Fate::Spaceship).then_some(shift);
-        let vitals = vitals::of(&first, period, displacement.is_some(), &self.sparing()).or_else(unless_spent)?;
-        Ok(Verdict { period: Some(period), displacement, apgcode, vitals, objects, ..Verdict::new(fate, first) })
+        let cycle_stats =
+            cycle_stats::of(&first, period, displacement.is_some(), &self.sparing()).or_else(unless_spent)?;
+        Ok(Verdict { period: Some(period), displacement, apgcode, cycle_stats, objects, ..Verdict::new(fate, first) })
     }
 
     fn stabilised(&self, ash: &Ash, age: u64) -> Result<Verdict> {

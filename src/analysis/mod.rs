@@ -2,6 +2,7 @@
 
 mod ash;
 pub mod census;
+mod cycle_stats;
 pub mod glance;
 mod growth;
 mod identify;
@@ -13,7 +14,6 @@ mod soups;
 mod trend;
 mod verdict;
 pub mod verify;
-mod vitals;
 
 pub use ash::{Tally, check_countable, objects_in};
 pub use identify::{Limits, identify, search};

@@ -1,6 +1,6 @@
 //! Recognises cells that make copies of themselves.
 
-use super::ash::Sieve;
+use super::ash::AshFinder;
 use super::island::{self, Cell};
 use super::later;
 use super::verdict::{Kind, Mechanism};
@@ -80,7 +80,7 @@ pub fn among(
     blank: &Document,
     cells: &[Cell],
     home: Span,
-    sieve: &mut Sieve,
+    ash_finder: &mut AshFinder,
     options: &Options,
 ) -> Result<Option<Mechanism>> {
     let mut parts = island::clusters(cells, GAP);
@@ -91,7 +91,7 @@ pub fn among(
     parts.sort_by_key(|part| std::cmp::Reverse(part[0].0.abs().max(part[0].1.abs())));
     let (mut tried, odd) = (0, blank.rule.odd_phase(&blank.generation));
     for part in parts {
-        if tried < MOST_TRIED && !sieve.sort_out(&part, odd, ASH_PERIOD)?.restless.is_empty() {
+        if tried < MOST_TRIED && !ash_finder.sort_out(&part, odd, ASH_PERIOD)?.restless.is_empty() {
             tried += 1;
             if let Some(found) = of(blank, &part, options)? {
                 return Ok(Some(found));

@@ -1,6 +1,6 @@
 //! A pattern's fate, and how to say it.
 
-use super::vitals::Vitals;
+use super::cycle_stats::CycleStats;
 use super::{Tally, common_name};
 use crate::count;
 use crate::format::Document;
@@ -97,7 +97,7 @@ pub struct Verdict {
     pub mechanism: Option<Mechanism>,
     /// For `Grows`: the generation up to which the trend was seen to hold.
     pub checked_to: Option<BigUint>,
-    pub vitals: Option<Vitals>,
+    pub cycle_stats: Option<CycleStats>,
     /// The objects that are left, by apgcode, where they are known.
     pub objects: Option<BTreeMap<String, u64>>,
 }
@@ -115,8 +115,8 @@ impl Verdict {
     }
 
     pub(super) fn new(fate: Fate, world: Document) -> Self {
-        let (period, displacement, apgcode, degree, mechanism, checked_to, vitals, objects) = Default::default();
-        Verdict { fate, world, period, displacement, apgcode, degree, mechanism, checked_to, vitals, objects }
+        let (period, displacement, apgcode, degree, mechanism, checked_to, cycle_stats, objects) = Default::default();
+        Verdict { fate, world, period, displacement, apgcode, degree, mechanism, checked_to, cycle_stats, objects }
     }
 
     /// A spaceship's or a mechanism's speed as people say it: `c/4 diagonal`, `2c/5 orthogonal`, `(2,1)c/6 oblique`.
@@ -145,8 +145,8 @@ impl Verdict {
             Some(growth) => format!(" ({growth}; inferred from the population's trend, not proved)"),
             None => " (inferred, not proved)".into(),
         });
-        let (mechanism, vitals) =
-            (self.mechanism.as_ref(), self.vitals.as_ref().filter(|_| self.fate != Fate::StillLife));
+        let (mechanism, cycle_stats) =
+            (self.mechanism.as_ref(), self.cycle_stats.as_ref().filter(|_| self.fate != Fate::StillLife));
         let displacement = self.displacement.or(mechanism.and_then(Mechanism::displacement));
         let objects = self.several_objects().map(|counts| {
             let named =
@@ -166,10 +166,10 @@ impl Verdict {
             ("displacement", displacement.map(|(dx, dy)| format!("({dx}, {dy})"))),
             ("speed", self.speed()),
             ("checked to", self.checked_to.as_ref().map(count::grouped)),
-            ("mod", vitals.map(|vitals| count::grouped(vitals.modulus))),
-            ("heat", vitals.map(|vitals| format!("{:.1}", vitals.heat))),
-            ("volatility", vitals.map(|vitals| format!("{:.2}", vitals.volatility))),
-            ("bounding box", self.vitals.as_ref().map(|Vitals { size, .. }| format!("{}x{}", size.0, size.1))),
+            ("mod", cycle_stats.map(|stats| count::grouped(stats.modulus))),
+            ("heat", cycle_stats.map(|stats| format!("{:.1}", stats.heat))),
+            ("volatility", cycle_stats.map(|stats| format!("{:.2}", stats.volatility))),
+            ("bounding box", self.cycle_stats.as_ref().map(|CycleStats { size, .. }| format!("{}x{}", size.0, size.1))),
             ("apgcode", self.apgcode.clone()),
             ("name", self.apgcode.as_deref().and_then(|code| common_name(code, rule)).map(String::from)),
             ("objects", objects),

@@ -6,7 +6,7 @@ use super::common::Common;
 use super::widgets::field;
 use crate::folders::folder_of;
 use crate::session::shelf::EXTENSIONS;
-use crate::session::{Command, Picture, Reel};
+use crate::session::{Command, FilmPlan, Picture};
 use egui::{Context, Key, Ui};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
@@ -31,7 +31,7 @@ pub enum Purpose {
     AddFolder,
     Save,
     Picture(Picture),
-    Film(Reel),
+    Film(FilmPlan),
 }
 
 /// The path that the system's dialog gave, and how long it took.
@@ -89,7 +89,7 @@ impl Purpose {
             Purpose::AddFolder => Action::AddFolder(path),
             Purpose::Save => Action::Do(Command::SaveAs(path)),
             Purpose::Picture(picture) => Action::Do(Command::SavePicture(path, picture)),
-            Purpose::Film(reel) => Action::Do(Command::SaveFilm(path, reel)),
+            Purpose::Film(plan) => Action::Do(Command::SaveFilm(path, plan)),
         }
     }
 

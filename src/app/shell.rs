@@ -1,4 +1,4 @@
-//! The event loop. It sleeps until there is input or news, so a paused window uses no CPU.
+//! The event loop. It sleeps until there is input or a message from the session, so a paused window uses no CPU.
 
 use super::dialog::Dialog;
 use super::screen::Screen;
@@ -11,7 +11,7 @@ use crate::render::{Colouring, Theme};
 use crate::session::recovery;
 use crate::session::settings::{self, Settings};
 use crate::session::worker::{Mailbox, Worker};
-use crate::session::{Command, Event, Session, Tie};
+use crate::session::{Command, Event, Provenance, Session};
 use crate::source::{DEFAULT_SIDE, Request};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -85,7 +85,10 @@ impl Open {
         let Request { rules, size, topology, .. } = launch.request;
         session.finder = rules.finder.clone();
         let is_as_stored = rules.chosen.is_none() && size.is_none() && topology.is_none() && opened.warnings.is_empty();
-        launch.path.iter().for_each(|path| session.link(path, if is_as_stored { Tie::Opened } else { Tie::Altered }));
+        launch
+            .path
+            .iter()
+            .for_each(|path| session.link(path, if is_as_stored { Provenance::Opened } else { Provenance::Altered }));
         session.execute(Command::Run(is_soup));
 
         let mut bench = Workbench::new(session.status(), settings);

@@ -1,4 +1,4 @@
-//! The row above the grid. Menus are words, actions are raised buttons, tools share a well, and panels are tabs.
+//! The row above the grid. From the left: the menus, the buttons for time and speed, the tools, and the panels' tabs.
 
 use super::action::Action;
 use super::canvas::{Canvas, Tool};

@@ -1,4 +1,4 @@
-//! The parts of the interface, the news that each is given, and the order in which they are laid out.
+//! The parts of the interface, the session's events that each is given, and the order in which they are laid out.
 
 use super::action::Action;
 use super::canvas::Canvas;
@@ -27,7 +27,7 @@ pub enum Clipboard {
 
 /// What only the shell can do.
 #[derive(Default)]
-pub struct Wants {
+pub struct ShellRequests {
     pub clipboard: Option<Clipboard>,
     pub full_screen: bool,
     pub quit: bool,
@@ -43,7 +43,7 @@ pub struct Workbench {
     status_line: StatusLine,
     /// Commands for the session.
     pub outbox: Vec<Command>,
-    pub wants: Wants,
+    pub wants: ShellRequests,
     /// Whether a text field had the keyboard in the last frame.
     is_typing: bool,
     /// The generation that the statistics are of.
@@ -149,7 +149,7 @@ impl Workbench {
             Event::Answered(Answer::Object(object)) => canvas.pointed.hear(object),
             Event::Answered(Answer::Selection(contents)) => canvas.selection.contents.hear(contents),
             Event::Answered(Answer::Future(cells)) => canvas.hand.future.hear(cells),
-            Event::Answered(Answer::Film(rushes)) => panels.export.preview.hear(rushes),
+            Event::Answered(Answer::Film(film_preview)) => panels.export.preview.hear(film_preview),
             Event::Opened { area, path } => {
                 path.iter().for_each(|path| common.settings.add_recent(path));
                 (canvas.selection.area, panels.info, overlays.graph) = Default::default();

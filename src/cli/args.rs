@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::export::Scale;
 use crate::format::Alive;
 use crate::geom::{Rect, Topology};
-use crate::job::{Given, Keeping, Origin};
+use crate::job::{Checkpointing, Given, Origin};
 use crate::render::Theme;
 use crate::rule::{Finder, RuleName, Rules};
 use crate::soup::NamedSymmetry;
@@ -232,9 +232,9 @@ pub struct CheckpointArgs {
 }
 
 impl CheckpointArgs {
-    pub fn keeping(&self, given: Given) -> Keeping {
+    pub fn checkpointing(&self, given: Given) -> Checkpointing {
         let every = Duration::from_secs_f64(self.checkpoint_every);
-        Keeping { checkpoint: self.checkpoint.clone(), every, resume: self.resume.clone(), given }
+        Checkpointing { checkpoint: self.checkpoint.clone(), every, resume: self.resume.clone(), given }
     }
 }
 

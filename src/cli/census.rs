@@ -72,7 +72,7 @@ impl Args {
             generations,
             shard,
             out: self.out.clone(),
-            keeping: self.long.keeping(given),
+            checkpointing: self.long.checkpointing(given),
         }
     }
 }

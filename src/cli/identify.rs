@@ -98,8 +98,8 @@ fn answer(verdict: Option<&Verdict>, seed: Option<u64>, is_json: bool) -> Result
 fn as_json(verdict: Option<&Verdict>, seed: Option<u64>) -> Value {
     let fate = verdict.map_or(Fate::Undecided, |verdict| verdict.fate);
     let decided = verdict.filter(|_| fate != Fate::Undecided);
-    let (mechanism, vitals) =
-        (decided.and_then(|verdict| verdict.mechanism), decided.and_then(|verdict| verdict.vitals.as_ref()));
+    let (mechanism, cycle_stats) =
+        (decided.and_then(|verdict| verdict.mechanism), decided.and_then(|verdict| verdict.cycle_stats.as_ref()));
     let mut answer = json!({
         "fate": fate.name(),
         "generation": decided.map(|verdict| count::json(&verdict.world.generation)),
@@ -117,10 +117,10 @@ fn as_json(verdict: Option<&Verdict>, seed: Option<u64>) -> Value {
         "mechanism_period": mechanism.and_then(|mechanism| mechanism.period),
         "mechanism_displacement": mechanism.and_then(|mechanism| mechanism.displacement()),
         "checked_to": decided.and_then(|verdict| verdict.checked_to.as_ref()).map(count::json),
-        "heat": vitals.map(|vitals| vitals.heat),
-        "volatility": vitals.map(|vitals| vitals.volatility),
-        "mod": vitals.map(|vitals| vitals.modulus),
-        "bounding_box": vitals.map(|vitals| [count::json(&vitals.size.0), count::json(&vitals.size.1)]),
+        "heat": cycle_stats.map(|stats| stats.heat),
+        "volatility": cycle_stats.map(|stats| stats.volatility),
+        "mod": cycle_stats.map(|stats| stats.modulus),
+        "bounding_box": cycle_stats.map(|stats| [count::json(&stats.size.0), count::json(&stats.size.1)]),
     });
     seed.into_iter().for_each(|seed| answer["seed"] = seed.into());
     answer

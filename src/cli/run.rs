@@ -6,7 +6,7 @@ use crate::count;
 use crate::error::{Error, Result};
 use crate::export::Scale;
 use crate::geom::Rect;
-use crate::job::{Out, Run, Shot, Summary};
+use crate::job::{Out, PictureOptions, Run, Summary};
 use crate::render::Theme;
 use num_bigint::BigUint;
 use serde_json::json;
@@ -95,8 +95,13 @@ impl Args {
             stats: self.stats.clone(),
             plot: self.plot.clone(),
             every: self.every.clone(),
-            shot: Shot { region: self.region.clone(), scale: self.scale, theme: self.theme, frames_a_second: self.fps },
-            keeping: self.long.keeping(given),
+            picture: PictureOptions {
+                region: self.region.clone(),
+                scale: self.scale,
+                theme: self.theme,
+                frames_a_second: self.fps,
+            },
+            checkpointing: self.long.checkpointing(given),
         })
     }
 }

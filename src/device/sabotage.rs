@@ -4,7 +4,7 @@ use super::Gpu;
 use crate::error::Error;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-/// Goes off once, at the given look from now.
+/// A countdown to one injected failure. It fires once, when it has been checked so many times.
 #[derive(Default)]
 pub struct Fuse(AtomicU64);
 

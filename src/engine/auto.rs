@@ -85,8 +85,9 @@ pub struct Plan {
     pub look: Arc<Look>,
 }
 
+/// What `auto` has learned about a world, by which it decides when to try another engine.
 #[derive(Default)]
-pub struct Pilot {
+pub struct AutoState {
     plan: Option<Plan>,
     /// Seconds of stepping on the present engine.
     stint: f64,
@@ -100,30 +101,30 @@ pub struct Pilot {
 
 impl Runner {
     pub fn plan(&mut self, plan: Plan) {
-        self.pilot.plan = Some(plan);
+        self.auto_state.plan = Some(plan);
     }
 
     /// Looks at the world. The time that takes counts against the engine.
     pub fn look<T>(&mut self, look: impl FnOnce(&mut dyn Engine) -> T) -> T {
         let (start, seen) = (Instant::now(), look(&mut *self.engine));
-        self.pilot.stint += start.elapsed().as_secs_f64();
-        self.pilot.recent.0 += start.elapsed().as_secs_f64();
+        self.auto_state.stint += start.elapsed().as_secs_f64();
+        self.auto_state.recent.0 += start.elapsed().as_secs_f64();
         seen
     }
 
-    pub(super) fn advance_by_pilot(&mut self, left: &BigUint, budget: &Budget) -> Result<()> {
-        let due = (2.0 * self.pilot.reviewed).max(FIRST_REVIEW);
+    pub(super) fn advance_as_auto(&mut self, left: &BigUint, budget: &Budget) -> Result<()> {
+        let due = (2.0 * self.auto_state.reviewed).max(FIRST_REVIEW);
         let (before, start) = (self.generation().clone(), Instant::now());
-        let outcome =
-            self.advance_engine(left, &budget.at_most(Duration::from_secs_f64((due - self.pilot.stint).max(0.001))));
+        let outcome = self
+            .advance_engine(left, &budget.at_most(Duration::from_secs_f64((due - self.auto_state.stint).max(0.001))));
         let (seconds, done) = (start.elapsed().as_secs_f64(), self.generation() - &before);
-        self.pilot.stint += seconds;
-        self.pilot.recent = (self.pilot.recent.0 + seconds, self.pilot.recent.1 + float(&done));
+        self.auto_state.stint += seconds;
+        self.auto_state.recent = (self.auto_state.recent.0 + seconds, self.auto_state.recent.1 + float(&done));
         match outcome {
             Err(error) if error.kind() == ErrorKind::Limit => self.escape(left, error),
-            Ok(()) if self.pilot.stint >= due && !self.options.budget.is_spent() => {
+            Ok(()) if self.auto_state.stint >= due && !self.options.budget.is_spent() => {
                 let target = before + left;
-                let last = self.pilot.plan.as_ref().map_or(&target, |plan| &plan.last).max(&target).clone();
+                let last = self.auto_state.plan.as_ref().map_or(&target, |plan| &plan.last).max(&target).clone();
                 if !self.options.interactive && *self.generation() == last {
                     return Ok(());
                 }
@@ -147,8 +148,8 @@ impl Runner {
         engine.limit(self.options.engine_budget(&self.engine.setup().grid));
         self.engine = engine;
         // The next review waits as long as this one did, so that two close engines do not trade places often.
-        let Pilot { reviewed, ruled_out, plan, .. } = std::mem::take(&mut self.pilot);
-        self.pilot = Pilot { reviewed: reviewed / 2.0, ruled_out, plan, ..Pilot::default() };
+        let AutoState { reviewed, ruled_out, plan, .. } = std::mem::take(&mut self.auto_state);
+        self.auto_state = AutoState { reviewed: reviewed / 2.0, ruled_out, plan, ..AutoState::default() };
     }
 
     /// A copy of the world, if there is room for one.
@@ -162,10 +163,10 @@ impl Runner {
 
     /// Moves to an engine that has not yet run out of memory. If there is none, `error` stands.
     fn escape(&mut self, left: &BigUint, error: Error) -> Result<()> {
-        self.pilot.ruled_out.push(self.engine.kind());
+        self.auto_state.ruled_out.push(self.engine.kind());
         // A run of more generations than this would never end on the CPU engine.
         let usable = |kind: &EngineKind| match kind {
-            _ if self.pilot.ruled_out.contains(kind) => false,
+            _ if self.auto_state.ruled_out.contains(kind) => false,
             EngineKind::HashLife => kind.runs(&self.engine.setup().rule, &self.engine.setup().grid),
             _ => left.bits() <= 32,
         };
@@ -177,13 +178,13 @@ impl Runner {
 
     /// `target` is where the present `step` ends, and `last` where the job does.
     fn review(&mut self, target: &BigUint, last: &BigUint, step: &BigUint) -> Result<()> {
-        let (seconds, generations) = std::mem::take(&mut self.pilot.recent);
-        let (stint, rate, interactive) = (self.pilot.stint, generations / seconds, self.options.interactive);
-        self.pilot.reviewed = stint;
+        let (seconds, generations) = std::mem::take(&mut self.auto_state.recent);
+        let (stint, rate, interactive) = (self.auto_state.stint, generations / seconds, self.options.interactive);
+        self.auto_state.reviewed = stint;
         let ahead = if interactive { float(step) * STEPS_AHEAD } else { float(&(last - self.generation())) };
-        let plan = self.pilot.plan.clone();
+        let plan = self.auto_state.plan.clone();
         let (setup, current) = (self.engine.setup().clone(), self.engine.kind());
-        let allowed = |kind: &EngineKind| *kind != current && !self.pilot.ruled_out.contains(kind);
+        let allowed = |kind: &EngineKind| *kind != current && !self.auto_state.ruled_out.contains(kind);
 
         if current == EngineKind::HashLife {
             // A long stride shows no progress until it ends, so it is taken to be a third done.
@@ -241,7 +242,7 @@ impl Runner {
                 break;
             }
             if kind == EngineKind::Gpu && speed < rate / 2.0 {
-                self.pilot.ruled_out.push(kind);
+                self.auto_state.ruled_out.push(kind);
             }
         }
         Ok(())

@@ -1,7 +1,7 @@
-//! Any table of the 3×3 square as compiled vector code.
+//! A *law* is a two-state rule of the 3×3 square, in the form that the CPU's vector code runs.
 //!
 //! The code is fixed, and the table is data: it is written as a sum of products, and each product's factor is picked
-//! from a few words that are worked out beforehand. A pick is a load, which a CPU does beside its logic for nothing.
+//! from a few words that are worked out beforehand. Picking is a load, which a CPU overlaps with its logic.
 
 use crate::rule::life::{self, Line, Operators, Sum};
 use crate::rule::{CENTRE, MapRule, Neighbourhood, Orientation, TruthTable};

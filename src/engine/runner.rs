@@ -183,7 +183,7 @@ pub struct Runner {
     pub info: Info,
     /// What the user should be told, such as that no GPU was found.
     pub notices: Vec<String>,
-    pub(super) pilot: auto::Pilot,
+    pub(super) auto_state: auto::AutoState,
 }
 
 impl Runner {
@@ -209,7 +209,7 @@ impl Runner {
             options: options.clone(),
             info: start.document.info.clone(),
             notices,
-            pilot: auto::Pilot::default(),
+            auto_state: auto::AutoState::default(),
         })
     }
 
@@ -237,7 +237,7 @@ impl Runner {
         while self.generation() < target {
             let left = target - self.generation();
             if self.options.engine == EngineKind::Auto {
-                self.advance_by_pilot(&left, &slice)
+                self.advance_as_auto(&left, &slice)
             } else {
                 self.advance_engine(&left, &slice)
             }?;

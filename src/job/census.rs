@@ -2,7 +2,7 @@
 
 use super::checkpoints::Checkpoints;
 use super::paths::{Kind, Paths};
-use super::{Client, Given, Keeping, Origin};
+use super::{Checkpointing, Client, Given, Origin};
 use crate::analysis::census::{Census, Settings};
 use crate::analysis::{self, Fate, Limits, Tally};
 use crate::budget::Budget;
@@ -39,7 +39,7 @@ pub struct Soups {
     /// Which share to count, from 1 or from 0, and of how many.
     pub shard: Option<(u64, u64)>,
     pub out: Option<PathBuf>,
-    pub keeping: Keeping,
+    pub checkpointing: Checkpointing,
 }
 
 /// A finished census, and how it ran.
@@ -109,7 +109,7 @@ impl Soups {
             (u128::from(self.soups.unwrap_or(DEFAULT_SOUPS)) * u128::from(share) / u128::from(count)) as u64
         };
         let share = index.checked_sub(1).unwrap_or(count - 1);
-        let (given, census) = (self.keeping.given.clone(), json!(Census::new(self.settings()?, 0..0)));
+        let (given, census) = (self.checkpointing.given.clone(), json!(Census::new(self.settings()?, 0..0)));
         Ok(json!(State {
             command: "census".into(),
             given,
@@ -121,8 +121,9 @@ impl Soups {
 
     /// Where the census begins: at its first soup, or where a checkpoint of it left off.
     fn progress(&self, budget: &Budget, client: &dyn Client) -> Result<(State, Census)> {
-        let job = self.keeping.resumed("census", budget)?.map_or_else(|| self.afresh(), |stored| Ok(stored.job))?;
-        let earlier = self.keeping.earlier_try(&job, budget)?.map(|stored| stored.job);
+        let job =
+            self.checkpointing.resumed("census", budget)?.map_or_else(|| self.afresh(), |stored| Ok(stored.job))?;
+        let earlier = self.checkpointing.earlier_try(&job, budget)?.map(|stored| stored.job);
         if let Some(earlier) = &earlier {
             client.notice(&format!(
                 "carrying on from the checkpoint, after {} soups",
@@ -149,9 +150,9 @@ impl Soups {
     }
 
     pub fn execute(&self, options: &Options, client: &dyn Client) -> Result<Counted> {
-        self.keeping.add_to(Paths::default().writes("the census", self.out.as_deref(), Kind::Census)).check()?;
+        self.checkpointing.add_to(Paths::default().writes("the census", self.out.as_deref(), Kind::Census)).check()?;
         let ((state, mut census), mut checkpoints) =
-            (self.progress(&options.budget, client)?, Checkpoints::new(&self.keeping));
+            (self.progress(&options.budget, client)?, Checkpoints::new(&self.checkpointing));
         let ([first, end], before, began) = (state.range, census.soups, Instant::now());
         let contents = |census: &Census, finished: bool| {
             Ok((json!(State { census: json!(census), finished: Some(finished), ..state.clone() }), Vec::new()))

@@ -17,9 +17,9 @@ const SLICE: Duration = Duration::from_millis(100);
 /// What the user gave to define a job, by name. Checkpoints store it, so names and spellings never change.
 pub type Given = BTreeMap<String, String>;
 
-/// Where a job is kept.
+/// Where a job saves its checkpoint, how often, and which one it resumes.
 #[derive(Clone, Debug, Default)]
-pub struct Keeping {
+pub struct Checkpointing {
     pub checkpoint: Option<PathBuf>,
     pub every: Duration,
     /// A checkpoint whose job is to be finished.
@@ -48,7 +48,7 @@ fn is_same_job(a: &Value, b: &Value) -> bool {
     a["command"] == b["command"] && given(a) == given(b) && (!by_cells || a["source"] == b["source"])
 }
 
-impl Keeping {
+impl Checkpointing {
     /// The file that the job is saved to.
     pub(super) fn path(&self) -> Option<&Path> {
         self.checkpoint.as_deref().or(self.resume.as_deref())
@@ -112,10 +112,10 @@ pub(super) struct Checkpoints {
 }
 
 impl Checkpoints {
-    pub fn new(keeping: &Keeping) -> Self {
+    pub fn new(checkpointing: &Checkpointing) -> Self {
         Self {
-            path: keeping.path().map(Path::to_path_buf),
-            every: keeping.every,
+            path: checkpointing.path().map(Path::to_path_buf),
+            every: checkpointing.every,
             due: Instant::now(),
             failure: None,
             sealed: false,

@@ -60,7 +60,7 @@ impl Running<'_> {
             return Ok(());
         }
         let written = match path {
-            Some(path) => match self.job.shot.region.as_ref().filter(|_| format.is_array()) {
+            Some(path) => match self.job.picture.region.as_ref().filter(|_| format.is_array()) {
                 Some(region) => format::save(&world.framed(region), path, budget),
                 None => format::save(world, path, budget),
             },
@@ -89,7 +89,7 @@ impl Running<'_> {
             }
         };
         let (grid, life) = (runner.engine.setup().grid, runner.engine.extent()?);
-        self.job.shot.framing(&grid, life, STILL_SIDE)?.save_png(&mut *runner.engine, budget, path)
+        self.job.picture.framing(&grid, life, STILL_SIDE)?.save_png(&mut *runner.engine, budget, path)
     }
 
     #[cfg_attr(not(feature = "cli"), allow(unused_variables))]

@@ -13,8 +13,9 @@ use std::io::Write;
 /// About how many pixels a side a still picture has at most, if no scale is given.
 pub const STILL_SIDE: u32 = 4096;
 
+/// What the user has asked of a picture or a film.
 #[derive(Clone, Debug)]
-pub struct Shot {
+pub struct PictureOptions {
     /// The grid, or all the life, if `None`.
     pub region: Option<Rect>,
     /// To fit, if `None`.
@@ -23,13 +24,13 @@ pub struct Shot {
     pub frames_a_second: f64,
 }
 
-impl Default for Shot {
+impl Default for PictureOptions {
     fn default() -> Self {
-        Shot { region: None, scale: None, theme: Theme::default(), frames_a_second: 20.0 }
+        PictureOptions { region: None, scale: None, theme: Theme::default(), frames_a_second: 20.0 }
     }
 }
 
-impl Shot {
+impl PictureOptions {
     pub fn framing(&self, grid: &Grid, life: Option<Rect>, side: u32) -> Result<Framing> {
         let area = self.region.clone().unwrap_or_else(|| export::whole_area(grid, life));
         // A still picture keeps every cell for as long as that is a sensible size.
@@ -42,8 +43,8 @@ impl Running<'_> {
     /// Refuses a picture that cannot be made, where its size is known before the run.
     pub(super) fn check_picture(&self, grid: &Grid) -> Result<()> {
         match self.job.out {
-            _ if self.job.shot.region.is_none() && !grid.is_finite() => Ok(()),
-            Out::Png(_) => self.job.shot.framing(grid, None, STILL_SIDE).map(drop),
+            _ if self.job.picture.region.is_none() && !grid.is_finite() => Ok(()),
+            Out::Png(_) => self.job.picture.framing(grid, None, STILL_SIDE).map(drop),
             _ if self.job.films() => self.film_framing(grid, None).map(drop),
             _ => Ok(()),
         }
@@ -51,7 +52,7 @@ impl Running<'_> {
 
     /// The framing of a film. A GIF's frames are held whole, so they must fit beside the engine.
     fn film_framing(&self, grid: &Grid, life: Option<Rect>) -> Result<Framing> {
-        let framing = self.job.shot.framing(grid, life, Film::SIDE)?;
+        let framing = self.job.picture.framing(grid, life, Film::SIDE)?;
         let (budget, bytes) = (self.options.budget.share(0.4).with_slack(), Film::gif_bytes(&framing));
         if !self.job.raw_frames && !budget.fits(bytes) {
             return Err(budget.refusal("a frame of this GIF", bytes).or([Remedy::SmallerPicture]));
@@ -70,7 +71,7 @@ impl Running<'_> {
     /// Steps while writing frames. However the stepping ends, the film is finished with the frames that it has.
     pub(super) fn film(&mut self, runner: &mut Runner) -> Result<()> {
         let (job, client, grid) = (self.job, self.client, runner.engine.setup().grid);
-        let reach = if job.shot.region.is_none() && !grid.is_finite() { self.scout(runner)? } else { None };
+        let reach = if job.picture.region.is_none() && !grid.is_finite() { self.scout(runner)? } else { None };
         let framing = self.film_framing(&grid, reach)?;
         let Out::Gif(path) = &job.out else {
             client.notice(&format!("frames are rgb24, {}x{}", framing.size().0, framing.size().1));
@@ -79,7 +80,7 @@ impl Running<'_> {
         let mut stepped = Ok(());
         let written = atomic::write(path, |file: &mut dyn Write| {
             let mut file = std::io::BufWriter::new(file);
-            let mut film = Film::gif(&mut file, job.shot.frames_a_second);
+            let mut film = Film::gif(&mut file, job.picture.frames_a_second);
             stepped = self.step(runner, Some((&mut film, &framing)));
             match &stepped {
                 Err(error) if error.is_unwritten() => Err(error.clone()),

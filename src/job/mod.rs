@@ -14,8 +14,8 @@ mod run;
 mod state;
 
 pub use census::{Counted, Soups, count_world, merge, read_census, save_census};
-pub use checkpoints::{Given, Keeping};
-pub use filming::{STILL_SIDE, Shot};
+pub use checkpoints::{Checkpointing, Given};
+pub use filming::{PictureOptions, STILL_SIDE};
 pub use identify::{identify, identify_source};
 pub use run::{Out, Run, Summary};
 

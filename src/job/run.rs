@@ -4,7 +4,7 @@ use super::checkpoints::Checkpoints;
 use super::paths::{Kind, Paths};
 use super::rows::{self, Rows};
 use super::state::{Recipe, State};
-use super::{Client, Keeping, Origin, Shot};
+use super::{Checkpointing, Client, Origin, PictureOptions};
 use crate::analysis::{self, Fate, Limits};
 use crate::budget::{Budget, Hold};
 use crate::count;
@@ -61,8 +61,8 @@ pub struct Run {
     pub plot: Option<PathBuf>,
     /// The generations between samples.
     pub every: Option<BigUint>,
-    pub shot: Shot,
-    pub keeping: Keeping,
+    pub picture: PictureOptions,
+    pub checkpointing: Checkpointing,
 }
 
 /// How a run that reached its end came out.
@@ -107,7 +107,7 @@ pub(super) struct Running<'a> {
 impl Run {
     /// A run that writes nothing.
     pub fn new(origin: Origin, generations: BigUint) -> Run {
-        let (out, stats, plot, every, shot, keeping) = Default::default();
+        let (out, stats, plot, every, picture, checkpointing) = Default::default();
         Run {
             origin,
             generations: Some(generations),
@@ -117,8 +117,8 @@ impl Run {
             stats,
             plot,
             every,
-            shot,
-            keeping,
+            picture,
+            checkpointing,
         }
     }
 
@@ -132,7 +132,7 @@ impl Run {
 
     /// Finds every unusable output before any work is done.
     fn check(&self) -> Result<()> {
-        if self.films() && self.keeping.path().is_some() {
+        if self.films() && self.checkpointing.path().is_some() {
             return Err(Error::input(
                 "a GIF or raw frames cannot be resumed, so they cannot be used with a checkpoint",
             ));
@@ -148,7 +148,7 @@ impl Run {
             Paths::default().reads("the source", self.origin.source(), Kind::Pattern).writes("the result", out, kind);
         let paths = paths.reads("the rule", self.origin.rule_file(), Kind::Rule);
         let paths = paths.writes("the statistics", self.stats.as_deref(), Kind::Report);
-        self.keeping.add_to(paths.writes("the chart", self.plot.as_deref(), Kind::Report)).check()
+        self.checkpointing.add_to(paths.writes("the chart", self.plot.as_deref(), Kind::Report)).check()
     }
 
     pub fn execute(&self, options: &Options, client: &dyn Client) -> Result<Summary> {
@@ -161,7 +161,8 @@ impl Run {
         if let Some(seed) = state.seed.filter(|_| is_drawn && (self.raw_frames || self.out == Out::Stream)) {
             client.notice(&format!("the seed is {seed}"));
         }
-        let (rows, checkpoints) = (state.rows.take().map(Rows::new).transpose()?, Checkpoints::new(&self.keeping));
+        let (rows, checkpoints) =
+            (state.rows.take().map(Rows::new).transpose()?, Checkpoints::new(&self.checkpointing));
         // A GIF's frame takes the room that a copy would.
         let copies = self.out.has_cells() || matches!(self.out, Out::Gif(_)) || checkpoints.is_wanted();
         let options = Options { copies, ..options.clone() };

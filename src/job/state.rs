@@ -109,11 +109,13 @@ impl Run {
         format::check_digits(&last, "last generation")?;
         // A soup is known by its options, and by the rule that they turned out to mean.
         let blank = || Document { cells: Default::default(), ..start.document.clone() };
-        let known =
-            self.keeping.path().map(|_| if self.origin.source().is_some() { start.document.clone() } else { blank() });
+        let known = self
+            .checkpointing
+            .path()
+            .map(|_| if self.origin.source().is_some() { start.document.clone() } else { blank() });
         let state = State {
             command: "run".into(),
-            given: self.keeping.given.clone(),
+            given: self.checkpointing.given.clone(),
             source: known.as_ref().map(checkpoint::fingerprint).transpose()?,
             seed,
             soup: None,
@@ -147,11 +149,11 @@ impl Run {
 
     /// Where the run begins: at its origin, or where a checkpoint of it left off.
     pub(super) fn progress(&self, budget: &Budget, client: &dyn Client) -> Result<Progress> {
-        let resumed = self.keeping.resumed("run", budget)?;
+        let resumed = self.checkpointing.resumed("run", budget)?;
         let progress = resumed.map_or_else(|| self.afresh(budget, client), |stored| self.restored(stored, budget))?;
         let State { command, given, source, .. } = &progress.0;
         let job = json!({ "command": command, "given": given, "source": source });
-        let Some(stored) = self.keeping.earlier_try(&job, budget)? else { return Ok(progress) };
+        let Some(stored) = self.checkpointing.earlier_try(&job, budget)? else { return Ok(progress) };
         drop(progress);
         let progress = self.restored(stored, budget)?;
         let reached = count::grouped(&progress.2.as_ref().unwrap_or(&progress.1.document).generation);

@@ -1,4 +1,4 @@
-//! Cells on their way from one place to another.
+//! Copied cells, and how they are turned and pasted.
 
 use crate::analysis;
 use crate::engine::{EngineKind, Options};

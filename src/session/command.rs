@@ -1,7 +1,7 @@
 //! What can be asked of a session, and what it says back.
 
 use super::questions::{Answer, Question};
-use super::{Clip, PasteMode, Reel, Speed};
+use super::{Clip, FilmPlan, PasteMode, Speed};
 use crate::engine::EngineKind;
 use crate::export::Scale;
 use crate::format::Info;
@@ -64,7 +64,7 @@ pub enum Command {
     SaveAs(PathBuf),
     Identify,
     SavePicture(PathBuf, Picture),
-    SaveFilm(PathBuf, Reel),
+    SaveFilm(PathBuf, FilmPlan),
 }
 
 #[derive(Clone, Debug)]

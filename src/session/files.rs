@@ -2,7 +2,7 @@
 
 use super::history::Move;
 use super::recovery::{self, Recovery};
-use super::sheet::{Bookmark, Link, Sheet, Tie};
+use super::sheet::{Bookmark, Link, Provenance, Sheet};
 use super::{Event, Session};
 use crate::engine::{EngineKind, Options, Runner};
 use crate::error::Result;
@@ -31,17 +31,17 @@ impl Session {
     }
 
     /// Says which file the present world came from.
-    pub fn link(&mut self, path: &Path, tie: Tie) {
-        self.sheet_mut().link = Some(Link::new(path, tie, self.runner.generation().clone()));
+    pub fn link(&mut self, path: &Path, provenance: Provenance) {
+        self.sheet_mut().link = Some(Link::new(path, provenance, self.runner.generation().clone()));
     }
 
     /// Begins a sheet with another world.
-    pub(super) fn show(&mut self, opened: Opened, path: Option<(PathBuf, Tie)>) -> Result<()> {
+    pub(super) fn show(&mut self, opened: Opened, path: Option<(PathBuf, Provenance)>) -> Result<()> {
         let area = crate::export::whole_area(&opened.start.document.grid, opened.start.document.cells.bounds());
         self.restart(opened.start, true)?;
         self.runner.notices.extend(opened.warnings);
         self.running = false;
-        path.iter().for_each(|(path, tie)| self.link(path, *tie));
+        path.iter().for_each(|(path, provenance)| self.link(path, *provenance));
         (self.tell)(Event::Opened { area, path: path.map(|(path, _)| path) });
         Ok(())
     }
@@ -62,13 +62,13 @@ impl Session {
     pub(super) fn open(&mut self, path: PathBuf) -> Result<()> {
         let request = self.request();
         let opened = request.place(format::read_file(&path, &request.rules, &request.budget)?)?;
-        let tie = if opened.warnings.is_empty() { Tie::Opened } else { Tie::Altered };
-        self.show(opened, Some((path, tie)))
+        let provenance = if opened.warnings.is_empty() { Provenance::Opened } else { Provenance::Altered };
+        self.show(opened, Some((path, provenance)))
     }
 
     pub(super) fn restore(&mut self, file: PathBuf) -> Result<()> {
         let (world, path) = recovery::read(&file, &self.runner.options.budget)?;
-        self.show(world.into(), path.map(|path| (path, Tie::Altered)))?;
+        self.show(world.into(), path.map(|path| (path, Provenance::Altered)))?;
         let (kept, sheet) = (Bookmark::at(self.history.latest()), self.sheet_mut());
         (sheet.saved, sheet.kept, sheet.recovery) = (Bookmark::default(), kept, Recovery::adopt(file));
         Ok(())
@@ -80,7 +80,7 @@ impl Session {
         for sheet in self.sheets.iter_mut().filter(|sheet| sheet.path().is_some_and(|own| paths::same(own, &path))) {
             (sheet.link, sheet.saved) = Default::default();
         }
-        self.link(&path, Tie::Saved);
+        self.link(&path, Provenance::Saved);
         self.sheet_mut().saved = Bookmark::at(self.history.latest());
         let (format, _) = Format::of(&path)?;
         (self.tell)(Event::Saved(path));

@@ -28,7 +28,7 @@ const PREVIEW: (f64, u32) = (288.0, 120);
 
 /// What a film is to show.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Reel {
+pub struct FilmPlan {
     /// If `None`, everywhere that the life gets to.
     pub area: Option<Rect>,
     /// Doublings beyond the scale that fits.
@@ -45,7 +45,7 @@ pub struct Reel {
 
 /// A small copy of a film.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Rushes {
+pub struct FilmPreview {
     pub size: [usize; 2],
     /// Four bytes a pixel. A long film has only some of its frames here.
     pub pictures: Arc<Vec<Vec<u8>>>,
@@ -54,7 +54,7 @@ pub struct Rushes {
     pub frames: u32,
 }
 
-/// A reel's film of one world.
+/// A film of one world, while it is being made.
 struct Shooting {
     start: Document,
     frames: u32,
@@ -104,7 +104,7 @@ fn followed(extents: &[Option<Rect>], length: &BigUint) -> (Option<Rect>, Point)
     (Rect::around(held), way)
 }
 
-impl Reel {
+impl FilmPlan {
     fn plan(&self, world: &Document, options: &Options) -> Result<Shooting> {
         let (mut start, mut frames, mut area, mut follows) =
             (world.clone(), self.frames, self.area.clone(), self.follows);
@@ -161,7 +161,7 @@ impl Reel {
         })
     }
 
-    pub fn rushes(&self, world: &Document, options: &Options) -> Result<Rushes> {
+    pub fn film_preview(&self, world: &Document, options: &Options) -> Result<FilmPreview> {
         let mut shooting = self.plan(world, options)?;
         let (full, frames, mut pictures) = (shooting.camera.size, shooting.frames, Vec::new());
         let shrunk = (PREVIEW.0 / full[0].max(full[1])).min(1.0);
@@ -172,7 +172,7 @@ impl Reel {
             Ok(())
         })?;
         let whole = |size: [f64; 2]| size.map(|pixels| pixels as usize);
-        Ok(Rushes { size: whole(shooting.camera.size), pictures: pictures.into(), full_size: whole(full), frames })
+        Ok(FilmPreview { size: whole(shooting.camera.size), pictures: pictures.into(), full_size: whole(full), frames })
     }
 }
 

@@ -19,15 +19,15 @@ pub mod worker;
 
 pub use clip::{Clip, PasteMode, oriented_area};
 pub use command::{Command, Edit, Event, Picture, Status};
-pub use film::{Reel, Rushes};
-pub use sheet::Tie;
+pub use film::{FilmPlan, FilmPreview};
+pub use sheet::Provenance;
 pub use speed::Speed;
 
 use crate::engine::{EngineKind, Options, Runner, Setup, Start};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::Document;
 use crate::geom::Grid;
-use crate::job::{Origin, Out, Run, Shot, Silent};
+use crate::job::{Origin, Out, PictureOptions, Run, Silent};
 use crate::rule::{Finder, Marks, Rule, Rules};
 use crate::source::{self, Opened, Request};
 use history::{History, Mark, Moment, Move};
@@ -215,14 +215,15 @@ impl Session {
             Command::SaveAs(path) => return self.save_as(path),
             Command::Identify => return self.identify(),
             Command::SavePicture(path, Picture { area, scale, theme }) => {
-                let shot = Shot { region: Some(area), scale: Some(scale), theme, ..Shot::default() };
+                let picture =
+                    PictureOptions { region: Some(area), scale: Some(scale), theme, ..PictureOptions::default() };
                 let run = Run::new(Origin::World(self.runner.document()?), BigUint::ZERO);
-                let run = Run { out: Out::Png(path.clone()), shot, ..run };
+                let run = Run { out: Out::Png(path.clone()), picture, ..run };
                 self.write_apart(path, move |_, options| run.execute(options, &Silent).map(drop));
             }
-            Command::SaveFilm(path, reel) => {
+            Command::SaveFilm(path, plan) => {
                 let world = self.runner.document()?;
-                self.write_apart(path, move |path, options| reel.save(&world, path, options));
+                self.write_apart(path, move |path, options| plan.save(&world, path, options));
             }
         }
         Ok(())

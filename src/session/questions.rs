@@ -1,7 +1,7 @@
 //! What the window asks about the world without changing it. The session copies the cells that matter, and another
 //! thread works the answer out. Every question gets an answer, which is empty if it would take too long.
 
-use super::{Clip, Event, PasteMode, Reel, Rushes, Session};
+use super::{Clip, Event, FilmPlan, FilmPreview, PasteMode, Session};
 use crate::analysis::{self, glance};
 use crate::count;
 use crate::engine::{EngineKind, Options};
@@ -31,7 +31,7 @@ pub enum Question {
     /// What will be in `shown` so many generations after this paste?
     Future { clip: Clip, mode: PasteMode, generations: u64, shown: Rect },
     /// How will this film look?
-    Film(Reel),
+    Film(FilmPlan),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,7 +41,7 @@ pub enum Answer {
     /// Its population, and what it is.
     Selection(Option<(BigUint, Option<String>)>),
     Future(Option<Pattern>),
-    Film(Result<Rushes, String>),
+    Film(Result<FilmPreview, String>),
 }
 
 fn future(mut world: Document, clip: &Clip, mode: PasteMode, generations: u64, options: &Options) -> Result<Pattern> {
@@ -113,10 +113,12 @@ impl Session {
                 };
                 self.think(part, THINKING, work, |cells| Answer::Future(cells.ok()));
             }
-            Question::Film(reel) => {
+            Question::Film(plan) => {
                 let part = self.part(None);
-                let work = move |world: Document, options: &Options| reel.rushes(&world, options);
-                self.think(part, FILMING, work, |rushes| Answer::Film(rushes.map_err(|error| error.to_string())));
+                let work = move |world: Document, options: &Options| plan.film_preview(&world, options);
+                self.think(part, FILMING, work, |film_preview| {
+                    Answer::Film(film_preview.map_err(|error| error.to_string()))
+                });
             }
         }
     }

@@ -12,7 +12,7 @@ use std::time::SystemTime;
 
 /// How a world came by its file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tie {
+pub enum Provenance {
     /// It was read from the file, just as it is there.
     Opened,
     /// It was read from the file, but with another rule or grid, or with a warning, or before a recovery.
@@ -23,7 +23,7 @@ pub enum Tie {
 
 pub struct Link {
     pub path: PathBuf,
-    tie: Tie,
+    provenance: Provenance,
     /// The generation in the file.
     generation: BigUint,
     stamp: Option<(u64, SystemTime)>,
@@ -34,14 +34,19 @@ fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
 }
 
 impl Link {
-    pub fn new(path: &Path, tie: Tie, generation: BigUint) -> Link {
-        Link { path: std::path::absolute(path).unwrap_or_else(|_| path.into()), tie, generation, stamp: stamp(path) }
+    pub fn new(path: &Path, provenance: Provenance, generation: BigUint) -> Link {
+        Link {
+            path: std::path::absolute(path).unwrap_or_else(|_| path.into()),
+            provenance,
+            generation,
+            stamp: stamp(path),
+        }
     }
 
     /// A file that is only read, such as MCell or Life 1.05, is never written over in another format. Nor is an array,
     /// which would lose its headings or its type.
     pub fn is_writable(&self) -> bool {
-        self.tie == Tie::Saved
+        self.provenance == Provenance::Saved
             || Format::of(&self.path).is_ok_and(|(format, _)| format != Format::Life106 && !format.is_array())
     }
 
@@ -50,9 +55,11 @@ impl Link {
         let (now, name) = (stamp(&self.path)?, self.path.file_name().unwrap_or_default().display());
         if Some(now) != self.stamp {
             Some(format!("{name} has been changed by something else since this world was read or saved."))
-        } else if self.tie == Tie::Altered {
+        } else if self.provenance == Provenance::Altered {
             Some(format!("{name} may hold something that this world does not, since it was not opened just as it is."))
-        } else if *generation < self.generation || (self.tie == Tie::Opened && *generation != self.generation) {
+        } else if *generation < self.generation
+            || (self.provenance == Provenance::Opened && *generation != self.generation)
+        {
             let [held, reached] = [&self.generation, generation].map(count::brief);
             Some(format!("{name} holds generation {held}, and the world is at generation {reached}."))
         } else {

@@ -113,7 +113,7 @@ impl Pace {
     pub fn begin_step(&mut self) -> BigUint {
         let (now, worked) = (Instant::now(), std::mem::take(&mut self.worked));
         if !self.speed.flat_out {
-            // A late step is not made up for, beyond keeping the beat.
+            // A late step does not delay the next, but missed steps are not caught up on.
             self.due = (self.due + Duration::from_secs(1) / self.speed.rate()).max(now);
         } else if worked < FLAT_OUT_STEP / 2 {
             // A world that costs nothing would otherwise pass any generation in the blink of an eye.

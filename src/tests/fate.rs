@@ -141,7 +141,7 @@ fn oscillators_and_ships_have_their_published_vitals() {
         ("glider", "4.0", "1.00", 2, (3, 3)),
         ("lwss", "11.0", "1.00", 2, (5, 4)),
     ] {
-        let found = verdict(&built_in(name)).vitals.unwrap();
+        let found = verdict(&built_in(name)).cycle_stats.unwrap();
         assert_eq!([format!("{:.1}", found.heat), format!("{:.2}", found.volatility)], [heat, volatility], "{name}");
         assert_eq!((found.modulus, found.size), (modulus, (u32::into(size.0), u32::into(size.1))), "{name}");
     }

@@ -1,4 +1,4 @@
-//! The library's public face: a world that can be loaded or seeded, stepped, read and saved.
+//! The public API: a world that can be loaded or seeded, stepped, read and saved.
 
 mod builder;
 mod cells;

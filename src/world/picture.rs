@@ -5,7 +5,7 @@ use super::names::chosen;
 use crate::error::{Error, Result};
 use crate::export::{Framing, Scale};
 use crate::job::paths::{Kind, Paths};
-use crate::job::{Origin, Out, Run, STILL_SIDE, Shot};
+use crate::job::{Origin, Out, PictureOptions, Run, STILL_SIDE};
 use crate::render::Theme;
 use num_bigint::BigUint;
 use std::path::Path;
@@ -40,13 +40,13 @@ impl Picture {
         Self { theme: Some(name.into()), ..self }
     }
 
-    fn shot(&self) -> Result<Shot> {
+    fn options(&self) -> Result<PictureOptions> {
         let theme = |name: &str| chosen("theme", Theme::ALL.map(|theme| (theme.name(), theme)), name);
-        Ok(Shot {
+        Ok(PictureOptions {
             region: self.region.map(super::rect).transpose()?,
             scale: self.scale.map(Scale::of).transpose()?,
             theme: self.theme.as_deref().map(theme).transpose()?.unwrap_or_default(),
-            ..Shot::default()
+            ..PictureOptions::default()
         })
     }
 }
@@ -67,7 +67,7 @@ pub struct Image {
 impl World {
     fn framing(&mut self, picture: &Picture) -> Result<Framing> {
         let (grid, life) = (self.setup().grid, self.runner.engine.extent()?);
-        picture.shot()?.framing(&grid, life, picture.side.unwrap_or(STILL_SIDE))
+        picture.options()?.framing(&grid, life, picture.side.unwrap_or(STILL_SIDE))
     }
 
     /// The pixels of a picture of the world.
@@ -100,12 +100,12 @@ impl World {
         frames_a_second: f64,
         picture: &Picture,
     ) -> Result<()> {
-        let (every, shot) = (every.into(), Shot { frames_a_second, ..picture.shot()? });
+        let (every, picture) = (every.into(), PictureOptions { frames_a_second, ..picture.options()? });
         if every.bits() == 0 || frames_a_second.is_nan() || frames_a_second <= 0.0 {
             return Err(Error::input("the generations between frames, and the frames a second, must be above 0"));
         }
         let run = Run::new(Origin::World(self.document()?), generations.into());
-        let run = Run { out: Out::Gif(path.as_ref().into()), every: Some(every), shot, ..run };
+        let run = Run { out: Out::Gif(path.as_ref().into()), every: Some(every), picture, ..run };
         run.execute(&self.options(), &self.monitor).map(drop)
     }
 }

@@ -140,9 +140,11 @@ impl<'a> Counter<'a> {
             runner.advance(STRIDE)?;
             let now = runner.engine.stats()?.population;
             if now == population && runner.engine.read(None)? == mark.cells {
-                self.judge.sieve.check_room(crate::count::float(&now))?;
+                self.judge.ash_finder.check_room(crate::count::float(&now))?;
                 let cells = mark.cells.cells(&mark.grid.anchor())?;
-                let Some(objects) = self.judge.sieve.objects(&cells, &mark.grid, false, LONG_PERIOD)? else { break };
+                let Some(objects) = self.judge.ash_finder.objects(&cells, &mark.grid, false, LONG_PERIOD)? else {
+                    break;
+                };
                 objects
                     .iter()
                     .for_each(|(code, &count)| census.add_object(code, count, self.judge.recipe.sample(soup)));
@@ -177,8 +179,8 @@ impl<'a> Counter<'a> {
         }
         let near = later(&near, early - at_most(&near.generation, early), &options)?;
         let (cells, odd) = (later(&near, age - early, &options)?.cells.cells(&Point::default())?, self.judge.odd(age));
-        let mut sieve = |longest: i64| self.judge.sieve.settled(&cells, odd, longest).transpose();
-        let ash = [SHORT_PERIOD, LONG_PERIOD].into_iter().find_map(&mut sieve).transpose()?.ok_or_else(|| {
+        let mut ash_finder = |longest: i64| self.judge.ash_finder.settled(&cells, odd, longest).transpose();
+        let ash = [SHORT_PERIOD, LONG_PERIOD].into_iter().find_map(&mut ash_finder).transpose()?.ok_or_else(|| {
             Error::failed(format!("soup {soup} came out differently on the cpu engine; please report this"))
         })?;
         let first = settling(&near, &ash, age - early, &options)?;
@@ -215,7 +217,7 @@ impl<'a> Counter<'a> {
 
     fn count_on_farm(&mut self, farm: &mut Farm, soups: Range<u64>, census: &mut Census) -> Result<()> {
         let learn = |farm: &mut Farm, judge: &Judge, found: &Census| {
-            found.objects.keys().try_for_each(|code| farm.lexicon.learn(code, &judge.sieve.stepper))
+            found.objects.keys().try_for_each(|code| farm.lexicon.learn(code, &judge.ash_finder.stepper))
         };
         if farm.lexicon.codes().is_empty() {
             let mut trial = Census::new(census.settings.clone(), 0..0);

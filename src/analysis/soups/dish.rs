@@ -1,4 +1,4 @@
-//! Runs small soups to their end in an [`Arena`], one after another.
+//! A *dish* is the CPU's short cut for a census. It runs small soups to their end in an [`Arena`], one after another.
 //!
 //! A ship is lifted out of the cells as soon as it is seen, and flies on as a mere position. If anything comes near, it
 //! is put back. Once the cells sleep and every ship is clear of them for good, the objects are read off their bits.
@@ -168,7 +168,7 @@ impl Dish {
     fn lift_ships(&mut self, judge: &Judge) -> Result<()> {
         self.arena.find_movers(&mut self.movers);
         while let Some((corner, bits)) = self.movers.pop() {
-            let Some(shape) = self.shapes.find([bits, 0], &judge.sieve.stepper)? else { continue };
+            let Some(shape) = self.shapes.find([bits, 0], &judge.ash_finder.stepper)? else { continue };
             // A ship between two columns is found twice, and is then not clear of itself.
             let ship = Ship { bits, corner, shape };
             if self.ships.iter().all(|other| ship.course().stays_clear_of(&other.course()))
@@ -203,7 +203,7 @@ impl Dish {
         true
     }
 
-    /// Counts the objects of a soup that has settled. The sieve takes over if some are not simple.
+    /// Counts the objects of a soup that has settled. The full proof takes over if some are not simple.
     fn count(&mut self, soup: u64, judge: &mut Judge) -> Result<Option<End>> {
         // A cell makes nine at most, and so many might count as an explosion at a later look.
         if 9 * self.arena.population() > judge.most_cells() {
@@ -212,12 +212,12 @@ impl Dish {
         let mut is_simple = self.arena.take_apart(&mut self.pieces);
         let mut codes: Vec<usize> = self.ships.iter().map(|ship| ship.shape.code).collect();
         for &(_, phases) in &self.pieces {
-            let shape = self.shapes.find(phases, &judge.sieve.stepper)?.filter(|_| phases[1] != 0);
+            let shape = self.shapes.find(phases, &judge.ash_finder.stepper)?.filter(|_| phases[1] != 0);
             is_simple &= shape.is_some();
             codes.extend(shape.map(|shape| shape.code));
         }
         if !is_simple {
-            return Ok(judge.sieve.settled(&self.cells(), false, PASS as i64)?.map(End::Settled));
+            return Ok(judge.ash_finder.settled(&self.cells(), false, PASS as i64)?.map(End::Settled));
         }
         self.found.resize(self.shapes.codes.len(), (0, u64::MAX));
         codes.into_iter().for_each(|code| self.found[code] = (self.found[code].0 + 1, self.found[code].1.min(soup)));

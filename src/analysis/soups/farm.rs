@@ -1,4 +1,4 @@
-//! A census on the GPU, from the seeds to the counts.
+//! A *farm* is the GPU's short cut for a census. It does all the work on the device, from the seeds to the counts.
 //!
 //! Thousands of soups grow at once, each in a *plot*. A round is ten passes over the tiles that are awake, and then three
 //! kernels. `survey` sees which plots have settled, or have something small beyond a gap. `sift` looks their pieces up in
@@ -7,7 +7,7 @@
 
 use super::counter::Settled;
 use super::lexicon::{Lexicon, MOST_CODES};
-use super::shapes::{CLEARANCE, STROKE};
+use super::shapes::{CLEARANCE, SHIP_PERIOD};
 use super::watch::{FIRST_GROWTH_LOOK, Judge, STRIDE};
 use crate::analysis::census::Census;
 use crate::device::Binding::{Read, Uniform, Write};
@@ -23,7 +23,7 @@ use std::ops::Range;
 const DEPTH: u64 = 6;
 const PASSES: u32 = 10;
 const _: () =
-    assert!(STRIDE.is_multiple_of(DEPTH * PASSES as u64) && (DEPTH * PASSES as u64).is_multiple_of(STROKE as u64));
+    assert!(STRIDE.is_multiple_of(DEPTH * PASSES as u64) && (DEPTH * PASSES as u64).is_multiple_of(SHIP_PERIOD as u64));
 /// The most objects and lifted ships of one soup.
 const MOST_FOUND: usize = 249;
 const MOST_SHIPS: usize = 32;
@@ -81,7 +81,7 @@ impl Dispatch {
 pub fn shader_values(rule: &Rule, bed: Span, plots: usize, invocations: usize) -> Value {
     context! {
         rule => gpu::plain_rule(rule), plots, invocations, bed => [bed.left, bed.top, bed.right, bed.bottom],
-        depth => DEPTH, passes => PASSES, stroke => STROKE, clearance => CLEARANCE,
+        depth => DEPTH, passes => PASSES, ship_period => SHIP_PERIOD, clearance => CLEARANCE,
         codes => MOST_CODES, found => MOST_FOUND, ships => MOST_SHIPS,
     }
 }

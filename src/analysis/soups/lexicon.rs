@@ -1,6 +1,6 @@
 //! The objects that a GPU can recognise: every small one that the census has met, in each phase and orientation.
 
-use super::shapes::{STROKE, Shapes};
+use super::shapes::{SHIP_PERIOD, Shapes};
 use crate::analysis::island::{self, Cell, Stepper};
 use crate::analysis::names;
 use crate::error::Result;
@@ -54,7 +54,7 @@ impl Lexicon {
             let mut turned: Vec<Cell> =
                 cells.iter().map(|&(x, y, _)| turn.apply(x, y)).map(|(x, y)| (x, y, 1)).collect();
             island::sort(&mut turned);
-            let Some(cycle) = stepper.cycle(&turned, false, STROKE)? else { continue };
+            let Some(cycle) = stepper.cycle(&turned, false, SHIP_PERIOD)? else { continue };
             for time in 0..cycle.period() {
                 let phases: [Vec<Cell>; 2] = [time, time + 1].map(|time| cycle.at(time).collect());
                 let square = island::bounds(&phases.concat());

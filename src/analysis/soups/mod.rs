@@ -22,12 +22,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 use watch::Judge;
 
-/// About the bytes that a thread needs for each cell of a soup, most of them to sieve its ash.
+/// About the bytes that a thread needs for each cell of a soup, most of them to sort its ash into objects.
 const SOUP_CELL_BYTES: f64 = 24.0;
 /// The least that is worth giving a thread, and each soup of a batch.
 const THREAD_BYTES: f64 = 16e6;
 const LANE_BYTES: f64 = 2e6;
-/// The share of a thread's memory for each engine, and for its sieve.
+/// The share of a thread's memory for each engine, and for finding ash.
 const SHARES: (f64, f64) = (0.15, 0.6);
 /// A batch that takes less than this is followed by a larger one.
 const BATCH_TIME: Duration = Duration::from_millis(60);

@@ -5,9 +5,9 @@ use crate::error::Result;
 use crate::geom::{Span, set_bits};
 use rustc_hash::FxHashMap;
 
-/// A ship's period divides this.
-pub const STROKE: i64 = 4;
-/// Boxes this far apart are beyond doubt to the sieve, which rounds a ship's box outwards.
+/// The short cuts follow only ships whose period divides this, as the glider's and the common ships' do.
+pub const SHIP_PERIOD: i64 = 4;
+/// Objects whose boxes are this far apart count as separate in the full proof too, which rounds a ship's box outwards.
 pub const CLEARANCE: i64 = 4;
 const MOST_REMEMBERED: usize = 1 << 13;
 
@@ -16,7 +16,7 @@ pub fn cells_at(bits: u64, (x, y): (i64, i64)) -> impl Iterator<Item = Cell> {
     set_bits(bits).map(move |bit| (x + i64::from(bit % 8), y + i64::from(bit / 8), 1))
 }
 
-/// A box that moves by `shift` at each stroke.
+/// A box that moves by `shift` every `SHIP_PERIOD` generations.
 #[derive(Clone, Copy)]
 pub struct Course {
     pub span: Span,
@@ -24,10 +24,10 @@ pub struct Course {
 }
 
 impl Course {
-    /// The box of a cycle's phases over one stroke.
+    /// The box of a cycle's phases over `SHIP_PERIOD` generations.
     pub fn of(cycle: &Cycle) -> Course {
         let (cells, laps): (Vec<Cell>, i64) =
-            ((0..=STROKE).flat_map(|time| cycle.at(time)).collect(), STROKE / cycle.period());
+            ((0..=SHIP_PERIOD).flat_map(|time| cycle.at(time)).collect(), SHIP_PERIOD / cycle.period());
         Course { span: island::bounds(&cells), shift: (laps * cycle.shift.0, laps * cycle.shift.1) }
     }
 
@@ -65,9 +65,9 @@ impl Shapes {
         let cells: Vec<Cell> = cells_at(phases[0], (0, 0)).collect();
         let fits = |cycle: &Cycle| match (cycle.shift, phases[1]) {
             ((0, 0), next) => cycle.period() <= 2 && cycle.at(1).eq(cells_at(next, (0, 0))),
-            (_, next) => next == 0 && STROKE % cycle.period() == 0,
+            (_, next) => next == 0 && SHIP_PERIOD % cycle.period() == 0,
         };
-        let shape = match stepper.cycle(&cells, false, STROKE)?.filter(fits) {
+        let shape = match stepper.cycle(&cells, false, SHIP_PERIOD)?.filter(fits) {
             Some(cycle) if stepper.objects(&cycle, false)?.len() == 1 => stepper
                 .apgcode(&cycle, false)
                 .map(|code| Shape { code: self.index_of(code), course: Course::of(&cycle) }),

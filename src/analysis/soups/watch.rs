@@ -1,8 +1,8 @@
-//! When a soup on the plane is looked at, and what is made of it. That depends only on its age and its cells, so every
-//! engine and every cut gives the same counts.
+//! When a soup on the plane is checked for having settled or for growing. That depends only on its age and its cells, so every
+//! engine and every way of sharding gives the same counts.
 
 use crate::analysis::Kind;
-use crate::analysis::ash::{Ash, Sieve};
+use crate::analysis::ash::{Ash, AshFinder};
 use crate::analysis::census::Recipe;
 use crate::analysis::island::Cell;
 use crate::analysis::{growth, replicator};
@@ -30,14 +30,14 @@ pub struct Judge<'a> {
     /// The age at which a soup is given up.
     pub most: u64,
     pub options: Options,
-    pub sieve: Sieve,
-    /// What the sieve was given.
+    pub ash_finder: AshFinder,
+    /// What the ash finder was given.
     pub sifting: Budget,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(recipe: &'a Recipe, most: u64, options: Options, sifting: Budget) -> Self {
-        Judge { recipe, most, options, sieve: Sieve::new(recipe.blank.rule.clone(), &sifting), sifting }
+        Judge { recipe, most, options, ash_finder: AshFinder::new(recipe.blank.rule.clone(), &sifting), sifting }
     }
 
     /// A soup with more cells than this is exploding, and is given up.
@@ -99,20 +99,20 @@ impl Watch {
         if !sieves && !seeks_strays {
             return Ok(None);
         }
-        judge.sieve.check_room(population.into())?;
+        judge.ash_finder.check_room(population.into())?;
         let (cells, odd) = (cells(), judge.odd(age));
         let longest = if is_long || is_last { LONG_PERIOD } else { SHORT_PERIOD };
-        if sieves && let Some(ash) = judge.sieve.settled(&cells, odd, longest)? {
+        if sieves && let Some(ash) = judge.ash_finder.settled(&cells, odd, longest)? {
             return Ok(Some(End::Settled(ash)));
         }
         let blank = Document { generation: age.into(), ..judge.recipe.blank.clone() };
         let home = judge.recipe.area.grown(replicator::FAR);
-        if seeks_strays && replicator::among(&blank, &cells, home, &mut judge.sieve, &judge.options)?.is_some() {
+        if seeks_strays && replicator::among(&blank, &cells, home, &mut judge.ash_finder, &judge.options)?.is_some() {
             return Ok(Some(End::Unsettled(Some(Kind::Replicator))));
         }
         if is_long && age >= FIRST_GROWTH_LOOK {
             let world = Document { cells: Pattern::from_cells(cells), ..blank };
-            if let Some(kind) = growth::kind_at_a_glance(&world, &mut judge.sieve, &judge.options)? {
+            if let Some(kind) = growth::kind_at_a_glance(&world, &mut judge.ash_finder, &judge.options)? {
                 return Ok(Some(End::Unsettled(Some(kind))));
             }
         }

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::export::{Framing, Scale};
 use crate::geom::Rect;
 use crate::session::questions::Question;
-use crate::session::{Picture, Reel, Rushes};
+use crate::session::{FilmPlan, FilmPreview, Picture};
 use egui::{Button, DragValue, Ui};
 use std::time::Duration;
 
@@ -33,7 +33,7 @@ pub struct ExportForm {
     frames_a_second: f64,
     follows: bool,
     loops: bool,
-    pub preview: Asker<Result<Rushes, String>>,
+    pub preview: Asker<Result<FilmPreview, String>>,
     /// The version of the world when it last stood still. A running world is not previewed again.
     version: u64,
     screen: Option<egui::TextureHandle>,
@@ -72,13 +72,13 @@ impl ExportForm {
         Ok((Picture { area, scale, theme }, size))
     }
 
-    fn reel(&self, common: &Common, canvas: &Canvas) -> Result<Reel> {
+    fn plan(&self, common: &Common, canvas: &Canvas) -> Result<FilmPlan> {
         let Self { zoom, frames, frames_a_second, follows, loops, .. } = *self;
         let (area, every) = (self.area(canvas)?, count::parse(&self.every)?.max(1u8.into()));
-        Ok(Reel { area, zoom, look: common.look(1.0), frames, every, frames_a_second, follows, loops })
+        Ok(FilmPlan { area, zoom, look: common.look(1.0), frames, every, frames_a_second, follows, loops })
     }
 
-    fn play(&mut self, ui: &mut Ui, Rushes { size, pictures, full_size: [width, height], frames }: &Rushes) {
+    fn play(&mut self, ui: &mut Ui, FilmPreview { size, pictures, full_size: [width, height], frames }: &FilmPreview) {
         let seconds = f64::from(*frames) / self.frames_a_second;
         let shown = (ui.input(|input| input.time) / seconds * pictures.len() as f64) as usize % pictures.len();
         let (image, options) = (egui::ColorImage::from_rgba_unmultiplied(*size, &pictures[shown]), Default::default());
@@ -126,20 +126,20 @@ impl ExportForm {
             ui.checkbox(&mut self.loops, "Loop one period");
             ui.add_enabled(!common.status.grid.is_finite(), egui::Checkbox::new(&mut self.follows, "Follow the life"));
         });
-        let reel = self.reel(common, canvas);
+        let plan = self.plan(common, canvas);
         if !common.is_moving() {
             self.version = common.status.version;
         }
         // The pace makes no difference to the frames.
-        let question = reel.clone().ok().map(|reel| Question::Film(Reel { frames_a_second: 1.0, ..reel }));
+        let question = plan.clone().ok().map(|plan| Question::Film(FilmPlan { frames_a_second: 1.0, ..plan }));
         self.preview.ask_of(self.version, question, common);
-        if ui.add_enabled(reel.is_ok(), Button::new("Save GIF…")).clicked() {
-            reel.iter().for_each(|reel| common.act(Action::Choose(Purpose::Film(reel.clone()))));
+        if ui.add_enabled(plan.is_ok(), Button::new("Save GIF…")).clicked() {
+            plan.iter().for_each(|plan| common.act(Action::Choose(Purpose::Film(plan.clone()))));
         }
-        match (reel, self.preview.answer.clone()) {
+        match (plan, self.preview.answer.clone()) {
             (Err(error), _) if self.area(canvas).is_ok() => problem(ui, error),
             (Err(_), _) => {}
-            (_, Some(Ok(rushes))) => self.play(ui, &rushes),
+            (_, Some(Ok(film_preview))) => self.play(ui, &film_preview),
             (_, Some(Err(why))) => _ = ui.weak(format!("No preview: {why}")),
             (_, None) => _ = ui.weak("Making a preview…"),
         }

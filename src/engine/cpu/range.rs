@@ -30,7 +30,7 @@ struct Job<'a> {
 
 /// What one thread works with.
 #[derive(Default)]
-struct Desk {
+struct Scratch {
     /// For each row and layer of a patch with its margins, the cells that are in the layer.
     bits: Vec<u64>,
     /// The latest rows of running sums.
@@ -41,18 +41,19 @@ struct Desk {
     changes: Vec<Span>,
 }
 
-/// What a byte of cells adds to the running sums of sixteen: as their first eight, and as their second; and what it
-/// adds to those of the next sixteen. There is one for each layer and byte.
-type Sixteens<Lane> = [[Lane; 16]; 3];
+/// Running sums are taken sixteen cells at a time, from a table with one of these for each layer and byte of cells. It
+/// holds what the byte adds to the sixteen sums if it is their first eight cells, what it adds if it is their last eight,
+/// and what it carries into the next sixteen.
+type ByteSums<Lane> = [[Lane; 16]; 3];
 
 /// In the narrowest lanes that tell all the rule's sums apart.
 enum Tables {
-    Bytes(Vec<Sixteens<u8>>),
-    Halves(Vec<Sixteens<u16>>),
-    Words(Vec<Sixteens<u32>>),
+    Bytes(Vec<ByteSums<u8>>),
+    Halves(Vec<ByteSums<u16>>),
+    Words(Vec<ByteSums<u32>>),
 }
 
-fn sixteens<Lane>(rule: &RangeRule, lane: fn(i64) -> Lane) -> Vec<Sixteens<Lane>> {
+fn byte_sums<Lane>(rule: &RangeRule, lane: fn(i64) -> Lane) -> Vec<ByteSums<Lane>> {
     let of_byte = |value: i64, byte: u8| {
         [0, 8, -16].map(|start: i64| {
             std::array::from_fn(|at| {
@@ -71,7 +72,7 @@ pub struct Counter {
     /// A patch is at most 2 to these powers tiles wide and tall.
     patch: (u32, u32),
     tables: Tables,
-    desks: Vec<Desk>,
+    scratches: Vec<Scratch>,
 }
 
 /// The cells around a patch that its sums read, and how they are laid out.
@@ -90,14 +91,14 @@ macro_rules! patch_kernel {
         fn $name<S: Simd>(
             simd: S,
             rule: &RangeRule,
-            bytes: &[Sixteens<$lane>],
+            bytes: &[ByteSums<$lane>],
             pass: &Pass,
             frame: &Frame,
             jobs: &mut [Job],
-            desk: &mut Desk,
+            scratch: &mut Scratch,
         ) -> bool {
             const LANES: usize = 64 / size_of::<$lane>();
-            let (Desk { bits, sums, taps, changes }, down) = (desk, rule.reach().1);
+            let (Scratch { bits, sums, taps, changes }, down) = (scratch, rule.reach().1);
             let (pitch, kept) = (64 * frame.words, (2 * down as usize + 2).next_power_of_two());
             sums.resize(sums.len().max(kept * pitch * size_of::<$lane>() / 4), 0);
             let sums: &mut [$lane] = bytemuck::cast_slice_mut(sums);
@@ -291,9 +292,9 @@ impl Counter {
     pub fn new(rule: Arc<RangeRule>, budget: Budget, threads: usize) -> Counter {
         let (sums, (across, down)) = (&rule.sums, rule.reach());
         let tables = match sums.limits.1 - sums.limits.0 {
-            ..=0xff => Tables::Bytes(sixteens(&rule, |sum| sum as u8)),
-            0x100..=0xffff => Tables::Halves(sixteens(&rule, |sum| sum as u16)),
-            _ => Tables::Words(sixteens(&rule, |sum| sum as u32)),
+            ..=0xff => Tables::Bytes(byte_sums(&rule, |sum| sum as u8)),
+            0x100..=0xffff => Tables::Halves(byte_sums(&rule, |sum| sum as u16)),
+            _ => Tables::Words(byte_sums(&rule, |sum| sum as u32)),
         };
         let patch = match across {
             ..=16 => (3, 2),
@@ -302,12 +303,12 @@ impl Counter {
         };
         let desk_bytes = 4.0 * ((SIDE << patch.0) + 2 * across) as f64 * (4 * down) as f64;
         let threads = (1..=threads).rfind(|&threads| budget.fits(threads as f64 * desk_bytes)).unwrap_or(1);
-        Counter { patch, tables, desks: (0..threads).map(|_| Desk::default()).collect(), rule }
+        Counter { patch, tables, scratches: (0..threads).map(|_| Scratch::default()).collect(), rule }
     }
 
     /// The bounds of what the last pass changed in each tile.
     pub fn changes(&self) -> impl Iterator<Item = Span> {
-        self.desks.iter().flat_map(|desk| &desk.changes).copied().filter(|cells| !cells.is_empty())
+        self.scratches.iter().flat_map(|scratch| &scratch.changes).copied().filter(|cells| !cells.is_empty())
     }
 
     /// Steps the tiles in `work`, which ascend, into `back`. Returns false if the whole job's time ended first.
@@ -318,7 +319,7 @@ impl Counter {
         mut back: &mut [Block],
         pool: Option<&rayon::ThreadPool>,
     ) -> bool {
-        let (Counter { rule, patch, tables, desks }, planes, mut passed) = (self, pass.tiles.planes, 0);
+        let (Counter { rule, patch, tables, scratches }, planes, mut passed) = (self, pass.tiles.planes, 0);
         let job = |&slot: &Slot| {
             let skipped = (slot as usize - std::mem::replace(&mut passed, slot as usize + 1)) * planes;
             let cells = &mut back.split_off_mut(..skipped + planes).expect("slots ascend")[skipped..];
@@ -329,16 +330,16 @@ impl Counter {
         jobs.sort_unstable_by_key(|job| (patch_of(job), job.place.1, job.place.0));
         let (patches, unfinished) =
             (std::sync::Mutex::new(jobs.chunk_by_mut(|a, b| patch_of(a) == patch_of(b))), AtomicBool::new(false));
-        let serve = |desk: &mut Desk| {
-            desk.changes.clear();
+        let serve = |scratch: &mut Scratch| {
+            scratch.changes.clear();
             while let Some(jobs) = patches.lock().ok().and_then(|mut patches| patches.next()) {
                 let frame = Frame::around(jobs, rule, pass.tiles);
                 let is_done = dispatch!(pass.level, simd => {
-                    frame.gather(rule, pass.tiles, &mut desk.bits);
+                    frame.gather(rule, pass.tiles, &mut scratch.bits);
                     match &*tables {
-                        Tables::Bytes(bytes) => step_bytes(simd, rule, bytes, pass, &frame, jobs, desk),
-                        Tables::Halves(bytes) => step_halves(simd, rule, bytes, pass, &frame, jobs, desk),
-                        Tables::Words(bytes) => step_words(simd, rule, bytes, pass, &frame, jobs, desk),
+                        Tables::Bytes(bytes) => step_bytes(simd, rule, bytes, pass, &frame, jobs, scratch),
+                        Tables::Halves(bytes) => step_halves(simd, rule, bytes, pass, &frame, jobs, scratch),
+                        Tables::Words(bytes) => step_words(simd, rule, bytes, pass, &frame, jobs, scratch),
                     }
                 });
                 if !is_done {
@@ -348,8 +349,8 @@ impl Counter {
             }
         };
         match pool.filter(|_| work.len() > 2 * super::TILES_PER_THREAD) {
-            Some(pool) => pool.install(|| desks.par_iter_mut().for_each(serve)),
-            None => desks.iter_mut().for_each(serve),
+            Some(pool) => pool.install(|| scratches.par_iter_mut().for_each(serve)),
+            None => scratches.iter_mut().for_each(serve),
         }
         !unfinished.into_inner()
     }

@@ -103,7 +103,7 @@ impl Base<16> for Lookups {
     }
 }
 
-pub struct Fine {
+pub struct SmallLeaves {
     pub universe: Universe<16>,
     base: Lookups,
     /// Each square's twin in the other tree, where it has been copied: by the world's id, and by this tree's.
@@ -118,13 +118,13 @@ fn corner(index: usize) -> (usize, usize) {
     (16 * (index / 4 % 2) + 8 * (index % 2), 16 * (index / 8) + 8 * (index / 2 % 2))
 }
 
-impl Fine {
-    pub fn new(diagram: Arc<Diagram>) -> Fine {
+impl SmallLeaves {
+    pub fn new(diagram: Arc<Diagram>) -> SmallLeaves {
         let offsets = diagram.order.iter().map(|&position| (position / 3 * 16 + position % 3) as u8).collect();
         let calm = diagram.calm_states();
         let restless = std::array::from_fn(|state| u8::from(!calm.contains(&(state as u8))));
         let (universe, base) = (Universe::new(1, Budget::default()), Lookups { diagram, offsets, restless });
-        Fine { universe, base, inward: PerSquare::new(), outward: PerSquare::new(), noted_after: 0 }
+        SmallLeaves { universe, base, inward: PerSquare::new(), outward: PerSquare::new(), noted_after: 0 }
     }
 
     /// Not inlined, or its leaves would be on the stack at every level of a deep tree.

@@ -15,7 +15,7 @@ use crate::rule::{Circuits, Rule};
 use crate::soup::Soup;
 use base::Packed;
 use fearless_simd::Level;
-use fine::Fine;
+use fine::SmallLeaves;
 use num_bigint::{BigInt, BigUint};
 use universe::{Universe, next_stride};
 
@@ -25,7 +25,7 @@ const FINE_SHARE: f64 = 0.7;
 enum Stepping {
     /// A circuit steps the world's own tree.
     Packed(Box<Packed>),
-    Fine(Box<Fine>),
+    SmallLeaves(Box<SmallLeaves>),
 }
 
 pub struct HashLifeEngine {
@@ -53,7 +53,7 @@ impl HashLifeEngine {
             _ => None,
         };
         let stepping = match lookup {
-            Some(diagram) => Stepping::Fine(Fine::new(diagram).into()),
+            Some(diagram) => Stepping::SmallLeaves(SmallLeaves::new(diagram).into()),
             None => Stepping::Packed(Packed::new(&setup.rule, level).into()),
         };
         let (budget, world) = (setup.budget.clone(), Universe::new(setup.rule.planes(), setup.budget.clone()));
@@ -64,7 +64,8 @@ impl HashLifeEngine {
 
     /// How often garbage has been collected.
     pub fn collections(&self) -> u64 {
-        self.world.collections + if let Stepping::Fine(fine) = &self.stepping { fine.universe.collections } else { 0 }
+        self.world.collections
+            + if let Stepping::SmallLeaves(fine) = &self.stepping { fine.universe.collections } else { 0 }
     }
 
     fn square(&self) -> Square {
@@ -74,10 +75,11 @@ impl HashLifeEngine {
     /// Takes the first stride of `left` generations. Returns its length, or `None` if the budget ran out first.
     fn stride(&mut self, left: &BigUint, budget: &Budget) -> Result<Option<BigUint>> {
         let next = |level: u32| next_stride(left, level, self.setup.rule.alternates(), self.setup.odd_phase());
-        let (stride, length) = next(if matches!(self.stepping, Stepping::Fine(_)) { fine::LEVEL } else { LEAF_LEVEL });
+        let (stride, length) =
+            next(if matches!(self.stepping, Stepping::SmallLeaves(_)) { fine::LEVEL } else { LEAF_LEVEL });
         let is_done = match &mut self.stepping {
             Stepping::Packed(base) => self.world.stride(&mut **base, stride, budget),
-            Stepping::Fine(fine) => fine.stride(&mut self.world, stride, budget),
+            Stepping::SmallLeaves(fine) => fine.stride(&mut self.world, stride, budget),
         }?;
         Ok(is_done.then_some(length))
     }
@@ -156,7 +158,7 @@ impl Engine for HashLifeEngine {
     fn limit(&mut self, budget: Budget) {
         match &mut self.stepping {
             Stepping::Packed(_) => self.world.limit(budget.clone()),
-            Stepping::Fine(fine) => {
+            Stepping::SmallLeaves(fine) => {
                 fine.universe.limit(budget.share(FINE_SHARE));
                 self.world.limit(budget.share(1.0 - FINE_SHARE));
             }
@@ -165,7 +167,7 @@ impl Engine for HashLifeEngine {
     }
 
     fn bytes(&self) -> f64 {
-        let fine = if let Stepping::Fine(fine) = &self.stepping { fine.universe.store.bytes() } else { 0 };
+        let fine = if let Stepping::SmallLeaves(fine) = &self.stepping { fine.universe.store.bytes() } else { 0 };
         (self.world.store.bytes() + fine) as f64
     }
 

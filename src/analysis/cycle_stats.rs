@@ -13,7 +13,7 @@ use num_bigint::BigUint;
 const MOST_WORK: f64 = 2e6;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Vitals {
+pub struct CycleStats {
     /// How many cells change in a generation, on average.
     pub heat: f64,
     /// The share of the cells that ever live which do not keep one state throughout.
@@ -25,7 +25,7 @@ pub struct Vitals {
 }
 
 /// Steps a world through its period, unless that would take too long.
-pub fn of(world: &Document, period: u64, moves: bool, options: &Options) -> Result<Option<Vitals>> {
+pub fn of(world: &Document, period: u64, moves: bool, options: &Options) -> Result<Option<CycleStats>> {
     let first = world.live();
     let Some(frame) = first.bounds().filter(|_| period as f64 * (8.0 + first.occupied_squares(5)) <= MOST_WORK) else {
         return Ok(None);
@@ -56,5 +56,5 @@ pub fn of(world: &Document, period: u64, moves: bool, options: &Options) -> Resu
     }
     let share = count::float(&rotor.population()) / count::float(&rotor.overlaid(&first).population());
     let (heat, volatility) = (count::float(&changes) / period as f64, if moves { 1.0 } else { share });
-    Ok(Some(Vitals { heat, volatility, modulus, size }))
+    Ok(Some(CycleStats { heat, volatility, modulus, size }))
 }
