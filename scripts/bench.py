@@ -3,6 +3,7 @@
 
 Needs bgolly and Golly's patterns. lifelib's columns are filled if `import lifelib` works (pip install python-lifelib).
 The census is held against the first release, which is built from this repository's history unless VASTLIFE_FIRST names it.
+The Python module is installed into an environment of its own, unless VASTLIFE_PYTHON names an interpreter that has it.
 Contenders take turns, and each one's best time counts. Populations are compared, and a disagreement ends the run.
 """
 
@@ -60,6 +61,25 @@ start = time.perf_counter()
 population = job[int(sys.argv[2])].population
 print(time.perf_counter() - start, population)
 """
+PYTHON = """
+import json, sys, time, numpy, vastlife
+cells, clock = numpy.load(sys.argv[1]), [time.perf_counter()]
+world = vastlife.World.from_array(cells, engine="cpu")
+clock.append(time.perf_counter())
+again = world.to_array()
+clock.append(time.perf_counter())
+assert (again == cells).all()
+clock.append(time.perf_counter())
+world.advance(1000)
+clock.append(time.perf_counter())
+population, small = world.population, vastlife.World.open("blinker", engine="cpu")
+clock.append(time.perf_counter())
+for _ in range(2000):
+    small.advance(1)
+clock.append(time.perf_counter())
+inward, outward, _, steps, _, calls = numpy.diff(clock)
+print(json.dumps({"in": inward, "out": outward, "steps": steps, "call": calls / 2000, "population": population}))
+"""
 
 # Seconds, and the population reached.
 Timing = tuple[float, int]
@@ -90,6 +110,15 @@ def first_release() -> str:
     subprocess.run(["tar", "-x"], cwd=folder, input=archive, check=True)
     subprocess.run(["cargo", "build", "--release", "--locked"], cwd=folder, check=True)
     return str(folder / "target/release/vastlife")
+
+
+def python_with_module() -> str:
+    if "VASTLIFE_PYTHON" in os.environ:
+        return os.environ["VASTLIFE_PYTHON"]
+    folder = ROOT / "target/bench-python"
+    output(sys.executable, "-m", "venv", folder)
+    output(folder / "bin/pip", "install", ROOT / "bindings/python")
+    return str(folder / "bin/python")
 
 
 def ours(line: str, env: dict[str, str] | None = None) -> Timing:
@@ -309,6 +338,21 @@ def farm(_: Path) -> None:
     table("release | soups | soups a second | the host's µs a soup", rows)
 
 
+def python(folder: Path) -> None:
+    soup, interpreter, calls = folder / "soup.npy", python_with_module(), []
+    vastlife(f"run --size 8192 --seed 1 -g 0 --out {soup}")
+
+    def from_python() -> Timing:
+        calls.append(json.loads(output(interpreter, "-c", PYTHON, soup)))
+        return calls[-1]["steps"], calls[-1]["population"]
+
+    seconds, population = race({"python": from_python, "command": partial(ours, f"{soup} --topology torus -g 1000 --engine cpu")})
+    inward, outward, call = (min(result[part] for result in calls) for part in ["in", "out", "call"])
+    figures = [inward, outward, *seconds.values(), seconds["python"] / seconds["command"], call * 1e6]
+    header = "array in, s | array out, s | Python, s | command, s | Python ÷ command | a call to `advance`, µs | population"
+    table(header, [[*(f"{value:.3g}" for value in figures), f"{population:,}"]])
+
+
 def frames(_: Path) -> None:
     small, large = (vastlife(f"bench --frames --size {side}") for side in [2048, 32768])
     pairs = [(a["engine"], a["seconds_per_frame"], b["seconds_per_frame"]) for a, b in zip(small, large, strict=True)]
@@ -321,7 +365,7 @@ def sweep(_: Path) -> None:
 
 
 def main() -> None:
-    every = [kernel, variants, skipping, rules, plane, threads, hashlife, tables, soups, ranges, auto, census, farm, frames, sweep]
+    every = [kernel, variants, skipping, rules, plane, threads, hashlife, tables, soups, ranges, auto, census, farm, python, frames, sweep]
     parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)} (default: all)")

@@ -81,7 +81,8 @@ proptest! {
 
 #[test]
 fn every_engine_takes_edits_and_gives_the_same_array() {
-    let states: Vec<u8> = (0..70 * 33u32).map(|index| (index * index / 7 % 4) as u8).collect();
+    let states: Vec<u8> =
+        (0..70 * 33u64).map(|i| if (i * i / 13).is_multiple_of(3) { i.pow(3) / 7 % 11 % 4 } else { 0 } as u8).collect();
     let arrays = [EngineKind::Reference, EngineKind::Gpu, EngineKind::Cpu].map(|engine| {
         let builder = World::builder().rule("Star Wars").topology(Topology::Torus).engine(engine);
         let mut world = builder.array(&states, 70).unwrap();
