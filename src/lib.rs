@@ -60,6 +60,10 @@ mod world;
 #[cfg(all(test, feature = "window"))]
 mod tests;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+struct Manual;
+
 pub use analysis::Fate;
 pub use engine::EngineKind;
 pub use error::{Error, ErrorKind, Result};
