@@ -1,6 +1,7 @@
 //! Tells a file's format from its content, reading the comments and titles that stand before the cells.
 
-use super::array::{matrix, pbm};
+use super::array::layout::{Layout, starts_with_fault};
+use super::array::pbm;
 use super::lines::{Lines, strip_prefix};
 use super::{Parsed, Placement, apgcode, life, macrocell, mcell, number, plaintext, position, rle};
 use crate::error::{Error, Result, quoted};
@@ -106,13 +107,13 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
         {
             Some(life::read_blocks as Reader)
         } else if (text.is_empty() && !is_row_of_tabs(lines, parsed)?)
-            || (text.starts_with(['#', '!']) && !matrix::starts_with_fault(&text))
+            || (text.starts_with(['#', '!']) && !starts_with_fault(&text))
             || announced(&text).is_some()
         {
             announced(&text)
         } else if pbm::is_plain(lines)? {
             Some(pbm::read_plain as Reader)
-        } else if let Some(layout) = matrix::Layout::find(lines, titles.last().map(String::as_str), parsed)? {
+        } else if let Some(layout) = Layout::find(lines, titles.last().map(String::as_str), parsed)? {
             titles.iter().try_for_each(|title: &String| parsed.info.add_comment(title))?;
             return layout.read(lines, parsed);
         } else if plaintext_comments && !text.contains(['$', '!']) && !announcement_follows(lines)? {

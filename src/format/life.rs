@@ -2,7 +2,8 @@
 
 use super::lines::{Lines, strip_prefix};
 use super::runs::{past_flat_limit, unexpected};
-use super::{Document, LARGEST_FILE, Parsed, Placement, info, position, too_large_for};
+use super::writing::too_large_for;
+use super::{Document, LARGEST_FILE, Parsed, Placement, info, position};
 use crate::error::Result;
 use crate::geom::Point;
 use crate::pattern::CellBuilder;

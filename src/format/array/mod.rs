@@ -1,5 +1,6 @@
 //! Arrays and images: files that give every cell of a rectangle, and no rule, grid or position.
 
+pub mod layout;
 pub mod matrix;
 pub mod npy;
 pub mod pbm;

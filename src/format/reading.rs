@@ -1,0 +1,98 @@
+//! Opens a file or a stream, unpacks it, and hands it to the reader of its format.
+
+use super::lines::{self, Lines};
+use super::naming::Naming;
+use super::{Alive, LARGEST_FILE, Parsed, archive, array, detect, unreadable};
+use crate::budget::Budget;
+use crate::error::Result;
+use crate::rule::Rules;
+use std::io::{BufReader, Read};
+use std::path::Path;
+
+/// What the user has said about how to read a file, and what reading it may take.
+#[derive(Clone, Copy)]
+pub struct Reading<'a> {
+    pub rules: &'a Rules,
+    pub alive: Alive,
+    pub budget: &'a Budget,
+}
+
+impl Reading<'_> {
+    /// Reads any supported format, told by its content. `name` opens each error.
+    pub fn bytes(self, bytes: impl Read, name: &str) -> Result<Parsed> {
+        match lines::peek(bytes).map_err(|error| error.at(name))? {
+            (head, bytes) if head == archive::MAGIC => archive::read(bytes, name, None, self),
+            (_, bytes) => self.plain(bytes, name, false),
+        }
+    }
+
+    /// Reads what is not an archive. Bytes that are `summed` have a checksum at their end.
+    pub(super) fn plain(self, bytes: impl Read, name: &str, summed: bool) -> Result<Parsed> {
+        let (bytes, gzipped) = lines::unpacked(bytes).map_err(|error| error.at(name))?;
+        let (head, bytes) = lines::peek(bytes).map_err(|error| error.at(format!("{name}:1")))?;
+        let mut parsed = Parsed::new(Naming::new(self.rules.clone(), name), self.alive, self.budget.with_slack());
+        let (mut bytes, mut place) = (BufReader::new(bytes), name.to_owned());
+        let outcome = if let Some(read) = array::binary_reader(&head) {
+            read(&mut bytes, &mut parsed)
+                .and_then(|()| Lines::new(bytes, self.budget, summed || gzipped).check_ending())
+        } else {
+            let mut lines = Lines::new(bytes, self.budget, summed || gzipped);
+            let outcome = detect::read(&mut lines, &mut parsed).and_then(|()| lines.check_ending());
+            place = format!("{name}:{}", lines.number());
+            outcome
+        };
+        outcome.and_then(|()| parsed.finish()).map_err(|error| match parsed.naming.blamed {
+            None => error.at(place),
+            Some(Some(line)) => error.at(format!("{name}:{line}")),
+            Some(None) => error,
+        })?;
+        parsed.warnings.iter_mut().for_each(|warning| *warning = format!("{name}: {warning}"));
+        Ok(parsed)
+    }
+
+    /// Reads a file, or one in a zip archive. Its rule may be beside it.
+    pub fn file(self, path: &Path) -> Result<Parsed> {
+        let (path, inner) = in_archive(path).map_or((path, None), |(archive, inner)| (archive, Some(inner)));
+        let name = path.display().to_string();
+        let rules = &Rules { finder: self.rules.finder.beside(path), ..self.rules.clone() };
+        let unreadable = |error: std::io::Error| lines::unreadable(error).at(&name);
+        let file = std::fs::File::open(path).map_err(unreadable)?;
+        if file.metadata().map_err(unreadable)?.len() > LARGEST_FILE {
+            return Err(lines::too_large().at(&name));
+        }
+        match inner {
+            Some(inner) => archive::read(file, &name, Some(&inner), Reading { rules, ..self }),
+            None => Reading { rules, ..self }.bytes(file, &name),
+        }
+    }
+}
+
+/// [`Reading::bytes`], where dark is alive.
+pub fn read(bytes: impl Read, name: &str, rules: &Rules, budget: &Budget) -> Result<Parsed> {
+    Reading { rules, alive: Alive::Dark, budget }.bytes(bytes, name)
+}
+
+/// [`Reading::file`], where dark is alive.
+pub fn read_file(path: &Path, rules: &Rules, budget: &Budget) -> Result<Parsed> {
+    Reading { rules, alive: Alive::Dark, budget }.file(path)
+}
+
+/// The archive that a path leads into, and the rest of the path.
+pub fn in_archive(path: &Path) -> Option<(&Path, String)> {
+    let archive = path.ancestors().skip(1).find(|above| above.is_file())?;
+    Some((archive, path.strip_prefix(archive).ok()?.to_string_lossy().replace('\\', "/")))
+}
+
+/// The comment lines that a file starts with, as far as `most` bytes. The cells are not read.
+pub fn opening_comments(path: &Path, most: usize) -> Result<String> {
+    let file = std::fs::File::open(path).map_err(unreadable)?;
+    let (mut lines, mut line, mut text) =
+        (Lines::new(lines::unpacked(file)?.0, &Budget::boundless(), false), lines::Line::default(), String::new());
+    while text.len() < most && lines.next(&mut line)? {
+        match line.bytes.first() {
+            Some(b'#' | b'!' | b'[' | b'x') | None => text.extend([&line.text(), "\n"]),
+            Some(_) => break,
+        }
+    }
+    Ok(text)
+}

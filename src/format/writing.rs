@@ -1,0 +1,152 @@
+//! The formats that can be written, what each can hold, and the saving of a file.
+
+use super::{Document, LARGEST_FILE, array, atomic, gzip, life, lines, macrocell, plaintext, rle};
+use crate::budget::Budget;
+use crate::error::{Error, Result};
+use crate::geom::{Point, Rect};
+use crate::pattern::array_size;
+use crate::rule::Rule;
+use std::io::Write;
+use std::path::Path;
+
+/// The most 32×32 squares that a flat format will write.
+const MOST_FLAT_LEAVES: f64 = (1u64 << 26) as f64;
+
+/// The formats that can be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Rle,
+    Plaintext,
+    Life106,
+    Macrocell,
+    Npy,
+    /// Rows of states, with this between them.
+    Matrix(u8),
+    Pbm,
+}
+
+/// What a file's name ends in before any `.gz`, in lower case, and whether it has that.
+pub fn extension(path: &Path) -> (String, bool) {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let plain = name.strip_suffix(".gz").unwrap_or(&name);
+    (plain.rsplit_once('.').map_or("", |(_, extension)| extension).into(), plain != name)
+}
+
+impl Format {
+    /// The format that a file name asks for, and whether it is gzipped.
+    pub fn of(path: &Path) -> Result<(Format, bool)> {
+        let (extension, is_gzipped) = extension(path);
+        let format = match &*extension {
+            "rle" => Format::Rle,
+            "cells" | "txt" => Format::Plaintext,
+            "lif" | "life" => Format::Life106,
+            "mc" => Format::Macrocell,
+            "npy" => Format::Npy,
+            "csv" => Format::Matrix(b','),
+            "tsv" => Format::Matrix(b'\t'),
+            "dat" => Format::Matrix(b' '),
+            "pbm" => Format::Pbm,
+            _ => {
+                let advice = "the extension names no format; use .rle, .cells, .lif, .mc, .npy, .csv, .tsv, .dat or .pbm, \
+                              each with or without .gz";
+                return Err(Error::input(advice).at(path.display()));
+            }
+        };
+        Ok((format, is_gzipped))
+    }
+
+    /// Whether it holds only which cells are alive.
+    pub fn has_two_states(self) -> bool {
+        matches!(self, Format::Plaintext | Format::Life106 | Format::Pbm)
+    }
+
+    /// Whether it holds only a rectangle of cells, with no rule, grid, position or generation.
+    pub fn is_array(self) -> bool {
+        matches!(self, Format::Npy | Format::Matrix(_) | Format::Pbm)
+    }
+
+    /// Refuses a rule that the format cannot hold.
+    pub fn check_rule(self, rule: &Rule) -> Result<()> {
+        if self.has_two_states() && rule.live_planes() > 1 {
+            return Err(Error::input(format!("this format has two states and {rule} has more; save as .rle or .mc")));
+        } else if self.has_two_states() && !self.is_array() && rule.carried_file().is_some() {
+            return Err(Error::input(format!("this format cannot carry the table of {rule}; save as .rle or .mc")));
+        }
+        Ok(())
+    }
+
+    /// Whatever a format cannot hold is an error of kind `Limit`. `budget` is what is left beside the document.
+    pub fn write(self, document: &Document, out: &mut dyn Write, budget: &Budget) -> Result<()> {
+        self.check_rule(&document.rule)?;
+        document.check_numbers()?;
+        if self.has_two_states() && document.rule.is_marked() {
+            return self.write(&document.unmarked(), out, budget);
+        }
+        if self != Format::Macrocell && document.cells.occupied_squares(5) > MOST_FLAT_LEAVES {
+            return Err(too_large_for("to write out flat"));
+        }
+        let (cells, slack) = (&document.cells, &budget.with_slack());
+        // Not every reader of arrays takes an empty one.
+        let area = || {
+            let life = Rect::around(cells.bounds().into_iter().chain(document.info.frame.clone()));
+            let area = document.grid.whole_sides_around(life).unwrap_or(Rect::centred(1, 1));
+            array_size(area.width(), area.height()).map(|_| area)
+        };
+        let mut out = std::io::BufWriter::with_capacity(1 << 16, Bounded { out, budget, bytes: 0 });
+        match self {
+            Format::Rle => rle::write(document, &mut out),
+            Format::Plaintext => plaintext::write(document, &mut out),
+            Format::Life106 => life::write(document, &mut out),
+            Format::Macrocell => macrocell::write(document, &mut out, slack),
+            Format::Npy => array::npy::write(cells, &area()?, &mut out, slack),
+            Format::Matrix(separator) => array::matrix::write(cells, &area()?, separator, &mut out, slack),
+            Format::Pbm => array::pbm::write(cells, &area()?, &mut out, slack),
+        }?;
+        Ok(out.flush()?)
+    }
+
+    pub fn text(self, document: &Document) -> Result<String> {
+        let mut bytes = Vec::new();
+        self.write(document, &mut bytes, &Budget::default())?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    }
+}
+
+/// RLE with no position, whose size is that of `frame`. So the cells keep their margin when they are pasted.
+pub fn framed_text(document: &Document, frame: &Rect) -> Result<String> {
+    let size = Point::new(frame.width(), frame.height()).flat().ok_or_else(|| too_large_for("to copy"))?;
+    let mut bytes = Vec::new();
+    rle::write_cells(document, &frame.corner(), size, &mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+pub(super) fn too_large_for(purpose: &str) -> Error {
+    Error::limit(format!("the pattern is too large {purpose}, and only .mc holds it"))
+}
+
+/// A writer that fails once its budget is spent, or once it has more than a reader would take.
+struct Bounded<'a> {
+    out: &'a mut dyn Write,
+    budget: &'a Budget,
+    bytes: u64,
+}
+
+impl Write for Bounded<'_> {
+    fn write(&mut self, buffer: &[u8]) -> std::io::Result<usize> {
+        let allowed =
+            if self.bytes + buffer.len() as u64 > LARGEST_FILE { Err(lines::too_large()) } else { self.budget.check() };
+        allowed.map_err(std::io::Error::other)?;
+        self.out.write(buffer).inspect(|&count| self.bytes += count as u64)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        self.out.flush()
+    }
+}
+
+/// Writes a file atomically, in the format that its name asks for.
+pub fn save(document: &Document, path: &Path, budget: &Budget) -> Result<()> {
+    let (format, gzipped) = Format::of(path)?;
+    let write = |out: &mut dyn Write| format.write(document, out, budget);
+    atomic::write(path, |file| if gzipped { gzip::write(file, write) } else { write(file) })
+}
