@@ -111,6 +111,8 @@ fn the_rule_and_the_name_settle_what_is_ambiguous() {
         let world = read_as(text.as_bytes(), name, "Life", Alive::Dark).unwrap();
         assert_eq!((cells(&world.cells), world.info.frame), (vec![(1, 0, 1), (1, 1, 1)], None), "{text}");
     }
+    let dying = read_as(b",2,2,\n1,,,1\n", "a.csv", "Life", Alive::Dark).unwrap_err();
+    assert!(dying.to_string().contains("2 is no state"), "{dying}");
     let points = read_as(b"5,0\n-1,1\n", "a.csv", "Life", Alive::Dark).unwrap();
     assert_eq!(cells(&points.cells), [(5, 0, 1), (-1, 1, 1)]);
 }
@@ -147,7 +149,8 @@ fn bad_arrays_are_refused_with_their_place_and_cause() {
     let header =
         |descr: &str, shape: &str| format!("{{'descr': '{descr}', 'fortran_order': False, 'shape': {shape}, }}");
     let image = png(png::ColorType::Grayscale, 4, &[0; 4]);
-    let cases: [(Vec<u8>, &str); 19] = [
+    let cases: [(Vec<u8>, &str); 20] = [
+        ("3 4\n5 6\n7 8\n9 x\n".into(), "a:4: 'x' is no valid coordinate"),
         ("#N/A,1,0\n0,1,0\n".into(), "a:1: column 1: '#N/A' is no state"),
         ("0,1,0\n#DIV/0!,1,0\n".into(), "a:2: column 1: '#DIV/0!' is no state"),
         ("0,1,0\n0,2,0\n".into(), "a:2: column 2: 2 is no state of B3/S23, which has 0 to 1; name the pattern's rule"),

@@ -132,6 +132,13 @@ fn is_row(row: &[Field], separator: u8) -> bool {
     }
 }
 
+/// Whether the lines, perhaps after a title, are each two numbers. If those cannot be states, it is enough that most are.
+fn look_like_positions(lines: &[String], are_states: bool) -> bool {
+    let lines = &lines[usize::from(lines.len() > 1)..];
+    let others = lines.iter().filter(|line| position(line).is_err()).count();
+    others == 0 || (!are_states && 2 * others < lines.len())
+}
+
 /// How a matrix is written down.
 pub struct Layout {
     /// `None` if each digit is a cell.
@@ -162,7 +169,7 @@ impl Layout {
             return Ok(None);
         }
         let states = parsed.naming.rule()?.states();
-        let mut rows: Vec<&[Field]> = all.iter().map(Vec::as_slice).filter(|row| !filled(row).is_empty()).collect();
+        let rows: Vec<&[Field]> = all.iter().map(Vec::as_slice).filter(|row| !filled(row).is_empty()).collect();
         if rows.is_empty() {
             return Ok((is_sheet && separator != b' ').then_some(Layout::plain(Some(separator))));
         } else if rows[0].contains(&Field::Word) && rows.iter().take(2).any(|row| !is_row(row, separator)) {
@@ -170,17 +177,19 @@ impl Layout {
             return Ok(None);
         }
 
-        // Two numbers a line are the positions of live cells, unless they can be nothing but a sheet.
+        // Two numbers a line are the positions of live cells, unless the file shows that it is a sheet.
         let are_states = rows.iter().flat_map(|row| filled(row)).all(|field| field.is_state(states));
-        let has_gaps =
-            separator != b' ' && rows.iter().any(|row| row.iter().take(2).any(|&field| field == Field::Empty));
-        if texts.iter().skip(usize::from(texts.len() > 1)).all(|text| position(text).is_ok()) {
-            if !are_states || !(is_sheet || has_gaps || position(&texts[0]).is_err()) {
+        let has_gaps = separator != b' ' && rows.iter().any(|row| row[..row.len().min(2)].contains(&Field::Empty));
+        if look_like_positions(&texts, are_states) {
+            let is_matrix = match are_states {
+                true => is_sheet || has_gaps || position(&texts[0]).is_err(),
+                false => is_sheet && has_gaps,
+            };
+            if !is_matrix {
                 return Ok(None);
             } else if all.iter().all(|row| row.len() == 2) {
-                parsed
-                    .warnings
-                    .push("its two columns were read as states; positions need a first line #Life 1.06".into());
+                let warning = "its two columns were read as states; positions need a first line #Life 1.06";
+                parsed.warnings.push(warning.into());
             }
         }
         let is_digits = |text: &String| text.bytes().all(|byte| byte.is_ascii_digit());
@@ -188,7 +197,11 @@ impl Layout {
         if separator == b' ' && is_digits(&texts[0]) && all.iter().all(|row| row.len() == 1) && !is_column {
             return Ok(Some(Layout { writes_zeros: true, ..Layout::plain(None) }));
         }
+        Ok(Layout::of_table(rows, separator, above, states))
+    }
 
+    /// The labels and margins of a table, from its first rows that are not empty. `None` if it starts further down.
+    fn of_table(mut rows: Vec<&[Field]>, separator: u8, above: Option<&str>, states: u16) -> Option<Layout> {
         // Numbers that count up are labels if the rule lacks the last, or if the heading has no field above them.
         let top = filled(rows[0]);
         let numbers = top.strip_prefix(&[Field::Word]).unwrap_or(&top);
@@ -210,11 +223,11 @@ impl Layout {
         // A note such as `generation,5` stands above the rows, where a row with a slip in it would be as long as they are.
         let is_note = writes_zeros && rows.get(1).is_some_and(|next| filled(next).len() != filled(rows[0]).len());
         if is_note && rows[0].contains(&Field::Word) {
-            return Ok(None);
+            return None;
         }
         let indents = rows.iter().map(|row| row.iter().take_while(|&&field| field == Field::Empty).count());
         let margin = indents.min().filter(|_| writes_zeros).unwrap_or(0);
-        Ok(Some(Layout { separator: Some(separator), numbered_columns, labelled_rows, writes_zeros, margin }))
+        Some(Layout { separator: Some(separator), numbered_columns, labelled_rows, writes_zeros, margin })
     }
 
     fn plain(separator: Option<u8>) -> Layout {
