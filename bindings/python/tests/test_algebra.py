@@ -81,7 +81,9 @@ def test_every_copy_is_replaced_even_across_an_edge():
     glider, block = Pattern.open("glider"), Pattern.open("block")
     world = World(glider.moved(9, 9) | glider | glider.turned().moved(-6, -6), size=21)
     assert world.replace(glider, block.moved(1, 0)) == 2
-    assert world.pattern == World(block.moved(10, 9) | block.moved(1, 0) | glider.turned().moved(-6, -6), size=21).pattern
+    assert (
+        world.pattern == World(block.moved(10, 9) | block.moved(1, 0) | glider.turned().moved(-6, -6), size=21).pattern
+    )
     assert (world.replace(block, Pattern()), world.replace(block, glider), world.population) == (2, 0, 5)
     with pytest.raises(InputError, match="empty pattern"):
         world.find(Pattern())

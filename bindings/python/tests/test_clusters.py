@@ -53,7 +53,12 @@ def test_version_1_pickles_load():
 def test_a_census_is_that_of_the_command_line(tmp_path):
     stored = Census.open(STORED / "census-1.json")
     assert vastlife.census(20, seed=1) == stored
-    assert (stored.soups, stored.name_of("xs4_33"), stored.name_of("xs4_"), stored.seed_of("xs4_")) == (20, "block", None, None)
+    assert (stored.soups, stored.name_of("xs4_33"), stored.name_of("xs4_"), stored.seed_of("xs4_")) == (
+        20,
+        "block",
+        None,
+        None,
+    )
     seed, generations = stored.longest_lived[0]
     assert World.soup(seed, size=16, topology="infinite").identify().generation == generations
     assert "xs6_696" in World.soup(stored.seed_of("xs6_696"), size=16, topology="infinite").identify().objects

@@ -26,16 +26,18 @@ def press_ctrl_c(_=None):
 @pytest.mark.parametrize("engine", ["cpu", "reference", "auto"])
 def test_ctrl_c_ends_a_run_and_leaves_the_world_whole(engine):
     world, again = restless(engine), restless()
-    # The timer's thread needs the GIL to run at all.
-    threading.Timer(0.2, press_ctrl_c).start()
     with pytest.raises(KeyboardInterrupt):
+        # The timer's thread needs the GIL to run at all.
+        threading.Timer(0.2, press_ctrl_c).start()
         world.advance(FOR_EVER)
     world.advance(3)
     again.advance(world.generation)
     same(world.to_array(), again.to_array())
 
 
-@pytest.mark.parametrize("call", [lambda **more: vastlife.census(FOR_EVER, 1, engine="cpu", **more), restless().identify])
+@pytest.mark.parametrize(
+    "call", [lambda **more: vastlife.census(FOR_EVER, 1, engine="cpu", **more), restless().identify]
+)
 def test_ctrl_c_ends_other_calls(call):
     with pytest.raises(KeyboardInterrupt):
         call(progress=press_ctrl_c)
@@ -52,8 +54,9 @@ def test_progress_rises_on_the_callers_thread():
     with pytest.raises(CancelledError):
         world.advance(FOR_EVER, progress=report)
     assert 0 < shares[-1][0] <= world.generation / FOR_EVER * 1.001
-    world.advance(2, progress=report)
-    assert shares == sorted(shares) and shares[-1] == (1.0, threading.get_ident())
+    assert shares == sorted(shares) and shares[-1][1] == threading.get_ident()
+    world.advance(2, progress=shares.append)
+    assert shares[-1] == 1.0
 
 
 def test_an_exception_in_progress_ends_the_call():

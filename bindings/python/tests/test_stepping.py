@@ -59,7 +59,7 @@ def test_the_plane_is_a_box_that_life_never_reaches_the_edge_of(engine):
 
 
 def test_every_kind_of_array_gives_the_same_world():
-    cells = noise((7, 5))
+    cells = noise((133, 261))
     kinds = [cells.astype(kind) for kind in [bool, np.int8, ">u4", np.int64, np.float16, float]]
     for given in [*kinds, cells.tolist(), np.asfortranarray(cells), np.repeat(cells, 2, axis=1)[:, ::2]]:
         same(np.asarray(World.from_array(given)), cells)
