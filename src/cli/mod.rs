@@ -21,7 +21,7 @@ use std::process::ExitCode;
 
 #[cfg(not(feature = "window"))]
 fn window(_: &Cli) -> Result<()> {
-    Err(crate::Error::input("this vastlife was built without its window; `vastlife --help` lists the commands"))
+    Err(crate::error::Error::input("this vastlife was built without its window; `vastlife --help` lists the commands"))
 }
 
 #[cfg(feature = "window")]
