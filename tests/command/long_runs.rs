@@ -38,6 +38,9 @@ fn a_run_killed_at_twenty_random_moments_resumes_to_the_unbroken_result() {
 
 #[test]
 fn a_signal_saves_a_checkpoint_and_exits_130() {
+    // Under `nohup` the jobs would inherit an ignored SIGHUP. They do not inherit a handler.
+    #[cfg(unix)]
+    signal_hook::flag::register(signal_hook::consts::SIGHUP, std::sync::Arc::default()).unwrap();
     for (job, signal) in [
         (&*JOB.replace("3000", "20000"), "INT"),
         ("census --soups 10000 --seed 1 --threads 1", "TERM"),
