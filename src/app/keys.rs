@@ -180,6 +180,18 @@ fn pressed(key: Key, modifiers: egui::Modifiers) -> Option<Action> {
     })
 }
 
+/// What an event asks for, if it is a key press or typing.
+pub(super) fn actions(event: &Event) -> Option<Vec<Action>> {
+    Some(match event {
+        Event::Text(text) => text.chars().filter_map(typed).collect(),
+        Event::Key { key, pressed: true, modifiers, .. } => pressed(*key, *modifiers).into_iter().collect(),
+        Event::Copy => vec![Action::Copy],
+        Event::Cut => vec![Action::Cut],
+        Event::Paste(text) => vec![Action::PasteText(text.clone())],
+        _ => return None,
+    })
+}
+
 /// Takes the keys from egui's input, and gives each one's action to `act`. Once that returns false, as when a key has
 /// opened a dialog, what follows is left to egui.
 pub(super) fn read(context: &egui::Context, mut act: impl FnMut(Action) -> bool) {
@@ -188,20 +200,14 @@ pub(super) fn read(context: &egui::Context, mut act: impl FnMut(Action) -> bool)
     let mut events = context.input_mut(|input| std::mem::take(&mut input.events));
     let (mut is_listening, mut follows_shortcut) = (true, false);
     events.retain(|event| {
-        let actions: Vec<Action> = match event {
-            _ if !is_listening => return true,
-            // A key's own text comes straight after it.
-            Event::Text(_) if follows_shortcut => Vec::new(),
-            Event::Text(text) => text.chars().filter_map(typed).collect(),
-            Event::Key { key, pressed: true, modifiers, .. } => pressed(*key, *modifiers).into_iter().collect(),
-            Event::Copy => vec![Action::Copy],
-            Event::Cut => vec![Action::Cut],
-            Event::Paste(text) => vec![Action::PasteText(text.clone())],
-            _ => {
-                follows_shortcut = false;
-                return true;
-            }
+        let Some(mut actions) = actions(event).filter(|_| is_listening) else {
+            follows_shortcut = false;
+            return true;
         };
+        // A key's own text comes straight after it.
+        if follows_shortcut && matches!(event, Event::Text(_)) {
+            actions.clear();
+        }
         follows_shortcut = matches!(event, Event::Key { .. }) && !actions.is_empty();
         actions.into_iter().for_each(|action| is_listening &= act(action));
         false

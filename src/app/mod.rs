@@ -12,6 +12,7 @@ pub mod dialog;
 mod icons;
 pub mod keys;
 mod menus;
+mod order;
 mod overlays;
 mod panels;
 mod screen;

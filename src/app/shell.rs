@@ -2,7 +2,7 @@
 
 use super::dialog::Dialog;
 use super::screen::Screen;
-use super::{Launch, Workbench};
+use super::{Launch, Workbench, order};
 use crate::budget::Stop;
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
@@ -123,6 +123,21 @@ impl Open {
         })
     }
 
+    /// Runs the interface on the next part of the input.
+    fn pass(&mut self, context: &egui::Context) -> egui::FullOutput {
+        let mut input = self.input.take_egui_input(&self.screen.window);
+        self.input.egui_input_mut().events = input.events.split_off(order::for_one_pass(&input.events));
+        let mut output = context.run_ui(input, |ui| self.bench.ui(ui));
+        self.input.handle_platform_output(&self.screen.window, std::mem::take(&mut output.platform_output));
+        // On Windows, egui would take Shift+Delete for a cut.
+        self.input.set_clipboard_shortcuts(self.bench.is_typing(context));
+        self.bench.take_clipboard(|| {
+            context.request_repaint();
+            self.input.clipboard_text().unwrap_or_default()
+        });
+        output
+    }
+
     fn frame(&mut self) -> Result<()> {
         if !self.worker.is_alive() {
             return Err(Error::failed(
@@ -138,22 +153,10 @@ impl Open {
             self.screen.renderer.show(frame, &self.bench.look())?;
         }
         self.bench.absorb(news, &context);
-        let mut input = self.input.take_egui_input(&window);
-        // Keys are read before the pointer, so what follows a click waits a frame, and keeps its order.
-        let click =
-            input.events.iter().position(|event| matches!(event, egui::Event::PointerButton { pressed: false, .. }));
-        if let Some(click) = click.filter(|click| click + 1 < input.events.len()) {
-            self.input.egui_input_mut().events = input.events.split_off(click + 1);
-            window.request_redraw();
+        let mut output = self.pass(&context);
+        while !self.input.egui_input().events.is_empty() {
+            output.append(self.pass(&context));
         }
-        let output = context.run_ui(input, |ui| self.bench.ui(ui));
-        self.input.handle_platform_output(&window, output.platform_output);
-        // On Windows, egui would take Shift+Delete for a cut.
-        self.input.set_clipboard_shortcuts(self.bench.is_typing(&context));
-        self.bench.take_clipboard(|| {
-            context.request_repaint();
-            self.input.clipboard_text().unwrap_or_default()
-        });
         if let Some(Dialog::File(dialog)) = &mut self.bench.dialog {
             dialog.ask_system(&context);
         }

@@ -114,6 +114,20 @@ impl Desktop {
         format!("mousemove {} {} sleep 0.1", self.middle.0 + dx, self.middle.1 + dy)
     }
 
+    /// Whether the pixel this far from the middle has the classic theme's colour of life.
+    fn shows_life(&self, dx: i64, dy: i64) -> bool {
+        let (width, pixels) = self.screenshot();
+        pixels[(self.middle.1 + dy) as usize * width + (self.middle.0 + dx) as usize] == [0, 0, 255]
+    }
+
+    /// Makes all of the input wait for one frame, as it does when frames are slow.
+    fn in_one_frame(&self, line: &str) {
+        let app = self.app.as_ref().unwrap().0.id();
+        succeeded(self.place.shell(&format!("kill -STOP {app}")));
+        self.xdotool(line);
+        succeeded(self.place.shell(&format!("kill -CONT {app}")));
+    }
+
     fn expect(&self, title: &str) {
         eventually(title, || self.xdotool("getwindowname %w").contains(title));
     }
@@ -153,12 +167,12 @@ fn a_whole_job_from_opening_to_saving_gives_the_right_cells() {
     let cell = |x: i64, y: i64| desktop.at(16 * x, 16 * y);
     desktop.xdotool(&format!("key F2 {} mousedown 1 {} mouseup 1", cell(-20, -8), cell(-11, -8)));
     desktop.expect("population 13");
-    desktop.xdotool(&format!("key F4 {} mousedown 1 {} mouseup 1 sleep 0.3 key ctrl+c", cell(-2, -1), cell(2, 1)));
+    desktop.in_one_frame(&format!("key F4 {} mousedown 1 {} mouseup 1 key ctrl+c", cell(-2, -1), cell(2, 1)));
     let clipboard = || {
         String::from_utf8_lossy(&desktop.tool("xclip", "-o -selection clipboard").output().unwrap().stdout).into_owned()
     };
     eventually("RLE on the clipboard", || clipboard() == "x = 5, y = 3, rule = B3/S23\n$b3o!\n");
-    desktop.xdotool(&format!("key ctrl+v sleep 0.3 key greater {} click 1", cell(10, 5)));
+    desktop.in_one_frame(&format!("key ctrl+v greater {} click 1", cell(10, 5)));
     desktop.expect("population 16");
     let mut other_program = Running(
         desktop
@@ -170,7 +184,7 @@ fn a_whole_job_from_opening_to_saving_gives_the_right_cells() {
     );
     other_program.0.stdin.take().unwrap().write_all(b"bo$2bo$3o!").unwrap();
     eventually("a glider on the clipboard", || clipboard().starts_with("bo$"));
-    desktop.xdotool(&format!("key ctrl+v sleep 0.3 {} click 1", cell(20, 10)));
+    desktop.in_one_frame(&format!("key ctrl+v {} click 1", cell(20, 10)));
     desktop.expect("population 21");
 
     let mut expected =
@@ -205,15 +219,15 @@ fn two_gliders_are_stamped_nudged_and_rephased_into_a_collision() {
     desktop.xdotool("key ctrl+a ctrl+x");
     desktop.expect("population 0");
     desktop.settled();
-    desktop.xdotool(&format!("{} key alt+1 sleep 0.3 click 1", cell(-5, -5)));
+    desktop.in_one_frame(&format!("{} key alt+1 click 1", cell(-5, -5)));
     desktop.expect("population 5");
     // The stamp is still in hand. Turned about, it flies the other way.
-    desktop.xdotool(&format!("key x y {} sleep 0.3", cell(8, 5)));
-    desktop.xdotool("key alt+Left alt+Left alt+Down ctrl+space ctrl+space ctrl+space Return");
+    let aim = "alt+Left alt+Left alt+Down ctrl+space ctrl+space ctrl+space Return";
+    desktop.in_one_frame(&format!("key x y {} key {aim}", cell(8, 5)));
     desktop.expect("population 10");
     // The first one is moved after all, as a selection.
-    desktop.xdotool(&format!("key Escape F4 {} mousedown 1 {} mouseup 1", cell(-9, -9), cell(-1, -1)));
-    desktop.xdotool("sleep 0.3 key alt+Right ctrl+space");
+    let drag = format!("{} mousedown 1 {} mouseup 1", cell(-9, -9), cell(-1, -1));
+    desktop.in_one_frame(&format!("key Escape F4 {drag} key alt+Right ctrl+space"));
 
     let later = |rle: &str, generations: u8| {
         let mut alone = World::builder().parse(rle).unwrap();
@@ -265,15 +279,13 @@ fn a_click_lands_on_its_cell_after_zooming_panning_resizing_and_hiding() {
             population += 1;
             desktop.expect(&format!("population {population} "));
             // The title changes before the frame is drawn.
-            eventually("a live cell under the pointer", || {
-                let (width, pixels) = desktop.screenshot();
-                pixels[(desktop.middle.1 + y) as usize * width + (desktop.middle.0 + x) as usize] == [0, 0, 255]
-            });
+            eventually(&format!("a live cell under click {population}, at scale {scale}"), || desktop.shows_life(x, y));
         };
         click(&desktop, 2 * side + 3, -side + 3);
         // winit counts xdotool's press and release as a notch each.
         // Two notches double the scale about the corner of cell (4, 0), which puts cell (2, 0) at the middle.
-        desktop.xdotool(&format!("{} click 4", desktop.at(4 * side, 0)));
+        desktop.in_one_frame(&format!("{} click 4 {}", desktop.at(4 * side, 0), desktop.at(-50, 50)));
+        eventually("the end of the zoom", || desktop.shows_life(3, -2 * side + 3));
         click(&desktop, 6, 6);
         // Dragging 15 cells ten times, and two more, crosses the torus's edge.
         for _ in 0..10 {
