@@ -297,8 +297,11 @@ fn a_click_lands_on_its_cell_after_zooming_panning_resizing_and_hiding() {
         }
         click(&desktop, 6, 6);
         desktop.xdotool("windowsize --sync %w 1 1 sleep 0.3 windowsize --sync %w 1000 700");
-        desktop.settled();
-        desktop.find_canvas();
+        eventually("the last click's cell at the new middle", || {
+            desktop.settled();
+            desktop.find_canvas();
+            desktop.shows_life(6, 6) && desktop.shows_life(6, 2 * side - 3)
+        });
         click(&desktop, 2 * side + 6, 6);
         desktop.xdotool("windowunmap --sync %w sleep 0.3 windowmap --sync %w windowfocus --sync %w");
         click(&desktop, -6, -6);
