@@ -14,6 +14,14 @@ from vastlife import CancelledError, InputError, LimitError, World
 FOR_EVER = 10**15
 
 
+@pytest.fixture(autouse=True)
+def ctrl_c_is_heard():
+    """Python ignores Ctrl+C if its parent did, as a script's background job does."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
 def restless(engine="cpu"):
     """A world that never settles, so that no engine can skip ahead."""
     return World.from_array(noise((61, 67)), rule="B2/S", engine=engine)
