@@ -153,10 +153,8 @@ impl Workbench {
                 Tool::Erase => Tool::Draw,
             })),
             (Action::Pen(state), _) => canvas.picked(state),
-            (Action::SelectAll, _) => {
-                canvas.selection.area =
-                    common.stats.bounds.clone().or_else(|| common.status.grid.is_finite().then(|| common.whole()))
-            }
+            // The last survey may be older than the last edit or step.
+            (Action::SelectAll, _) => common.send(Command::Extent),
             (Action::SelectNone, _) => canvas.selection.area = None,
             (Action::Shrink, _) => self.with_selection(Command::Shrink),
             (Action::Copy, _) => self.with_selection(Command::Copy),

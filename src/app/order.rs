@@ -2,20 +2,25 @@
 //!
 //! A pass over the interface reads the keys first, then the bars, then the canvas, and the system's clipboard last. It
 //! zooms about the pointer's last place. So a frame takes a new pass wherever that would put an event before an earlier
-//! one.
+//! one. A pass also ends at a key that the session must reply to, so that what follows can wait for the reply.
 
 use super::action::Action;
 use super::keys;
 use egui::Event;
 
+/// Whether an action needs something from outside: the system's clipboard, or the session's reply.
+fn needs_reply(action: &Action) -> bool {
+    use Action::{Copy, Cut, OpenClipboard, Paste, SelectAll, Shrink};
+    matches!(action, Paste | OpenClipboard | Copy | Cut | Shrink | SelectAll)
+}
+
 /// How many of the events the next pass can take. That is at least one, if there are any.
 pub(super) fn for_one_pass(events: &[Event]) -> usize {
-    let reads_clipboard = |action: &Action| matches!(action, Action::Paste | Action::OpenClipboard);
     let (mut has_pointed, mut has_zoomed) = (false, false);
     for (index, event) in events.iter().enumerate() {
         match (event, keys::actions(event)) {
             (_, Some(_)) if has_pointed => return index,
-            (_, Some(actions)) if actions.iter().any(reads_clipboard) => return index + 1,
+            (_, Some(actions)) if actions.iter().any(needs_reply) => return index + 1,
             (Event::PointerButton { pressed: false, .. }, _) => return index + 1,
             (Event::PointerMoved(_), _) if has_zoomed => return index,
             (Event::PointerMoved(_) | Event::PointerButton { .. }, _) => has_pointed = true,

@@ -32,6 +32,8 @@ struct Open {
     mailbox: Mailbox,
     bench: Workbench,
     input: egui_winit::State,
+    /// How many of the session's replies the input is waiting for.
+    awaited: usize,
     screen: Screen,
     /// Where the settings are kept, and what that file holds.
     stored: Option<(PathBuf, Settings)>,
@@ -117,6 +119,7 @@ impl Open {
             mailbox,
             bench,
             input,
+            awaited: 0,
             screen,
             stored,
             title: String::new(),
@@ -126,7 +129,8 @@ impl Open {
     /// Runs the interface on the next part of the input.
     fn pass(&mut self, context: &egui::Context) -> egui::FullOutput {
         let mut input = self.input.take_egui_input(&self.screen.window);
-        self.input.egui_input_mut().events = input.events.split_off(order::for_one_pass(&input.events));
+        let taken = if self.awaited > 0 { 0 } else { order::for_one_pass(&input.events) };
+        self.input.egui_input_mut().events = input.events.split_off(taken);
         let mut output = context.run_ui(input, |ui| self.bench.ui(ui));
         self.input.handle_platform_output(&self.screen.window, std::mem::take(&mut output.platform_output));
         // On Windows, egui would take Shift+Delete for a cut.
@@ -135,6 +139,10 @@ impl Open {
             context.request_repaint();
             self.input.clipboard_text().unwrap_or_default()
         });
+        for command in self.bench.outbox.drain(..) {
+            self.awaited += usize::from(command.is_awaited());
+            self.worker.send(command);
+        }
         output
     }
 
@@ -152,9 +160,10 @@ impl Open {
         if let Some(frame) = news.frame.take() {
             self.screen.renderer.show(frame, &self.bench.look())?;
         }
+        self.awaited -= news.replies;
         self.bench.absorb(news, &context);
         let mut output = self.pass(&context);
-        while !self.input.egui_input().events.is_empty() {
+        while self.awaited == 0 && !self.input.egui_input().events.is_empty() {
             output.append(self.pass(&context));
         }
         if let Some(Dialog::File(dialog)) = &mut self.bench.dialog {
@@ -163,7 +172,6 @@ impl Open {
         if std::mem::take(&mut self.bench.wants.full_screen) {
             window.set_fullscreen(window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
         }
-        self.bench.outbox.drain(..).for_each(|command| self.worker.send(command));
         self.worker.want(self.bench.wanted());
         if self.title != self.bench.title() {
             self.title = self.bench.title();

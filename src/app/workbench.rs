@@ -146,6 +146,9 @@ impl Workbench {
                 canvas.selection.area = area;
                 self.act(Action::FitSelection);
             }
+            Event::Extent(area) => {
+                canvas.selection.area = area.or_else(|| common.status.grid.is_finite().then(|| common.whole()))
+            }
             Event::Answered(Answer::Object(object)) => canvas.pointed.hear(object),
             Event::Answered(Answer::Selection(contents)) => canvas.selection.contents.hear(contents),
             Event::Answered(Answer::Future(cells)) => canvas.hand.future.hear(cells),

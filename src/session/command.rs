@@ -40,6 +40,8 @@ pub enum Command {
     Pick(Point),
     /// Asks for the smallest rectangle that holds an area's cells.
     Shrink(Rect),
+    /// Asks for the smallest rectangle that holds all of the world's cells.
+    Extent,
     Ask(Question),
     Open(PathBuf),
     /// Opens the clipboard's text as a world of its own.
@@ -65,6 +67,13 @@ pub enum Command {
     Identify,
     SavePicture(PathBuf, Picture),
     SaveFilm(PathBuf, FilmPlan),
+}
+
+impl Command {
+    /// Whether its reply changes what the next key or click does, so that those must wait for it.
+    pub fn is_awaited(&self) -> bool {
+        matches!(self, Self::Copy(_) | Self::Edit(Edit::Cut(_)) | Self::Pick(_) | Self::Shrink(_) | Self::Extent)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -116,6 +125,8 @@ pub enum Event {
     Picked(u8),
     /// `None` if the area was empty.
     Shrunk(Option<Rect>),
+    /// `None` if the world is empty.
+    Extent(Option<Rect>),
     Answered(Answer),
     /// Another world, and the area that shows all of it.
     Opened {

@@ -179,6 +179,7 @@ impl Session {
             Command::Copy(area) => return self.copy(&area),
             Command::Pick(cell) => self.state_at(&cell).map(|state| (self.tell)(Event::Picked(state)))?,
             Command::Shrink(area) => (self.tell)(Event::Shrunk(self.runner.engine.read(Some(&area))?.bounds())),
+            Command::Extent => (self.tell)(Event::Extent(self.runner.engine.extent()?)),
             Command::Ask(question) => self.answer(question),
             Command::Open(path) => return self.open(path),
             Command::OpenText(text) => return self.open_text(&text),

@@ -43,6 +43,8 @@ pub struct News {
     pub survey: Option<Survey>,
     pub frame: Option<Frame>,
     pub events: Vec<Event>,
+    /// How many [awaited](Command::is_awaited) commands have ended, well or badly.
+    pub replies: usize,
 }
 
 enum Message {
@@ -231,7 +233,11 @@ fn serve(mut session: Session, receiver: &Receiver<Message>, mut publisher: Publ
             match message {
                 Message::Command(command) if matches!(*command, Command::Ask(_)) => session.execute(*command),
                 Message::Command(command) => {
+                    let is_awaited = command.is_awaited();
                     session.execute(*command);
+                    if is_awaited {
+                        publisher.mailbox.post(|news| news.replies += 1);
+                    }
                     // A short step is over before the next command, as the user who typed both expects.
                     session.work(4 * SLICE);
                     changed = true;

@@ -28,7 +28,8 @@ fn window_of(size: [f32; 2], world: Document) -> Window {
             stats: desk.session.runner.engine.stats().unwrap(),
             minimap: None,
         };
-        bench.absorb(News { status: Some(status), survey: Some(survey), frame: None, events: desk.events() }, ui.ctx());
+        let news = News { status: Some(status), survey: Some(survey), events: desk.events(), ..News::default() };
+        bench.absorb(news, ui.ctx());
         bench.ui(ui);
     };
     let mut window = Harness::builder().with_size(size).build_ui_state(frame, (bench, desk));

@@ -216,11 +216,8 @@ fn two_gliders_are_stamped_nudged_and_rephased_into_a_collision() {
     desktop.find_canvas();
     // The glider's middle cell, (1, 1), is in the middle.
     let cell = |x: i64, y: i64| desktop.at(16 * (x - 1), 16 * (y - 1));
-    desktop.xdotool("key ctrl+a ctrl+x");
-    desktop.expect("population 0");
-    desktop.settled();
-    desktop.in_one_frame(&format!("{} key alt+1 click 1", cell(-5, -5)));
-    desktop.expect("population 5");
+    desktop.in_one_frame(&format!("key ctrl+a ctrl+x {} key alt+1 click 1", cell(-5, -5)));
+    desktop.expect("* - generation 0, population 5");
     // The stamp is still in hand. Turned about, it flies the other way.
     let aim = "alt+Left alt+Left alt+Down ctrl+space ctrl+space ctrl+space Return";
     desktop.in_one_frame(&format!("key x y {} key {aim}", cell(8, 5)));
@@ -249,6 +246,20 @@ fn two_gliders_are_stamped_nudged_and_rephased_into_a_collision() {
     desktop.expect("generation 40,");
     let wreck = desktop.saved_cells("crashed.rle");
     assert!(wreck == all_cells(&mut crash) && wreck.len() != 10);
+}
+
+#[test]
+fn quick_keys_select_and_paste_what_was_only_just_drawn() {
+    let mut desktop = Desktop::new();
+    desktop.place.write("dot.rle", "#CXRLE Pos=0,0\no!");
+    desktop.open("dot.rle --zoom 16 --theme classic", 1);
+    desktop.settled();
+    desktop.find_canvas();
+    let cell = |x: i64, y: i64| desktop.at(16 * x, 16 * y);
+    let draw = format!("key F2 {} click 1", cell(4, 2));
+    desktop.in_one_frame(&format!("{draw} key ctrl+a ctrl+c ctrl+v {} click 1", cell(-10, -5)));
+    desktop.expect("population 4");
+    assert_eq!(desktop.saved_cells("twice.rle"), [(-12, -6, 1), (-8, -4, 1), (0, 0, 1), (4, 2, 1)]);
 }
 
 #[test]
