@@ -12,7 +12,7 @@ use crate::format::{self, Document};
 use crate::geom::{Grid, Point, Rect};
 use crate::rule::{Orientation, Rules};
 use crate::session::settings::TEXT_SIZES;
-use crate::session::{Clip, Command, Edit, oriented_area};
+use crate::session::{Command, Edit, oriented_area};
 use crate::soup::{Soup, fresh_seed};
 use std::path::PathBuf;
 
@@ -188,12 +188,12 @@ impl Workbench {
 
             (Action::Paste, _) => self.wants.clipboard = Some(Clipboard::Paste),
             (Action::PasteText(text), _) => {
-                let (world, frame) = self.read_clip(&text)?;
-                self.pick_up(world, frame, false);
+                let (pattern, frame) = self.read_clip(&text)?;
+                self.outbox.push(Command::PickUp { pattern: pattern.into(), frame, stays: false });
             }
             (Action::TakeCopy(index), _) => {
                 match canvas.hand.clipboards.get(index).map(|kept| (kept.world.clone(), kept.frame.clone())) {
-                    Some((world, frame)) => self.pick_up(world, frame, true),
+                    Some((world, frame)) => common.send(Command::PickUp { pattern: world.into(), frame, stays: true }),
                     None => {
                         overlays.messages.notify(format!("clipboard {} is empty; each copy takes the next", index + 1))
                     }
@@ -201,7 +201,7 @@ impl Workbench {
             }
             (Action::Stamp(subject), _) => {
                 let (world, _) = subject.read(&common.finder, &thumbnails::brief())?;
-                self.pick_up(world, None, true);
+                common.send(Command::PickUp { pattern: world.into(), frame: None, stays: true });
             }
             (Action::NextPasteMode, _) => {
                 canvas.hand.mode = canvas.hand.mode.next();
@@ -250,21 +250,5 @@ impl Workbench {
         let (frame, world) = (parsed.frame(), parsed.place(Grid::PLANE));
         self.canvas.hand.keep(world.clone(), frame.clone());
         Ok((world, frame))
-    }
-
-    /// An empty world takes the pattern's rule, as in Golly, unless that would only lose its history.
-    fn pick_up(&mut self, mut pattern: Document, frame: Option<Rect>, stays: bool) {
-        let rule = self.common.status.rule.clone();
-        if self.common.stats.bounds.is_none() && pattern.rule != rule && pattern.rule != rule.unmarked() {
-            self.outbox.push(Command::SetWorld(pattern.rule.clone(), self.common.status.grid));
-        } else {
-            if pattern.rule.unmarked() != rule.unmarked() {
-                let text = format!("this pattern is for {}, and the world's rule is {rule}", pattern.rule);
-                self.overlays.messages.notify(text);
-            }
-            pattern = pattern.under(rule);
-        }
-        let at = self.canvas.hovered.clone().unwrap_or(self.canvas.view.camera.centre.clone());
-        Clip::new(pattern.cells, frame).into_iter().for_each(|clip| self.canvas.hand.take(clip, at.clone(), stays));
     }
 }

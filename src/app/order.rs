@@ -10,8 +10,8 @@ use egui::Event;
 
 /// Whether an action needs something from outside: the system's clipboard, or the session's reply.
 fn needs_reply(action: &Action) -> bool {
-    use Action::{Copy, Cut, OpenClipboard, Paste, SelectAll, Shrink};
-    matches!(action, Paste | OpenClipboard | Copy | Cut | Shrink | SelectAll)
+    use Action::{Copy, Cut, OpenClipboard, Paste, PasteText, SelectAll, Shrink, TakeCopy};
+    matches!(action, Paste | PasteText(_) | TakeCopy(_) | OpenClipboard | Copy | Cut | Shrink | SelectAll)
 }
 
 /// How many of the events the next pass can take. That is at least one, if there are any.
@@ -20,7 +20,10 @@ pub(super) fn for_one_pass(events: &[Event]) -> usize {
     for (index, event) in events.iter().enumerate() {
         match (event, keys::actions(event)) {
             (_, Some(_)) if has_pointed => return index,
-            (_, Some(actions)) if actions.iter().any(needs_reply) => return index + 1,
+            (_, Some(actions)) if actions.iter().any(needs_reply) => {
+                // A shortcut's own text would be taken for typing if it came in the next pass.
+                return index + 1 + usize::from(matches!(events.get(index + 1), Some(Event::Text(_))));
+            }
             (Event::PointerButton { pressed: false, .. }, _) => return index + 1,
             (Event::PointerMoved(_), _) if has_zoomed => return index,
             (Event::PointerMoved(_) | Event::PointerButton { .. }, _) => has_pointed = true,

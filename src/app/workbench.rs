@@ -140,6 +140,10 @@ impl Workbench {
                 _ = self.read_clip(&text);
                 context.copy_text(text);
             }
+            Event::PickedUp { clip, stays } => {
+                let at = canvas.hovered.clone().unwrap_or(canvas.view.camera.centre.clone());
+                canvas.hand.take(clip, at, stays);
+            }
             Event::Picked(state) => canvas.picked(state),
             Event::Shrunk(None) => overlays.messages.notify("the selection is empty".into()),
             Event::Shrunk(area) => {

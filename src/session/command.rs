@@ -4,7 +4,7 @@ use super::questions::{Answer, Question};
 use super::{Clip, FilmPlan, PasteMode, Speed};
 use crate::engine::EngineKind;
 use crate::export::Scale;
-use crate::format::Info;
+use crate::format::{Document, Info};
 use crate::geom::{Grid, Point, Rect};
 use crate::render::Theme;
 use crate::rule::{Orientation, Rule};
@@ -36,6 +36,13 @@ pub enum Command {
     Redo,
     Edit(Edit),
     Copy(Rect),
+    /// Asks for a pattern as a clip that suits the world's rule. An empty world takes the pattern's rule instead.
+    PickUp {
+        pattern: Box<Document>,
+        frame: Option<Rect>,
+        /// Whether the clip stays in hand when it is put down.
+        stays: bool,
+    },
     /// Asks for a cell's state.
     Pick(Point),
     /// Asks for the smallest rectangle that holds an area's cells.
@@ -72,7 +79,8 @@ pub enum Command {
 impl Command {
     /// Whether its reply changes what the next key or click does, so that those must wait for it.
     pub fn is_awaited(&self) -> bool {
-        matches!(self, Self::Copy(_) | Self::Edit(Edit::Cut(_)) | Self::Pick(_) | Self::Shrink(_) | Self::Extent)
+        use Command::{Copy, Extent, Pick, PickUp, Shrink};
+        matches!(self, Copy(_) | Self::Edit(Edit::Cut(_)) | PickUp { .. } | Pick(_) | Shrink(_) | Extent)
     }
 }
 
@@ -122,6 +130,10 @@ pub enum Event {
     Error(String),
     /// RLE for the clipboard.
     Copied(String),
+    PickedUp {
+        clip: Clip,
+        stays: bool,
+    },
     Picked(u8),
     /// `None` if the area was empty.
     Shrunk(Option<Rect>),

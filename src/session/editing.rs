@@ -92,6 +92,24 @@ impl Session {
         Ok(())
     }
 
+    /// An empty world takes the pattern's rule, as in Golly, unless that would only lose its history.
+    pub(super) fn pick_up(&mut self, pattern: Document, frame: Option<Rect>, stays: bool) -> Result<()> {
+        let Setup { rule, grid, .. } = self.setup().clone();
+        if pattern.rule != rule && pattern.rule != rule.unmarked() && self.runner.engine.extent()?.is_none() {
+            // If the rule cannot run on this grid, the cells can still be pasted.
+            self.set_world(pattern.rule.clone(), grid)
+                .unwrap_or_else(|error| (self.tell)(Event::Error(error.to_string())));
+        }
+        let rule = self.setup().rule.clone();
+        if pattern.rule.unmarked() != rule.unmarked() {
+            (self.tell)(Event::Notice(format!("this pattern is for {}, and the world's rule is {rule}", pattern.rule)));
+        }
+        if let Some(clip) = Clip::new(pattern.under(rule).cells, frame) {
+            (self.tell)(Event::PickedUp { clip, stays });
+        }
+        Ok(())
+    }
+
     fn carry(&mut self, area: Rect, by: &Point) -> Result<()> {
         let to = area.moved(by);
         if !self.setup().grid.holds(&to) {

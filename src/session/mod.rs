@@ -177,6 +177,7 @@ impl Session {
             Command::Undo | Command::Redo => return self.undo(matches!(command, Command::Undo)),
             Command::Edit(edit) => return self.edit(edit),
             Command::Copy(area) => return self.copy(&area),
+            Command::PickUp { pattern, frame, stays } => return self.pick_up(*pattern, frame, stays),
             Command::Pick(cell) => self.state_at(&cell).map(|state| (self.tell)(Event::Picked(state)))?,
             Command::Shrink(area) => (self.tell)(Event::Shrunk(self.runner.engine.read(Some(&area))?.bounds())),
             Command::Extent => (self.tell)(Event::Extent(self.runner.engine.extent()?)),

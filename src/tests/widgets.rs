@@ -147,6 +147,29 @@ fn a_library_pattern_is_found_turned_and_stamped() {
 }
 
 #[test]
+fn a_paste_brings_its_rule_only_to_a_world_that_is_empty_at_that_moment() {
+    let (life, high_life) = (blank("Life").rule, blank("B36/S23").rule);
+    let mut window = window(built_in("glider"));
+    let paste_straight_after = |window: &mut Window, key: Key| {
+        let modifiers = Modifiers::COMMAND;
+        window.input_mut().events.extend([
+            egui::Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers },
+            egui::Event::Paste("x = 3, y = 1, rule = B36/S23\n3o!".into()),
+        ]);
+        window.run_steps(4);
+        assert!(window.state().0.canvas.hand.held.is_some());
+        world(window).rule
+    };
+    press_with(&mut window, Modifiers::COMMAND, Key::A);
+    press(&mut window, Key::Delete);
+    assert!(world(&mut window).cells.is_empty());
+    // Undo brings the glider back, and New empties the world again.
+    assert_eq!(paste_straight_after(&mut window, Key::Z), life);
+    wait_for(&mut window, "this pattern is for B36/S23, and the world's rule is B3/S23");
+    assert_eq!(paste_straight_after(&mut window, Key::N), high_life);
+}
+
+#[test]
 fn the_look_panel_changes_the_settings_and_help_lists_the_keys() {
     let mut window = window(blank("Life"));
     click(&mut window, &["Look", "classic", "age", "Population graph", "Help"]);
