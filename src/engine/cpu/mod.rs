@@ -5,8 +5,8 @@
 //! A range rule has passes of one generation, and a kernel of its own.
 
 mod access;
-mod kernel;
 mod range;
+mod sparse;
 mod tiles;
 
 use super::program::{Columns, Program};
@@ -20,10 +20,10 @@ use crate::pattern::store::LEAF_LEVEL;
 use crate::rule::Rule;
 use crate::soup::Soup;
 use fearless_simd::{Level, dispatch};
-use kernel::{Pass, Programs, Share};
 use num_bigint::BigUint;
 use range::Counter;
 use rayon::prelude::*;
+use sparse::{Pass, Programs, Share};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use tiles::{Changes, DEPTH, EVERY_ROW, Rows, SIDE, Tiles};
@@ -202,7 +202,7 @@ impl CpuEngine {
             }
         };
         let count = if pool.is_some() { (self.work.len() / TILES_PER_THREAD).clamp(1, self.threads) } else { 1 };
-        scratch.resize_with(count.max(scratch.len()), || kernel::scratch(self.tiles.planes));
+        scratch.resize_with(count.max(scratch.len()), || sparse::scratch(self.tiles.planes));
         self.changes.resize(self.work.len(), Changes::default());
         let (mut rest, mut passed) = (&mut back[..], 0);
         let (size, planes) = (self.work.len().div_ceil(count).max(1), self.tiles.planes);
