@@ -170,9 +170,15 @@ pub struct AshFinder {
 }
 
 impl AshFinder {
-    pub fn new(rule: Rule, budget: &Budget) -> Self {
-        let (stepper, budget) = (Stepper::new(rule, budget.share(0.25)), budget.share(0.6));
-        Self { stepper, known: FxHashMap::default(), known_bytes: 0.0, species_bytes: 0.0, budget }
+    pub fn new(rule: Rule, budget: &Budget) -> Result<Self> {
+        let stepper = Stepper::new(rule, budget.share(0.25))?;
+        Ok(Self {
+            stepper,
+            known: FxHashMap::default(),
+            known_bytes: 0.0,
+            species_bytes: 0.0,
+            budget: budget.share(0.6),
+        })
     }
 
     /// Refuses so many cells, before they are listed, if they could not be sieved.
@@ -357,7 +363,7 @@ pub fn objects_in(world: &Document, budget: &Budget) -> Result<Option<Tally>> {
             "the world has more than the limit of {MOST_CELLS} cells for counting objects"
         )));
     }
-    let mut ash_finder = AshFinder::new(world.rule.clone(), &budget.with_slack().less(world.cells.bytes()));
+    let mut ash_finder = AshFinder::new(world.rule.clone(), &budget.with_slack().less(world.cells.bytes()))?;
     ash_finder.check_room(crate::count::float(&world.cells.population()))?;
     let (cells, odd) = (world.cells.cells(&world.grid.anchor())?, world.rule.odd_phase(&world.generation));
     ash_finder.objects(&cells, &world.grid, odd, 4096)

@@ -102,7 +102,8 @@ pub fn search(
     let asked = options.engine;
     let options = Options { engine, interactive: false, copies: false, ..options.with_budget(for_engine) };
     let (mark, sifting) = (needed(limits.head_start.unwrap_or(start)), budget.with_slack().share(0.6));
-    let (ash_finder, generations) = (AshFinder::new(start.rule.unmarked(), &sifting), limits.generations);
+    let ash_finder = AshFinder::new(start.rule.unmarked(), &sifting)?;
+    let generations = limits.generations;
     let mut search = Search {
         start,
         options,

@@ -1,7 +1,8 @@
 //! A few cells alone on the plane: whether they repeat, and which objects they are made of.
 
 use crate::budget::Budget;
-use crate::engine::law::{LANES, Law, Row};
+use crate::engine::law::{LANES, Law, Row, Window};
+use crate::engine::vectors;
 use crate::error::Result;
 use crate::format::apgcode;
 use crate::geom::{Span, set_bits};
@@ -82,6 +83,7 @@ pub struct Stepper {
     tables: [TruthTable; 2],
     /// The same, compiled, if it has two states.
     laws: Option<[Law; 2]>,
+    level: Level,
     /// The orientations that leave the rule as it is, over which an apgcode is canonical.
     symmetries: Vec<Orientation>,
     pub budget: Budget,
@@ -109,12 +111,12 @@ impl Cycle {
 }
 
 impl Stepper {
-    pub fn new(rule: Rule, budget: Budget) -> Self {
+    pub fn new(rule: Rule, budget: Budget) -> Result<Self> {
         let symmetries = Orientation::all().filter(|&orientation| rule.has_symmetry(orientation)).collect();
         let tables = [false, true]
             .map(|odd| if let Rule::Map(map) = &rule { map.stepping_table(odd) } else { TruthTable::default() });
         let laws = matches!(rule, Rule::Map(map) if map.states() == 2).then(|| tables.each_ref().map(Law::of));
-        Self { rule, laws, tables, symmetries, budget }
+        Ok(Self { rule, laws, level: vectors::chosen()?, tables, symmetries, budget })
     }
 
     /// A step of cells that are all alive, in strips side by side. Strips beyond a row's lanes go below the first ones.
@@ -131,7 +133,7 @@ impl Stepper {
             }
         }
         let (mut next, mut cells) = (vec![Row::default(); rows.len() - 2], Vec::with_capacity(cells.len() + 8));
-        law.step(Level::new(), &rows, &mut next);
+        law.step(self.level, &Window::packed(&rows), &mut next, &mut Vec::new());
         for y in 0..height - 2 {
             for strip in 0..strips {
                 let (word, left) =

@@ -22,7 +22,8 @@ pub(super) fn cells_of(apgcode: &str) -> Result<Vec<Cell>> {
 pub fn common_name(apgcode: &str, rule: &Rule) -> Option<&'static str> {
     let (_, name) = NAMES.into_iter().find(|(code, _)| *code == apgcode)?;
     let phases = |rule: Rule| {
-        let cycle = Stepper::new(rule, Budget::boundless()).cycle(&cells_of(apgcode).ok()?, false, LONGEST_PERIOD);
+        let cycle =
+            Stepper::new(rule, Budget::boundless()).ok()?.cycle(&cells_of(apgcode).ok()?, false, LONGEST_PERIOD);
         Some(cycle.ok()??.phases)
     };
     (apgcode.starts_with("xs") || phases(rule.unmarked()) == phases(Rule::life())).then_some(name)

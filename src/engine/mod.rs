@@ -11,6 +11,7 @@ pub mod reference;
 mod runner;
 mod start;
 mod tile_map;
+mod transpose;
 pub mod vectors;
 
 pub use auto::Plan;

@@ -189,7 +189,7 @@ impl<'a> Lines<'a> {
             // A full piece takes three bytes more at most, so that it does not end inside a character.
             let rest = usize::from(line.bytes.len() < PIECE + 3 && buffer[0] & 0xc0 == 0x80);
             let room = &buffer[..buffer.len().min(PIECE.saturating_sub(line.bytes.len()).max(rest))];
-            let end = room.iter().position(|&byte| byte == b'\n' || byte == b'\r');
+            let end = memchr::memchr2(b'\n', b'\r', room);
             line.bytes.extend_from_slice(&room[..end.unwrap_or(room.len())]);
             self.after_return = end.is_some_and(|end| room[end] == b'\r');
             let taken = end.map_or(room.len(), |end| end + 1);

@@ -160,6 +160,11 @@ impl Body {
     }
 }
 
+/// Whether a byte is one that a tidy line of cells has. It takes no branch, so a whole line is tested in a few vectors.
+fn is_in_cells(byte: u8) -> bool {
+    (byte == b'$') | (byte.wrapping_sub(b'.') <= b'Z' - b'.') | (byte.wrapping_sub(b'a') <= b'z' - b'a')
+}
+
 pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
     let (height, first) = read_headers(lines, parsed)?;
     let is_open = parsed.naming.may_follow();
@@ -180,9 +185,7 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
             after = Some(String::new());
             break;
         }
-        if line.continued
-            || line.bytes.iter().filter(|byte| !matches!(byte, b'$' | b'.'..=b'Z' | b'a'..=b'z')).count() == 0
-        {
+        if line.continued || line.bytes.iter().fold(true, |all, &byte| all & is_in_cells(byte)) {
             after = body.feed(&line.bytes)?;
         } else if line.text().starts_with('#') {
             lines.put_back(std::mem::take(&mut line));

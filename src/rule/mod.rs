@@ -14,10 +14,10 @@ mod synthesis;
 pub mod table;
 mod truth;
 
-pub use compile::Circuits;
+pub use compile::{Circuits, edges_matter};
 pub use diagram::Diagram;
 pub use looks::{Colour, ICON_SIDE, Looks};
-pub use map::{CENTRE, MapRule, NAMED_RULES, Neighbourhood};
+pub use map::{CENTRE, MapRule, NAMED_RULES, Neighbourhood, hensel};
 pub use marks::{Marks, WALL};
 pub use orientation::Orientation;
 pub use range::RangeRule;

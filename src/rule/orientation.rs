@@ -22,7 +22,11 @@ impl Orientation {
 
     /// All eight, starting with the one that changes nothing.
     pub fn all() -> impl Iterator<Item = Self> {
-        (0..8).map(|bits| Self { flip_x: bits & 1 != 0, flip_y: bits & 2 != 0, swap: bits & 4 != 0 })
+        (0..8).map(Self::numbered)
+    }
+
+    pub(super) const fn numbered(bits: usize) -> Self {
+        Self { flip_x: bits & 1 != 0, flip_y: bits & 2 != 0, swap: bits & 4 != 0 }
     }
 
     pub fn apply(self, x: i64, y: i64) -> (i64, i64) {
@@ -36,7 +40,18 @@ impl Orientation {
         (y * 3 + x + 4) as usize
     }
 
-    pub fn neighbourhood(self, index: usize) -> usize {
-        (0..9).filter(|position| index & (256 >> position) != 0).map(|position| 256 >> self.position(position)).sum()
+    /// Where the cells of a neighbourhood index go. In octal, a digit is a row.
+    pub const fn neighbourhood(self, mut index: usize) -> usize {
+        if self.flip_x {
+            index = index & 0o222 | (index & 0o111) << 2 | (index & 0o444) >> 2;
+        }
+        if self.flip_y {
+            index = index & 0o070 | (index & 0o007) << 6 | (index & 0o700) >> 6;
+        }
+        if self.swap {
+            index =
+                index & 0o421 | (index & 0o042) << 2 | (index & 0o210) >> 2 | (index & 4) << 4 | (index & 0o100) >> 4;
+        }
+        index
     }
 }

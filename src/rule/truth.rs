@@ -1,5 +1,6 @@
 //! A truth table over the 512 neighbourhoods of a cell.
 
+use super::Orientation;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -17,6 +18,15 @@ impl TruthTable {
 
     pub fn get(&self, index: usize) -> bool {
         self.0[index / 64] >> (index % 64) & 1 == 1
+    }
+
+    pub fn has_symmetry(&self, orientation: Orientation) -> bool {
+        (0..512).all(|index| self.get(index) == self.get(orientation.neighbourhood(index)))
+    }
+
+    /// Whether it looks the same every way round.
+    pub fn is_isotropic(&self) -> bool {
+        self.has_symmetry(Orientation::CLOCKWISE) && self.has_symmetry(Orientation::FLIP_X)
     }
 
     pub fn is_zero(&self) -> bool {

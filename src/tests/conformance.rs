@@ -107,7 +107,8 @@ fn every_rule_family_matches_on_infinite_grids() {
 fn every_vector_path_of_this_machine_matches() {
     for world in ["B3/S23", "B3/S23:P200,131", "B2-a/S12", "345/2/4"].map(|rule| soup(rule, 3)) {
         let flat = levels().into_iter().map(|level| filled(CpuEngine::at_level(setup(&world), level).unwrap(), &world));
-        let hashed = levels().into_iter().filter_map(|level| HashLifeEngine::at_level(setup(&world), level).ok());
+        let hashing = levels().into_iter().filter(|_| EngineKind::HashLife.runs(&world.rule, &world.grid));
+        let hashed = hashing.map(|level| HashLifeEngine::at_level(setup(&world), level).unwrap());
         assert_like_reference(&world, &[49], flat.chain(hashed.map(|engine| filled(engine, &world))).collect());
     }
 }

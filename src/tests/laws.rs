@@ -1,7 +1,7 @@
 //! Each compiled form of a table against the table, on every neighbourhood.
 
 use super::*;
-use crate::engine::law::{LANES, Law, Row};
+use crate::engine::law::{LANES, Law, Row, Window};
 use crate::rule::Orientation;
 use crate::rule::TruthTable;
 use proptest::prelude::*;
@@ -16,11 +16,17 @@ fn checked_law(table: TruthTable) -> Law {
     }
     // Rows are stepped in pairs, so each neighbourhood is tried in both places.
     for (level, above) in levels().into_iter().flat_map(|level| [(level, 0), (level, 1)]) {
-        let mut next = vec![Row::default(); 10 + above];
-        law.step(level, &[&vec![Row::default(); above], &rows[..]].concat(), &mut next);
-        for index in 0..512 {
-            let (top, lane, left) = place(index);
-            assert_eq!(next[above + top][lane] >> (left + 1) & 1 == 1, table.get(index), "{index:09b} with {level:?}");
+        let rows = [&vec![Row::default(); above], &rows[..]].concat();
+        let west: Vec<Row> = rows.iter().map(|row| row.map(|word| word << 1)).collect();
+        let east: Vec<Row> = rows.iter().map(|row| row.map(|word| word >> 1)).collect();
+        for window in [Window::packed(&rows), Window::between(&west, &rows, &east)] {
+            let mut next = vec![Row::default(); 10 + above];
+            law.step(level, &window, &mut next, &mut Vec::new());
+            for index in 0..512 {
+                let (top, lane, left) = place(index);
+                let lives = next[above + top][lane] >> (left + 1) & 1 == 1;
+                assert_eq!(lives, table.get(index), "{index:09b} with {level:?}");
+            }
         }
     }
     law
@@ -38,8 +44,31 @@ fn each_kind_of_rule_gets_its_own_form() {
     assert!(matches!(checked_law(table_of("B3678/S34678")), Law::MooreWithEight(_)));
     assert!(matches!(checked_law(table_of("B2/S34H")), Law::Hexagonal(_)));
     assert!(matches!(checked_law(table_of("B13/S024V")), Law::VonNeumann(_)));
-    assert!(matches!(checked_law(table_of("B2-a/S12")), Law::Isotropic(_)));
+    assert!(matches!(checked_law(table_of("B2ik3-jn4wz5ky6n7e/S1e2cn3qr4ajt5a6k")), Law::Isotropic(_)));
+    for near in ["B2-a/S12", "B3/S2-i34q", "B2n3/S23-q", "B34c8/S234c"] {
+        assert!(matches!(checked_law(table_of(near)), Law::Letters(..)), "{near}");
+    }
     assert!(matches!(checked_law(TruthTable::from_fn(|index| index % 7 == 3)), Law::Any(_)));
+}
+
+#[test]
+fn every_letter_is_a_patch_for_births_and_for_survivals() {
+    for count in 1..8 {
+        for letter in crate::rule::hensel::letters_of(count) {
+            let [only, but] = [format!("{count}{letter}"), format!("{count}-{letter}")];
+            for name in [format!("B{only}/S"), format!("B/S{but}"), format!("B{but}/S{only}")] {
+                assert!(matches!(checked_law(table_of(&name)), Law::Letters(..)), "{name}");
+            }
+        }
+    }
+}
+
+#[test]
+fn an_orientation_moves_each_cell_of_a_neighbourhood() {
+    for (turn, position) in Orientation::all().flat_map(|turn| (0..9).map(move |position| (turn, position))) {
+        let (x, y) = turn.apply(position % 3 - 1, position / 3 - 1);
+        assert_eq!(turn.neighbourhood(256 >> position), 256 >> (3 * y + x + 4));
+    }
 }
 
 proptest! {

@@ -6,6 +6,7 @@ mod building;
 mod census;
 mod circuits;
 mod conformance;
+mod dense;
 mod device;
 mod fate;
 mod files;

@@ -206,7 +206,7 @@ impl<'a> Counter<'a> {
         let options =
             Options { engine: EngineKind::Cpu, threads: Some(1), ..options.with_budget(options.budget.share(share)) };
         let parts = super::on_threads(threads, |thread| {
-            let judge = Judge::new(recipe, *most, options.clone(), sifting.share(share));
+            let judge = Judge::new(recipe, *most, options.clone(), sifting.share(share))?;
             let (mut counter, mut part) = (Counter::new(judge, 1, 0)?, blank.clone());
             counter.count_on_host(soups.iter().copied().skip(thread).step_by(threads).collect(), &mut part)?;
             Ok((part, counter.settled))

@@ -83,7 +83,7 @@ fn count_with(
     let shared = Mutex::new((census, tick));
     let lock = || shared.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
     let work = || -> Result<()> {
-        let judge = Judge::new(&recipe, settings.max_generations, options.clone(), budget.share(SHARES.1));
+        let judge = Judge::new(&recipe, settings.max_generations, options.clone(), budget.share(SHARES.1))?;
         let mut counter = Counter::new(judge, lanes as usize, soups.end - soups.start)?;
         let (least, most) = counter.batches();
         let (mut size, start) = (least, Instant::now());

@@ -36,8 +36,8 @@ pub struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(recipe: &'a Recipe, most: u64, options: Options, sifting: Budget) -> Self {
-        Judge { recipe, most, options, ash_finder: AshFinder::new(recipe.blank.rule.clone(), &sifting), sifting }
+    pub fn new(recipe: &'a Recipe, most: u64, options: Options, sifting: Budget) -> Result<Self> {
+        Ok(Judge { recipe, most, options, ash_finder: AshFinder::new(recipe.blank.rule.clone(), &sifting)?, sifting })
     }
 
     /// A soup with more cells than this is exploding, and is given up.

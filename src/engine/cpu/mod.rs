@@ -2,14 +2,23 @@
 //!
 //! A row of half a tile sleeps when nothing within its halo changed in the last pass. It would then come out the
 //! same again, provided that the next pass is of the same length and B0 phase; any other pass wakes everything.
+//!
+//! Two kernels step the same tiles, and each pass shares them out anew (`schedule`). Busy tiles that lie together go to
+//! the `dense` kernel, and the rows that are awake in the others to the `sparse` one. A finite grid that is busy all over
+//! *sprints*: for a while nothing looks for what might sleep, and the passes of a light rule are twice as deep.
+//!
 //! A range rule has passes of one generation, and a kernel of its own.
 
 mod access;
+mod dense;
+mod pass;
 mod range;
+mod schedule;
 mod sparse;
 mod tiles;
+mod unfolded;
 
-use super::program::{Columns, Program};
+use super::program::Program;
 use super::tile_map::Slot;
 use super::{Engine, EngineKind, Raster, Setup, Stats, View, at_most, vectors};
 use crate::budget::Budget;
@@ -21,15 +30,19 @@ use crate::rule::Rule;
 use crate::soup::Soup;
 use fearless_simd::{Level, dispatch};
 use num_bigint::BigUint;
+use pass::{Pass, Programs, Scratch, TILES_PER_THREAD};
 use range::Counter;
-use rayon::prelude::*;
-use sparse::{Pass, Programs, Share};
+use schedule::Schedule;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use tiles::{Changes, DEPTH, EVERY_ROW, Rows, SIDE, Tiles};
 
-/// A pass with fewer tiles than this for each thread is not worth sharing out.
-const TILES_PER_THREAD: usize = 48;
+/// The passes of a sprint.
+const SPRINT: usize = 8;
+/// A grid sprints if it has this share of the sparse kernel's greatest cost.
+const BUSY_SHARE: f64 = 0.8;
+/// A smaller grid would leave the dense kernel's batches too empty.
+const LEAST_TILES_TO_SPRINT: usize = 4 * schedule::STACKS;
 
 /// Runs `job` in the pool while the other threads keep looking for work. Left alone they would sleep between two
 /// passes, and waking one takes a good part of a small world's pass.
@@ -55,8 +68,7 @@ fn with_eager_threads<T: Send>(pool: &rayon::ThreadPool, job: impl FnOnce() -> T
 }
 
 enum Kernel {
-    /// With scratch space for each share of a pass.
-    Circuit(Box<Programs>, Vec<Columns>),
+    Circuit(Box<Programs>),
     Range(Counter),
 }
 
@@ -70,6 +82,10 @@ pub struct CpuEngine {
     work: Vec<Slot>,
     rows: Vec<Rows>,
     changes: Vec<Changes>,
+    schedule: Schedule,
+    scratch: Vec<Scratch>,
+    /// The passes that are left of a sprint.
+    sprint: usize,
     /// The length and phase of the last pass.
     last_pass: Option<(usize, bool)>,
     /// The number of tiles at which empty ones are next freed.
@@ -91,7 +107,7 @@ impl CpuEngine {
         } else {
             let (inner, at_edge) =
                 (Program::inner(&setup.rule, level), Program::at_edge(&setup.rule, &setup.grid, level));
-            Kernel::Circuit(Box::new(Programs { inner, at_edge }), Vec::new())
+            Kernel::Circuit(Box::new(Programs { inner, at_edge }))
         };
         let mut engine = Self {
             tiles: Tiles::new(setup.grid, setup.rule.planes()),
@@ -102,6 +118,9 @@ impl CpuEngine {
             work: Vec::new(),
             rows: Vec::new(),
             changes: Vec::new(),
+            schedule: Schedule::default(),
+            scratch: Vec::new(),
+            sprint: 0,
             last_pass: None,
             sweep_at: 0,
             quarters: None,
@@ -151,7 +170,36 @@ impl CpuEngine {
         Ok(())
     }
 
-    /// Runs one pass. Returns false if every tile slept through it.
+    /// Whether the rule suits the dense kernel, and its scratch space fits beside the tiles.
+    fn has_dense_kernel(&self) -> bool {
+        let Kernel::Circuit(programs) = &self.kernel else { return false };
+        let scratch = self.threads * dense::scratch_bytes(self.tiles.planes);
+        let more = scratch + self.tiles.map.count() * schedule::BYTES_PER_TILE;
+        programs.inner[0].takes_interleaved() && self.setup.budget.fits(self.tiles.bytes() + more as f64)
+    }
+
+    /// Whether a pass may step every tile to any depth, with none to be made first.
+    fn can_sprint(&self) -> bool {
+        let count = self.tiles.map.count();
+        let places = self.setup.grid.span().in_tiles(SIDE, SIDE);
+        count >= LEAST_TILES_TO_SPRINT
+            && count as f64 == places.area()
+            && places.width().min(places.height()) >= 4
+            && self.has_dense_kernel()
+    }
+
+    /// Runs a pass of every tile, and looks at no changes. Nothing is known to sleep after it.
+    fn blind_pass(&mut self, depth: usize) {
+        if self.work.len() < self.tiles.map.count() || self.rows.iter().any(|rows| *rows != EVERY_ROW) {
+            self.work = self.tiles.map.all().collect();
+            self.rows = vec![EVERY_ROW; self.work.len()];
+        }
+        self.last_pass = None;
+        self.sprint = self.sprint.saturating_sub(1);
+        self.compute(depth, false);
+    }
+
+    /// Runs one pass, and wakes what its changes can reach. Returns false if every tile slept through it.
     fn pass(&mut self, depth: usize) -> Result<bool> {
         let odd = self.setup.odd_phase();
         if self.last_pass.take() != Some((depth, odd)) {
@@ -159,6 +207,7 @@ impl CpuEngine {
         }
         if self.tiles.map.count() >= self.sweep_at && !self.keeps_every_tile() {
             self.tiles.sweep();
+            self.schedule.clear();
             self.sweep_at = self.tiles.map.count() * 5 / 4 + 64;
         }
         self.tiles.take_awake(&mut self.work, &mut self.rows);
@@ -167,7 +216,9 @@ impl CpuEngine {
             self.work.extend(self.tiles.map.all());
             self.rows = vec![EVERY_ROW; self.work.len()];
         }
-        let Some(cells) = self.compute(depth, odd) else { return Ok(true) };
+        if !self.compute(depth, true) {
+            return Ok(true);
+        }
         // If waking runs out of room, the next pass starts by waking everything, and reports that.
         let spread = (2 * self.setup.rule.range() / SIDE + 3).pow(2) as f64;
         let room =
@@ -183,47 +234,47 @@ impl CpuEngine {
             }),
         };
         self.last_pass = all_woken.then_some((depth, odd));
-        self.computed += (cells * depth) as f64;
-        self.setup.generation += depth;
-        self.quarters = None;
+        if depth == DEPTH && self.can_sprint() {
+            let cost = dispatch!(self.level, _ => schedule::total_cost(self.tiles.awake_rows()));
+            let greatest = schedule::total_cost(&[EVERY_ROW]) * self.tiles.map.count() as f64;
+            self.sprint = if cost >= BUSY_SHARE * greatest { SPRINT } else { 0 };
+        }
         Ok(!self.work.is_empty())
     }
 
-    /// Steps the tiles in `work`. Returns how many cells that took, or changes none if the whole job's time ends first.
-    fn compute(&mut self, depth: usize, odd: bool) -> Option<usize> {
-        let (mut back, pool) = (std::mem::take(&mut self.tiles.back), self.pool.as_deref());
-        let (programs, scratch) = match &mut self.kernel {
-            Kernel::Circuit(programs, scratch) => (&*programs, scratch),
+    /// Steps the tiles in `work`. Returns false, and changes none, if the whole job's time ends first.
+    fn compute(&mut self, depth: usize, is_watched: bool) -> bool {
+        let has_dense_kernel = self.has_dense_kernel();
+        let mut back = std::mem::take(&mut self.tiles.back);
+        let pool = self.pool.as_deref();
+        let odd = self.setup.odd_phase();
+        let cells = match &mut self.kernel {
+            Kernel::Circuit(programs) => {
+                let pass = Pass { tiles: &self.tiles, programs, level: self.level, depth, odd, is_watched };
+                if has_dense_kernel {
+                    self.schedule.update(&pass, &self.work, &self.rows, pool.map_or(1, |_| self.threads));
+                } else {
+                    self.schedule = Schedule::default();
+                    self.scratch.iter_mut().for_each(Scratch::free_dense);
+                }
+                self.changes.resize(self.work.len(), Changes::default());
+                let targets = pass::targets(&self.work, &self.rows, &mut self.changes, &mut back, self.tiles.planes);
+                pass.run(&self.schedule, targets, &mut self.scratch, pool)
+            }
             Kernel::Range(counter) => {
                 let pass = range::Pass { tiles: &self.tiles, odd, level: self.level, budget: &self.setup.budget };
-                let is_done = counter.step(&pass, &self.work, &mut back, pool);
-                self.tiles.back = if is_done { std::mem::replace(&mut self.tiles.front, back) } else { back };
-                return is_done.then_some(self.work.len() * (SIDE * SIDE) as usize);
+                if !counter.step(&pass, &self.work, &mut back, pool) {
+                    self.tiles.back = back;
+                    return false;
+                }
+                self.work.len() * (SIDE * SIDE) as usize
             }
-        };
-        let count = if pool.is_some() { (self.work.len() / TILES_PER_THREAD).clamp(1, self.threads) } else { 1 };
-        scratch.resize_with(count.max(scratch.len()), || sparse::scratch(self.tiles.planes));
-        self.changes.resize(self.work.len(), Changes::default());
-        let (mut rest, mut passed) = (&mut back[..], 0);
-        let (size, planes) = (self.work.len().div_ceil(count).max(1), self.tiles.planes);
-        let shares = self.work.chunks(size).zip(self.rows.chunks(size)).zip(self.changes.chunks_mut(size));
-        let shares = shares.map(|((slots, awake), changes)| {
-            let (first, end) = (slots[0] as usize * planes, (slots[slots.len() - 1] as usize + 1) * planes);
-            let cells = rest.split_off_mut(..end - passed).expect("slots ascend");
-            let cells = &mut cells[first - std::mem::replace(&mut passed, end)..];
-            Share { slots, awake, cells, changes }
-        });
-        let (pass, level) = (Pass { tiles: &self.tiles, programs, depth, odd }, self.level);
-        let run = |(share, columns): (Share, &mut Columns)| dispatch!(level, simd => pass.run(simd, share, columns));
-        let cells = match pool {
-            Some(pool) if count > 1 => {
-                let shares: Vec<_> = shares.zip(scratch).collect();
-                pool.install(|| shares.into_par_iter().map(run).sum())
-            }
-            _ => shares.zip(scratch).map(run).sum(),
         };
         self.tiles.back = std::mem::replace(&mut self.tiles.front, back);
-        Some(cells)
+        self.computed += (cells * depth) as f64;
+        self.setup.generation += depth;
+        self.quarters = None;
+        true
     }
 
     /// Runs passes until the target, the budget's end, or the world outgrows a single thread.
@@ -231,9 +282,14 @@ impl CpuEngine {
         let mut left = at_most(&(target - &self.setup.generation), u64::MAX);
         let full = if matches!(self.kernel, Kernel::Range(_)) { 1 } else { DEPTH as u64 };
         while left > 0 {
-            let depth = left.min(full);
+            let sprints = (self.keeps_every_tile() || self.sprint > 0) && self.can_sprint();
+            // A deeper pass moves the cells less often, and has more halo to step.
+            let is_light = matches!(&self.kernel, Kernel::Circuit(programs) if programs.inner[0].is_light());
+            let depth = left.min(if sprints && is_light { dense::MOST_DEPTH as u64 } else { full });
             left -= depth;
-            if !self.pass(depth as usize)? && depth == full {
+            if sprints {
+                self.blind_pass(depth as usize);
+            } else if !self.pass(depth as usize)? && depth == full {
                 // Nothing will change in any further pass of this length.
                 left = at_most(&((target - &self.setup.generation) % full), u64::MAX);
                 self.setup.generation = target - left;
@@ -245,10 +301,16 @@ impl CpuEngine {
         Ok(())
     }
 
-    /// The most parts that a pass has been shared out in.
+    /// The most threads that a pass has been shared out to.
     #[cfg(test)]
     pub fn most_shares(&self) -> usize {
-        if let Kernel::Circuit(_, scratch) = &self.kernel { scratch.len() } else { 0 }
+        self.scratch.len()
+    }
+
+    /// The height of each batch that the dense kernel had in the last pass.
+    #[cfg(test)]
+    pub fn batch_heights(&self) -> Vec<usize> {
+        self.schedule.batches.iter().map(|batch| batch.height).collect()
     }
 
     fn wants_pool(&self) -> bool {

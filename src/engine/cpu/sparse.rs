@@ -1,13 +1,15 @@
-//! One pass of the CPU engine over some tiles.
+//! The kernel for tiles in which only some rows are awake, or which have few such neighbours.
 //!
 //! A lane holds the rows that are awake in one half of a tile, with their halo: 64 cells wide, so a word a row. Eight
 //! lanes of about one height are stepped side by side in the L1 cache, with no exchange between them, on a trapezoid
 //! that narrows to their own rows.
 
-use super::tiles::{Block, Changes, DEPTH, Rows, SIDE, Tiles, place_of, span_of};
+use super::pass::{Pass, Target};
+use super::tiles::{DEPTH, SIDE, span_of};
 use crate::engine::law::{LANES, Row};
-use crate::engine::program::{Columns, Program, transpose};
+use crate::engine::program::Columns;
 use crate::engine::tile_map::Slot;
+use crate::engine::transpose::copy_transposed;
 use crate::geom::{Piece, bit_range};
 use fearless_simd::{prelude::*, u64x4, u64x8};
 use std::ops::Range;
@@ -20,40 +22,14 @@ const GROUP: usize = 128;
 /// Sleeping rows between two that are awake are stepped too, unless there are this many.
 const LEAST_GAP: u32 = 20;
 
-/// A rule as the kernel runs it. Each pair is for even generations, then odd ones.
-pub struct Programs {
-    pub inner: [Program; 2],
-    /// For tiles at an edge, if the edge changes the circuit.
-    pub at_edge: Option<[Program; 2]>,
-}
-
-pub struct Pass<'a> {
-    pub tiles: &'a Tiles,
-    pub programs: &'a Programs,
-    pub depth: usize,
-    pub odd: bool,
-}
-
-/// Part of a pass's work, and where its results go.
-pub struct Share<'a> {
-    /// In ascending order.
-    pub slots: &'a [Slot],
-    /// For each of `slots`, the rows that are awake.
-    pub awake: &'a [Rows],
-    /// The new cells of every slot from `slots[0]` to the last.
-    pub cells: &'a mut [Block],
-    /// For each of `slots`, what changes in it.
-    pub changes: &'a mut [Changes],
-}
-
 pub fn scratch(planes: usize) -> Columns {
-    Columns::new(planes, ROWS)
+    Columns::packed(planes, ROWS)
 }
 
 /// Some rows of half a tile: the work of one lane.
 #[derive(Clone, Copy)]
 struct Job {
-    /// Of the tile, in the share.
+    /// Of the tile, among the targets.
     index: usize,
     half: u8,
     /// A multiple of four.
@@ -82,13 +58,8 @@ impl Lanes {
     #[inline(always)]
     fn spread<S: Simd>(&self, simd: S, tops: &[usize; LANES], rows: &mut [Row]) {
         for (at, rows) in rows.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-            let mut square = [u64x8::splat(simd, 0); LANES];
-            for ((words, lane), top) in square.iter_mut().zip(&self.0).zip(tops) {
-                *words = u64x8::from_slice(simd, &lane[top + at * LANES..][..LANES]);
-            }
-            for (words, row) in transpose(square).iter().zip(rows) {
-                words.store_slice(row);
-            }
+            let lanes = std::array::from_fn(|lane| &self.0[lane][tops[lane]..].as_chunks().0[at]);
+            copy_transposed(simd, lanes, rows.each_mut());
         }
     }
 
@@ -96,40 +67,34 @@ impl Lanes {
     #[inline(always)]
     fn collect<S: Simd>(&mut self, simd: S, rows: &[Row]) {
         for (at, rows) in rows.as_chunks::<LANES>().0.iter().enumerate() {
-            let mut square = [u64x8::splat(simd, 0); LANES];
-            for (words, row) in square.iter_mut().zip(rows) {
-                *words = u64x8::from_slice(simd, row);
-            }
-            for (words, lane) in transpose(square).iter().zip(&mut self.0) {
-                words.store_slice(&mut lane[at * LANES..][..LANES]);
-            }
+            copy_transposed(simd, rows.each_ref(), self.0.each_mut().map(|lane| &mut lane.as_chunks_mut().0[at]));
         }
     }
 }
 
-impl Pass<'_> {
-    /// Returns how many cells of the tiles were stepped.
-    #[inline(always)]
-    pub fn run<S: Simd>(&self, simd: S, mut share: Share, columns: &mut Columns) -> usize {
-        let (mut lanes, mut jobs, mut rows) = (Lanes([[0; ROWS]; LANES]), Vec::new(), 0);
-        share.changes.fill(Changes::default());
-        for first in (0..share.slots.len()).step_by(GROUP) {
-            self.list_jobs(&share, first..share.slots.len().min(first + GROUP), &mut jobs);
-            for batch in jobs.chunks(LANES) {
-                rows += batch.iter().map(|job| usize::from(job.height)).sum::<usize>();
-                self.run_batch(simd, batch, &mut share, &mut lanes, columns);
-            }
+/// Steps the rows that are awake, and returns how many cells that took.
+#[inline(always)]
+pub fn step<S: Simd>(simd: S, pass: &Pass, targets: &mut [Target], columns: &mut Columns) -> usize {
+    let mut lanes = Lanes([[0; ROWS]; LANES]);
+    let mut jobs = Vec::new();
+    let mut rows = 0;
+    for group in targets.chunks_mut(GROUP) {
+        pass.list_jobs(group, &mut jobs);
+        for batch in jobs.chunks(LANES) {
+            rows += batch.iter().map(|job| usize::from(job.height)).sum::<usize>();
+            pass.run_batch(simd, batch, group, &mut lanes, columns);
         }
-        rows * SIDE as usize / 2
     }
+    rows * SIDE as usize / 2
+}
 
-    /// The jobs of some of a share's tiles, with those that are alike together.
-    fn list_jobs(&self, share: &Share, indices: Range<usize>, jobs: &mut Vec<Job>) {
+impl Pass<'_> {
+    /// The jobs of some tiles, with those that are alike together.
+    fn list_jobs(&self, targets: &[Target], jobs: &mut Vec<Job>) {
         jobs.clear();
-        for index in indices {
-            let is_flagged =
-                self.programs.at_edge.is_some() && self.tiles.pieces[share.slots[index] as usize].is_some();
-            for (half, mut rows) in (0..).zip(share.awake[index]) {
+        for (index, target) in targets.iter().enumerate() {
+            let is_flagged = self.programs.at_edge.is_some() && self.tiles.pieces[target.slot as usize].is_some();
+            for (half, mut rows) in (0..).zip(target.awake) {
                 while rows != 0 {
                     let (top, mut end) = (rows.trailing_zeros() & !3, rows.trailing_zeros());
                     while rows != 0 && rows.trailing_zeros() < end + LEAST_GAP {
@@ -145,35 +110,41 @@ impl Pass<'_> {
     }
 
     #[inline(always)]
-    fn run_batch<S: Simd>(&self, simd: S, batch: &[Job], share: &mut Share, lanes: &mut Lanes, columns: &mut Columns) {
+    fn run_batch<S: Simd>(
+        &self,
+        simd: S,
+        batch: &[Job],
+        targets: &mut [Target],
+        lanes: &mut Lanes,
+        columns: &mut Columns,
+    ) {
         let height = batch.iter().map(|job| usize::from(job.height)).max().unwrap_or(0);
         let (is_flagged, mut tops) = (batch.iter().any(|job| job.is_flagged), [0; LANES]);
         tops.iter_mut().zip(batch).for_each(|(top, job)| *top = job.top(height));
         for (plane, words) in columns.planes.iter_mut().enumerate() {
             for ((job, lane), &top) in batch.iter().zip(&mut lanes.0).zip(&tops) {
-                self.load(simd, share.slots[job.index], job.half.into(), plane, top..top + height + 2 * DEPTH, lane);
+                self.load(simd, targets[job.index].slot, job.half.into(), plane, top..top + height + 2 * DEPTH, lane);
             }
             lanes.spread(simd, &tops, &mut words.rows()[..height + 2 * DEPTH]);
         }
-        for (vertical, words) in
-            [(false, &mut columns.column_flags), (true, &mut columns.row_flags)].into_iter().filter(|_| is_flagged)
-        {
-            for (job, lane) in batch.iter().zip(&mut lanes.0) {
-                self.load_flags(share.slots[job.index], job.half.into(), vertical, lane);
+        if is_flagged {
+            for (vertical, words) in [false, true].into_iter().zip(columns.flags()) {
+                for (job, lane) in batch.iter().zip(&mut lanes.0) {
+                    self.load_flags(targets[job.index].slot, job.half.into(), vertical, lane);
+                }
+                lanes.spread(simd, &tops, &mut words.rows()[..height + 2 * DEPTH]);
             }
-            lanes.spread(simd, &tops, &mut words.rows()[..height + 2 * DEPTH]);
         }
-        let programs = self.programs.at_edge.as_ref().filter(|_| is_flagged).unwrap_or(&self.programs.inner);
         for done in 0..self.depth {
             let reach = self.depth - done - 1;
             let wanted = bit_range(MARGIN - reach as i64, 64 - MARGIN + reach as i64);
             let rows = DEPTH - reach..DEPTH + height + reach;
-            programs[usize::from(self.odd) ^ (done % 2)].step(columns, rows, wanted, done == 0);
+            self.program(is_flagged, done).step(columns, rows, wanted, done == 0);
         }
         for (plane, words) in columns.planes.iter_mut().enumerate() {
             lanes.collect(simd, &words.rows()[DEPTH..DEPTH + height]);
             for (job, lane) in batch.iter().zip(&mut lanes.0) {
-                self.store(simd, job, plane, &mut lane[..height], share);
+                self.store(simd, job, plane, &mut lane[..height], &mut targets[job.index]);
             }
         }
     }
@@ -208,45 +179,33 @@ impl Pass<'_> {
     }
 
     fn load_flags(&self, slot: Slot, half: i64, vertical: bool, lane: &mut Lane) {
-        let (grid, span) = (&self.tiles.grid, span_of(self.tiles.map[slot].place));
+        let span = span_of(self.tiles.map[slot].place);
         if vertical {
-            for (y, word) in (span.top - DEPTH as i64..).zip(lane) {
-                *word = if grid.edge_flags(0, y).1 { u64::MAX } else { 0 };
-            }
+            (span.top - DEPTH as i64..).zip(lane).for_each(|(y, word)| *word = self.tiles.row_flags(y));
         } else {
-            let left = span.left + 32 * half - MARGIN;
-            lane.fill((0..64).map(|bit| u64::from(grid.edge_flags(left + bit, 0).0) << bit).sum());
+            lane.fill(self.tiles.column_flags(span.left + 32 * half - MARGIN));
         }
     }
 
     /// Copies a piece into a window whose first cell is at `corner`.
     fn copy_piece(&self, piece: &Piece, plane: usize, corner: (i64, i64), window: &mut [u128; ROWS]) {
-        let block = &self.tiles.cells(self.tiles.map.slot_at(place_of(piece.source)))[plane];
-        let (width, mask) = (piece.span.width(), bit_range(0, piece.span.width()));
-        for dy in 0..piece.span.height() {
-            let (u, v) = piece.source_at(0, dy);
-            let (u, v) = (u & 63, v & 63);
-            let cells = match piece.across {
-                (1, _) => block[v as usize] >> u,
-                (-1, _) => block[v as usize].reverse_bits() >> (63 - u),
-                (_, step) => (0..width).map(|dx| (block[(v + dx * step) as usize] >> u & 1) << dx).sum(),
-            };
-            window[(piece.span.top + dy - corner.1) as usize] |=
-                u128::from(cells & mask) << (piece.span.left - corner.0);
+        let rows = window[(piece.span.top - corner.1) as usize..].iter_mut();
+        for (row, cells) in rows.zip(self.tiles.rows_of(piece, plane)) {
+            *row |= u128::from(cells) << (piece.span.left - corner.0);
         }
     }
 
     /// Puts a job's rows of one plane in their tile, and notes which have changed.
     #[inline(always)]
-    fn store<S: Simd>(&self, simd: S, job: &Job, plane: usize, rows: &mut [u64], share: &mut Share) {
-        let (slot, top, left) = (share.slots[job.index], job.top(rows.len()), 32 * u32::from(job.half));
+    fn store<S: Simd>(&self, simd: S, job: &Job, plane: usize, rows: &mut [u64], target: &mut Target) {
+        let (slot, top, left) = (target.slot, job.top(rows.len()), 32 * u32::from(job.half));
         if self.tiles.pieces[slot as usize].is_some() {
             let inside = span_of(self.tiles.map[slot].place).meet(&self.tiles.grid.span());
             let columns = bit_range(0, inside.width() + MARGIN - i64::from(left));
             (top as i64..).zip(&mut *rows).for_each(|(y, row)| *row &= if y < inside.height() { columns } else { 0 });
         }
         let old = self.tiles.cells(slot)[plane][top..].as_chunks::<LANES>().0;
-        let new = &mut share.cells[(slot - share.slots[0]) as usize * self.tiles.planes + plane][top..];
+        let new = &mut target.cells[plane][top..];
         // The half's columns, between those that its neighbours can see.
         let parts = [(0, DEPTH as i64), (0, 32), (32 - DEPTH as i64, 32)].map(|(from, to)| bit_range(from, to) as u32);
         let (own, mut changed) = (bit_range(0, 32) << left, [0; 3]);
@@ -261,6 +220,6 @@ impl Pass<'_> {
                 *changed |= (!(change & part).simd_eq(0).to_bitmask() & 0xff) << (top + at * LANES);
             }
         }
-        share.changes[job.index][job.half.into()..].iter_mut().zip(changed).for_each(|(all, rows)| *all |= rows);
+        target.changes[job.half.into()..].iter_mut().zip(changed).for_each(|(all, rows)| *all |= rows);
     }
 }

@@ -223,6 +223,11 @@ impl Tiles {
         self.wake(slot, 0b000_011_011 << ((x & 32) / 32 + (y & 32) / 32 * 3));
     }
 
+    /// By slot, the rows that the next pass must compute.
+    pub fn awake_rows(&self) -> &[Rows] {
+        &self.awake_rows
+    }
+
     /// Puts every tile to sleep, and lists in order those that were awake, with their rows.
     pub fn take_awake(&mut self, list: &mut Vec<Slot>, rows: &mut Vec<Rows>) {
         list.clear();

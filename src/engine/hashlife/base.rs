@@ -1,7 +1,8 @@
 //! HashLife's base case: the centre of a 64×64 square, up to 16 generations on, by vector circuit.
 
 use super::step::Base;
-use crate::engine::program::{Columns, Program, transpose};
+use crate::engine::program::{Columns, Program};
+use crate::engine::transpose::transpose;
 use crate::pattern::Leaf;
 use crate::rule::Rule;
 use crate::rule::life::{self, Operators, Sum};
@@ -17,7 +18,7 @@ pub struct Packed {
 impl Packed {
     pub fn new(rule: &Rule, level: Level) -> Self {
         let programs = (!rule.is_life()).then(|| Program::inner(rule, level));
-        Self { level, programs, columns: Columns::new(rule.planes(), 10) }
+        Self { level, programs, columns: Columns::packed(rule.planes(), 10) }
     }
 }
 

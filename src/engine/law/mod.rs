@@ -3,14 +3,26 @@
 //! The code is fixed, and the table is data: it is written as a sum of products, and each product's factor is picked
 //! from a few words that are worked out beforehand. Picking is a load, which a CPU overlaps with its logic.
 
+mod letters;
+mod window;
+
+pub use window::Window;
+
 use crate::rule::life::{self, Line, Operators, Sum};
-use crate::rule::{CENTRE, MapRule, Neighbourhood, Orientation, TruthTable};
+use crate::rule::{CENTRE, MapRule, Neighbourhood, TruthTable};
 use fearless_simd::{Level, dispatch, prelude::*};
+use letters::Letters;
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
+use window::{band, by_kind, store};
 
 /// How many words lie side by side in a row.
 pub const LANES: usize = 8;
 pub type Row = [u64; LANES];
+
+/// A row that starts on a cache line.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub struct AlignedRow(Row);
 
 /// Cells side by side, the leftmost in bit 0.
 pub trait Word:
@@ -46,7 +58,11 @@ pub struct Band<W> {
 impl<W: Word> Band<W> {
     #[inline(always)]
     pub fn of(cells: W) -> Self {
-        let (west, east) = (cells << 1, cells >> 1);
+        Self::between(cells << 1, cells, cells >> 1)
+    }
+
+    #[inline(always)]
+    fn between(west: W, cells: W, east: W) -> Self {
         Band { west, east, line: life::line(&mut Operators, west, cells, east) }
     }
 
@@ -171,16 +187,25 @@ impl<const MASK: usize, const EIGHT: bool> Counts<MASK, EIGHT> {
     }
 }
 
-impl<const MASK: usize, const EIGHT: bool> Form for Counts<MASK, EIGHT> {
+impl<const MASK: usize, const EIGHT: bool> Counts<MASK, EIGHT> {
+    /// The next state of the cells of `own`, and the three lowest binary digits of their counts.
     #[inline(always)]
-    fn next<W: Word>(&self, zero: W, above: &Band<W>, own: &Band<W>, below: &Band<W>) -> W {
+    fn next_and_count<W: Word>(&self, zero: W, above: &Band<W>, own: &Band<W>, below: &Band<W>) -> (W, [W; 3]) {
         let (a, b, c) = (above.sum(MASK >> 6, zero), own.line.ends, below.sum(MASK, zero));
         let ones = life::line(&mut Operators, a.ones, b.ones, c.ones).all;
         let twos = life::line(&mut Operators, a.twos, b.twos, c.twos).all;
         let carry = ones.twos & twos.ones;
+        let digits = [ones.ones, ones.twos ^ twos.ones, carry ^ twos.twos];
         let factors = [zero, !own.line.middle, own.line.middle, !zero];
-        products(&factors, &self.picks, [ones.ones, ones.twos ^ twos.ones, carry ^ twos.twos])
-            ^ if EIGHT { carry & twos.twos & factors[usize::from(self.eight) % 4] } else { zero }
+        let eight = if EIGHT { carry & twos.twos & factors[usize::from(self.eight) % 4] } else { zero };
+        (products(&factors, &self.picks, digits) ^ eight, digits)
+    }
+}
+
+impl<const MASK: usize, const EIGHT: bool> Form for Counts<MASK, EIGHT> {
+    #[inline(always)]
+    fn next<W: Word>(&self, zero: W, above: &Band<W>, own: &Band<W>, below: &Band<W>) -> W {
+        self.next_and_count(zero, above, own, below).0
     }
 }
 
@@ -198,9 +223,8 @@ impl Isotropic {
             into_factors(&mut picks);
             u64::from_le_bytes(picks)
         });
-        let alike = |turn: Orientation| (0..512).all(|index| table.get(index) == table.get(turn.neighbourhood(index)));
         let picks = [none, none ^ w, w ^ wn, w ^ we, w ^ wn ^ we ^ wen, wen ^ all].map(u64::to_le_bytes);
-        Orientation::all().all(alike).then_some(Isotropic(picks))
+        table.is_isotropic().then_some(Isotropic(picks))
     }
 }
 
@@ -210,9 +234,19 @@ fn exchanged<W: Word>(swap: W, a: W, b: W) -> (W, W) {
     (a ^ change, b ^ change)
 }
 
-impl Form for Isotropic {
+/// A square that has been turned the way that [`Isotropic`] wants it.
+struct Turned<W> {
+    /// West, north, east and south.
+    sides: [W; 4],
+    /// All but the south-east.
+    corners: [W; 3],
+    /// See [`functions_of`].
+    factors: [W; 16],
+}
+
+impl<W: Word> Turned<W> {
     #[inline(always)]
-    fn next<W: Word>(&self, zero: W, above: &Band<W>, own: &Band<W>, below: &Band<W>) -> W {
+    fn of(zero: W, above: &Band<W>, own: &Band<W>, below: &Band<W>) -> Self {
         let (north, south) = (above.line.middle, below.line.middle);
         let (across, down) = (own.east & !own.west, south & !north);
         let ((nw, ne), (sw, se)) =
@@ -221,11 +255,53 @@ impl Form for Isotropic {
         let (west, east, north, south) = (own.west | own.east, own.west & own.east, north | south, north & south);
         let (ne, sw) = exchanged((north & !west) | (south & !east), ne, sw);
         let (west, north, east, south) = (west | north, west & north, east | south, east & south);
-        let (factors, corners, [a, b, c, d, e, f]) = (&functions_of(zero, own.line.middle, se), [nw, ne, sw], &self.0);
+        Turned {
+            sides: [west, north, east, south],
+            corners: [nw, ne, sw],
+            factors: functions_of(zero, own.line.middle, se),
+        }
+    }
+}
+
+impl Isotropic {
+    /// The next states of several squares, which share the reading of the picks.
+    #[inline(always)]
+    fn next_of<W: Word, const N: usize>(&self, squares: [Turned<W>; N]) -> [W; N] {
+        let [a, b, c, d, e, f] = &self.0;
+        let mut next = [squares[0].factors[0]; N];
         // Written out, since a loop would not be unrolled.
-        let (a, b, c) = (products(factors, a, corners), products(factors, b, corners), products(factors, c, corners));
-        let (d, e, f) = (products(factors, d, corners), products(factors, e, corners), products(factors, f, corners));
-        a ^ (west & (b ^ (north & c) ^ (east & (d ^ (north & e))))) ^ (south & f)
+        Self::add(&mut next, &squares, e, |[_, north, _, _], sum, term| sum ^ (north & term));
+        Self::add(&mut next, &squares, d, |[_, _, east, _], sum, term| east & (sum ^ term));
+        Self::add(&mut next, &squares, c, |[_, north, _, _], sum, term| sum ^ (north & term));
+        Self::add(&mut next, &squares, b, |[west, _, _, _], sum, term| west & (sum ^ term));
+        Self::add(&mut next, &squares, f, |[_, _, _, south], sum, term| sum ^ (south & term));
+        Self::add(&mut next, &squares, a, |_, sum, term| sum ^ term);
+        next
+    }
+
+    /// Joins the term for one pattern of sides to each square's sum.
+    #[inline(always)]
+    fn add<W: Word, const N: usize>(
+        sums: &mut [W; N],
+        squares: &[Turned<W>; N],
+        picks: &[u8; 8],
+        join: impl Fn([W; 4], W, W) -> W,
+    ) {
+        for (sum, square) in sums.iter_mut().zip(squares) {
+            *sum = join(square.sides, *sum, products(&square.factors, picks, square.corners));
+        }
+    }
+}
+
+impl Form for Isotropic {
+    #[inline(always)]
+    fn next<W: Word>(&self, zero: W, above: &Band<W>, own: &Band<W>, below: &Band<W>) -> W {
+        self.next_of([Turned::of(zero, above, own, below)])[0]
+    }
+
+    #[inline(always)]
+    fn next_two<W: Word>(&self, zero: W, [a, b, c, d]: [&Band<W>; 4]) -> [W; 2] {
+        self.next_of([Turned::of(zero, a, b, c), Turned::of(zero, b, c, d)])
     }
 }
 
@@ -264,6 +340,8 @@ pub enum Law {
     MooreWithEight(Counts<{ Neighbourhood::Moore.mask() }, true>),
     Hexagonal(Counts<{ Neighbourhood::Hexagonal.mask() }>),
     VonNeumann(Counts<{ Neighbourhood::VonNeumann.mask() }>),
+    /// A rule that is Life-like but for a few letters. It has both forms, since only whole rows can take the first.
+    Letters(Letters, Isotropic),
     Isotropic(Isotropic),
     Any(Any),
 }
@@ -278,7 +356,7 @@ macro_rules! in_form {
             Law::MooreWithEight($form) => $work,
             Law::Hexagonal($form) => $work,
             Law::VonNeumann($form) => $work,
-            Law::Isotropic($form) => $work,
+            Law::Letters(_, $form) | Law::Isotropic($form) => $work,
             Law::Any($form) => $work,
         }
     }};
@@ -293,7 +371,13 @@ impl Law {
             .or_else(|| Counts::of(table).map(Law::Hexagonal))
             .or_else(|| Counts::of(table).map(Law::Moore))
             .or_else(|| Counts::of(table).map(Law::MooreWithEight))
-            .or_else(|| Isotropic::of(table).map(Law::Isotropic))
+            .or_else(|| {
+                let form = Isotropic::of(table)?;
+                Some(match Letters::of(table) {
+                    Some(letters) => Law::Letters(letters, form),
+                    None => Law::Isotropic(form),
+                })
+            })
             .unwrap_or_else(|| Law::Any(Any::of(table)))
     }
 
@@ -301,38 +385,56 @@ impl Law {
     pub fn cost(&self) -> usize {
         match self {
             Law::Life(_) | Law::Moore(_) | Law::MooreWithEight(_) | Law::Hexagonal(_) | Law::VonNeumann(_) => 8,
+            Law::Letters(letters, _) => letters.gates() / 3,
             Law::Isotropic(_) => 45,
             Law::Any(_) => 130,
         }
     }
 
-    /// Fills `next` with the next states of `rows`, which has one more row at each end.
-    pub fn step(&self, level: Level, rows: &[Row], next: &mut [Row]) {
-        in_form!(self, form => dispatch!(level, simd => step(simd, form, rows, next)))
+    /// Whether a step takes so little that moving cells about counts beside it.
+    pub fn is_light(&self) -> bool {
+        !matches!(self, Law::Letters(..) | Law::Isotropic(_) | Law::Any(_))
+    }
+
+    /// About how many rows a step should take at once, so that all it reads and writes stays in the L1 cache.
+    pub fn rows_at_once(&self) -> usize {
+        if matches!(self, Law::Letters(..)) { 40 } else { 80 }
+    }
+
+    /// Fills `next` with the next states of the cells in `window`, which has one more row at each end. `spare` is room
+    /// for working, which grows as needed.
+    #[inline]
+    pub fn step(&self, level: Level, window: &Window, next: &mut [Row], spare: &mut Vec<AlignedRow>) {
+        if let Law::Letters(letters, _) = self {
+            return letters.step(level, window, next, spare);
+        }
+        in_form!(self, form => by_kind!(window, KIND => dispatch!(level, simd => step::<_, KIND>(simd, form, window, next))))
     }
 }
 
 #[inline(always)]
-fn step<S: Simd>(simd: S, form: &impl Form, rows: &[Row], next: &mut [Row]) {
+fn step<S: Simd, const KIND: u8>(simd: S, form: &impl Form, window: &Window, next: &mut [Row]) {
     // A copy, which the compiler knows that no store can change.
-    let (zero, form) = (S::u64s::splat(simd, 0), form.clone());
+    let form = form.clone();
+    let zero = S::u64s::splat(simd, 0);
+    let last = next.len() + 1;
     for lane in (0..LANES).step_by(S::u64s::LEN) {
-        let lanes = lane..lane + S::u64s::LEN;
-        let mut above = Band::of(S::u64s::from_slice(simd, &rows[0][lanes.clone()]));
-        let mut own = Band::of(S::u64s::from_slice(simd, &rows[1][lanes.clone()]));
+        let mut above = band::<S, KIND>(simd, window.row(0), lane);
+        let mut upper = band::<S, KIND>(simd, window.row(1), lane);
         // With two rows a turn, no band has to be moved to other registers.
         let (pairs, odd) = next.as_chunks_mut::<2>();
-        for (rows, next) in rows[2..].as_chunks::<2>().0.iter().zip(pairs) {
-            let below = Band::of(S::u64s::from_slice(simd, &rows[0][lanes.clone()]));
-            let beyond = Band::of(S::u64s::from_slice(simd, &rows[1][lanes.clone()]));
-            let [upper, lower] = form.next_two(zero, [&above, &own, &below, &beyond]);
-            upper.store_slice(&mut next[0][lanes.clone()]);
-            lower.store_slice(&mut next[1][lanes.clone()]);
-            (above, own) = (below, beyond);
+        for (rows, next) in window.pairs_from(2).zip(pairs) {
+            let lower = band::<S, KIND>(simd, rows[0], lane);
+            let below = band::<S, KIND>(simd, rows[1], lane);
+            let [first, second] = form.next_two(zero, [&above, &upper, &lower, &below]);
+            store::<S>(first, &mut next[0], lane);
+            store::<S>(second, &mut next[1], lane);
+            above = lower;
+            upper = below;
         }
-        if let ([next], [.., row]) = (odd, rows) {
-            let below = Band::of(S::u64s::from_slice(simd, &row[lanes.clone()]));
-            form.next(zero, &above, &own, &below).store_slice(&mut next[lanes.clone()]);
+        if let [next] = odd {
+            let below = band::<S, KIND>(simd, window.row(last), lane);
+            store::<S>(form.next(zero, &above, &upper, &below), next, lane);
         }
     }
 }

@@ -1,49 +1,23 @@
 //! Runs a rule's circuit on the CPU. Each instruction is applied to a block of words at a time, so the cost of reading
 //! it is spread thin and the instruction itself is a vector loop.
 
+mod columns;
 mod decay;
 mod lookup;
 mod plan;
 
+pub use columns::{Columns, Layout, WAYS, Words};
+
 use super::law::{LANES, Law, Row};
 use crate::geom::{Grid, Topology};
 use crate::rule::circuit::{Circuit, Gate, Input, Operation};
-use crate::rule::{Circuits, Diagram, Rule};
+use crate::rule::{Circuits, Diagram, Rule, edges_matter};
 use decay::Decay;
-use fearless_simd::{Level, dispatch, prelude::*, u64x4, u64x8};
+use fearless_simd::{Level, dispatch};
 use lookup::Outputs;
 use plan::{Instruction, Operand, Plan, Source};
 use std::ops::Range;
 use std::sync::Arc;
-
-#[inline(always)]
-fn transpose_quarter<S: Simd>(a: u64x4<S>, b: u64x4<S>, c: u64x4<S>, d: u64x4<S>) -> [u64x4<S>; 4] {
-    let ((p, q), (r, s)) = (a.interleave(b), c.interleave(d));
-    let (p, q, r, s) = (p.split(), q.split(), r.split(), s.split());
-    [p.0.combine(r.0), p.1.combine(r.1), q.0.combine(s.0), q.1.combine(s.1)]
-}
-
-/// Turns an 8×8 matrix of words about its diagonal.
-#[inline(always)]
-pub fn transpose<S: Simd>(mut v: [u64x8<S>; 8]) -> [u64x8<S>; 8] {
-    if S::u64s::LEN < 8 {
-        let [a, b, c, d, e, f, g, h] = v;
-        let [a, b, c, d, e, f, g, h] =
-            [a.split(), b.split(), c.split(), d.split(), e.split(), f.split(), g.split(), h.split()];
-        let (nw, ne) = (transpose_quarter(a.0, b.0, c.0, d.0), transpose_quarter(e.0, f.0, g.0, h.0));
-        let (sw, se) = (transpose_quarter(a.1, b.1, c.1, d.1), transpose_quarter(e.1, f.1, g.1, h.1));
-        for row in 0..4 {
-            (v[row], v[row + 4]) = (nw[row].combine(ne[row]), sw[row].combine(se[row]));
-        }
-        return v;
-    }
-    for _ in 0..3 {
-        let [(a, b), (c, d), (e, f), (g, h)] =
-            [v[0].interleave(v[4]), v[1].interleave(v[5]), v[2].interleave(v[6]), v[3].interleave(v[7])];
-        v = [a, b, c, d, e, f, g, h];
-    }
-    v
-}
 
 /// Words handled per instruction.
 pub const BLOCK: usize = 64;
@@ -52,37 +26,13 @@ pub const BLOCK: usize = 64;
 #[repr(C, align(64))]
 struct Register([u64; BLOCK]);
 
-/// Words that start on a cache line.
-#[derive(Clone)]
-pub struct Words(Vec<Register>);
-
-impl std::ops::Deref for Words {
-    type Target = [u64];
-    #[inline(always)]
-    fn deref(&self) -> &[u64] {
-        bytemuck::must_cast_slice(&self.0)
-    }
-}
-
-impl std::ops::DerefMut for Words {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut [u64] {
-        bytemuck::must_cast_slice_mut(&mut self.0)
-    }
-}
-
-impl Words {
-    #[inline(always)]
-    pub fn rows(&mut self) -> &mut [Row] {
-        self.as_chunks_mut().0
-    }
-}
-
 /// One generation of a rule, ready to run.
 pub enum Program {
     Law(Law, Level),
     Decay(Decay, Level),
     Circuit(Interpreter),
+    /// Another program, after which the cells outside a box are cleared.
+    Boxed(Box<Program>, Level),
 }
 
 pub struct Interpreter {
@@ -92,36 +42,6 @@ pub struct Interpreter {
     reads: (bool, bool),
     /// See [`crate::rule::Circuits::lookup`].
     lookup: Option<Arc<Diagram>>,
-}
-
-/// Columns of cells, 64 wide, [`LANES`] of them side by side: row `y` of column `i` is word `y * LANES + i`.
-/// Cells at the left and right end of a word see dead neighbours, so each generation spoils one more of them.
-pub struct Columns {
-    /// One array of words for each bit of the state. Each has a block of padding after its last row.
-    pub planes: Vec<Words>,
-    pub column_flags: Words,
-    pub row_flags: Words,
-    alive: Words,
-    /// A copy of the planes, since they are stepped in place.
-    earlier: Vec<Words>,
-    /// For a lookup: the cells that changed in the last generation, and in this one.
-    changed: [Words; 2],
-    registers: Vec<Register>,
-}
-
-impl Columns {
-    pub fn new(planes: usize, rows: usize) -> Self {
-        let words = || Words(vec![Register([0; BLOCK]); ((rows + 1) * LANES).div_ceil(BLOCK) + 1]);
-        Self {
-            planes: vec![words(); planes],
-            column_flags: words(),
-            row_flags: words(),
-            alive: words(),
-            earlier: vec![words(); planes],
-            changed: [words(), words()],
-            registers: Vec::new(),
-        }
-    }
 }
 
 /// Compiles an expression once for each operation, which it has as a constant.
@@ -158,8 +78,24 @@ impl Program {
 
     /// The same for cells at an edge of the grid, if that makes a difference.
     pub fn at_edge(rule: &Rule, grid: &Grid, level: Level) -> Option<[Program; 2]> {
-        let circuits = (!grid.is_plane() && grid.topology() != Topology::Torus).then(|| Circuits::of(rule, grid))?;
+        if !edges_matter(rule, grid) {
+            return None;
+        }
+        if matches!(rule, Rule::Map(_)) && grid.topology() == Topology::Box {
+            return Some(Self::inner(rule, level).map(|program| Program::Boxed(Box::new(program), level)));
+        }
+        let circuits = Circuits::of(rule, grid);
         circuits.need_flags().then(|| circuits.anywhere.each_ref().map(|circuit| Self::of(circuit, &circuits, level)))
+    }
+
+    /// See [`Law::is_light`].
+    pub fn is_light(&self) -> bool {
+        matches!(self, Program::Law(law, _) if law.is_light())
+    }
+
+    /// Whether it can step [`Layout::Interleaved`] cells. A lookup goes cell by cell, and would gain nothing.
+    pub fn takes_interleaved(&self) -> bool {
+        !matches!(self, Program::Circuit(Interpreter { lookup: Some(_), .. }))
     }
 
     fn of(circuit: &Circuit, circuits: &Circuits, level: Level) -> Program {
@@ -174,12 +110,31 @@ impl Program {
     pub fn step(&self, columns: &mut Columns, rows: Range<usize>, wanted: u64, first: bool) {
         match self {
             Program::Law(law, level) => {
-                let Columns { planes, alive, .. } = columns;
+                let Columns { layout, planes, alive, spare, .. } = columns;
                 std::mem::swap(&mut planes[0], alive);
-                law.step(*level, &alive.rows()[rows.start - 1..rows.end + 1], &mut planes[0].rows()[rows]);
+                layout.for_each_part(alive, rows, law.rows_at_once(), |window, part| {
+                    law.step(*level, window, &mut planes[0].rows()[part], spare);
+                });
             }
             Program::Decay(decay, level) => decay.step(*level, columns, rows, first),
             Program::Circuit(circuit) => dispatch!(circuit.level, _ => circuit.step(columns, rows, wanted, first)),
+            Program::Boxed(program, level) => {
+                // The cells are not those that the last step left.
+                program.step(columns, rows.clone(), wanted, true);
+                dispatch!(*level, _ => clear_outside(columns, rows));
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn clear_outside(columns: &mut Columns, rows: Range<usize>) {
+    let [column_flags, row_flags] = &columns.flags;
+    for part in columns.layout.columns(rows) {
+        let span = part.start * LANES..part.end * LANES;
+        for plane in &mut columns.planes {
+            let flags = column_flags[span.clone()].iter().zip(&row_flags[span.clone()]);
+            plane[span.clone()].iter_mut().zip(flags).for_each(|(cells, (column, row))| *cells &= !(column | row));
         }
     }
 }
@@ -187,9 +142,21 @@ impl Program {
 impl Interpreter {
     #[inline(always)]
     fn step(&self, columns: &mut Columns, rows: Range<usize>, wanted: u64, first: bool) {
-        let Columns { planes, column_flags, row_flags, alive, earlier, changed, registers } = columns;
-        registers.resize(registers.len().max(self.plan.registers), Register([0; BLOCK]));
-        let read = (rows.start - 1) * LANES..(rows.end + 1) * LANES;
+        let layout = columns.layout;
+        let read = rows.start - 1..rows.end + 1;
+        columns.with_copies(if self.reads.1 { columns.planes.len() } else { 0 });
+        for part in layout.columns(read.clone()) {
+            self.copy_sources(columns, part.start * LANES..part.end * LANES, first);
+        }
+        for column in 0..layout.columns(read).count() {
+            self.step_column(columns, column, rows.clone(), wanted);
+        }
+    }
+
+    /// Keeps what the circuit reads of some words, before they are stepped in place.
+    #[inline(always)]
+    fn copy_sources(&self, columns: &mut Columns, read: Range<usize>, first: bool) {
+        let Columns { planes, alive, earlier, changed, .. } = columns;
         match &planes[..] {
             _ if !self.reads.0 => {}
             [low, high, higher @ ..] => {
@@ -215,8 +182,15 @@ impl Interpreter {
                 changed[0][read.clone()].iter_mut().zip(&plane[read.clone()]).for_each(|(any, word)| *any |= word);
             }
         }
-        let end = rows.end * LANES;
-        for start in (rows.start * LANES..end).step_by(BLOCK) {
+    }
+
+    #[inline(always)]
+    fn step_column(&self, columns: &mut Columns, column: usize, rows: Range<usize>, wanted: u64) {
+        let Columns { layout, planes, flags, alive, earlier, changed, registers, spare } = columns;
+        registers.resize(registers.len().max(self.plan.registers), Register([0; BLOCK]));
+        let end = layout.at(column, rows.end) * LANES;
+        for top in rows.step_by(BLOCK / LANES) {
+            let start = layout.at(column, top) * LANES;
             let mut stirred = [0; BLOCK];
             if self.lookup.is_some() {
                 for row in [start - LANES, start, start + LANES] {
@@ -232,17 +206,19 @@ impl Interpreter {
             for (target, instruction) in &self.plan.instructions {
                 let (before, rest) = registers.split_at_mut(*target);
                 let (Register(out), after) = rest.split_first_mut().expect("registers are counted");
-                let sources = Sources { before, after, alive, planes, flags: [column_flags, row_flags], start };
-                let around = |source: &Source| match *source {
-                    Source::Alive => &alive[start - LANES..start + BLOCK + LANES],
-                    Source::Plane(plane) => &earlier[plane][start - LANES..start + BLOCK + LANES],
-                };
+                let sources = Sources { before, after, alive, planes, flags, start };
+                let words_of =
+                    |source: &Source| if let Source::Plane(plane) = *source { &earlier[plane] } else { &*alive };
+                let around = |source: &Source| layout.window(words_of(source), column, top..top + BLOCK / LANES);
                 match instruction {
                     Instruction::Fill(word) => out.fill(*word),
                     Instruction::Copy(operand) => *out = *sources.block(operand),
-                    Instruction::Load(source, position) => neighbours(out, around(source), *position),
+                    Instruction::Load(source, position) => match layout {
+                        Layout::Packed => neighbours(out, &words_of(source)[start - LANES..], *position),
+                        _ => around(source).copy_neighbours(self.level, *position, out.as_chunks_mut().0),
+                    },
                     Instruction::Law(source, law) => {
-                        law.step(self.level, around(source).as_chunks().0, out.as_chunks_mut().0)
+                        law.step(self.level, &around(source), out.as_chunks_mut().0, spare)
                     }
                     Instruction::Gate(operation, [a, b]) => {
                         let (a, b) = (sources.block(a), sources.block(b));
@@ -286,7 +262,7 @@ struct Sources<'a> {
     after: &'a [Register],
     alive: &'a Words,
     planes: &'a [Words],
-    flags: [&'a Words; 2],
+    flags: &'a [Words; 2],
     start: usize,
 }
 
@@ -298,8 +274,8 @@ impl Sources<'_> {
             Operand::Register(index) => return &self.after[index - self.before.len() - 1].0,
             Operand::Own(Source::Alive) => self.alive,
             Operand::Own(Source::Plane(plane)) => &self.planes[plane],
-            Operand::ColumnFlags => self.flags[0],
-            Operand::RowFlags => self.flags[1],
+            Operand::ColumnFlags => &self.flags[0],
+            Operand::RowFlags => &self.flags[1],
         };
         block_at(words, self.start)
     }
@@ -310,7 +286,7 @@ fn block_at(words: &[u64], start: usize) -> &[u64; BLOCK] {
     words[start..].first_chunk().expect("there is a block of padding")
 }
 
-/// Loads the cells at a position of the 3×3 square, from words that start a row above the block.
+/// Loads the cells at a position of the 3×3 square, from packed words that start a row above the block.
 #[inline(always)]
 fn neighbours(out: &mut [u64; BLOCK], from: &[u64], position: usize) {
     let row = block_at(from, position / 3 * LANES);

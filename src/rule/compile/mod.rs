@@ -63,6 +63,20 @@ impl Circuits {
     }
 }
 
+/// Whether cells beyond a grid's edges may have to be stepped differently from those inside. It takes no circuit to tell.
+pub fn edges_matter(rule: &Rule, grid: &Grid) -> bool {
+    let symmetries: &[Orientation] = match grid.topology() {
+        _ if grid.is_plane() => &[],
+        Topology::Box => return true,
+        Topology::Torus => &[],
+        Topology::KleinRows => &[Orientation::FLIP_X],
+        Topology::KleinColumns => &[Orientation::FLIP_Y],
+        Topology::Cross => &[Orientation::FLIP_X, Orientation::FLIP_Y],
+        Topology::Sphere => &[Orientation::CLOCKWISE],
+    };
+    !symmetries.iter().all(|&symmetry| rule.has_symmetry(symmetry))
+}
+
 /// The circuit for a cell that sees no edge, and the diagram if it feeds one.
 fn core(rule: &Rule, odd: bool, gates: Gates) -> (Circuit, Option<Arc<Diagram>>) {
     let looked_up = |diagram: Arc<Diagram>| (tables::lookup(&diagram), Some(diagram));

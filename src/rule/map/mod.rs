@@ -1,7 +1,7 @@
 //! Rules that map the live cells of a 3×3 square to whether its centre lives: Life-like, MAP and Generations rules.
 
 mod counts;
-mod hensel;
+pub mod hensel;
 mod name;
 mod parse;
 
@@ -96,6 +96,6 @@ impl MapRule {
 
     /// Whether the rule looks the same after a change of orientation.
     pub fn has_symmetry(&self, orientation: Orientation) -> bool {
-        (0..512).all(|index| self.lives(index) == self.lives(orientation.neighbourhood(index)))
+        self.table.has_symmetry(orientation)
     }
 }
