@@ -5,6 +5,7 @@ pub mod cpu;
 pub mod gpu;
 pub mod hashlife;
 pub mod law;
+mod prefetch;
 mod program;
 mod raster;
 pub mod reference;

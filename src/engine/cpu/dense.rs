@@ -8,7 +8,7 @@ use super::schedule::{Batch, STACKS, Stack, tallest_stack};
 use super::tiles::{Block, Changes, DEPTH, SIDE, span_of};
 use crate::engine::law::{LANES, Row};
 use crate::engine::program::{Columns, Layout, WAYS, Words};
-use crate::engine::tile_map::Place;
+use crate::engine::tile_map::{Place, Slot};
 use crate::engine::transpose::copy_transposed;
 use crate::geom::bit_range;
 use fearless_simd::{dispatch, prelude::*, u64x8};
@@ -39,7 +39,14 @@ enum Layer {
 }
 
 /// Steps a batch, and returns how many cells of its targets that was. `targets` has an entry for each tile, row by row.
-pub fn step(pass: &Pass, batch: &Batch, targets: &mut [Option<Target>], columns: &mut Columns) -> usize {
+/// The tiles of the batch that is likely to come `next` are fetched meanwhile.
+pub fn step(
+    pass: &Pass,
+    batch: &Batch,
+    next: Option<&Batch>,
+    targets: &mut [Option<Target>],
+    columns: &mut Columns,
+) -> usize {
     let layout = columns.layout;
     for (plane, words) in columns.planes.iter_mut().enumerate() {
         load(pass, batch, Layer::Plane(plane), layout, words);
@@ -49,6 +56,9 @@ pub fn step(pass: &Pass, batch: &Batch, targets: &mut [Option<Target>], columns:
             load(pass, batch, layer, layout, words);
         }
     }
+    let written = targets.iter().flatten().flat_map(|target| target.cells.iter().map(|block| &block[..]));
+    let read = next.into_iter().flat_map(|next| blocks_read(pass, next));
+    columns.prefetcher.start(written.chain(read), pass.depth * WAYS * batch.height);
     for done in 0..pass.depth {
         let reach = pass.depth - done - 1;
         let rows = MOST_DEPTH - reach..MOST_DEPTH + batch.height * TILE_ROWS + reach;
@@ -67,26 +77,39 @@ pub fn step(pass: &Pass, batch: &Batch, targets: &mut [Option<Target>], columns:
     targets.iter().flatten().count() * TILE_ROWS * TILE_ROWS
 }
 
+/// The rows that a pass needs of the tiles that are `level` below the top of a batch.
+fn rows_read(pass: &Pass, batch: &Batch, level: i64) -> Range<usize> {
+    let halo = pass.depth.next_multiple_of(LANES);
+    match level {
+        -1 => TILE_ROWS - halo..TILE_ROWS,
+        _ if level == batch.height as i64 => 0..halo,
+        _ => 0..TILE_ROWS,
+    }
+}
+
+/// The cells that a batch reads straight from tiles.
+fn blocks_read<'a>(pass: &'a Pass, batch: &'a Batch) -> impl Iterator<Item = &'a [u64]> {
+    (-1..).zip(batch.slots(pass.tiles)).flat_map(move |(level, slots)| {
+        let rows = rows_read(pass, batch, level);
+        let blocks = slots.as_flattened().iter().flatten().flat_map(|&slot| pass.tiles.cells(slot));
+        blocks.map(move |block| &block[rows.clone()])
+    })
+}
+
 /// Fills `words` with a batch and its halo.
 fn load(pass: &Pass, batch: &Batch, layer: Layer, layout: Layout, words: &mut Words) {
-    let halo = pass.depth.next_multiple_of(LANES);
     let mut spares = [[0; TILE_ROWS]; LANES];
     for (level, slots) in (-1..).zip(batch.slots(pass.tiles)) {
-        let rows = match level {
-            -1 => TILE_ROWS - halo..TILE_ROWS,
-            _ if level == batch.height as i64 => 0..halo,
-            _ => 0..TILE_ROWS,
-        };
+        let rows = rows_read(pass, batch, level);
         let top = (MOST_DEPTH as i64 + level * SIDE + rows.start as i64) as usize;
         for column in 0..WAYS {
             let mut blocks = [&[0; TILE_ROWS]; LANES];
             for ((block, at), spare) in blocks.iter_mut().zip(column * LANES..).zip(&mut spares) {
-                *block = match (layer, slots[at]) {
-                    (Layer::Plane(plane), Some(slot)) => &pass.tiles.cells(slot)[plane],
-                    _ => fetch(pass, &batch.stacks[at], level, layer, rows.clone(), spare),
+                *block = match (layer, batch.stacks[at], slots[at]) {
+                    (Layer::Plane(plane), Stack::Tiles(_), [Some(slot), _]) => &pass.tiles.cells(slot)[plane],
+                    (_, stack, slots) => fetch(pass, stack.places(level), slots, layer, rows.clone(), spare),
                 };
             }
-            blocks.iter().for_each(|block| warm(&block[rows.clone()]));
             let squares = words.rows()[layout.at(column, top)..][..rows.len()].as_chunks_mut::<LANES>().0;
             dispatch!(pass.level, simd => for (at, square) in (rows.start / LANES..TILE_ROWS / LANES).zip(squares) {
                 copy_transposed(simd, blocks.map(|block| &block.as_chunks().0[at]), square.each_mut());
@@ -96,43 +119,28 @@ fn load(pass: &Pass, batch: &Batch, layer: Layer, layout: Layout, words: &mut Wo
     }
 }
 
-/// Brings some words into the cache. Memory serves their lines sooner in order than a transposition asks for them.
-#[inline(always)]
-fn warm(words: &[u64]) {
-    std::hint::black_box(words.as_chunks::<LANES>().0.iter().fold(0, |any, line| any | line[0]));
-}
-
-/// At least `rows` of the tile that is `level` tiles below the top of a stack.
+/// Puts together at least `rows` of one of a batch's tiles, from the places that it shows.
 fn fetch<'a>(
-    pass: &Pass<'a>,
-    stack: &Stack,
-    level: i64,
+    pass: &Pass,
+    places: [Option<(Place, u64)>; 2],
+    slots: [Option<Slot>; 2],
     layer: Layer,
     rows: Range<usize>,
-    spare: &'a mut Block,
+    block: &'a mut Block,
 ) -> &'a Block {
-    let (before, after) = match *stack {
-        Stack::Tiles((column, row)) => return fetch_tile(pass, (column, row + level), layer, rows, spare),
-        Stack::Gap { before, after } => (before, after),
-    };
-    spare.fill(0);
-    for (neighbour, side, half) in [(before, 1, bit_range(0, 32)), (after, -1, bit_range(32, 64))] {
-        let Some((column, row)) = neighbour else { continue };
-        let mut other = [0; TILE_ROWS];
-        let halo = fetch_tile(pass, (column + side, row + level), layer, rows.clone(), &mut other);
-        spare[rows.clone()].iter_mut().zip(&halo[rows.clone()]).for_each(|(word, cells)| *word |= cells & half);
+    block.fill(0);
+    for (shown, slot) in places.into_iter().zip(slots) {
+        let Some((place, columns)) = shown else { continue };
+        let span = span_of(place);
+        let cells: &Block = match (layer, slot) {
+            (Layer::Plane(plane), Some(slot)) => &pass.tiles.cells(slot)[plane],
+            (Layer::Plane(plane), None) => &pass.tiles.unfolded(place, plane, rows.clone(), pass.depth),
+            (Layer::ColumnFlags, _) => &[pass.tiles.column_flags(span.left); TILE_ROWS],
+            (Layer::RowFlags, _) => &std::array::from_fn(|y| pass.tiles.row_flags(span.top + y as i64)),
+        };
+        block[rows.clone()].iter_mut().zip(&cells[rows.clone()]).for_each(|(word, cells)| *word |= cells & columns);
     }
-    spare
-}
-
-fn fetch_tile<'a>(pass: &Pass<'a>, place: Place, layer: Layer, rows: Range<usize>, spare: &'a mut Block) -> &'a Block {
-    let span = span_of(place);
-    match layer {
-        Layer::Plane(plane) => return pass.tiles.unfolded(place, plane, rows, pass.depth, spare),
-        Layer::ColumnFlags => spare.fill(pass.tiles.column_flags(span.left)),
-        Layer::RowFlags => (span.top..).zip(&mut *spare).for_each(|(y, word)| *word = pass.tiles.row_flags(y)),
-    }
-    spare
+    block
 }
 
 /// Exchanges bit `i` of each byte in column `j` with bit `j` of that byte in column `i`. Twice undoes it.
@@ -176,7 +184,6 @@ fn store<S: Simd>(simd: S, pass: &Pass, rows: &[Row], plane: usize, targets: &mu
         Some(target) => &mut target.cells[plane],
         None => unwanted.next().expect("there is one for each lane").insert([0; TILE_ROWS]),
     });
-    blocks.iter().for_each(|block| warm(&block[..]));
     for (at, square) in rows[..TILE_ROWS].as_chunks::<LANES>().0.iter().enumerate() {
         copy_transposed(simd, square.each_ref(), blocks.each_mut().map(|block| &mut block.as_chunks_mut().0[at]));
     }

@@ -50,8 +50,7 @@ impl Scratch {
 }
 
 enum Task<'a, 'b> {
-    /// With a target for each of the batch's tiles that is awake.
-    Dense(&'a Batch, Vec<Option<Target<'b>>>),
+    Dense { batch: &'a Batch, next: Option<&'a Batch>, targets: Vec<Option<Target<'b>>> },
     Sparse(&'a mut [Target<'b>]),
 }
 
@@ -105,7 +104,11 @@ impl Pass<'_> {
         scratch.resize_with(workers.max(scratch.len()), new_scratch);
 
         let share = sparse.len().div_ceil(shares).max(1);
-        let dense = schedule.batches.iter().zip(dense).map(|(batch, targets)| Task::Dense(batch, targets));
+        let dense = dense.into_iter().enumerate().map(|(at, targets)| Task::Dense {
+            batch: &schedule.batches[at],
+            next: schedule.batches.get(at + workers),
+            targets,
+        });
         let tasks = dense.chain(sparse.chunks_mut(share).map(Task::Sparse));
         match pool.filter(|_| workers > 1) {
             None => tasks.map(|task| self.run_task(task, &mut scratch[0])).sum(),
@@ -125,9 +128,9 @@ impl Pass<'_> {
             Task::Sparse(targets) => {
                 dispatch!(self.level, simd => sparse::step(simd, self, targets, &mut scratch.sparse))
             }
-            Task::Dense(batch, mut targets) => {
+            Task::Dense { batch, next, mut targets } => {
                 let scratch = scratch.dense.get_or_insert_with(|| dense::scratch(self.tiles.planes));
-                dense::step(self, batch, &mut targets, scratch)
+                dense::step(self, batch, next, &mut targets, scratch)
             }
         }
     }

@@ -53,6 +53,23 @@ pub enum Stack {
     Gap { before: Option<Place>, after: Option<Place> },
 }
 
+impl Stack {
+    /// The places that it shows, `level` tiles below its top, each with the columns that it takes from there.
+    #[inline]
+    pub fn places(self, level: i64) -> [Option<(Place, u64)>; 2] {
+        let shown = |side: i64, columns: u64| move |(column, row): Place| ((column + side, row + level), columns);
+        match self {
+            Stack::Tiles(top) => [Some(top).map(shown(0, u64::MAX)), None],
+            Stack::Gap { before, after } => {
+                [before.map(shown(1, u64::MAX >> 32)), after.map(shown(-1, u64::MAX << 32))]
+            }
+        }
+    }
+}
+
+/// For each of [`Stack::places`] in a row of a batch's tiles, the slot that holds its cells as they are.
+type Slots = [[Option<Slot>; 2]; STACKS];
+
 pub struct Batch {
     pub stacks: [Stack; STACKS],
     /// In tiles.
@@ -60,7 +77,7 @@ pub struct Batch {
     /// Whether it needs the program for cells at an edge.
     pub is_flagged: bool,
     /// See [`Self::slots`].
-    slots: OnceLock<Vec<[Option<Slot>; STACKS]>>,
+    slots: OnceLock<Vec<Slots>>,
 }
 
 impl Batch {
@@ -68,16 +85,11 @@ impl Batch {
         STACKS * self.height
     }
 
-    /// For each row of tiles from the one above it to the one below, those that can be read straight from a slot. That
-    /// leaves out a missing tile, which may yet be made.
-    pub fn slots(&self, tiles: &Tiles) -> &[[Option<Slot>; STACKS]] {
-        let slot = |stack: Stack, level: i64| match stack {
-            Stack::Tiles((column, row)) => tiles.whole_tile((column, row + level)).filter(|&slot| slot != MISSING),
-            Stack::Gap { .. } => None,
-        };
-        self.slots.get_or_init(|| {
-            (-1..=self.height as i64).map(|level| self.stacks.map(|stack| slot(stack, level))).collect()
-        })
+    /// From the row of tiles above it to the one below. A missing tile is left out, since it may yet be made.
+    pub fn slots(&self, tiles: &Tiles) -> &[Slots] {
+        let slot = |shown: Option<(Place, u64)>| tiles.whole_tile(shown?.0).filter(|&slot| slot != MISSING);
+        let row = |level: i64| self.stacks.map(|stack| stack.places(level).map(slot));
+        self.slots.get_or_init(|| (-1..=self.height as i64).map(row).collect())
     }
 }
 

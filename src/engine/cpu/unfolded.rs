@@ -29,30 +29,23 @@ impl Tiles {
         (tile.meet(&self.grid.span()) == tile).then(|| self.map.slot_at(place))
     }
 
-    /// Some rows of the tile at any place, as far as they are within `reach` of the grid. `spare` holds them if no tile does.
-    pub fn unfolded<'a>(
-        &'a self,
-        place: Place,
-        plane: usize,
-        rows: Range<usize>,
-        reach: usize,
-        spare: &'a mut Block,
-    ) -> &'a Block {
+    /// At least some rows of the tile at any place, as far as they are within `reach` of the grid.
+    pub fn unfolded(&self, place: Place, plane: usize, rows: Range<usize>, reach: usize) -> Block {
         if let Some(slot) = self.whole_tile(place) {
-            return &self.cells(slot)[plane];
+            return self.cells(slot)[plane];
         }
         let tile = span_of(place);
         let mut wanted = tile;
         wanted.top = tile.top + rows.start as i64;
         wanted.bottom = tile.top + rows.end as i64;
-        spare.fill(0);
+        let mut block = [0; SIDE as usize];
         for piece in self.grid.cover(wanted.meet(&self.grid.span().grown(reach as i64)), (SIDE, SIDE)) {
-            let words = spare[(piece.span.top - tile.top) as usize..].iter_mut();
+            let words = block[(piece.span.top - tile.top) as usize..].iter_mut();
             words
                 .zip(self.rows_of(&piece, plane))
                 .for_each(|(word, cells)| *word |= cells << (piece.span.left - tile.left));
         }
-        spare
+        block
     }
 
     /// The column flags of the 64 cells from `left` on.

@@ -2,6 +2,7 @@
 
 use super::{BLOCK, Register};
 use crate::engine::law::{AlignedRow, LANES, Row, Window};
+use crate::engine::prefetch::Prefetcher;
 use std::ops::Range;
 
 /// How many columns an interleaved row of cells is dealt over.
@@ -109,6 +110,8 @@ pub struct Columns {
     pub layout: Layout,
     /// One array of words for each bit of the state.
     pub planes: Vec<Words>,
+    /// It has a turn for each part of each column that a law steps.
+    pub prefetcher: Prefetcher,
     /// The two flags of `Grid::edge_flags`, once [`Self::flags`] has been called.
     pub(super) flags: [Words; 2],
     pub(super) alive: Words,
@@ -143,6 +146,7 @@ impl Columns {
         Self {
             layout,
             planes: vec![Words::zeroed(rows); planes],
+            prefetcher: Prefetcher::default(),
             flags: Default::default(),
             alive: Words::zeroed(rows),
             earlier: Vec::new(),

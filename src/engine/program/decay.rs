@@ -16,7 +16,7 @@ pub struct Decay {
 impl Decay {
     /// See [`super::Program::step`].
     pub fn step(&self, level: Level, columns: &mut Columns, rows: Range<usize>, first: bool) {
-        let Columns { layout, planes, alive, earlier, spare, .. } = columns.with_copies(1);
+        let Columns { layout, planes, alive, earlier, spare, prefetcher, .. } = columns.with_copies(1);
         // The last step left the live cells of its own rows.
         let gap = if first { 1 } else { rows.len() + 1 };
         dispatch!(level, simd => for column in layout.columns(rows.start - 1..rows.end + 1) {
@@ -39,6 +39,7 @@ impl Decay {
         };
         layout.for_each_part(alive, rows, self.law.rows_at_once().min(ROWS_AT_ONCE), |window, part| {
             let lives = &mut earlier[0].rows()[part.clone()];
+            prefetcher.turn(level);
             self.law.step(level, window, lives, spare);
             count(level, self.states - 1, &mut planes.iter_mut().map(|plane| &mut plane.rows()[part.clone()]), lives);
         });
@@ -59,7 +60,7 @@ fn count<const PLANES: usize>(
 
 #[inline(always)]
 fn count_with<S: Simd, const PLANES: usize>(simd: S, last: u16, planes: [&mut [Row]; PLANES], alive: &mut [Row]) {
-    let mut planes = planes.map(|plane| &mut plane[..alive.len()]);
+    let planes = planes.map(|plane| &mut plane[..alive.len()]);
     let zero = u64x8::splat(simd, 0);
     // No state is above the last, so its set bits identify it. Its highest bit is always one of them.
     let mut ignored = [zero; PLANES];

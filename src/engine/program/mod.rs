@@ -110,9 +110,10 @@ impl Program {
     pub fn step(&self, columns: &mut Columns, rows: Range<usize>, wanted: u64, first: bool) {
         match self {
             Program::Law(law, level) => {
-                let Columns { layout, planes, alive, spare, .. } = columns;
+                let Columns { layout, planes, alive, spare, prefetcher, .. } = columns;
                 std::mem::swap(&mut planes[0], alive);
                 layout.for_each_part(alive, rows, law.rows_at_once(), |window, part| {
+                    prefetcher.turn(*level);
                     law.step(*level, window, &mut planes[0].rows()[part], spare);
                 });
             }
@@ -186,7 +187,7 @@ impl Interpreter {
 
     #[inline(always)]
     fn step_column(&self, columns: &mut Columns, column: usize, rows: Range<usize>, wanted: u64) {
-        let Columns { layout, planes, flags, alive, earlier, changed, registers, spare } = columns;
+        let Columns { layout, planes, flags, alive, earlier, changed, registers, spare, .. } = columns;
         registers.resize(registers.len().max(self.plan.registers), Register([0; BLOCK]));
         let end = layout.at(column, rows.end) * LANES;
         for top in rows.step_by(BLOCK / LANES) {
