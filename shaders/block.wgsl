@@ -24,7 +24,7 @@ var<workgroup> seen_by_any: atomic<u32>;
 //# endif
 
 // Shows some rings, and returns those that the invocations above and below show to this one.
-fn exchange(rings: array<Ring, {{ rings }}>, index: u32) -> array<Ring, {{ rings }}> {
+fn exchange(rings: array<{{ Ring }}, {{ rings }}>, index: u32) -> array<{{ Ring }}, {{ rings }}> {
     workgroupBarrier();
     //# for ring in range(rings)
     //# for t in range(texels)
@@ -39,7 +39,7 @@ fn exchange(rings: array<Ring, {{ rings }}>, index: u32) -> array<Ring, {{ rings
     //# for t in range(texels)
     let texel_{{ ring }}_{{ t }} = {{ other }}.texels[{{ ring }}][{{ t }}];
     //# endfor
-    let ring_{{ ring }} = Ring(
+    let ring_{{ ring }} = {{ Ring }}(
         //# for t in range(texels)
         {% for part in "xyzw" %}texel_{{ ring }}_{{ t }}.{{ part }}, {% endfor %}
         //# endfor
@@ -50,8 +50,8 @@ fn exchange(rings: array<Ring, {{ rings }}>, index: u32) -> array<Ring, {{ rings
 }
 
 //# for circuit in circuits
-fn generation_{{ loop.index0 }}(rows: array<Row, BUNCH>, columns: Ring, row_flags: u32, index: u32) -> array<Row, BUNCH> {
-    var seen = array(Row(), {% for r in range(rows_at_once) %}rows[{{ r }}], {% endfor %}Row());
+fn generation_{{ loop.index0 }}(rows: array<{{ Row }}, BUNCH>, columns: {{ Ring }}, row_flags: u32, index: u32) -> array<{{ Row }}, BUNCH> {
+    var seen = array({{ Row }}(), {% for r in range(rows_at_once) %}rows[{{ r }}], {% endfor %}{{ Row }}());
     //# if passes_terms
     let terms = exchange(terms_{{ loop.index0 }}(alive(rows[BUNCH - 1]), alive(rows[0])), index);
     return next_{{ loop.index0 }}(seen, columns, row_flags, terms);

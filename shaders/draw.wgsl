@@ -177,17 +177,20 @@ fn paint(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
     // Colours times the area that they cover, and that area, for the empty blocks and for the others.
     var empty = vec4(0.0);
     var filled = vec4(0.0);
-    for (var y = first.y; y <= last.y; y += 1.0) {
-        for (var x = first.x; x <= last.x; x += 1.0) {
-            let cover = min(far, vec2(x, y) + 1.0) - max(near, vec2(x, y));
-            let value = block_value(vec2(i32(x), i32(y)));
+    // A pixel is two blocks wide at most. Far from the centre, adding one to a float may leave it as it is.
+    let more = vec2<i32>(min(last - first, vec2(2.0)));
+    for (var y = 0; y <= more.y; y++) {
+        for (var x = 0; x <= more.x; x++) {
+            let corner = first + vec2(f32(x), f32(y));
+            let cover = min(far, corner + 1.0) - max(near, corner);
+            let value = block_value(vec2<i32>(corner));
             let part = cover.x * cover.y * vec4(colour_of(value), 1.0);
             empty += select(vec4(0.0), part, (value & 255u) == 0u);
             filled += select(part, vec4(0.0), (value & 255u) == 0u);
         }
     }
     // A block of about a pixel may be spread over four, and would fade away if it were given only its share.
-    let share = filled.a / (filled.a + empty.a);
+    let share = filled.a / max(filled.a + empty.a, 1e-30);
     let boosted = select(pow(share, mix(1.0, 0.3, saturate(2.0 * picture.step - 1.0))), 0.0, share <= 0.0);
     var colour = mix(empty.rgb / max(empty.a, 1e-20), filled.rgb / max(filled.a, 1e-20), boosted);
     if picture.dot > 0.0 {

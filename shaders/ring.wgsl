@@ -15,9 +15,8 @@ const BEYOND_HALO = u32(32 - (DEPTH + 3) / 4);
 const BUNCH = {{ rows_at_once }};
 const WORDS = {{ words }};
 
-// In Metal an alias is a type of its own, so a Ring or a Row is always made by name.
-alias Ring = array<u32, WORDS>;
-alias Row = array<Ring, PLANES>;
+// Ring and Row are array types that src/device/shaders.rs spells out. naga takes a WGSL alias for a type of its own, and
+// would then define one constructor twice in HLSL.
 
 // The rule's circuit, for even and odd generations. `alive` is the 3x3 square, row by row from NW.
 //# for circuit in circuits
@@ -62,8 +61,8 @@ fn rule_{{ loop.index0 }}(
 //# endmacro
 
 // The cells in state 1.
-fn alive(row: Row) -> Ring {
-    return Ring(
+fn alive(row: {{ Row }}) -> {{ Ring }} {
+    return {{ Ring }}(
         //# for w in range(words)
         row[0][{{ w }}]{% for plane in range(1, planes) %} & ~row[{{ plane }}][{{ w }}]{% endfor %},
         //# endfor
@@ -76,11 +75,11 @@ fn alive(row: Row) -> Ring {
 // the old one.
 //# for circuit in circuits
 //# set phase = loop.index0
-fn next_{{ phase }}(rows: array<Row, BUNCH + 2>, column_flags: Ring, row_flags: u32{% if passes_terms %}, terms: array<Ring, 4>{% endif %}) -> array<Row, BUNCH> {
+fn next_{{ phase }}(rows: array<{{ Row }}, BUNCH + 2>, column_flags: {{ Ring }}, row_flags: u32{% if passes_terms %}, terms: array<{{ Ring }}, 4>{% endif %}) -> array<{{ Row }}, BUNCH> {
     //# for r in range(rows_at_once + 2)
     let alive_{{ r }} = alive(rows[{{ r }}]);
     //# endfor
-    var next: array<Row, BUNCH>;
+    var next: array<{{ Row }}, BUNCH>;
     //# for turn in range(words * rows_at_once)
     //# set w, r = (turn % words, turn // words) if by_rows else (turn // rows_at_once, turn % rows_at_once)
     {
@@ -116,13 +115,13 @@ fn terms_of_square_{{ phase }}(alive: array<u32, 9>) -> array<u32, 4> {
 }
 
 // The terms of one ring as the row above, and of another as the row below.
-fn terms_{{ phase }}(above: Ring, below: Ring) -> array<Ring, 4> {
+fn terms_{{ phase }}(above: {{ Ring }}, below: {{ Ring }}) -> array<{{ Ring }}, 4> {
     //# for w in range(words)
     let word_{{ w }} = terms_of_square_{{ phase }}(array({{ line("above", w) }} 0u, 0u, 0u, {{ line("below", w) }}));
     //# endfor
     return array(
         //# for term in range(4)
-        Ring({% for w in range(words) %}word_{{ w }}[{{ term }}], {% endfor %}),
+        {{ Ring }}({% for w in range(words) %}word_{{ w }}[{{ term }}], {% endfor %}),
         //# endfor
     );
 }
@@ -145,21 +144,21 @@ fn either(a: Band, b: Band, second: bool) -> Band {
     return Band(select(a.west, b.west, second), select(a.own, b.own, second), select(a.east, b.east, second));
 }
 
-fn load_ring(band: Band, plane: u32, y: u32) -> Ring {
+fn load_ring(band: Band, plane: u32, y: u32) -> {{ Ring }} {
     //# for texel in range(texels)
     let t{{ texel }} = load(band.own, plane, {{ texel }}u, y);
     //# endfor
     let west = load(band.west, plane, TEXELS - 1u, y);
     let east = load(band.east, plane, 0u, y);
     let halo = weave((east & vec4(0xfu)) | ((west >> vec4(28u)) << vec4(16u)));
-    return Ring({% for t in range(texels) %}t{{ t }}.x, t{{ t }}.y, t{{ t }}.z, t{{ t }}.w, {% endfor %}halo);
+    return {{ Ring }}({% for t in range(texels) %}t{{ t }}.x, t{{ t }}.y, t{{ t }}.z, t{{ t }}.w, {% endfor %}halo);
 }
 
-fn load_row(band: Band, y: u32) -> Row {
-    return Row({% for plane in range(planes) %}load_ring(band, {{ plane }}u, y), {% endfor %});
+fn load_row(band: Band, y: u32) -> {{ Row }} {
+    return {{ Row }}({% for plane in range(planes) %}load_ring(band, {{ plane }}u, y), {% endfor %});
 }
 
-fn texel_of(ring: Ring, texel: u32) -> vec4<u32> {
+fn texel_of(ring: {{ Ring }}, texel: u32) -> vec4<u32> {
     //# for t in range(1, texels)
     if texel == {{ t }}u { return vec4(ring[{{ 4 * t }}], ring[{{ 4 * t + 1 }}], ring[{{ 4 * t + 2 }}], ring[{{ 4 * t + 3 }}]); }
     //# endfor
@@ -186,10 +185,10 @@ fn flag_word(first: i32, count: i32, stride: i32) -> u32 {
 }
 
 // The flags of a ring whose tile starts at column `left`. Only a tile at an edge has any.
-fn column_flags(left: i32) -> Ring {
+fn column_flags(left: i32) -> {{ Ring }} {
     //# if flags
     if share.grid.x != 0u && (left == 0 || u32(left) + WIDTH + 16u > share.grid.x) {
-        return Ring(
+        return {{ Ring }}(
             //# for w in range(words - 1)
             flag_word(left + {{ w // 4 * 128 + w % 4 }}, 32, 4),
             //# endfor
@@ -197,11 +196,11 @@ fn column_flags(left: i32) -> Ring {
         );
     }
     //# endif
-    return Ring();
+    return {{ Ring }}();
 }
 
 // Writes row `y` of a tile. With `watch`, returns which of the nine tiles around can see a change in it.
-fn store_row(tile: vec4<u32>, extent: u32, y: u32, row: Row) -> u32 {
+fn store_row(tile: vec4<u32>, extent: u32, y: u32, row: {{ Row }}) -> u32 {
     //# for t in range(texels)
     var changed_{{ t }} = vec4(0u);
     //# for plane in range(planes)

@@ -17,8 +17,8 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let columns = column_flags(tiles[slot].x);
 
     //# for stage in range(depth)
-    var older_{{ stage }}: Row;
-    var newer_{{ stage }}: Row;
+    var older_{{ stage }}: {{ Row }};
+    var newer_{{ stage }}: {{ Row }};
     //# endfor
     // The flags of the rows loaded so far, the latest in bit 0.
     var row_flags = 0u;

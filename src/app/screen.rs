@@ -130,6 +130,9 @@ impl Screen {
             });
             self.window.pre_present_notify();
             queue.present(target);
+        } else {
+            // What was uploaded for this frame is freed only after a submission.
+            self.gpu.submit("unseen frame", |_| ());
         }
         textures.free.drain().for_each(|id| self.widgets.free_texture(&id));
         self.gpu.check()

@@ -1,10 +1,10 @@
 //! Finding adapters, and putting them in the order in which to try them.
 
+use super::sharing::{NVIDIA_DRIVER, Share};
+use super::{OPENING, locked};
 use crate::error::{Error, Remedy, Result, quoted};
 use wgpu::{DeviceType, PowerPreference};
 
-const NO_ADAPTER: &str =
-    "no GPU adapter was found (check WGPU_BACKEND; on Debian, mesa-vulkan-drivers has Vulkan drivers)";
 /// The share of its memory budget, in percent, past which a driver is to refuse memory. It might page it out instead.
 const BUDGET_PERCENT: u8 = 95;
 
@@ -16,6 +16,7 @@ pub fn instance(display: Option<Box<dyn wgpu::wgt::WgpuHasDisplayHandle>>) -> wg
         wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), display, ..defaults }.with_env();
     // After `with_env`, which resets it.
     descriptor.memory_budget_thresholds.for_resource_creation = Some(BUDGET_PERCENT);
+    let _turn = locked(&OPENING);
     wgpu::Instance::new(descriptor)
 }
 
@@ -33,6 +34,7 @@ pub fn rank(info: &wgpu::AdapterInfo, preference: Option<PowerPreference>) -> im
 
 /// The adapters that can run compute shaders, the likeliest to be fast first, unless `WGPU_POWER_PREF` is `low`.
 pub fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
+    let _turn = locked(&OPENING);
     let mut found = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
     found.retain(|adapter| adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS));
     found.sort_by_cached_key(|adapter| rank(&adapter.get_info(), PowerPreference::from_env()));
@@ -56,26 +58,40 @@ fn named(found: &[wgpu::Adapter], wanted: &str) -> Result<wgpu::Adapter> {
         .ok_or_else(|| Error::input(format!("no adapter matches {}; `vastlife adapters` lists them", quoted(wanted))))
 }
 
-/// What `open` makes of the adapter that is `wanted`, or else of the first on which it succeeds. If it succeeds on
-/// none, the error is that of the first. `None` if there is no adapter to try.
+/// What `open` makes of the adapter that is `wanted`, or else of the first on which it succeeds, starting with this
+/// process's own card. If it succeeds on none, the error is that of the first. `None` if there is no adapter to try.
 pub fn first_that_opens<T>(
     instance: &wgpu::Instance,
     wanted: Option<&str>,
     mut open: impl FnMut(&wgpu::Adapter) -> Result<T>,
 ) -> Option<Result<T>> {
-    let found = adapters(instance);
+    let mut found = adapters(instance);
     if let Some(wanted) = wanted {
         return Some(named(&found, wanted).and_then(|adapter| open(&adapter)));
     }
+    let own = Share::from_env().own_card(&found.iter().map(wgpu::Adapter::get_info).collect::<Vec<_>>());
+    found.get_mut(..=own)?.rotate_right(1);
     let mut outcomes = found.iter().map(open);
     let first = outcomes.next()?;
     Some(first.or_else(|error| outcomes.find_map(Result::ok).ok_or(error)))
+}
+
+/// The error for a machine with no adapter. Where NVIDIA's driver is loaded, Mesa would only add a CPU that acts as one.
+pub fn missing_adapter(has_nvidia_driver: bool) -> Error {
+    let advice = match has_nvidia_driver {
+        true => {
+            "NVIDIA's Vulkan driver needs libvulkan1, libegl1 and libxext6, and in a container \
+             NVIDIA_DRIVER_CAPABILITIES must include graphics"
+        }
+        false => "on Debian, mesa-vulkan-drivers has Vulkan drivers",
+    };
+    Error::input(format!("no GPU adapter was found (check WGPU_BACKEND; {advice})")).or([Remedy::Engine("cpu")])
 }
 
 impl super::Gpu {
     /// Opens an adapter for work with no window.
     pub fn open(wanted: Option<&str>) -> Result<Self> {
         first_that_opens(&instance(None), wanted, |adapter| Self::on(adapter, adapter.limits()))
-            .unwrap_or_else(|| Err(Error::input(NO_ADAPTER).or([Remedy::Engine("cpu")])))
+            .unwrap_or_else(|| Err(missing_adapter(std::path::Path::new(NVIDIA_DRIVER).exists())))
     }
 }

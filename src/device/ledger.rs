@@ -1,6 +1,7 @@
 //! The memory that worlds hold on a device, all of them together, and the ceiling on it.
 
 use super::Gpu;
+use crate::error::Result;
 use crate::memory;
 use std::path::Path;
 use std::sync::Arc;
@@ -8,6 +9,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Where Linux lists its graphics cards.
 const CARDS: &str = "/sys/class/drm";
+/// What a world must leave free on a card. Uploads take the same memory, and one that is refused loses the device.
+const HEADROOM: u64 = 256 << 20;
+/// For an adapter that neither says how much memory it has nor refuses what it lacks.
+const BLIND_CEILING: u64 = 2 << 30;
 
 /// Bytes that count as held until this is dropped.
 pub struct Lease {
@@ -40,22 +45,36 @@ fn card_memory(info: &wgpu::AdapterInfo, cards: &Path) -> Option<u64> {
     })
 }
 
+/// Whether the backend holds each allocation to the driver's own budget: see `instance`.
+fn has_budget(info: &wgpu::AdapterInfo) -> bool {
+    matches!(info.backend, wgpu::Backend::Vulkan | wgpu::Backend::Dx12)
+}
+
 /// The most bytes for worlds on an adapter, when the user names no ceiling.
-pub fn default_ceiling(info: &wgpu::AdapterInfo, cards: &Path) -> u64 {
-    if info.device_type != wgpu::DeviceType::DiscreteGpu {
-        return memory::default_ceiling();
-    }
-    match card_memory(info, cards) {
-        Some(bytes) => bytes / 10 * 9,
-        // These backends hold each allocation to the driver's own budget: see `instance`.
-        None if matches!(info.backend, wgpu::Backend::Vulkan | wgpu::Backend::Dx12) => u64::MAX,
-        None => memory::default_ceiling(),
+pub fn default_ceiling(info: &wgpu::AdapterInfo, largest_buffer: u64, cards: &Path) -> u64 {
+    match (info.device_type, info.backend) {
+        (wgpu::DeviceType::Cpu, _) => memory::default_ceiling(),
+        // Metal sizes its largest buffer by what the device can keep in memory, and fails silently beyond that.
+        (_, wgpu::Backend::Metal) => largest_buffer.min(memory::default_ceiling()),
+        _ if !has_budget(info) => BLIND_CEILING.min(memory::default_ceiling()),
+        (wgpu::DeviceType::DiscreteGpu, _) => card_memory(info, cards).map_or(u64::MAX, |bytes| bytes / 10 * 9),
+        _ => memory::default_ceiling(),
     }
 }
 
 impl Gpu {
     pub fn default_ceiling(&self) -> u64 {
-        *self.ceiling.get_or_init(|| default_ceiling(&self.info, CARDS.as_ref()))
+        *self.ceiling.get_or_init(|| default_ceiling(&self.info, self.device.limits().max_buffer_size, CARDS.as_ref()))
+    }
+
+    /// [`Self::check`] after large allocations. It also refuses them if they have left the device with no headroom.
+    pub fn check_headroom(&self) -> Result<()> {
+        if has_budget(&self.info) && !self.is_software() {
+            // It is never used, so it is never cleared either.
+            let bytes = HEADROOM.min(self.device.limits().max_buffer_size);
+            drop(self.buffer("headroom", bytes, wgpu::BufferUsages::STORAGE));
+        }
+        self.check()
     }
 
     /// The bytes that are leased.

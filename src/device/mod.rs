@@ -7,14 +7,21 @@ mod readback;
 #[cfg(test)]
 mod sabotage;
 pub mod shaders;
+mod sharing;
 mod stream;
 
 pub use adapter::{adapters, describe, first_that_opens, instance};
 pub use kernel::{Binding, Kernel, bind_group, layout};
 pub use ledger::Lease;
+pub use sharing::NVIDIA;
 pub use stream::{Receipt, Stream};
 #[cfg(test)]
-pub use {adapter::rank, ledger::default_ceiling, sabotage::Fuse};
+pub use {
+    adapter::{missing_adapter, rank},
+    ledger::default_ceiling,
+    sabotage::Fuse,
+    sharing::Share,
+};
 
 use crate::error::{Error, Remedy, Result};
 use rustc_hash::FxHashMap;
@@ -22,6 +29,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{self, ThreadId};
 use wgpu::BufferUsages;
+
+/// Held while an instance or a device is made. NVIDIA's driver can crash if two threads do that at once.
+static OPENING: Mutex<()> = Mutex::new(());
 
 /// What the device has reported.
 #[derive(Default)]
@@ -43,6 +53,8 @@ pub struct Gpu {
     submitting: Arc<Mutex<()>>,
     /// Whether the device also draws a window.
     presents: Arc<AtomicBool>,
+    /// Counts the writes to buffers.
+    uploads: Arc<AtomicU64>,
     held: Arc<AtomicU64>,
     ceiling: Arc<OnceLock<u64>>,
     #[cfg(test)]
@@ -56,6 +68,7 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Gpu {
     pub fn on(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> Result<Gpu> {
         let info = adapter.get_info();
+        let _turn = locked(&OPENING);
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("vastlife"),
             required_limits: limits,
@@ -84,6 +97,7 @@ impl Gpu {
             kernels: Arc::default(),
             submitting: Arc::default(),
             presents: Arc::default(),
+            uploads: Arc::default(),
             held: Arc::default(),
             ceiling: Arc::default(),
             #[cfg(test)]
@@ -149,6 +163,8 @@ impl Gpu {
     fn buffer(&self, label: &str, size: u64, usage: BufferUsages) -> wgpu::Buffer {
         #[cfg(test)]
         self.fail_if(&self.sabotage.allocation, out_of_memory);
+        #[cfg(test)]
+        self.sabotage.buffers_made.fetch_add(1, Ordering::Relaxed);
         let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
         self.device.create_buffer(&descriptor)
     }
@@ -177,6 +193,7 @@ impl Gpu {
     /// Puts values at the start of a buffer, after all that has been submitted and before all that will be.
     pub fn write<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer, values: &[T]) {
         self.queue.write_buffer(buffer, 0, bytemuck::cast_slice(values));
+        self.uploads.fetch_add(1, Ordering::Relaxed);
     }
 
     /// A texture that can be sampled and copied, and used as `more` says.

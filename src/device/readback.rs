@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 const NAPS: (Duration, Duration) = (Duration::from_micros(50), Duration::from_millis(1));
 
 pub struct Readback {
-    staging: wgpu::Buffer,
+    pub(super) staging: wgpu::Buffer,
     submission: wgpu::SubmissionIndex,
     /// Whether the buffer could be mapped. Any thread's poll may be the one that sets it.
     mapped: Arc<OnceLock<bool>>,

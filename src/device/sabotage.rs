@@ -34,12 +34,28 @@ pub struct Sabotage {
     pub slow: AtomicBool,
     /// A step kernel does not compile.
     pub compilation: Fuse,
+    pub buffers_made: AtomicU64,
 }
 
 impl Gpu {
     /// The same device, with a ledger and fuses that no other test shares.
     pub fn apart(&self) -> Gpu {
-        Gpu { held: Default::default(), sabotage: Default::default(), ..self.clone() }
+        Gpu { held: Default::default(), uploads: Default::default(), sabotage: Default::default(), ..self.clone() }
+    }
+
+    /// [`Self::apart`], described as a card with memory of its own.
+    pub fn as_card(&self) -> Gpu {
+        let info = wgpu::AdapterInfo {
+            device_type: wgpu::DeviceType::DiscreteGpu,
+            name: "a card".into(),
+            ..self.info.clone()
+        };
+        Gpu { info, ceiling: Default::default(), ..self.apart() }
+    }
+
+    /// How many buffers have been made or written to.
+    pub fn buffers_touched(&self) -> u64 {
+        self.sabotage.buffers_made.load(Ordering::Relaxed) + self.uploads.load(Ordering::Relaxed)
     }
 
     /// Reports `error` as the driver would, if the fuse goes off.

@@ -10,7 +10,7 @@ macro_rules! shaders {
 }
 
 /// The shaders that have entry points.
-pub const PROGRAMS: [(&str, &str); 27] = shaders![
+pub const PROGRAMS: [(&str, &str); 26] = shaders![
     "age",
     "outlook",
     "tone",
@@ -27,7 +27,6 @@ pub const PROGRAMS: [(&str, &str); 27] = shaders![
     "list",
     "naive",
     "near_view",
-    "plan",
     "range_apply",
     "range_count",
     "range_gather",
@@ -51,6 +50,8 @@ static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
     let mut templates = Environment::new();
     templates.set_syntax(SyntaxConfig::builder().line_statement_prefix("//#").build().expect("a fixed syntax"));
     templates.set_undefined_behavior(UndefinedBehavior::Strict);
+    templates.add_global("Ring", "array<u32, WORDS>");
+    templates.add_global("Row", "array<array<u32, WORDS>, PLANES>");
     for (name, source) in PROGRAMS.into_iter().chain(INCLUDED) {
         templates.add_template(name, source).unwrap_or_else(|error| panic!("shader {name}: {error:#}"));
     }

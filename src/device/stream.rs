@@ -3,21 +3,31 @@
 //! A driver may drop work and say nothing: on Metal a command buffer that failed counts as finished. So each
 //! submission adds to a tally on the device (`shaders/tally.wgsl`), the host keeps the same sum, and every readback
 //! brings the tally with it. Once the two differ, or a change is left half made, the stream only gives errors.
+//!
+//! Stepping makes no buffer and uploads nothing, so it goes on even if another program has filled the card.
 
 use super::readback::{Readback, values};
 use super::{Binding, Gpu, Kernel, lost};
 use crate::error::{Error, ErrorKind, Result};
 use minijinja::context;
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::sync::atomic::Ordering;
 
 /// The bytes before a readback's values, which hold the tally.
 const HEADER: u64 = 16;
+/// The size of the readback buffers that are used again and again.
+const SMALL: u64 = 64;
 
 pub struct Stream {
     pub gpu: Gpu,
     /// For kernels to add their own work to.
     pub tally: wgpu::Buffer,
-    serial: wgpu::Buffer,
+    /// What each submission adds to the tally, on the device and here. It is renewed after any upload, and in the same
+    /// way, so that a lost upload shows too.
+    stamp: (wgpu::Buffer, Cell<u32>),
+    /// The device's count of uploads when the stamp was last renewed.
+    uploads: Cell<Option<u64>>,
+    spare_staging: RefCell<Vec<wgpu::Buffer>>,
     kernel: Kernel,
     group: wgpu::BindGroup,
     submitted: Cell<u32>,
@@ -30,6 +40,8 @@ pub struct Stream {
 /// Proof to come that a submission, and every one before it, has run.
 pub struct Receipt {
     readback: Readback,
+    /// How many were read, after the header.
+    bytes: u64,
     serial: u32,
     expected: u32,
 }
@@ -37,20 +49,41 @@ pub struct Receipt {
 impl Stream {
     pub fn new(gpu: &Gpu) -> Result<Stream> {
         let kernel = gpu.kernel("tally", context! {}, None, &[Binding::Read, Binding::Write])?;
-        let (serial, tally) = (gpu.storage("serial", 4), gpu.storage("tally", 4));
-        let group = kernel.bind(gpu, &[&serial, &tally]);
-        let (submitted, expected, proven, fault) = Default::default();
+        let stamp = gpu.storage("stamp", 4);
+        let tally = gpu.storage("tally", 4);
+        let group = kernel.bind(gpu, &[&stamp, &tally]);
         gpu.check().map(|()| Stream {
             gpu: gpu.clone(),
             tally,
-            serial,
+            stamp: (stamp, Cell::default()),
+            uploads: Cell::default(),
+            spare_staging: RefCell::default(),
             kernel,
             group,
-            submitted,
-            expected,
-            proven,
-            fault,
+            submitted: Cell::default(),
+            expected: Cell::default(),
+            proven: Cell::default(),
+            fault: OnceCell::new(),
         })
+    }
+
+    fn staging(&self, bytes: u64) -> Result<wgpu::Buffer> {
+        match self.spare_staging.borrow_mut().pop_if(|_| bytes <= SMALL) {
+            Some(staging) => self.gpu.check().map(|()| staging),
+            None => self.gpu.staging(bytes.max(SMALL)),
+        }
+    }
+
+    /// The stamp of the submission with this serial number.
+    fn stamp(&self, serial: u32) -> u32 {
+        let (buffer, stamp) = &self.stamp;
+        let uploads = self.gpu.uploads.load(Ordering::Relaxed);
+        if self.uploads.replace(Some(uploads)) != Some(uploads) {
+            // Odd, so that no number of submissions adds nothing.
+            stamp.set(serial << 1 | 1);
+            self.gpu.queue.write_buffer(buffer, 0, &stamp.get().to_le_bytes());
+        }
+        stamp.get()
     }
 
     /// Gives up on the world: `error` came at a point after which its cells cannot be trusted.
@@ -70,12 +103,11 @@ impl Stream {
     ) -> Result<Receipt> {
         self.fault.get().cloned().map_or(Ok(()), Err)?;
         let bytes = read.map_or(0, |(_, bytes)| bytes as u64);
-        let staging = self.gpu.staging(HEADER + bytes)?;
+        let staging = self.staging(HEADER + bytes)?;
         let serial = self.submitted.get().wrapping_add(1);
-        let expected = self.expected.get().wrapping_add(serial).wrapping_add(work);
+        let expected = self.expected.get().wrapping_add(self.stamp(serial)).wrapping_add(work);
         self.submitted.set(serial);
         self.expected.set(expected);
-        self.gpu.write(&self.serial, &[serial]);
         let readback = self.gpu.read_later(label, staging, |encoder, staging| {
             // One pass for both, since wgpu gives each pass a command buffer of its own.
             let mut pass = super::compute_pass(encoder, label);
@@ -89,24 +121,29 @@ impl Stream {
                 encoder.copy_buffer_to_buffer(buffer, 0, staging, HEADER, bytes);
             }
         });
-        self.gpu.check().map(|()| Receipt { readback, serial, expected }).map_err(|error| self.spoil(error))
+        self.gpu.check().map(|()| Receipt { readback, bytes, serial, expected }).map_err(|error| self.spoil(error))
     }
 
     pub fn has_arrived(&self, receipt: &Receipt) -> Result<bool> {
         #[cfg(test)]
-        if self.gpu.sabotage.slow.load(std::sync::atomic::Ordering::Relaxed) {
+        if self.gpu.sabotage.slow.load(Ordering::Relaxed) {
             return Ok(false);
         }
         self.gpu.has_arrived(&receipt.readback).map_err(|error| self.spoil(error))
     }
 
     /// Waits for a submission, checks the tally, and returns what was read.
-    pub fn collect<T: bytemuck::Pod>(&self, Receipt { readback, serial, expected }: Receipt) -> Result<Vec<T>> {
-        let checked = |bytes: &[u8]| match values::<u32>(bytes).next() == Some(expected) {
-            true => Ok(values(&bytes[HEADER as usize..]).collect()),
+    pub fn collect<T: bytemuck::Pod>(&self, Receipt { readback, bytes, serial, expected }: Receipt) -> Result<Vec<T>> {
+        let checked = |read: &[u8]| match values::<u32>(read).next() == Some(expected) {
+            true => Ok(values(&read[HEADER as usize..][..bytes as usize]).collect()),
             false => Err(lost("it did not run all the work that it was given")),
         };
+        let staging = readback.staging.clone();
         let values = self.gpu.collect(readback, checked).flatten().map_err(|error| self.spoil(error))?;
+        if staging.size() == SMALL {
+            staging.unmap();
+            self.spare_staging.borrow_mut().push(staging);
+        }
         self.proven.set(serial);
         Ok(values)
     }

@@ -169,15 +169,89 @@ fn a_discrete_card_has_a_ceiling_wherever_its_driver_keeps_none() {
     }
     let ceiling = |device_type, vendor, backend| {
         let info = wgpu::AdapterInfo { device_type, vendor, device: 0x73bf, backend, ..GPU.info.clone() };
-        device::default_ceiling(&info, cards.path())
+        device::default_ceiling(&info, 3_000_000, cards.path())
     };
     use wgpu::{Backend::*, DeviceType::*};
     assert_eq!(ceiling(DiscreteGpu, 0x1002, Vulkan), 14_400_000_000);
     assert_eq!(ceiling(DiscreteGpu, 0x10de, Vulkan), u64::MAX);
-    assert_eq!(
-        [ceiling(DiscreteGpu, 0x106b, Metal), ceiling(IntegratedGpu, 0x1002, Vulkan)],
-        [crate::memory::default_ceiling(); 2]
-    );
+    assert_eq!([ceiling(DiscreteGpu, 0x1002, Metal), ceiling(IntegratedGpu, 0x106b, Metal)], [3_000_000; 2]);
+    let host = crate::memory::default_ceiling();
+    assert_eq!(ceiling(Other, 0x10de, Gl), host.min(2 << 30));
+    assert_eq!([ceiling(IntegratedGpu, 0x1002, Vulkan), ceiling(Cpu, 0, Gl)], [host; 2]);
+}
+
+#[test]
+fn a_world_that_leaves_a_card_no_headroom_is_refused_and_not_lost() {
+    let gpu = GPU.as_card();
+    gpu.sabotage.allocation.set(1);
+    assert_eq!(gpu.check_headroom().unwrap_err().kind(), ErrorKind::Limit);
+    let world = soup("B3/S23:T512,512", 1);
+    assert_like_reference(&world, &[30], vec![gpu_on(&gpu, &world)]);
+}
+
+#[test]
+fn steady_stepping_makes_no_buffer_and_uploads_nothing() {
+    let gpu = GPU.apart();
+    gpu.sabotage.slow.store(true, std::sync::atomic::Ordering::Relaxed);
+    let world = soup("B3/S23:T128,64", 1);
+    let mut engine = filled(gpu_with(&gpu, Setup { skip: false, ..setup(&world) }, SMALL_BLOCKS), &world);
+    let mut touched_after_ten_calls = || {
+        (0..10).for_each(|_| engine.advance(&12u8.into(), &Budget::default()).unwrap());
+        gpu.buffers_touched()
+    };
+    assert_eq!(touched_after_ten_calls(), touched_after_ten_calls());
+    assert!(engine.read(None).unwrap() == run(&mut *reference(&world), 240));
+}
+
+#[test]
+fn an_atlas_too_large_for_one_workgroup_to_list_skips_exactly() {
+    let mut world = blank("B3/S23:T8192,4160");
+    let patches = (0..64).flat_map(|x| (0..130).map(move |y| (128 * x - 4090, 32 * y - 2075, 1)));
+    let cells = cells(&soup("B3/S23", 2).cells).into_iter().chain(patches);
+    world.cells = Pattern::from_cells(cells);
+    let mut engine = filled(gpu_with(&GPU, setup(&world), SMALL_TILES), &world);
+    assert!(run(&mut *engine, 1200) == run(&mut *cpu(&world), 1200));
+    assert!(engine.tiles() > 8192 && engine.computed_updates().unwrap().unwrap() < 8192.0 * 4160.0 * 1100.0);
+}
+
+#[test]
+fn tasks_on_one_node_take_turns_at_the_cards_that_they_may_use() {
+    let driver = tempfile::tempdir().unwrap();
+    let card = |bus: &str| wgpu::AdapterInfo {
+        device_type: wgpu::DeviceType::DiscreteGpu,
+        vendor: device::NVIDIA,
+        device_pci_bus_id: bus.into(),
+        ..GPU.info.clone()
+    };
+    let ranked = [card("c"), card("a"), card("b"), GPU.info.clone()];
+    std::fs::create_dir_all(driver.path().join("gpus/b")).unwrap();
+    std::fs::write(driver.path().join("gpus/b/information"), "Model: \t A card\nGPU UUID: \t GPU-12ab-34\n").unwrap();
+    let taken = |visible: &str, ranked: &[wgpu::AdapterInfo]| {
+        let share =
+            |local_rank| device::Share { visible: visible.into(), local_rank, nvidia_driver: driver.path().into() };
+        [0, 1, 2, 3].map(|local_rank| share(local_rank).own_card(ranked))
+    };
+    assert_eq!(taken("", &ranked), [0, 1, 2, 0]);
+    assert_eq!(taken("0", &ranked), [1; 4]);
+    assert_eq!(taken("2, 1,9,0", &ranked), [0, 2, 0, 2]);
+    assert_eq!(taken("GPU-12ab", &ranked), [2; 4]);
+    assert_eq!([taken("1", &ranked[3..]), taken("1", &[])], [[0; 4]; 2]);
+}
+
+#[test]
+fn a_node_with_nvidias_driver_is_not_told_to_install_mesa() {
+    let [elsewhere, nvidia] = [false, true].map(|has_driver| device::missing_adapter(has_driver).to_string());
+    assert!(elsewhere.contains("mesa-vulkan-drivers"), "{elsewhere}");
+    assert!(nvidia.contains("NVIDIA_DRIVER_CAPABILITIES") && !nvidia.contains("mesa"), "{nvidia}");
+}
+
+#[test]
+fn intels_cards_get_shapes_for_their_fewer_registers() {
+    let target = |vendor| Target::of(&wgpu::AdapterInfo { vendor, ..GPU.as_card().info });
+    assert_eq!([target(0x8086), target(0x1002), target(0x10de)], [Target::IntelCard, Target::Discrete, Target::Nvidia]);
+    assert!(Target::IntelCard.register_budget() < 128);
+    let world = soup("B3/S23:T300,280", 1);
+    assert_like_reference(&world, &[40], vec![super::shapes::as_on(&GPU, Target::IntelCard, 65_536, true, &world)]);
 }
 
 #[test]

@@ -149,7 +149,68 @@ fn the_baseline_shader_is_right_too() {
     let world = soup("B36/S23:T67,45", 1);
     let mut naive = Naive::new(&GPU, &setup(&world), &world.cells).unwrap();
     naive.advance(31).unwrap();
-    assert_eq!(run(&mut *reference(&world), 31).population(), naive.population().unwrap().into());
+    let found = world.grid.span().points().zip(naive.cells().unwrap()).map(|((x, y), state)| (x, y, state as u8));
+    let found = Pattern::from_cells(found.filter(|cell| cell.2 != 0)).moved(&world.grid.anchor());
+    assert!(found == run(&mut *reference(&world), 31));
+}
+
+/// The functions and structures that are defined twice, functions with their parameters' types.
+fn defined_twice(hlsl: &str) -> Vec<String> {
+    let is_definition = |line: &&str| {
+        let is_top_level = line.starts_with(|c: char| c.is_ascii_alphabetic());
+        is_top_level
+            && (line.starts_with("struct ")
+                || line.starts_with("typedef ")
+                || line.contains('(') && !line.ends_with(';'))
+    };
+    let mut seen = std::collections::HashSet::new();
+    hlsl.lines().filter(is_definition).filter(|line| !seen.insert(*line)).map(String::from).collect()
+}
+
+/// Whether a loop's condition compares floats, or its last step changes one. A float stops counting at 2²⁴.
+fn counts_in_floats(module: &naga::Module, info: &naga::valid::ModuleInfo) -> bool {
+    use naga::Statement::*;
+    fn search(block: &naga::Block, is_float: &dyn Fn(naga::Handle<naga::Expression>) -> bool) -> bool {
+        let inner = |block| search(block, is_float);
+        block.iter().any(|statement| match statement {
+            Loop { body, continuing, break_if } => {
+                let breaks = |block: &naga::Block| matches!(block[..], [Break]);
+                let ends_on_float = |statement: &naga::Statement| {
+                    matches!(statement, If { condition, accept, reject } if (breaks(accept) || breaks(reject)) && is_float(*condition))
+                };
+                let adds_float = |statement: &naga::Statement| matches!(statement, Store { value, .. } if is_float(*value));
+                body.iter().any(ends_on_float) || continuing.iter().any(adds_float) || break_if.is_some_and(is_float) || inner(body)
+            }
+            Block(block) => inner(block),
+            If { accept, reject, .. } => inner(accept) || inner(reject),
+            Switch { cases, .. } => cases.iter().any(|case| inner(&case.body)),
+            _ => false,
+        })
+    }
+    let functions = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
+    let entries = module.entry_points.iter().enumerate().map(|(at, entry)| (&entry.function, info.get_entry_point(at)));
+    functions.chain(entries).any(|(function, info)| {
+        search(&function.body, &|mut expression| {
+            if let naga::Expression::Binary { left, .. } = function.expressions[expression] {
+                expression = left;
+            }
+            info[expression].ty.inner_with(&module.types).scalar_kind() == Some(naga::ScalarKind::Float)
+        })
+    })
+}
+
+#[test]
+#[should_panic(expected = "counts a loop in floats")]
+fn a_loop_that_counts_in_floats_is_found() {
+    translate("floats", "@compute @workgroup_size(1) fn main() { for (var x = 0.0; x < 9.0; x += 1.0) {} }");
+}
+
+#[test]
+#[should_panic(expected = "defines names twice")]
+fn a_constructor_that_an_alias_doubles_is_found() {
+    let source = "alias Pair = array<u32, 2>; var<private> x: u32;
+        @compute @workgroup_size(1) fn main() { var a = Pair(x, x); var b = array(x, x); x = a[x] + b[x]; }";
+    translate("alias", source);
 }
 
 fn translate(name: &str, source: &str) {
@@ -167,7 +228,10 @@ fn translate(name: &str, source: &str) {
     )
     .expect(name);
     let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_0, ..Default::default() };
-    hlsl::Writer::new(&mut String::new(), &options, &Default::default()).write(&module, &info, None).expect(name);
+    let mut written = String::new();
+    hlsl::Writer::new(&mut written, &options, &Default::default()).write(&module, &info, None).expect(name);
+    assert_eq!(defined_twice(&written), [""; 0], "{name} defines names twice in HLSL");
+    assert!(!counts_in_floats(&module, &info), "{name} counts a loop in floats");
     for entry in &module.entry_points {
         let options = glsl::Options { version: glsl::Version::Desktop(450), ..Default::default() };
         let pipeline =
@@ -187,7 +251,10 @@ fn every_shader_variant_translates_to_spirv_msl_hlsl_and_glsl() {
     };
     let step = |world: &Document, shape: &Shape, watch: bool| {
         let shape = &shape.suited_to(&world.rule, &world.grid);
-        for Step { name, values, .. } in steps(&world.rule, &world.grid, shape, false, watch) {
+        let phases = if world.rule.alternates() { &[false, true][..] } else { &[false] };
+        for Step { name, values, .. } in
+            phases.iter().flat_map(|&odd| steps(&world.rule, &world.grid, shape, odd, watch))
+        {
             let source = shaders::source(name, &geometry(shape, world.rule.planes(), 1).values(values));
             translate(&format!("{shape} {}", world.rule_name()), &source);
         }
@@ -209,6 +276,17 @@ fn every_shader_variant_translates_to_spirv_msl_hlsl_and_glsl() {
     for (rule, watch) in super::ranges::SAMPLES.into_iter().zip([false, true].into_iter().cycle()) {
         step(&blank(rule), &small, watch);
     }
+    for rule in ["B3/S23", "B36/S23", "B2/S34H", "B2-a/S12", "B013/S2", "345/2/4", "LifeHistory"] {
+        let world = blank(&format!("{rule}:T9,9"));
+        let mut shapes: Vec<Shape> = Vec::new();
+        for (side, skip) in [256, 4096, 8192, 65_536].into_iter().flat_map(|side| [(side, false), (side, true)]) {
+            let task = Task { size: (side, side), ..Task::full(world.rule.clone(), world.grid, skip) };
+            shapes.extend(REAL.into_iter().chain([Target::IntelCard]).map(|target| target.shape(&task)));
+        }
+        shapes.sort_by_key(Shape::to_string);
+        shapes.dedup();
+        shapes.iter().for_each(|shape| step(&world, shape, true));
+    }
     let is_farm = |name: &str| name.starts_with("farm_");
     for (rule, (name, _)) in
         ["B3/S23", "B2-a/S12"].into_iter().flat_map(|rule| shaders::PROGRAMS.map(|program| (rule, program)))
@@ -223,7 +301,7 @@ fn every_shader_variant_translates_to_spirv_msl_hlsl_and_glsl() {
     for (name, _) in shaders::PROGRAMS.into_iter().filter(|(name, _)| !is_step(name)) {
         for (scale, planes, banks) in [(0, 1, 1), (0, 8, 3), (1, 1, 1), (2, 2, 1), (3, 1, 2), (4, 1, 1)] {
             let (hexagons, watch) = (if planes == 1 { "false" } else { "true" }, scale % 2 == 0);
-            let values = context! { scale, hexagons, watch, run => if watch { 1 } else { 32 }, birth => 8, survival => 12, icon_side => 31 };
+            let values = context! { scale, hexagons, watch, lists => scale != 1, closes => scale != 2, workgroup => 64, birth => 8, survival => 12, icon_side => 31 };
             translate(name, &shaders::source(name, &geometry(&small, planes, banks).values(values)));
         }
     }

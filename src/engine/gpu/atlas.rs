@@ -14,6 +14,8 @@ const ARRAY: wgpu::TextureViewDimension = wgpu::TextureViewDimension::D2Array;
 pub enum Reads {
     Current,
     Spare,
+    /// It has only the table of tiles and their flags, so that wgpu has no textures to keep track of.
+    NoCells,
 }
 
 pub struct Atlas {
@@ -23,9 +25,10 @@ pub struct Atlas {
     pub lease: Lease,
     /// For each side, its banks.
     views: [Vec<wgpu::TextureView>; 2],
-    /// Group `i` reads side `i`.
+    /// Group `i` reads side `i`, and the third has no textures.
     groups: Vec<wgpu::BindGroup>,
     group_layout: wgpu::BindGroupLayout,
+    table_layout: wgpu::BindGroupLayout,
     current: usize,
     pub table: wgpu::Buffer,
     pub awake: wgpu::Buffer,
@@ -59,6 +62,7 @@ impl Atlas {
             views: std::array::from_fn(|_| (0..banks).map(view).collect()),
             groups: Vec::new(),
             group_layout: device::layout(gpu, "atlas", wgpu::ShaderStages::COMPUTE, &bindings),
+            table_layout: device::layout(gpu, "tiles", wgpu::ShaderStages::COMPUTE, &bindings[..2]),
             current: 0,
             table: gpu.storage("tiles", capacity * size_of::<Tile>()),
             awake: gpu.storage("awake", capacity * 4),
@@ -66,7 +70,9 @@ impl Atlas {
             pieces: gpu.storage("pieces", capacity * geometry.piece_bytes()),
         };
         atlas.groups = (0..2).map(|side| atlas.group_between(&atlas.views[side], 1 - side)).collect();
-        gpu.check().map(|()| atlas)
+        let buffers = [&atlas.table, &atlas.awake].map(wgpu::Buffer::as_entire_binding);
+        atlas.groups.push(device::bind_group(gpu, "tiles", &atlas.table_layout, buffers));
+        gpu.check_headroom().map(|()| atlas)
     }
 
     fn group_between<'a>(
@@ -91,7 +97,16 @@ impl Atlas {
     }
 
     pub fn group(&self, reads: Reads) -> &wgpu::BindGroup {
-        &self.groups[self.current ^ usize::from(reads == Reads::Spare)]
+        match reads {
+            Reads::Current => &self.groups[self.current],
+            Reads::Spare => &self.groups[self.current ^ 1],
+            Reads::NoCells => &self.groups[2],
+        }
+    }
+
+    /// A kernel that includes the atlas, and is run with [`Reads::NoCells`].
+    pub fn table_kernel(&self, name: &'static str, values: Value, bindings: &'static [Binding]) -> Result<Kernel> {
+        self.gpu.kernel(name, self.geometry.values(values), Some(&self.table_layout), bindings)
     }
 
     /// A kernel that includes the atlas.

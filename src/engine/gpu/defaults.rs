@@ -4,12 +4,13 @@
 use super::codegen::has_terms;
 use super::range;
 use super::shape::{Method, Shape};
+use crate::device::NVIDIA;
 use crate::engine::{Setup, Start, cores};
 use crate::geom::Grid;
 use crate::rule::circuit::Gates;
 use crate::rule::{Circuits, Neighbourhood, Rule};
 
-const NVIDIA: u32 = 0x10de;
+const INTEL: u32 = 0x8086;
 /// What [`Task::gates`] is for Life.
 const LIFE_GATES: f64 = 26.0;
 /// The most two-input gates in a block kernel's loop. More would outgrow the instruction cache.
@@ -20,6 +21,8 @@ const LONGEST_LOOP: usize = 2600;
 pub enum Target {
     /// Its integrated GPUs too, which have the registers and the instructions of its cards.
     Nvidia,
+    /// A card with the registers of Intel's integrated GPUs.
+    IntelCard,
     /// Any other card with memory of its own.
     Discrete,
     Integrated,
@@ -127,6 +130,7 @@ impl Target {
         match info.device_type {
             wgpu::DeviceType::Cpu => Target::Software,
             _ if info.vendor == NVIDIA => Target::Nvidia,
+            wgpu::DeviceType::DiscreteGpu if info.vendor == INTEL => Target::IntelCard,
             wgpu::DeviceType::DiscreteGpu => Target::Discrete,
             _ => Target::Integrated,
         }
@@ -135,7 +139,7 @@ impl Target {
     /// A low guess at cell updates a second, which sizes the first submissions.
     pub fn speed(self, task: &Task) -> f64 {
         let life = match self {
-            Target::Nvidia | Target::Discrete => 2e12,
+            Target::Nvidia | Target::IntelCard | Target::Discrete => 2e12,
             Target::Integrated => 3e11,
             Target::Software => 2e10 * cores() as f64,
         };
@@ -164,8 +168,8 @@ impl Target {
         task.adapt(self, task.lighten(Shape { texels, height, depth: if height >= 128 { 16 } else { 8 }, method }))
     }
 
-    /// The most registers for an invocation, by [`Task::registers`]. A card has 255; an integrated GPU may have half
-    /// that, and has less to hide its slower memory behind.
+    /// The most registers for an invocation, by [`Task::registers`]. NVIDIA's and AMD's cards have 255. Intel's
+    /// have 128, as may an integrated GPU, which also has less to hide its slower memory behind.
     pub fn register_budget(self) -> u32 {
         if matches!(self, Target::Nvidia | Target::Discrete) { 165 } else { 80 }
     }
@@ -197,6 +201,7 @@ impl Target {
         // The lanes that run in step, the invocations that keep a large device busy, and what a row's sum takes.
         let (lanes, busy, sum) = match self {
             Target::Nvidia => (32, 49_152.0, 2),
+            Target::IntelCard => (16, 49_152.0, 5),
             Target::Discrete => (64, 49_152.0, 5),
             Target::Integrated | Target::Software => (32, 8192.0, 5),
         };

@@ -84,7 +84,12 @@ impl Naive {
         self.gpu.finish()
     }
 
+    /// Each cell's state, row by row.
+    pub fn cells(&self) -> Result<Vec<u32>> {
+        self.gpu.read_texture(&self.textures[self.generations as usize % 2])
+    }
+
     pub fn population(&self) -> Result<u64> {
-        Ok(self.gpu.read_texture(&self.textures[self.generations as usize % 2])?.into_iter().map(u64::from).sum())
+        Ok(self.cells()?.into_iter().map(u64::from).sum())
     }
 }

@@ -39,7 +39,7 @@ struct Share {
     padding: u32,
 }
 
-/// `Plan` in `shaders/plan.wgsl`.
+/// `Plan` in `shaders/list.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Plan {
@@ -48,9 +48,12 @@ struct Plan {
     parts_in_workgroup: u32,
     generations: u32,
     parts: [u32; 4],
+    slots: u32,
+    run: u32,
+    padding: [u32; 2],
 }
 
-/// `Counters` in `shaders/plan.wgsl`.
+/// `Counters` in `shaders/list.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Counters {
@@ -58,7 +61,7 @@ pub struct Counters {
     pub listed: u32,
     pub computed: u64,
 }
-const _: () = assert!(size_of::<Share>() == 24 && size_of::<Plan>() == 32 && size_of::<Counters>() == 16);
+const _: () = assert!(size_of::<Share>() == 24 && size_of::<Plan>() == 48 && size_of::<Counters>() == 16);
 
 /// A kernel with its buffers bound and its size known.
 struct Dispatch {
@@ -68,6 +71,9 @@ struct Dispatch {
     workgroups: u32,
 }
 
+/// The invocations of a workgroup that makes a work list by itself, and the most slots that an invocation lists.
+const LISTERS: usize = 256;
+const LONGEST_RUN: usize = 32;
 /// The most kernels that step a chunk, one after another.
 const MOST_STEPS: usize = 3;
 
@@ -214,18 +220,36 @@ impl Passes {
         let sizes = gpu.storage("dispatch sizes", 16 * MOST_STEPS * dispatches);
         let steps = codegen::steps(&setup.rule, &setup.grid, &self.shape.for_pass(kind.depth), kind.odd, kind.watch);
         if kind.watch {
-            let run: usize = if self.shape.tiles_per_workgroup() > 1 { 32 } else { 1 };
-            let list = atlas.kernel("list", context! { run }, &[Uniform, Write, Write])?;
-            let slots = gpu.uniform("slots", &(atlas.capacity as u32));
-            prelude.push(dispatch(list, &[&slots, work, counters], atlas.capacity.div_ceil(run)));
-            let close = atlas.kernel("plan", context! {}, &[Uniform, Write, Write, Write])?;
-            let (dispatches, tiles_in_dispatch) = (dispatches as u32, chunk as u32);
-            let (parts_in_workgroup, parts) = (
-                self.shape.parts_per_workgroup() as u32,
-                std::array::from_fn(|at| steps.get(at).map_or(0, |step| step.parts as u32)),
-            );
-            let plan = Plan { dispatches, tiles_in_dispatch, parts_in_workgroup, generations: kind.depth, parts };
-            prelude.push(dispatch(close, &[&gpu.uniform("plan", &plan), work, counters, &sizes], 1));
+            let in_one = atlas.capacity <= LISTERS * LONGEST_RUN;
+            let run = match (self.shape.tiles_per_workgroup() > 1, in_one) {
+                // A long run keeps neighbours together, which suits a CPU's cache.
+                (true, _) => LONGEST_RUN,
+                (false, true) => atlas.capacity.div_ceil(LISTERS),
+                (false, false) => 1,
+            };
+            let plan = Plan {
+                dispatches: dispatches as u32,
+                tiles_in_dispatch: chunk as u32,
+                parts_in_workgroup: self.shape.parts_per_workgroup() as u32,
+                generations: kind.depth,
+                parts: std::array::from_fn(|at| steps.get(at).map_or(0, |step| step.parts as u32)),
+                slots: atlas.capacity as u32,
+                run: run as u32,
+                padding: [0; 2],
+            };
+            let plan = gpu.uniform("plan", &plan);
+            let parts = match in_one {
+                true => vec![(context! { lists => true, closes => true, workgroup => LISTERS }, 1)],
+                false => vec![
+                    (context! { lists => true, closes => false, workgroup => 64 }, atlas.capacity.div_ceil(64 * run)),
+                    (context! { lists => false, closes => true, workgroup => 1 }, 1),
+                ],
+            };
+            for (values, workgroups) in parts {
+                let kernel = atlas.table_kernel("list", values, &[Uniform, Write, Write, Write])?;
+                let group = kernel.bind(gpu, &[&plan, work, counters, &sizes]);
+                prelude.push(Dispatch { kernel, group, reads: Reads::NoCells, workgroups: workgroups as u32 });
+            }
         }
         let grid = [setup.grid.width() as u32, setup.grid.height() as u32];
         let share = |index: usize| Share {
@@ -251,11 +275,10 @@ impl Passes {
     /// Runs a pass's kernels with nothing to do, since some drivers compile a kernel only when it is first dispatched.
     pub fn rehearse(&self, cut: Cut, atlas: &Atlas) -> Result<()> {
         let (gpu, pass) = (&atlas.gpu, &self.built[&cut]);
-        for kernel in
-            pass.prelude.iter().map(|dispatch| &dispatch.kernel).chain(pass.steps.iter().map(|step| &step.kernel))
-        {
+        let prelude = pass.prelude.iter().map(|dispatch| (&dispatch.kernel, dispatch.reads));
+        for (kernel, reads) in prelude.chain(pass.steps.iter().map(|step| (&step.kernel, Reads::Current))) {
             let zeros = |binding: &_| match binding {
-                Uniform => gpu.uniform("nothing", &[0u32; 8]),
+                Uniform => gpu.uniform("nothing", &[0u32; 12]),
                 _ => gpu.storage("nothing", 0),
             };
             let buffers: Vec<wgpu::Buffer> = kernel.bindings.iter().map(zeros).collect();
@@ -269,7 +292,7 @@ impl Passes {
             });
             let group = kernel.bind_resources(gpu, resources);
             gpu.compute("rehearsal", |encoder| {
-                kernel.set(encoder, atlas.group(Reads::Current), &group);
+                kernel.set(encoder, atlas.group(reads), &group);
                 encoder.dispatch_workgroups(1, 1, 1);
             });
         }

@@ -119,7 +119,11 @@ pub fn rivals(target: Target, task: &Task, best: Shape) -> Vec<Shape> {
         }
         // Rows and height only make sense together, so these come from the estimate, for this budget and the other.
         Method::Block { rows, gates } => {
-            let other = if target == Target::Integrated { Target::Discrete } else { Target::Integrated };
+            let other = if target.register_budget() == Target::Integrated.register_budget() {
+                Target::Discrete
+            } else {
+                Target::Integrated
+            };
             let other_gates = if gates == Gates::Plain { Gates::Fused } else { Gates::Plain };
             let likely = target.blocks(task).into_iter().take(BLOCKS).chain(other.blocks(task).into_iter().take(3));
             let with_gates = |shape: Shape| match shape.method {
