@@ -142,10 +142,11 @@ impl Soups {
             return Err(Error::limit("soups are numbered up to 2^63 - 1"));
         }
         let (mut census, soups) = (Census::new(self.settings()?, 0..0), soups.start..soups.end.max(soups.start));
-        analysis::count_soups(&mut census, soups.clone(), options, &mut |census| {
+        let mut tick = |census: &Census| {
             show(client, census, soups.end - soups.start);
             Ok(())
-        })?;
+        };
+        analysis::count_soups(&mut census, soups.clone(), options, &mut tick, &|text| client.notice(text))?;
         Ok(census)
     }
 
@@ -159,13 +160,15 @@ impl Soups {
         };
         checkpoints.save_on_the_way(client, || contents(&census, false));
         let hold = checkpoints.hold(&options.budget);
-        let counted = analysis::count_soups(&mut census, first..end.max(first), options, &mut |census| {
+        let mut tick = |census: &Census| {
             show(client, census, end - first);
             if checkpoints.is_due() {
                 checkpoints.save_on_the_way(client, || contents(census, false));
             }
             Ok(())
-        });
+        };
+        let counted =
+            analysis::count_soups(&mut census, first..end.max(first), options, &mut tick, &|text| client.notice(text));
         let seconds = began.elapsed().as_secs_f64();
         // The file says which soups it covers, so part of a census is worth keeping.
         let out = self.out.as_deref().filter(|_| counted.is_ok() || census.soups > 0);

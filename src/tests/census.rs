@@ -23,7 +23,7 @@ fn settings() -> Settings {
 
 fn census(settings: Settings, soups: std::ops::Range<u64>, engine: EngineKind) -> Census {
     let mut census = Census::new(settings, 0..0);
-    count_soups(&mut census, soups, &options().with_engine(engine), &mut |_| Ok(())).unwrap();
+    count_soups(&mut census, soups, &options().with_engine(engine), &mut |_| Ok(()), &|_| ()).unwrap();
     census
 }
 

@@ -13,11 +13,12 @@ use crate::analysis::census::Census;
 use crate::device::Binding::{Read, Uniform, Write};
 use crate::device::{self, Gpu, Kernel, Lease, Receipt, Stream};
 use crate::engine::gpu;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::geom::Span;
 use crate::rule::Rule;
 use minijinja::{Value, context};
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 /// The generations of a pass, which lets periods 1, 2 and 3 sleep, and the passes of a round.
 const DEPTH: u64 = 6;
@@ -35,6 +36,9 @@ const LARGEST_BED: f64 = 25.0;
 /// The most soups in a batch, for each plot.
 const CROPS: usize = 64;
 const WORKGROUP: usize = 64;
+/// How long a submission should take: far below the two seconds after which Windows resets a GPU.
+const SUBMISSION_TIME: Duration = Duration::from_millis(20);
+const MOST_ROUNDS: usize = 16;
 const BINDINGS: [device::Binding; 6] = [Write, Write, Write, Write, Read, Write];
 const HARVEST_WORDS: usize = 2 + 2 * MOST_CODES;
 
@@ -89,18 +93,40 @@ pub fn shader_values(rule: &Rule, bed: Span, plots: usize, invocations: usize) -
 impl Farm {
     /// A farm for about so many soups, if they and the device suit one.
     pub fn new(judge: &Judge, soups: u64) -> Result<Option<Farm>> {
-        let (gpu, bed): (&Gpu, _) = (judge.options.gpu()?, judge.recipe.area.moved(ORIGIN, ORIGIN).in_tiles(16, 16));
-        let sizes = [PLOT_BYTES[0] + CROPS * 32 * bed.area() as usize, PLOT_BYTES[1], PLOT_BYTES[2]];
-        let (bytes, (most, sharing)) =
-            (sizes.iter().sum::<usize>(), if gpu.is_software() { (1024, 1) } else { (8192, 16) });
-        let sowable = usize::from(u16::MAX) * WORKGROUP / (CROPS * 2 * bed.area() as usize);
-        let room = [most, sowable, judge.options.budget.room() as usize / bytes, gpu.largest_binding() / sizes[0]];
-        let plots = (room.into_iter().min().unwrap_or(0) / WORKGROUP)
-            .min(soups.div_ceil(4 * WORKGROUP as u64) as usize)
-            * WORKGROUP;
+        let gpu = judge.options.gpu()?;
+        let bed = judge.recipe.area.moved(ORIGIN, ORIGIN).in_tiles(16, 16);
         let can_bind = gpu.device.limits().max_storage_buffers_per_shader_stage as usize >= BINDINGS.len();
-        let lease = gpu.lease((plots * bytes) as u64, gpu.default_ceiling()).ok();
-        let Some(lease) = lease.filter(|_| plots > 0 && can_bind && bed.area() <= LARGEST_BED) else { return Ok(None) };
+        if !can_bind || bed.area() > LARGEST_BED {
+            return Ok(None);
+        }
+        let sizes = [PLOT_BYTES[0] + CROPS * 32 * bed.area() as usize, PLOT_BYTES[1], PLOT_BYTES[2]];
+        let most = if gpu.is_software() { 1024 } else { 8192 };
+        let sowable = usize::from(u16::MAX) * WORKGROUP / (CROPS * 2 * bed.area() as usize);
+        // A card's memory is its own, unless the user has set one ceiling for everything.
+        let budget = &judge.options.budget;
+        let has_own_memory = gpu.info.device_type == wgpu::DeviceType::DiscreteGpu && budget.memory.is_none();
+        let room = if has_own_memory { gpu.default_ceiling().saturating_sub(gpu.held()) as f64 } else { budget.room() };
+        let limits = [most, sowable, room as usize / sizes.iter().sum::<usize>(), gpu.largest_binding() / sizes[0]];
+        let mut workgroups =
+            (limits.into_iter().min().unwrap_or(0) / WORKGROUP).min(soups.div_ceil(4 * WORKGROUP as u64) as usize);
+        while workgroups > 0 {
+            match Self::with_plots(judge, bed, sizes, workgroups * WORKGROUP) {
+                Err(error) if error.kind() == ErrorKind::Limit && !error.is_stop() => workgroups /= 2,
+                farm => return farm,
+            }
+        }
+        Ok(None)
+    }
+
+    /// `sizes` are the bytes that a plot takes in each buffer.
+    fn with_plots(judge: &Judge, bed: Span, sizes: [usize; 3], plots: usize) -> Result<Option<Farm>> {
+        let gpu: &Gpu = judge.options.gpu()?;
+        let Ok(lease) = gpu.lease((plots * sizes.iter().sum::<usize>()) as u64, gpu.default_ceiling()) else {
+            return Ok(None);
+        };
+        let buffers = sizes.map(|bytes| gpu.storage("farm", plots * bytes + 64));
+        gpu.check_headroom()?;
+        let sharing = if gpu.is_software() { 1 } else { 16 };
         let (invocations, layout) =
             (sharing * plots, device::layout(gpu, "farm", wgpu::ShaderStages::COMPUTE, &BINDINGS));
         let farm = shader_values(&judge.recipe.blank.rule, bed, plots, invocations);
@@ -112,7 +138,6 @@ impl Farm {
         let rest = [("farm_survey", 0, plots), ("farm_sift", 0, invocations), ("farm_tend", 0, plots)];
         let round = passes.chain(rest).map(|(name, turn, invocations)| dispatch(name, turn, invocations));
         let (round, sow) = (round.collect::<Result<_>>()?, dispatch("farm_sow", 0, 0)?);
-        let buffers = sizes.map(|bytes| gpu.storage("farm", plots * bytes + 64));
         let (stream, lexicon) = (Stream::new(gpu)?, Lexicon::default());
         Ok(Some(Farm { stream, plots, bed, layout, buffers, sow, round, lexicon, _lease: lease }))
     }
@@ -155,17 +180,24 @@ impl Farm {
         let shared = device::bind_group(gpu, "farm", &self.layout, buffers.map(wgpu::Buffer::as_entire_binding));
         self.sow.invocations = 2 * self.bed.area() as usize * count;
         self.stream.submit("sow", 1, |pass| self.sow.record(pass, &shared), None)?;
-        let rounds = if gpu.is_software() { 2 } else { 16 };
-        let submit = || -> Result<Receipt> {
+        let submit = |rounds: usize| -> Result<Receipt> {
             let dispatches = || self.round.iter().cycle().take(rounds * self.round.len());
             let record =
                 |pass: &mut wgpu::ComputePass| dispatches().for_each(|dispatch| dispatch.record(pass, &shared));
             self.stream.submit("farm", dispatches().count() as u32, record, Some((&harvest, 4)))
         };
         // One submission is always waiting behind the one that runs.
-        let mut running = submit()?;
-        while (self.stream.collect::<u32>(std::mem::replace(&mut running, submit()?))?[0] as usize) < count {
+        let mut running = submit(1)?;
+        let mut rounds = 1;
+        loop {
+            let began = Instant::now();
+            let next = submit(rounds)?;
+            if self.stream.collect::<u32>(std::mem::replace(&mut running, next))?[0] as usize >= count {
+                break;
+            }
             judge.options.budget.check()?;
+            // Young soups cost more in each round as they spread, so submissions grow slowly and shrink quickly.
+            rounds = if began.elapsed() < SUBMISSION_TIME { MOST_ROUNDS.min(rounds + 1) } else { rounds.div_ceil(2) };
         }
         let words: Vec<u32> = self.stream.read(&harvest, HARVEST_WORDS + count)?;
         for (code, &[found, soup]) in

@@ -34,6 +34,12 @@ const BATCH_TIME: Duration = Duration::from_millis(60);
 /// A GPU ends each batch half idle, so its batches may take a quarter of the time so far, within these limits.
 const GPU_BATCH_TIMES: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(20));
 
+/// Under `auto`, a census of at least four times this many soups tries this many at a time on the CPU and on the GPU.
+const TRIAL: u64 = if cfg!(test) { 256 } else { 16_384 };
+
+/// What is called after each batch, with all that is counted so far.
+type Tick<'a> = &'a mut (dyn FnMut(&Census) -> Result<()> + Send);
+
 fn batch_time(engine: EngineKind, so_far: Duration) -> Duration {
     if engine == EngineKind::Gpu { (so_far / 4).clamp(GPU_BATCH_TIMES.0, GPU_BATCH_TIMES.1) } else { BATCH_TIME }
 }
@@ -62,13 +68,8 @@ fn on_threads<T: Send>(threads: usize, work: impl Fn(usize) -> Result<T> + Sync)
     })
 }
 
-/// Counts `soups` on one engine into `census`. `tick` is called after each batch, with all that is counted so far.
-fn count_with(
-    census: &mut Census,
-    soups: Range<u64>,
-    options: &Options,
-    tick: &mut (dyn FnMut(&Census) -> Result<()> + Send),
-) -> Result<()> {
+/// Counts `soups` on one engine into `census`.
+fn count_with(census: &mut Census, soups: Range<u64>, options: &Options, tick: Tick) -> Result<()> {
     let (recipe, settings) = (census.settings.recipe()?, census.settings.clone());
     // Fewer threads and smaller batches are used where there is no room for more.
     let (budget, bytes) = (options.budget.with_slack(), recipe.area.area() * SOUP_CELL_BYTES);
@@ -106,38 +107,54 @@ fn count_with(
     on_threads(workers, |_| work().inspect_err(|_| next.store(u64::MAX / 2, Ordering::Relaxed))).map(drop)
 }
 
+/// The ranges of `soups` that `census` does not have yet.
+fn gaps(census: &Census, soups: &Range<u64>) -> Vec<Range<u64>> {
+    let edges: Vec<u64> = census.ranges.iter().flatten().map(|&edge| edge.clamp(soups.start, soups.end)).collect();
+    let edges = [&[soups.start], &edges[..], &[soups.end]].concat();
+    edges.chunks(2).map(|gap| gap[0]..gap[1]).filter(|gap| !gap.is_empty()).collect()
+}
+
+/// Counts the first soups of a gap on each engine in turn, and returns the one that was faster.
+fn faster_engine(census: &mut Census, first: u64, options: &Options, tick: Tick) -> Result<EngineKind> {
+    let mut times = [Duration::ZERO; 3];
+    // The GPU's first turn is spent compiling shaders, and does not count.
+    for ((engine, time), turn) in
+        [EngineKind::Cpu, EngineKind::Gpu, EngineKind::Gpu].into_iter().zip(&mut times).zip(0..)
+    {
+        let start = Instant::now();
+        count_with(census, first + turn * TRIAL..first + (turn + 1) * TRIAL, &options.with_engine(engine), tick)?;
+        *time = start.elapsed();
+    }
+    Ok(if times[2] < times[0] { EngineKind::Gpu } else { EngineKind::Cpu })
+}
+
+fn count_gaps(census: &mut Census, soups: &Range<u64>, options: &Options, tick: Tick) -> Result<()> {
+    gaps(census, soups).into_iter().try_for_each(|gap| count_with(census, gap, options, tick))
+}
+
 /// Counts those of `soups` that `census` does not have yet, and returns the engine that did most of them.
-/// After an error, `census` holds every batch that was finished.
+/// After an error, `census` holds every batch that was finished. Under `auto`, the CPU takes over from a GPU that fails,
+/// and `notice` is told why.
 pub fn count_soups(
     census: &mut Census,
     soups: Range<u64>,
     options: &Options,
-    tick: &mut (dyn FnMut(&Census) -> Result<()> + Send),
+    tick: Tick,
+    notice: &dyn Fn(&str),
 ) -> Result<EngineKind> {
-    /// Under `auto`, a census of at least four times this many soups tries this many on the GPU and on the CPU.
-    const TRIAL: u64 = 16_384;
-    let mut engine = if options.engine == EngineKind::Auto { EngineKind::Cpu } else { options.engine };
-    let edges: Vec<u64> = census.ranges.iter().flatten().map(|&edge| edge.clamp(soups.start, soups.end)).collect();
-    for gap in [&[soups.start], &edges[..], &[soups.end]].concat().chunks(2) {
-        let mut gap = gap[0]..gap[1];
-        if options.engine == EngineKind::Auto
-            && gap.end - gap.start >= 4 * TRIAL
-            && options.affords_gpu(0.0)
-            && options.gpu().is_ok_and(|gpu| !gpu.is_software())
-        {
-            let mut best = f64::MAX;
-            for rival in [EngineKind::Cpu, EngineKind::Gpu] {
-                let start = Instant::now();
-                count_with(census, gap.start..gap.start + TRIAL, &options.with_engine(rival), tick)?;
-                gap.start += TRIAL;
-                if start.elapsed().as_secs_f64() < best {
-                    (best, engine) = (start.elapsed().as_secs_f64(), rival);
-                }
-            }
-        }
-        if !gap.is_empty() {
-            count_with(census, gap, &options.with_engine(engine), tick)?;
+    if options.engine != EngineKind::Auto {
+        return count_gaps(census, &soups, options, tick).map(|()| options.engine);
+    }
+    if let Some(gap) = gaps(census, &soups).into_iter().find(|gap| gap.end - gap.start >= 4 * TRIAL)
+        && options.affords_gpu(0.0)
+        && options.gpu().is_ok_and(|gpu| !gpu.is_software())
+    {
+        let counted = faster_engine(census, gap.start, options, tick)
+            .and_then(|engine| count_gaps(census, &soups, &options.with_engine(engine), tick).map(|()| engine));
+        match counted {
+            Err(error) if !error.is_stop() => notice(&format!("using the cpu engine, because {error}")),
+            counted => return counted,
         }
     }
-    Ok(engine)
+    count_gaps(census, &soups, &options.with_engine(EngineKind::Cpu), tick).map(|()| EngineKind::Cpu)
 }
