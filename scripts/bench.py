@@ -51,8 +51,9 @@ BOSCO = "R5,C0,M1,S34..58,B34..45,NM"
 # Bosco's rule with every limit scaled to the larger neighbourhood.
 BOSCO_50 = "R50,C0,M1,S2866..4890,B2866..3794,NM"
 # The slowest of each family is among them: a Life-like rule that tells 8 neighbours from 0, and one with B0.
-RULES = ["B3/S23", "B36/S23", "B3678/S34678", "B0123478/S01234678", "B2/S34H", "345/2/4", "B2-a/S12"]
-RULES += ["B2ik3-jn4wz5ky6n7e/S1e2cn3qr4ajt5a6k"]
+RULES = ["B3/S23", "B36/S23", "B3678/S34678", "B0123478/S01234678", "B2/S34H", "345/2/4"]
+RULES += ["B3/S2-i34q", "B2n3/S23-q", "B2-a/S12", "B2ik3-jn4wz5ky6n7e/S1e2cn3qr4ajt5a6k"]
+ASYMMETRIC = "MAPAFTHx0W7kQ1mZp4sVd9aYjL2uR8oNcE5iGwK7tBf3hXyMq6DzUv0lPe1SrAnJb4CxTg8WkOd2sHm5YfIa9LpQw"
 LIFELIB = """
 import sys, time, lifelib
 tree = lifelib.load_rules("b3s23").lifetree(n_layers=1, memory=int(sys.argv[1]))
@@ -92,6 +93,16 @@ def output(*command: object, env: dict[str, str] | None = None) -> str:
 
 def vastlife(line: str, env: dict[str, str] | None = None) -> Any:
     return json.loads(output(BINARY, *line.split(), "--json", env=env))
+
+
+def with_own_time(command: list[str], env: dict[str, str]) -> tuple[Any, float]:
+    """A command's JSON, and the seconds of work of its first thread."""
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | env) as process:
+        result = json.loads(process.stdout.read() if process.stdout else "")
+        # Until the process is collected, Linux keeps its first thread's time apart from that of the driver's threads.
+        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+        ticks = Path(f"/proc/{process.pid}/task/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return result, sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
 
 def instruction_sets() -> dict[str, dict[str, str]]:
@@ -195,6 +206,47 @@ def skipping(_: Path) -> None:
             times = [f"{seconds['off']:.3g}", f"{seconds['on']:.3g}", f"{seconds['off'] / seconds['on']:.1f}"]
             rows.append([engine, f"`{job}`", f"{population:,}", *times])
     table("engine | job | population | `--no-skip`, s | skipping, s | gain", rows)
+
+
+def dense(_: Path) -> None:
+    jobs = [("4096x4096", 1200, "--no-skip --threads 1"), ("4096x4096", 1200, "--no-skip --threads 2")]
+    jobs += [("4099x4093", 1200, "--no-skip --threads 1"), ("32768x32768", 48, "--no-skip --threads 1")]
+    jobs += [("4096x4096", 1200, f"--no-skip --threads 1 --topology {edges}") for edges in ["box", "klein", "sphere"]]
+    jobs += [("4096x4096", 480, "--threads 1"), ("16384x16384", 500, "--threads 2")]
+    best = dict.fromkeys(jobs, 0.0)
+    for job in jobs * 3 * ROUNDS:
+        size, generations, options = job
+        seconds = ours(f"--size {size} --seed 1 -g {generations} --engine cpu {options}")[0]
+        best[job] = max(best[job], math.prod(map(int, size.split("x"))) * generations / seconds)
+    rows = [[f"`--size {size} -g {g} {more}`", f"{speed / 1e9:.0f}", f"{speed / best[jobs[0]]:.2f}"] for (size, g, more), speed in best.items()]
+    table("job | G | of the first", rows)
+
+
+def small(_: Path) -> None:
+    """What a process takes beyond one that steps Life with the cpu engine."""
+    line = "--size 64 --seed 1 -g 100"
+    rules = [*RULES, ASYMMETRIC]
+    jobs = [f"{line} --engine cpu"] + [f"{line} --rule {rule} --topology {edges}" for rule in rules for edges in ["torus", "box"]]
+    best = dict.fromkeys(jobs, math.inf)
+    for job in jobs * 10 * ROUNDS:
+        best[job] = min(best[job], whole(job)[0])
+    extra = [f"{(seconds - best[jobs[0]]) * 1e3:.2f}" for seconds in best.values()][1:]
+    table("rule | torus, ms | box, ms", [[f"`{rule}`", *extra[2 * at : 2 * at + 2]] for at, rule in enumerate(rules)])
+
+
+def host(folder: Path) -> None:
+    """Blocks fill a small torus and sleep, and one oscillator stays awake, so lavapipe takes passes as fast as a card."""
+    field = folder / "field.rle"
+    passes = 100_000
+    rows = ["2o30b" * 16 + "$" + "2o30b" * 16 + ("15$10b10o16$" if row == 0 else "31$") for row in range(4)]
+    field.write_text("x = 512, y = 128, rule = B3/S23:T512,128\n" + "".join(rows).removesuffix("31$") + "!\n")
+
+    def seconds(count: int) -> float:
+        line = f"run {field} -g {2 * count} --engine gpu --kernel 128x32,k2,u2,w1 --json"
+        return with_own_time([BINARY, *line.split()], ONE_THREAD)[1]
+
+    short, long = (min(seconds(count) for _ in range(ROUNDS)) for count in [passes, 3 * passes])
+    table("the host's µs a pass", [[f"{(long - short) / (2 * passes) * 1e6:.1f}"]])
 
 
 def rules(_: Path) -> None:
@@ -305,13 +357,9 @@ def auto(folder: Path) -> None:
 
 def counted(binary: str, line: str, soups: int, env: dict[str, str]) -> tuple[float, float, dict[str, int]]:
     """A census's soups a second, the seconds of work that its own thread spent on each, and its objects."""
-    command, start = [binary, *f"census --soups {soups} --seed 1 --threads 1 --json {line}".split()], time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | env) as process:
-        objects = json.loads(process.stdout.read() if process.stdout else "")["objects"]
-        # Until the process is collected, Linux keeps its first thread's time apart from that of the driver's threads.
-        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
-        ticks = Path(f"/proc/{process.pid}/task/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-    return soups / (time.perf_counter() - start), sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") / soups, objects
+    start = time.perf_counter()
+    result, own = with_own_time([binary, *f"census --soups {soups} --seed 1 --threads 1 --json {line}".split()], env)
+    return soups / (time.perf_counter() - start), own / soups, result["objects"]
 
 
 def census(_: Path) -> None:
@@ -365,7 +413,8 @@ def sweep(_: Path) -> None:
 
 
 def main() -> None:
-    every = [kernel, variants, skipping, rules, plane, threads, hashlife, tables, soups, ranges, auto, census, farm, python, frames, sweep]
+    every = [kernel, variants, skipping, host, dense, rules, plane, threads, hashlife, tables, soups, ranges, small, auto]
+    every += [census, farm, python, frames, sweep]
     parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)} (default: all)")

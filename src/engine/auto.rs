@@ -7,6 +7,7 @@ use super::{Options, Runner, Start, Workload};
 use crate::budget::Budget;
 use crate::count::float;
 use crate::engine::gpu::tune;
+use crate::engine::program::slowness;
 use crate::engine::{COPY, Engine, EngineKind, Setup};
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use num_bigint::BigUint;
@@ -27,9 +28,12 @@ const LONGEST_PAUSE: f64 = 0.25;
 /// About how long the CPU engine would take, if nothing settled and nothing grew.
 fn cpu_seconds(setup: &Setup, work: &Workload, generations: f64) -> f64 {
     let fits = work.flat && setup.budget.fits(work.tiles * 2500.0 * setup.rule.planes() as f64);
-    let effort = if setup.rule.is_life() { 1.0 } else { setup.rule.effort(&setup.grid) as f64 / 8.0 };
     let threads = (setup.thread_count() as f64).min(work.tiles / 48.0).max(1.0);
-    if fits { work.tiles.max(4.0) * generations * TILE_SECONDS * effort / threads } else { f64::INFINITY }
+    if fits {
+        work.tiles.max(4.0) * generations * TILE_SECONDS * slowness(&setup.rule) / threads
+    } else {
+        f64::INFINITY
+    }
 }
 
 pub fn first_engine(

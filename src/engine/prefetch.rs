@@ -17,7 +17,7 @@ impl Prefetcher {
     /// Starts on other words, which are to be asked for over so many turns, the last of them first.
     pub fn start<'a>(&mut self, words: impl Iterator<Item = &'a [u64]>, turns: usize) {
         self.wanted.clear();
-        self.wanted.extend(words.map(<[u64]>::as_ptr_range).map(|words| words.start.addr()..words.end.addr()));
+        words.map(<[u64]>::as_ptr_range).for_each(|words| self.wanted.push(words.start.addr()..words.end.addr()));
         self.each_turn = self.wanted.len().div_ceil(turns.max(1));
     }
 

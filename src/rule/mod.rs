@@ -22,6 +22,7 @@ pub use marks::{Marks, WALL};
 pub use orientation::Orientation;
 pub use range::RangeRule;
 pub use spec::{RuleName, RuleSpec, Rules};
+pub use synthesis::Effort;
 pub use table::{Finder, TableRule};
 pub use truth::TruthTable;
 
@@ -178,10 +179,10 @@ impl Rule {
     }
 
     /// About how many two-input gates take as long as a step of one word of cells.
-    pub fn effort(&self, grid: &Grid) -> usize {
+    pub fn cost(&self, grid: &Grid) -> usize {
         match self {
             Rule::Range(range) => 300 + 30 * range.sums.taps.iter().map(|taps| taps.corners.len()).sum::<usize>(),
-            _ => Circuits::of(self, grid).effort(),
+            _ => Circuits::of(self, grid).cost(),
         }
     }
 

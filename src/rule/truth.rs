@@ -1,6 +1,6 @@
 //! A truth table over the 512 neighbourhoods of a cell.
 
-use super::Orientation;
+use super::{CENTRE, Orientation};
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -13,7 +13,41 @@ impl TruthTable {
 
     /// Whether the cell at a position of the square lives.
     pub fn of_cell(position: usize) -> Self {
-        Self::from_fn(|index| index & (256 >> position) != 0)
+        let bit = 256 >> position;
+        let within_word = if bit < 64 { !(u64::MAX / ((1 << bit) + 1)) } else { 0 };
+        Self(std::array::from_fn(|word| if (64 * word) & bit != 0 { u64::MAX } else { within_word }))
+    }
+
+    /// A function of three tables. Bit `a + 2b + 4c` of `function` is its value.
+    pub fn combined(function: u8, [a, b, c]: [&Self; 3]) -> Self {
+        let choose = |condition: u64, clear: u64, set: u64| clear ^ (condition & (clear ^ set));
+        let values: [u64; 8] = std::array::from_fn(|case| u64::from(function >> case & 1).wrapping_neg());
+        Self(std::array::from_fn(|word| {
+            let by_a = |case: usize| choose(a.0[word], values[case], values[case + 1]);
+            let by_b = |case: usize| choose(b.0[word], by_a(case), by_a(case + 2));
+            choose(c.0[word], by_b(0), by_b(4))
+        }))
+    }
+
+    /// Whether it equals `wanted` all over `part`, or differs from it all over.
+    #[inline]
+    pub fn tells(&self, wanted: &Self, part: &Self) -> bool {
+        let mut differing = 0;
+        let mut agreeing = 0;
+        (0..8).all(|word| {
+            differing |= (self.0[word] ^ wanted.0[word]) & part.0[word];
+            agreeing |= !(self.0[word] ^ wanted.0[word]) & part.0[word];
+            differing == 0 || agreeing == 0
+        })
+    }
+
+    /// Whether it goes by the centre, and by how many of the cells in `mask` live.
+    pub fn goes_by_count(&self, mask: usize) -> bool {
+        let mut values = [[None; 2]; 9];
+        (0..512).all(|index| {
+            let value = &mut values[(index & mask).count_ones() as usize][usize::from(index & CENTRE != 0)];
+            *value.get_or_insert(self.get(index)) == self.get(index)
+        })
     }
 
     pub fn get(&self, index: usize) -> bool {
@@ -30,7 +64,7 @@ impl TruthTable {
     }
 
     pub fn is_zero(&self) -> bool {
-        self.0 == [0; 8]
+        self.0.iter().fold(0, |any, word| any | word) == 0
     }
 }
 

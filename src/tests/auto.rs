@@ -1,7 +1,7 @@
 //! Each way in which `auto` changes engine, and that the cells survive it.
 
 use super::*;
-use crate::engine::{EngineKind, Plan, Runner};
+use crate::engine::{EngineKind, Plan, Runner, Start};
 use std::sync::Arc;
 
 /// A runner under `auto` that is on `first`.
@@ -58,5 +58,66 @@ fn a_job_of_many_short_steps_is_judged_as_a_whole() {
             assert_eq!(runner.look(|engine| engine.stats()).unwrap().population, (36 + 50 * step).into());
         }
         assert_eq!(runner.engine.kind(), EngineKind::HashLife, "from {first:?}");
+    }
+}
+
+/// Options under which the adapter is described as a card.
+fn with_card() -> (Options, Gpu) {
+    let options = Options::default();
+    let card = GPU.as_card();
+    _ = options.device.set(Ok(card.clone()));
+    (options, card)
+}
+
+/// The engine that `auto` starts a soup on, and what it says of that.
+fn first_choice(options: &Options, rule: &str, generations: u64) -> (EngineKind, Vec<String>) {
+    let world = blank(rule);
+    let start = Start { soup: Some((world.grid.rect().unwrap(), half_soup(1))), ..world.into() };
+    let mut runner = Runner::new(&start, options, &generations.into()).unwrap();
+    let mut judge = Runner::new(&start, &options.with_engine(EngineKind::Cpu), &12u8.into()).unwrap();
+    assert!(run(&mut *runner.engine, 12) == run(&mut *judge.engine, 12));
+    (runner.engine.kind(), std::mem::take(&mut runner.notices))
+}
+
+#[test]
+fn a_long_job_starts_on_a_card_but_not_on_a_software_adapter_and_a_short_one_on_neither() {
+    let world = "B3/S23:T1030,1030";
+    assert_eq!(first_choice(&with_card().0, world, 1_000_000), (EngineKind::Gpu, Vec::new()));
+    assert_eq!(first_choice(&with_card().0, world, 100).0, EngineKind::Cpu);
+    assert_eq!(first_choice(&with_card().0, "B3/S23:T300,300", 1_000_000).0, EngineKind::Cpu);
+    assert_eq!(first_choice(&options(), world, 1_000_000).0, EngineKind::Cpu);
+}
+
+#[test]
+fn a_card_that_refuses_the_shader_or_the_memory_leaves_the_job_to_the_cpu() {
+    for refuses_shader in [true, false] {
+        let (options, card) = with_card();
+        if refuses_shader { &card.sabotage.compilation } else { &card.sabotage.allocation }.set(1);
+        let (engine, notices) = first_choice(&options, "B3/S23:T1030,1030", 1_000_000);
+        assert_eq!(engine, EngineKind::Cpu);
+        assert!(notices[0].starts_with("using the cpu engine, because"), "{notices:?}");
+    }
+}
+
+#[test]
+fn a_long_run_on_the_cpu_gives_a_card_a_trial_and_keeps_its_cells() {
+    let (options, card) = with_card();
+    let world = soup("B2/S:T1030,1030", 1);
+    let mut runner = Runner::new(&world.clone().into(), &options.with_engine(EngineKind::Cpu), &1u8.into()).unwrap();
+    runner.options.engine = EngineKind::Auto;
+    runner.plan(Plan { last: u32::MAX.into(), every: 240u32.into(), look: Arc::new(|_| Ok(())) });
+    let mut judge = cpu(&world);
+    while card.buffers_touched() == 0 {
+        runner.advance(240u32).unwrap();
+        assert!(runner.engine.read(None).unwrap() == run(&mut *judge, 240));
+        assert!(*judge.generation() < 2_000_000u32.into(), "the card was never tried");
+    }
+}
+
+#[test]
+fn a_draft_circuit_gives_way_to_a_better_one_with_the_same_cells() {
+    for rule in [format!("{}:K200*,200", FAMILIES[8]), "B36/S125History:T200,200".into()] {
+        let world = soup(&rule, 1);
+        assert!(run(&mut *cpu(&world), 6000) == run(&mut *gpu(&world), 6000), "{rule}");
     }
 }

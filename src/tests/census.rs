@@ -28,6 +28,37 @@ fn census(settings: Settings, soups: std::ops::Range<u64>, engine: EngineKind) -
 }
 
 #[test]
+fn auto_tries_a_card_and_counts_the_same_whether_or_not_that_fails() {
+    let expected = serde_json::to_string(&census(settings(), 0..1100, EngineKind::Cpu)).unwrap();
+    for fault in [None, Some(1), Some(30)] {
+        let options = Options::default();
+        let card = GPU.as_card();
+        _ = options.device.set(Ok(card.clone()));
+        card.sabotage.submission.set(fault.unwrap_or(0));
+        let notices = std::cell::RefCell::new(Vec::new());
+        let mut found = Census::new(settings(), 0..0);
+        let notice = |text: &str| notices.borrow_mut().push(text.to_owned());
+        let engine = count_soups(&mut found, 0..1100, &options, &mut |_| Ok(()), &notice).unwrap();
+        assert_eq!(serde_json::to_string(&found).unwrap(), expected, "{fault:?}");
+        assert!(card.buffers_touched() > 0);
+        assert_eq!(notices.borrow().len(), usize::from(fault.is_some()), "{notices:?}");
+        assert!(fault.is_none() || engine == EngineKind::Cpu);
+    }
+}
+
+#[test]
+fn a_farm_shrinks_to_the_memory_that_a_card_has() {
+    let options = Options::default().with_engine(EngineKind::Gpu);
+    let card = GPU.as_card();
+    _ = options.device.set(Ok(card.clone()));
+    card.sabotage.allocation.set(1);
+    let mut found = Census::new(settings(), 0..0);
+    count_soups(&mut found, 0..400, &options, &mut |_| Ok(()), &|_| ()).unwrap();
+    assert!(!card.sabotage.allocation.is_set());
+    assert_eq!(found.objects, census(settings(), 0..400, EngineKind::Cpu).objects);
+}
+
+#[test]
 fn the_commonest_objects_have_catagolues_shares() {
     let found = census(settings(), 0..20_000, EngineKind::Cpu);
     let total: u64 = found.objects.values().sum();

@@ -51,6 +51,16 @@ fn life_takes_nine_fused_instructions_once_rows_share_their_sums() {
     assert_eq!(cost_of_right_circuit("B3/S23", Gates::Fused), 9 + 2 * 2);
 }
 
+#[test]
+fn a_hexagonal_count_takes_no_more_than_life_and_a_few_letters_little_more() {
+    assert!(cost_of_right_circuit("B2/S34H", Gates::Plain) <= 19);
+    assert!(cost_of_right_circuit("B2/S34H", Gates::Fused) <= 9);
+    for near in ["B2-a/S12", "B3/S2-i34q", "B2n3/S23-q"] {
+        assert!(assert_circuit_is_the_rule(near) <= 38, "{near}");
+    }
+    assert!(cost_of_right_circuit("B2ik3-jn4wz5ky6n7e/S1e2cn3qr4ajt5a6k", Gates::Fused) <= 68);
+}
+
 proptest! {
     #![proptest_config(cases(200))]
 
@@ -68,6 +78,15 @@ proptest! {
     fn any_life_like_rule_has_a_small_fused_circuit(birth in "1?2?3?4?5?6?7?8?", survival in "0?1?2?3?4?5?6?7?8?") {
         let instructions = cost_of_right_circuit(&format!("B{birth}/S{survival}"), Gates::Fused);
         prop_assert!(instructions <= 22, "{instructions} instructions");
+    }
+
+    #[test]
+    fn any_count_of_fewer_cells_and_any_letters_have_a_circuit(
+        counts in "B1?2?3?4?/S0?1?2?3?4?[HV]",
+        letters in "B2-?[aceikn]3-?[jqry]/S1[ce]4-?[twz]6-?[ack]",
+    ) {
+        assert_circuit_is_the_rule(&counts);
+        assert_circuit_is_the_rule(&letters);
     }
 
     #[test]

@@ -63,12 +63,21 @@ fn a_soup_on_the_plane_passes_from_tall_stacks_to_none_as_it_cools() {
     let mut cooling = engine(&world, Level::new(), true, 1);
     let mut judge = hashlife(&world);
     let mut heights = Vec::new();
-    for stride in [12, 240, 240, 240, 360, 2400] {
+    for stride in [12, 240, 240, 240, 360, 4800] {
         assert!(run(&mut cooling, stride) == run(&mut *judge, stride), "at {}", judge.generation());
         heights.push(cooling.batch_heights());
     }
     assert!([1, 2, 4].iter().all(|height| heights.concat().contains(height)), "{heights:?}");
     assert_eq!(heights.last(), Some(&Vec::new()));
+}
+
+#[test]
+fn life_that_spreads_at_the_speed_of_light_finds_its_tiles_during_a_sprint() {
+    for rule in ["B2/S", "B2/S/3"] {
+        let world = Document { grid: Grid::PLANE, ..soup(&format!("{rule}:T1000,1010"), 2) };
+        let engines = [true, false].map(|skip| engine(&world, Level::new(), skip, 1));
+        assert!(!heights_checked(&world, &[130], engines.into()).is_empty());
+    }
 }
 
 #[test]

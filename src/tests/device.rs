@@ -56,7 +56,7 @@ fn with_each_fault(
         let outcome = eventful_run(&mut engine, &world);
         let outcome = outcome.map(|cells| assert!(cells == expected, "{rule}: fault {use_number} changed cells"));
         if fuse(&gpu).is_set() {
-            assert!(outcome.is_ok() && use_number > 8, "{rule}: {outcome:?} after {use_number}");
+            assert!(outcome.is_ok() && use_number > 4, "{rule}: {outcome:?} after {use_number}");
             return;
         }
         judge(outcome, &mut engine, &world);

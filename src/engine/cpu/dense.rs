@@ -16,6 +16,8 @@ use std::ops::Range;
 
 /// The most generations in a pass of this kernel. A gap between stacks has room for a halo of 32.
 pub const MOST_DEPTH: usize = 2 * DEPTH;
+/// A world that is no larger stays in the cache from one pass to the next.
+const CACHED_BYTES: f64 = 3e6;
 const TILE_ROWS: usize = SIDE as usize;
 
 fn scratch_rows(planes: usize) -> usize {
@@ -56,9 +58,11 @@ pub fn step(
             load(pass, batch, layer, layout, words);
         }
     }
-    let written = targets.iter().flatten().flat_map(|target| target.cells.iter().map(|block| &block[..]));
-    let read = next.into_iter().flat_map(|next| blocks_read(pass, next));
-    columns.prefetcher.start(written.chain(read), pass.depth * WAYS * batch.height);
+    if pass.tiles.bytes() > CACHED_BYTES {
+        let written = targets.iter().flatten().flat_map(|target| target.cells.iter().map(|block| &block[..]));
+        let read = next.into_iter().flat_map(|next| blocks_read(pass, next));
+        columns.prefetcher.start(written.chain(read), pass.depth * WAYS * batch.height);
+    }
     for done in 0..pass.depth {
         let reach = pass.depth - done - 1;
         let rows = MOST_DEPTH - reach..MOST_DEPTH + batch.height * TILE_ROWS + reach;

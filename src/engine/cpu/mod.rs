@@ -4,7 +4,7 @@
 //! same again, provided that the next pass is of the same length and B0 phase; any other pass wakes everything.
 //!
 //! Two kernels step the same tiles, and each pass shares them out anew (`schedule`). Busy tiles that lie together go to
-//! the `dense` kernel, and the rows that are awake in the others to the `sparse` one. A finite grid that is busy all over
+//! the `dense` kernel, and the rows that are awake in the others to the `sparse` one. A world that is busy all over
 //! *sprints*: for a while nothing looks for what might sleep, and the passes of a light rule are twice as deep.
 //!
 //! A range rule has passes of one generation, and a kernel of its own.
@@ -18,15 +18,14 @@ mod sparse;
 mod tiles;
 mod unfolded;
 
-use super::program::Program;
-use super::tile_map::Slot;
+use super::tile_map::{MISSING, Slot};
 use super::{Engine, EngineKind, Raster, Setup, Stats, View, at_most, vectors};
 use crate::budget::Budget;
 use crate::error::{Error, Remedy, Result};
 use crate::geom::{Rect, Span};
 use crate::pattern::Pattern;
 use crate::pattern::store::LEAF_LEVEL;
-use crate::rule::Rule;
+use crate::rule::{Effort, Rule};
 use crate::soup::Soup;
 use fearless_simd::{Level, dispatch};
 use num_bigint::BigUint;
@@ -37,11 +36,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use tiles::{Changes, DEPTH, EVERY_ROW, Rows, SIDE, Tiles};
 
+/// A better circuit is sought once so many cell updates have been made with a draft, which take about as long.
+const DRAFT_UPDATES: f64 = 1e9;
 /// The passes of a sprint.
 const SPRINT: usize = 8;
-/// A grid sprints if it has this share of the sparse kernel's greatest cost.
-const BUSY_SHARE: f64 = 0.8;
-/// A smaller grid would leave the dense kernel's batches too empty.
+/// A world sprints if it has this share of the sparse kernel's greatest cost.
+const BUSY_SHARE: f64 = 0.7;
+/// A smaller world would leave the dense kernel's batches too empty.
 const LEAST_TILES_TO_SPRINT: usize = 4 * schedule::STACKS;
 
 /// Runs `job` in the pool while the other threads keep looking for work. Left alone they would sleep between two
@@ -105,9 +106,7 @@ impl CpuEngine {
         let kernel = if let Rule::Range(rule) = &setup.rule {
             Kernel::Range(Counter::new(rule.clone(), setup.budget.with_slack().share(0.3), setup.thread_count()))
         } else {
-            let (inner, at_edge) =
-                (Program::inner(&setup.rule, level), Program::at_edge(&setup.rule, &setup.grid, level));
-            Kernel::Circuit(Box::new(Programs { inner, at_edge }))
+            Kernel::Circuit(Box::new(Programs::new(&setup, level, Effort::Draft)))
         };
         let mut engine = Self {
             tiles: Tiles::new(setup.grid, setup.rule.planes()),
@@ -162,7 +161,7 @@ impl CpuEngine {
     fn wake_all(&mut self) -> Result<()> {
         for slot in self.tiles.map.all().collect::<Vec<_>>() {
             match &self.kernel {
-                Kernel::Circuit(..) => self.tiles.wake_near_life(slot),
+                Kernel::Circuit(..) => self.tiles.wake_near_life(slot, DEPTH),
                 Kernel::Range(counter) => self.tiles.wake_within_range_of_life(slot, counter.rule.reach()),
             }
             self.check_room(0.0)?;
@@ -178,25 +177,36 @@ impl CpuEngine {
         programs.inner[0].takes_interleaved() && self.setup.budget.fits(self.tiles.bytes() + more as f64)
     }
 
-    /// Whether a pass may step every tile to any depth, with none to be made first.
+    /// Whether a pass may step every tile to any depth. A tile at an edge knows only of those within [`DEPTH`] of it, so a
+    /// grid must have them all.
     fn can_sprint(&self) -> bool {
         let count = self.tiles.map.count();
         let places = self.setup.grid.span().in_tiles(SIDE, SIDE);
-        count >= LEAST_TILES_TO_SPRINT
-            && count as f64 == places.area()
-            && places.width().min(places.height()) >= 4
-            && self.has_dense_kernel()
+        let is_whole = count as f64 == places.area() && places.width().min(places.height()) >= 4;
+        count >= LEAST_TILES_TO_SPRINT && (is_whole || self.setup.grid.is_plane()) && self.has_dense_kernel()
     }
 
     /// Runs a pass of every tile, and looks at no changes. Nothing is known to sleep after it.
-    fn blind_pass(&mut self, depth: usize) {
-        if self.work.len() < self.tiles.map.count() || self.rows.iter().any(|rows| *rows != EVERY_ROW) {
-            self.work = self.tiles.map.all().collect();
-            self.rows = vec![EVERY_ROW; self.work.len()];
-        }
+    fn blind_pass(&mut self, depth: usize) -> Result<()> {
         self.last_pass = None;
         self.sprint = self.sprint.saturating_sub(1);
+        if self.setup.grid.is_plane() {
+            let map = &self.tiles.map;
+            for slot in map.all().filter(|&slot| map[slot].around.contains(&MISSING)).collect::<Vec<_>>() {
+                self.tiles.wake_near_life(slot, depth);
+                self.check_room(0.0)?;
+            }
+        }
+        self.take_every_tile();
         self.compute(depth, false);
+        Ok(())
+    }
+
+    fn take_every_tile(&mut self) {
+        self.work.clear();
+        self.work.extend(self.tiles.map.all());
+        self.rows.clear();
+        self.rows.resize(self.work.len(), EVERY_ROW);
     }
 
     /// Runs one pass, and wakes what its changes can reach. Returns false if every tile slept through it.
@@ -212,9 +222,7 @@ impl CpuEngine {
         }
         self.tiles.take_awake(&mut self.work, &mut self.rows);
         if !self.setup.skip {
-            self.work.clear();
-            self.work.extend(self.tiles.map.all());
-            self.rows = vec![EVERY_ROW; self.work.len()];
+            self.take_every_tile();
         }
         if !self.compute(depth, true) {
             return Ok(true);
@@ -244,7 +252,8 @@ impl CpuEngine {
 
     /// Steps the tiles in `work`. Returns false, and changes none, if the whole job's time ends first.
     fn compute(&mut self, depth: usize, is_watched: bool) -> bool {
-        let has_dense_kernel = self.has_dense_kernel();
+        // Only the dense kernel can take a deep pass. Its room was checked, before a few more tiles were made.
+        let has_dense_kernel = depth > DEPTH || self.has_dense_kernel();
         let mut back = std::mem::take(&mut self.tiles.back);
         let pool = self.pool.as_deref();
         let odd = self.setup.odd_phase();
@@ -282,13 +291,19 @@ impl CpuEngine {
         let mut left = at_most(&(target - &self.setup.generation), u64::MAX);
         let full = if matches!(self.kernel, Kernel::Range(_)) { 1 } else { DEPTH as u64 };
         while left > 0 {
+            if let Kernel::Circuit(programs) = &mut self.kernel
+                && programs.effort == Effort::Draft
+                && self.computed > DRAFT_UPDATES
+            {
+                **programs = Programs::new(&self.setup, self.level, Effort::Full);
+            }
             let sprints = (self.keeps_every_tile() || self.sprint > 0) && self.can_sprint();
             // A deeper pass moves the cells less often, and has more halo to step.
             let is_light = matches!(&self.kernel, Kernel::Circuit(programs) if programs.inner[0].is_light());
             let depth = left.min(if sprints && is_light { dense::MOST_DEPTH as u64 } else { full });
             left -= depth;
             if sprints {
-                self.blind_pass(depth as usize);
+                self.blind_pass(depth as usize)?;
             } else if !self.pass(depth as usize)? && depth == full {
                 // Nothing will change in any further pass of this length.
                 left = at_most(&((target - &self.setup.generation) % full), u64::MAX);

@@ -3,8 +3,10 @@
 use super::schedule::{Batch, Schedule};
 use super::tiles::{Block, Changes, Rows, Tiles};
 use super::{dense, sparse};
+use crate::engine::Setup;
 use crate::engine::program::{Columns, Program};
 use crate::engine::tile_map::Slot;
+use crate::rule::Effort;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 use std::sync::Mutex;
@@ -17,6 +19,17 @@ pub struct Programs {
     pub inner: [Program; 2],
     /// For tiles at an edge, if the edge changes the circuit.
     pub at_edge: Option<[Program; 2]>,
+    pub effort: Effort,
+}
+
+impl Programs {
+    pub fn new(Setup { rule, grid, .. }: &Setup, level: Level, effort: Effort) -> Self {
+        Self {
+            inner: Program::inner(rule, level, effort),
+            at_edge: Program::at_edge(rule, grid, level, effort),
+            effort,
+        }
+    }
 }
 
 pub struct Pass<'a> {

@@ -19,7 +19,7 @@ pub const STACKS: usize = WAYS * LANES;
 /// About what a schedule and its targets take.
 pub const BYTES_PER_TILE: usize = 128;
 /// The time that the dense kernel takes for a row of a stack, in rows of the sparse kernel.
-const ROW_COST: f64 = 0.9;
+const ROW_COST: f64 = 1.0;
 
 /// A schedule is made anew after so many passes, or when the cost of the work has changed by this share.
 const LIFETIME: usize = 8;

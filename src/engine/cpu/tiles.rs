@@ -183,12 +183,12 @@ impl Tiles {
         }
     }
 
-    /// Wakes a tile, and those that its life could reach in a pass.
-    pub fn wake_near_life(&mut self, slot: Slot) {
+    /// Wakes a tile, and those that its life could reach in so many generations.
+    pub fn wake_near_life(&mut self, slot: Slot, depth: usize) {
         let union = |rows: std::ops::Range<usize>| {
             self.cells(slot).iter().flat_map(|plane| &plane[rows.clone()]).fold(0, |a, b| a | b)
         };
-        self.wake(slot, reached([union(0..DEPTH), union(0..64), union(64 - DEPTH..64)], DEPTH));
+        self.wake(slot, reached([union(0..depth), union(0..64), union(64 - depth..64)], depth));
         self.mark(slot);
     }
 

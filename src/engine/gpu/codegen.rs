@@ -44,7 +44,10 @@ fn terms(circuit: &Circuit) -> Option<Terms> {
     read.dedup();
     let [above, below] = [0, 2].map(|row| {
         let signals: Vec<Signal> = read.iter().copied().filter(|&signal| rows[signal] == Some(row)).collect();
-        <[Signal; 2]>::try_from(signals).ok()
+        // Cells are cheaper to pass on as they are.
+        <[Signal; 2]>::try_from(signals)
+            .ok()
+            .filter(|terms| terms.iter().all(|&term| matches!(circuit.gates[term], Gate::Binary(..))))
     });
     above.zip(below).map(|([a, b], [c, d])| [a, b, c, d])
 }

@@ -69,16 +69,25 @@ impl Task {
 
     /// The two-input gates that step one word by itself.
     fn gates(&self) -> usize {
-        self.rule.effort(&self.grid)
+        self.rule.cost(&self.grid)
+    }
+
+    /// Whether its circuit adds up whole rows, and so makes one sum for the three rows that see it.
+    fn shares_sums(&self) -> bool {
+        !matches!(&self.rule, Rule::Map(map) if map.neighbourhood() != Neighbourhood::Moore)
     }
 
     /// About how many registers an invocation of a block kernel takes, if it passes `terms` and has edge `flags`.
     fn registers(&self, shape: &Shape, rows: u32, terms: bool, circuits: &Circuits) -> u32 {
         let planes = self.rule.planes() as u32;
-        // Beside the cells: the sums of the rows in hand, which differ from row to row if corners do not all count;
+        // Beside the cells: the sums of the rows in hand, or just their cells if there are none to share;
         // and with several planes, the live cells of each row and the carries.
-        let is_moore = matches!(&self.rule, Rule::Map(map) if map.neighbourhood() == Neighbourhood::Moore);
-        let sums = if is_moore { 5 } else { 7 } + 3 * u32::from(terms);
+        let sums = match &self.rule {
+            Rule::Map(_) if self.shares_sums() => 5,
+            Rule::Map(_) => 4,
+            _ => 7,
+        };
+        let sums = sums + 3 * u32::from(terms);
         let live = if planes > 1 { rows + 2 } else { 0 };
         // The planes of the rows above and below, and what the rule makes of them.
         let beyond = if circuits.read_states() { 4 * planes } else { 0 };
@@ -205,6 +214,7 @@ impl Target {
             Target::Discrete => (64, 49_152.0, 5),
             Target::Integrated | Target::Software => (32, 8192.0, 5),
         };
+        let sum = if task.shares_sums() { sum } else { 0 };
         let (words, shifts) = (shape.words(), 2 * shape.texels + 2);
         let exchange = match terms {
             true => 8 * shape.texels + 20,

@@ -4,8 +4,8 @@ use super::step::Base;
 use crate::engine::program::{Columns, Program};
 use crate::engine::transpose::transpose;
 use crate::pattern::Leaf;
-use crate::rule::Rule;
 use crate::rule::life::{self, Operators, Sum};
+use crate::rule::{Effort, Rule};
 use fearless_simd::{Level, dispatch, prelude::*, u32x16, u64x8};
 
 pub struct Packed {
@@ -17,7 +17,7 @@ pub struct Packed {
 
 impl Packed {
     pub fn new(rule: &Rule, level: Level) -> Self {
-        let programs = (!rule.is_life()).then(|| Program::inner(rule, level));
+        let programs = (!rule.is_life()).then(|| Program::inner(rule, level, Effort::Full));
         Self { level, programs, columns: Columns::packed(rule.planes(), 10) }
     }
 }

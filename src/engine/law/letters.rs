@@ -3,8 +3,8 @@
 //! The Life-like rule is stepped first, and leaves each cell's count of neighbours. Each letter then has a small loop of
 //! its own, which flips the cells that have that count and that arrangement.
 
-use super::window::{FIRST, INNER, LAST, PACKED, RowBytes, band, load, store};
-use super::{AlignedRow, Counts, LANES, Row, Window};
+use super::window::{INNER, RowBytes, band, load, store};
+use super::{Counts, LANES, Row, Window};
 use crate::rule::hensel::{self, Letter, Patch};
 use crate::rule::{Neighbourhood, TruthTable};
 use fearless_simd::{Level, dispatch, prelude::*};
@@ -48,24 +48,8 @@ impl Letters {
             + self.patches.iter().map(|patch| LETTER_GATES + hensel::LETTERS[patch.letter].gates()).sum::<usize>()
     }
 
-    /// See [`super::Law::step`].
-    pub(super) fn step(&self, level: Level, window: &Window, next: &mut [Row], spare: &mut Vec<AlignedRow>) {
-        let height = next.len() + 2;
-        spare.resize(spare.len().max(5 * height), AlignedRow::default());
-        let (counts, sides) = bytemuck::must_cast_slice_mut::<_, Row>(spare).split_at_mut(3 * height);
-        let counts = counts.as_chunks_mut().0;
-        let (west, east) = sides.split_at_mut(height);
-        // The letters' loops are many, so they are compiled for one kind of window only.
-        let mut rows = window.rows;
-        if matches!(window.kind, PACKED | FIRST) {
-            window.copy_neighbours(level, 0, west);
-            rows[0] = bytemuck::must_cast_slice(west);
-        }
-        if matches!(window.kind, PACKED | LAST) {
-            window.copy_neighbours(level, 2, east);
-            rows[2] = bytemuck::must_cast_slice(east);
-        }
-        let window = &Window { kind: INNER, rows };
+    /// See [`super::Law::step`]. The window is an [`INNER`] one, and `counts` has room for each of its rows.
+    pub(super) fn step(&self, level: Level, window: &Window, next: &mut [Row], counts: &mut [[Row; 3]]) {
         dispatch!(level, simd => step_base(simd, &self.base, window, counts, next));
         for patch in &self.patches {
             KERNELS[patch.letter](level, patch, window, bytemuck::must_cast_slice(counts), next);

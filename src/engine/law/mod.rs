@@ -13,7 +13,7 @@ use crate::rule::{CENTRE, MapRule, Neighbourhood, TruthTable};
 use fearless_simd::{Level, dispatch, prelude::*};
 use letters::Letters;
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
-use window::{band, by_kind, store};
+use window::{INNER, PACKED, band, by_kind, store};
 
 /// How many words lie side by side in a row.
 pub const LANES: usize = 8;
@@ -405,11 +405,40 @@ impl Law {
     /// for working, which grows as needed.
     #[inline]
     pub fn step(&self, level: Level, window: &Window, next: &mut [Row], spare: &mut Vec<AlignedRow>) {
-        if let Law::Letters(letters, _) = self {
-            return letters.step(level, window, next, spare);
+        match self {
+            Law::Life(form) => step_light(level, form, window, next),
+            Law::Moore(form) => step_light(level, form, window, next),
+            Law::MooreWithEight(form) => step_light(level, form, window, next),
+            Law::Hexagonal(form) => step_light(level, form, window, next),
+            Law::VonNeumann(form) => step_light(level, form, window, next),
+            Law::Letters(letters, _) => {
+                let (sides, counts) = spare_rows(spare, next.len() + 2);
+                letters.step(level, &window.as_inner(level, sides), next, counts);
+            }
+            Law::Isotropic(form) => step_heavy(level, form, window, next, spare),
+            Law::Any(form) => step_heavy(level, form, window, next, spare),
         }
-        in_form!(self, form => by_kind!(window, KIND => dispatch!(level, simd => step::<_, KIND>(simd, form, window, next))))
     }
+}
+
+/// Room for the two sides of a window of so many rows, and for its counts.
+fn spare_rows(spare: &mut Vec<AlignedRow>, height: usize) -> (&mut [Row], &mut [[Row; 3]]) {
+    spare.resize(spare.len().max(5 * height), AlignedRow::default());
+    let (sides, counts) = bytemuck::must_cast_slice_mut(spare).split_at_mut(2 * height);
+    (sides, counts.as_chunks_mut().0)
+}
+
+#[inline(always)]
+fn step_light(level: Level, form: &impl Form, window: &Window, next: &mut [Row]) {
+    by_kind!(window, KIND => dispatch!(level, simd => step::<_, KIND>(simd, form, window, next)))
+}
+
+fn step_heavy(level: Level, form: &impl Form, window: &Window, next: &mut [Row], spare: &mut Vec<AlignedRow>) {
+    if window.kind == PACKED {
+        return dispatch!(level, simd => step::<_, PACKED>(simd, form, window, next));
+    }
+    let window = &window.as_inner(level, spare_rows(spare, next.len() + 2).0);
+    dispatch!(level, simd => step::<_, INNER>(simd, form, window, next))
 }
 
 #[inline(always)]

@@ -36,7 +36,7 @@ macro_rules! by_kind {
                 const $name: u8 = $crate::engine::law::window::$each;
                 $work
             })*
-            _ => unreachable!("there are four kinds of window"),
+            _ => unreachable!("the window is of one of the listed kinds"),
         }
     };
 }
@@ -69,8 +69,26 @@ impl<'a> Window<'a> {
         Window { kind: LAST, rows: [west, own, &wrapped[1..], wrapped] }
     }
 
-    /// Fills `out` with the cells at a position of the 3×3 square, for the rows from the window's second on.
-    #[inline(always)]
+    /// The same cells in an [`INNER`] window, for loops that are too many or too long to compile for every kind. The
+    /// neighbours that have to be worked out go in `spare`, which has twice as many rows as the window.
+    pub(super) fn as_inner<'b>(&self, level: Level, spare: &'b mut [Row]) -> Window<'b>
+    where
+        'a: 'b,
+    {
+        let (west, east) = spare.split_at_mut(spare.len() / 2);
+        let mut rows = self.rows;
+        if matches!(self.kind, PACKED | FIRST) {
+            self.copy_neighbours(level, 0, west);
+            rows[0] = bytemuck::must_cast_slice(west);
+        }
+        if matches!(self.kind, PACKED | LAST) {
+            self.copy_neighbours(level, 2, east);
+            rows[2] = bytemuck::must_cast_slice(east);
+        }
+        Window { kind: INNER, rows }
+    }
+
+    /// Fills `out` with the cells at a position of the 3×3 square, whose top row is at first that of the window.
     pub fn copy_neighbours(&self, level: Level, position: usize, out: &mut [Row]) {
         by_kind!(self, KIND => dispatch!(level, simd => match position % 3 {
             0 => self.copy::<_, KIND>(simd, position / 3, out, |band| band.west),

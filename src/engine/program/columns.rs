@@ -126,6 +126,14 @@ pub struct Columns {
 /// Rows after the last, which may be spoilt or read.
 const PADDING: usize = BLOCK / LANES + 1;
 
+/// The distance between columns of so many rows. A load waits for any recent store whose address looks the same within a
+/// page of 4 KB, so neighbouring columns lie about half a page apart in theirs.
+fn stride(rows: usize) -> usize {
+    const PAGE: usize = 4096 / size_of::<Row>();
+    const OFFSET: usize = PAGE / 2 + 1;
+    (rows + PADDING).saturating_sub(OFFSET).next_multiple_of(PAGE) + OFFSET
+}
+
 impl Columns {
     pub fn packed(planes: usize, rows: usize) -> Self {
         let words = Words::zeroed(rows + PADDING);
@@ -134,12 +142,12 @@ impl Columns {
 
     /// Not for a lookup.
     pub fn interleaved(planes: usize, rows: usize) -> Self {
-        Self::new(Layout::Interleaved { stride: rows + PADDING }, planes, 1 + WAYS * (rows + PADDING))
+        Self::new(Layout::Interleaved { stride: stride(rows) }, planes, 1 + WAYS * stride(rows))
     }
 
     /// The most memory that [`Self::interleaved`] comes to.
     pub fn interleaved_bytes(planes: usize, rows: usize) -> usize {
-        (2 * planes + 3) * WAYS * (rows + PADDING) * size_of::<Row>()
+        (2 * planes + 3) * WAYS * stride(rows) * size_of::<Row>()
     }
 
     fn new(layout: Layout, planes: usize, rows: usize) -> Self {

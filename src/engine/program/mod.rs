@@ -10,8 +10,8 @@ pub use columns::{Columns, Layout, WAYS, Words};
 
 use super::law::{LANES, Law, Row};
 use crate::geom::{Grid, Topology};
-use crate::rule::circuit::{Circuit, Gate, Input, Operation};
-use crate::rule::{Circuits, Diagram, Rule, edges_matter};
+use crate::rule::circuit::{Circuit, Gate, Gates, Input, Operation};
+use crate::rule::{Circuits, Diagram, Effort, Rule, edges_matter};
 use decay::Decay;
 use fearless_simd::{Level, dispatch};
 use lookup::Outputs;
@@ -59,17 +59,27 @@ macro_rules! compiled {
     };
 }
 
+/// About how many times as long as Life a rule takes on the CPU. It is found with no search for a circuit.
+pub fn slowness(rule: &Rule) -> f64 {
+    match rule {
+        _ if rule.is_life() => 1.0,
+        Rule::Map(map) => (Law::of(&map.stepping_table(false)).cost() / 4 + 2 * (rule.planes() - 1)) as f64,
+        Rule::Range(_) => rule.cost(&Grid::PLANE) as f64 / 8.0,
+        _ => Circuits::compiled(rule, &Grid::PLANE, Gates::Plain, Effort::Draft).cost() as f64 / 8.0,
+    }
+}
+
 impl Program {
     /// The programs for cells that see no edge, in even generations and in odd ones.
-    pub fn inner(rule: &Rule, level: Level) -> [Program; 2] {
+    pub fn inner(rule: &Rule, level: Level, effort: Effort) -> [Program; 2] {
         [false, true].map(|odd| {
             let law = if let Rule::Map(map) = rule { Some(Law::of(&map.stepping_table(odd))) } else { None };
             // A table with no symmetry may still have a circuit that is quicker than its law.
-            match (law.filter(|law| !matches!(law, Law::Any(_))), rule.states()) {
+            match (law.filter(|law| effort == Effort::Draft || !matches!(law, Law::Any(_))), rule.states()) {
                 (Some(law), 2) => Program::Law(law, level),
                 (Some(law), states) => Program::Decay(Decay { law, states }, level),
                 (None, _) => {
-                    let circuits = Circuits::of(rule, &Grid::PLANE);
+                    let circuits = Circuits::compiled(rule, &Grid::PLANE, Gates::Plain, effort);
                     Self::of(&circuits.inner[usize::from(odd)], &circuits, level)
                 }
             }
@@ -77,14 +87,14 @@ impl Program {
     }
 
     /// The same for cells at an edge of the grid, if that makes a difference.
-    pub fn at_edge(rule: &Rule, grid: &Grid, level: Level) -> Option<[Program; 2]> {
+    pub fn at_edge(rule: &Rule, grid: &Grid, level: Level, effort: Effort) -> Option<[Program; 2]> {
         if !edges_matter(rule, grid) {
             return None;
         }
         if matches!(rule, Rule::Map(_)) && grid.topology() == Topology::Box {
-            return Some(Self::inner(rule, level).map(|program| Program::Boxed(Box::new(program), level)));
+            return Some(Self::inner(rule, level, effort).map(|program| Program::Boxed(Box::new(program), level)));
         }
-        let circuits = Circuits::of(rule, grid);
+        let circuits = Circuits::compiled(rule, grid, Gates::Plain, effort);
         circuits.need_flags().then(|| circuits.anywhere.each_ref().map(|circuit| Self::of(circuit, &circuits, level)))
     }
 

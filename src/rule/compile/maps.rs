@@ -3,26 +3,26 @@
 use super::fed;
 use crate::rule::circuit::{Builder, Circuit, Gates, Input, ONE, Signal, ZERO};
 use crate::rule::life::Logic;
-use crate::rule::synthesis::synthesise;
+use crate::rule::synthesis::{Effort, synthesise};
 use crate::rule::{MapRule, Marks, WALL, planes_for};
 
 /// Whether a cell lives next, given those that live now.
-fn lives(g: &mut Builder, rule: &MapRule, odd: bool, gates: Gates, cells: &[Signal; 9]) -> Signal {
-    fed(g, &synthesise(rule.stepping_table(odd), rule.neighbourhood().mask(), gates), cells)
+fn lives(g: &mut Builder, rule: &MapRule, odd: bool, gates: Gates, effort: Effort, cells: &[Signal; 9]) -> Signal {
+    fed(g, &synthesise(rule.stepping_table(odd), rule.neighbourhood().mask(), gates, effort), cells)
 }
 
-pub fn plain(rule: &MapRule, odd: bool, gates: Gates) -> Circuit {
+pub fn plain(rule: &MapRule, odd: bool, gates: Gates, effort: Effort) -> Circuit {
     let mut g = Builder::new();
     let cells = std::array::from_fn(|position| g.input(Input::Alive(position)));
-    let lives = lives(&mut g, rule, odd, gates, &cells);
+    let lives = lives(&mut g, rule, odd, gates, effort, &cells);
     let planes = if rule.states() == 2 { vec![lives] } else { decay(&mut g, rule, lives, cells[4]) };
     g.finish(&planes)
 }
 
-pub fn with_history(rule: &MapRule, gates: Gates) -> Circuit {
+pub fn with_history(rule: &MapRule, gates: Gates, effort: Effort) -> Circuit {
     let (mut g, states) = (Builder::new(), Marks::History.states());
     let cells = std::array::from_fn(|position| g.input(Input::Bit(position, 0)));
-    let (lives, mut walled) = (lives(&mut g, rule, false, gates, &cells), ZERO);
+    let (lives, mut walled) = (lives(&mut g, rule, false, gates, effort, &cells), ZERO);
     for position in (0..9).filter(|position| rule.neighbourhood().mask() & (256 >> position) != 0) {
         let is_wall = g.is_among(position, states, |state| state == WALL);
         walled = g.or(walled, is_wall);

@@ -5,7 +5,7 @@ mod tables;
 
 use super::circuit::{Builder, Circuit, Gates, Input, Signal, ZERO};
 use super::life::Logic;
-use super::{Diagram, Marks, Orientation, Rule};
+use super::{Diagram, Effort, Marks, Orientation, Rule};
 use crate::geom::{Grid, Topology};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
@@ -31,16 +31,20 @@ impl Circuits {
     }
 
     pub fn for_gates(rule: &Rule, grid: &Grid, gates: Gates) -> Arc<Circuits> {
-        type Cache = FxHashMap<(Rule, Option<Topology>, Gates), Arc<Circuits>>;
+        Self::compiled(rule, grid, gates, Effort::Full)
+    }
+
+    pub fn compiled(rule: &Rule, grid: &Grid, gates: Gates, effort: Effort) -> Arc<Circuits> {
+        type Cache = FxHashMap<(Rule, Option<Topology>, Gates, Effort), Arc<Circuits>>;
         static COMPILED: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
         let edges = (!grid.is_plane()).then(|| grid.topology());
         let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
         if compiled.len() > MOST_CACHED {
             compiled.clear();
         }
-        let circuits = compiled.entry((rule.clone(), edges, gates)).or_insert_with(|| {
-            let (even, lookup) = core(rule, false, gates);
-            let odd = if rule.alternates() { core(rule, true, gates).0 } else { even.clone() };
+        let circuits = compiled.entry((rule.clone(), edges, gates, effort)).or_insert_with(|| {
+            let (even, lookup) = core(rule, false, gates, effort);
+            let odd = if rule.alternates() { core(rule, true, gates, effort).0 } else { even.clone() };
             let pair = |edges: Option<Topology>| [&even, &odd].map(|core| at_edges(rule, core, edges));
             Arc::new(Circuits { inner: pair(None), anywhere: pair(edges), lookup })
         });
@@ -58,7 +62,7 @@ impl Circuits {
     }
 
     /// About how many two-input gates take as long as a step of one word.
-    pub fn effort(&self) -> usize {
+    pub fn cost(&self) -> usize {
         self.anywhere[0].size() + if self.lookup.is_some() { LOOKUP_GATES } else { 0 }
     }
 }
@@ -78,13 +82,13 @@ pub fn edges_matter(rule: &Rule, grid: &Grid) -> bool {
 }
 
 /// The circuit for a cell that sees no edge, and the diagram if it feeds one.
-fn core(rule: &Rule, odd: bool, gates: Gates) -> (Circuit, Option<Arc<Diagram>>) {
+fn core(rule: &Rule, odd: bool, gates: Gates, effort: Effort) -> (Circuit, Option<Arc<Diagram>>) {
     let looked_up = |diagram: Arc<Diagram>| (tables::lookup(&diagram), Some(diagram));
     match rule {
-        Rule::Map(map) => (maps::plain(map, odd, gates), None),
-        Rule::Marked(map, Marks::History) => (maps::with_history(map, gates), None),
+        Rule::Map(map) => (maps::plain(map, odd, gates, effort), None),
+        Rule::Marked(map, Marks::History) => (maps::with_history(map, gates, effort), None),
         Rule::Marked(map, marks) => looked_up(marks.diagram(map).into()),
-        Rule::Table(table) => tables::small(&table.diagram, gates)
+        Rule::Table(table) => tables::small(&table.diagram, gates, effort)
             .map_or_else(|| looked_up(table.diagram.clone()), |circuit| (circuit, None)),
         Rule::Range(_) => unreachable!("a range rule has sums, and no circuit"),
     }

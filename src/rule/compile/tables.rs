@@ -3,7 +3,7 @@
 use super::fed;
 use crate::rule::circuit::{Builder, Circuit, Gates, Input, ONE, Signal, ZERO};
 use crate::rule::life::Logic;
-use crate::rule::synthesis::synthesise;
+use crate::rule::synthesis::{Effort, synthesise};
 use crate::rule::{Diagram, TruthTable, planes_for};
 use rustc_hash::FxHashMap;
 
@@ -26,15 +26,15 @@ pub fn lookup(diagram: &Diagram) -> Circuit {
     g.finish(&outputs)
 }
 
-pub fn small(diagram: &Diagram, gates: Gates) -> Option<Circuit> {
+pub fn small(diagram: &Diagram, gates: Gates, effort: Effort) -> Option<Circuit> {
     if diagram.entries.len() > MOST_NODES * usize::from(diagram.states) {
         return None;
     }
     // Whether it is looked up must not depend on the kind of gates, and two states always have a circuit.
     let limit = if diagram.states == 2 { usize::MAX } else { MOST_GATES };
-    match by_counting(diagram, Gates::Plain).filter(|circuit| circuit.size() <= limit) {
+    match by_counting(diagram, Gates::Plain, effort).filter(|circuit| circuit.size() <= limit) {
         Some(plain) if gates == Gates::Plain => Some(plain),
-        Some(_) => by_counting(diagram, gates),
+        Some(_) => by_counting(diagram, gates, effort),
         None => Some(by_paths(diagram)).filter(|circuit| circuit.size() <= limit),
     }
 }
@@ -47,7 +47,7 @@ fn told_apart(diagram: &Diagram, level: usize) -> Option<Vec<u8>> {
 }
 
 /// For a table such as WireWorld, to which each neighbour is only on or off: the search that serves Life-like rules.
-fn by_counting(diagram: &Diagram, gates: Gates) -> Option<Circuit> {
+fn by_counting(diagram: &Diagram, gates: Gates, effort: Effort) -> Option<Circuit> {
     let (mut g, mut on, mut mask) = (Builder::new(), [const { Vec::new() }; 9], 0);
     for (level, &position) in diagram.order.iter().enumerate().filter(|(_, position)| **position != 4) {
         on[position] = told_apart(diagram, level)?;
@@ -67,7 +67,7 @@ fn by_counting(diagram: &Diagram, gates: Gates) -> Option<Circuit> {
         })
     };
     if diagram.states == 2 {
-        let next = fed(&mut g, &synthesise(truth(None, 0), mask, gates), &cells);
+        let next = fed(&mut g, &synthesise(truth(None, 0), mask, gates, effort), &cells);
         return Some(g.finish(&[next]));
     }
     let (never, always) = (TruthTable::default(), !TruthTable::default());
@@ -80,7 +80,7 @@ fn by_counting(diagram: &Diagram, gates: Gates) -> Option<Circuit> {
                 _ if found.iter().any(|(known, _)| *known == truth) => {}
                 Some(signal) => found.push((truth, g.and_not(ONE, signal))),
                 None if found.len() >= 2 + MOST_SEARCHES => return None,
-                None => found.push((truth, fed(&mut g, &synthesise(truth, mask, gates), &cells))),
+                None => found.push((truth, fed(&mut g, &synthesise(truth, mask, gates, effort), &cells))),
             }
         }
         outputs.push(found.iter().fold(ZERO, |any, &(truth, signal)| {
