@@ -18,20 +18,14 @@ use std::sync::OnceLock;
 pub const STACKS: usize = WAYS * LANES;
 /// About what a schedule and its targets take.
 pub const BYTES_PER_TILE: usize = 128;
-/// The time that the dense kernel takes for a row of a stack, in rows of the sparse kernel.
-const ROW_COST: f64 = 1.0;
 
 /// A schedule is made anew after so many passes, or when the cost of the work has changed by this share.
 const LIFETIME: usize = 8;
 const TOLERANCE: f64 = 0.2;
 
-/// The most tiles in a stack, so that a batch fits an L2 cache of 512 KB.
+/// The most tiles in a stack, so that a batch stays near the size of an L2 cache.
 pub fn tallest_stack(planes: usize) -> usize {
-    match planes {
-        1 => 4,
-        2 | 3 => 2,
-        _ => 1,
-    }
+    if planes <= 2 { 4 } else { 2 }
 }
 
 /// About how many rows the sparse kernel would step for a tile, with their halos.
@@ -241,7 +235,7 @@ impl Schedule {
     }
 }
 
-/// The time that the dense kernel takes for a stack, in rows of the sparse kernel.
+/// The time that the dense kernel takes for a stack, in rows of the sparse kernel. Each is a word, and takes about as long.
 fn stack_cost(height: usize) -> f64 {
-    ROW_COST * (height * SIDE as usize + DEPTH) as f64
+    (height * SIDE as usize + DEPTH) as f64
 }

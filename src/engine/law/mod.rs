@@ -13,7 +13,7 @@ use crate::rule::{CENTRE, MapRule, Neighbourhood, TruthTable};
 use fearless_simd::{Level, dispatch, prelude::*};
 use letters::Letters;
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
-use window::{INNER, PACKED, band, by_kind, store};
+use window::{FIRST, INNER, LAST, PACKED, band, by_kind, store};
 
 /// How many words lie side by side in a row.
 pub const LANES: usize = 8;
@@ -191,7 +191,14 @@ impl<const MASK: usize, const EIGHT: bool> Counts<MASK, EIGHT> {
     /// The next state of the cells of `own`, and the three lowest binary digits of their counts.
     #[inline(always)]
     fn next_and_count<W: Word>(&self, zero: W, above: &Band<W>, own: &Band<W>, below: &Band<W>) -> (W, [W; 3]) {
-        let (a, b, c) = (above.sum(MASK >> 6, zero), own.line.ends, below.sum(MASK, zero));
+        let [a, b, c] = if MASK == Neighbourhood::Hexagonal.mask() {
+            // Six cells take fewer adders three at a time than row by row.
+            let before = life::line(&mut Operators, above.west, own.west, above.line.middle).all;
+            let after = life::line(&mut Operators, below.east, own.east, below.line.middle).all;
+            [before, Sum { ones: zero, twos: zero }, after]
+        } else {
+            [above.sum(MASK >> 6, zero), own.line.ends, below.sum(MASK, zero)]
+        };
         let ones = life::line(&mut Operators, a.ones, b.ones, c.ones).all;
         let twos = life::line(&mut Operators, a.twos, b.twos, c.twos).all;
         let carry = ones.twos & twos.ones;
@@ -444,26 +451,42 @@ fn step_heavy(level: Level, form: &impl Form, window: &Window, next: &mut [Row],
 #[inline(always)]
 fn step<S: Simd, const KIND: u8>(simd: S, form: &impl Form, window: &Window, next: &mut [Row]) {
     // A copy, which the compiler knows that no store can change.
-    let form = form.clone();
+    let form = &form.clone();
+    let lanes = (0..LANES).step_by(S::u64s::LEN);
+    // Only one vector of a row has the byte that wraps around.
+    let wrapping = if KIND == LAST { LANES - S::u64s::LEN } else { 0 };
+    if matches!(KIND, FIRST | LAST) {
+        for lane in lanes.filter(|&lane| lane != wrapping) {
+            step_vectors::<S, INNER>(simd, form, window, next, lane);
+        }
+        step_vectors::<S, KIND>(simd, form, window, next, wrapping);
+    } else {
+        for lane in lanes {
+            step_vectors::<S, KIND>(simd, form, window, next, lane);
+        }
+    }
+}
+
+/// Steps one vector of each row, from word `lane` on.
+#[inline(always)]
+fn step_vectors<S: Simd, const KIND: u8>(simd: S, form: &impl Form, window: &Window, next: &mut [Row], lane: usize) {
     let zero = S::u64s::splat(simd, 0);
     let last = next.len() + 1;
-    for lane in (0..LANES).step_by(S::u64s::LEN) {
-        let mut above = band::<S, KIND>(simd, window.row(0), lane);
-        let mut upper = band::<S, KIND>(simd, window.row(1), lane);
-        // With two rows a turn, no band has to be moved to other registers.
-        let (pairs, odd) = next.as_chunks_mut::<2>();
-        for (rows, next) in window.pairs_from(2).zip(pairs) {
-            let lower = band::<S, KIND>(simd, rows[0], lane);
-            let below = band::<S, KIND>(simd, rows[1], lane);
-            let [first, second] = form.next_two(zero, [&above, &upper, &lower, &below]);
-            store::<S>(first, &mut next[0], lane);
-            store::<S>(second, &mut next[1], lane);
-            above = lower;
-            upper = below;
-        }
-        if let [next] = odd {
-            let below = band::<S, KIND>(simd, window.row(last), lane);
-            store::<S>(form.next(zero, &above, &upper, &below), next, lane);
-        }
+    let mut above = band::<S, KIND>(simd, window.row(0), lane);
+    let mut upper = band::<S, KIND>(simd, window.row(1), lane);
+    // With two rows a turn, no band has to be moved to other registers.
+    let (pairs, odd) = next.as_chunks_mut::<2>();
+    for (rows, next) in window.pairs_from(2).zip(pairs) {
+        let lower = band::<S, KIND>(simd, rows[0], lane);
+        let below = band::<S, KIND>(simd, rows[1], lane);
+        let [first, second] = form.next_two(zero, [&above, &upper, &lower, &below]);
+        store::<S>(first, &mut next[0], lane);
+        store::<S>(second, &mut next[1], lane);
+        above = lower;
+        upper = below;
+    }
+    if let [next] = odd {
+        let below = band::<S, KIND>(simd, window.row(last), lane);
+        store::<S>(form.next(zero, &above, &upper, &below), next, lane);
     }
 }

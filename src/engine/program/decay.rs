@@ -6,7 +6,7 @@ use fearless_simd::{Level, dispatch, prelude::*, u64x8};
 use std::ops::Range;
 
 /// Fewer than a law alone would take, since the planes need room in the cache too.
-const ROWS_AT_ONCE: usize = 52;
+const ROWS_AT_ONCE: usize = 72;
 
 pub struct Decay {
     pub law: Law,

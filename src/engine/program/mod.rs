@@ -100,7 +100,7 @@ impl Program {
 
     /// See [`Law::is_light`].
     pub fn is_light(&self) -> bool {
-        matches!(self, Program::Law(law, _) if law.is_light())
+        matches!(self, Program::Law(law, _) | Program::Decay(Decay { law, .. }, _) if law.is_light())
     }
 
     /// Whether it can step [`Layout::Interleaved`] cells. A lookup goes cell by cell, and would gain nothing.
