@@ -10,7 +10,7 @@ use super::pass::Pass;
 use super::tiles::{DEPTH, Rows, SIDE, Tiles, span_of};
 use crate::engine::law::LANES;
 use crate::engine::program::WAYS;
-use crate::engine::tile_map::{MISSING, Place, Slot};
+use crate::engine::tile_map::{Place, Slot};
 use fearless_simd::dispatch;
 use std::sync::OnceLock;
 
@@ -19,6 +19,8 @@ pub const STACKS: usize = WAYS * LANES;
 /// About what a schedule and its targets take.
 pub const BYTES_PER_TILE: usize = 128;
 
+/// The time that the dense kernel takes for a row of a stack, in rows of the sparse kernel.
+const ROW_COST: f64 = 1.15;
 /// A schedule is made anew after so many passes, or when the cost of the work has changed by this share.
 const LIFETIME: usize = 8;
 const TOLERANCE: f64 = 0.2;
@@ -79,9 +81,9 @@ impl Batch {
         STACKS * self.height
     }
 
-    /// From the row of tiles above it to the one below. A missing tile is left out, since it may yet be made.
+    /// From the row of tiles above it to the one below.
     pub fn slots(&self, tiles: &Tiles) -> &[Slots] {
-        let slot = |shown: Option<(Place, u64)>| tiles.whole_tile(shown?.0).filter(|&slot| slot != MISSING);
+        let slot = |shown: Option<(Place, u64)>| tiles.whole_tile(shown?.0);
         let row = |level: i64| self.stacks.map(|stack| stack.places(level).map(slot));
         self.slots.get_or_init(|| (-1..=self.height as i64).map(row).collect())
     }
@@ -124,10 +126,12 @@ pub struct Schedule {
     pub batches: Vec<Batch>,
     /// By slot, unless there is no batch.
     seats: Vec<Option<Seat>>,
-    /// The depth, the threads and the cost of the work that it was made for.
+    /// The reach, the threads and the cost of the work that it was made for.
     basis: Option<(usize, usize, f64)>,
     /// The passes that it has served.
     age: usize,
+    /// How many tiles there were when the batches' slots were found.
+    tiles: usize,
 }
 
 impl Schedule {
@@ -152,14 +156,17 @@ impl Schedule {
         }
         let cost = dispatch!(pass.level, _ => total_cost(awake));
         self.age += 1;
+        if std::mem::replace(&mut self.tiles, pass.tiles.map.count()) != self.tiles {
+            self.batches.iter_mut().for_each(|batch| drop(batch.slots.take()));
+        }
         if let Some((depth, old_threads, old_cost)) = self.basis
-            && (depth, old_threads) == (pass.depth, threads)
+            && (depth, old_threads) == (reach(pass), threads)
             && (cost == old_cost || !must_take_all && self.age < LIFETIME && (cost / old_cost - 1.0).abs() < TOLERANCE)
         {
             return;
         }
         self.clear();
-        self.basis = Some((pass.depth, threads, cost));
+        self.basis = Some((reach(pass), threads, cost));
         let busy = awake.iter().filter(|rows| f64::from(sparse_cost(rows)) >= stack_cost(1)).count();
         if busy < STACKS / 2 && !must_take_all {
             return;
@@ -180,7 +187,7 @@ impl Schedule {
         let top = |tile: &Tile| (tile.place.0, tile.place.1 & !(height as i64 - 1));
         tiles.sort_by_key(|tile| (top(tile).1, tile.place.0));
         let stacks = tiles.chunk_by(|a, b| top(a) == top(b)).map(|tiles| {
-            let mut halo = span_of(top(&tiles[0])).grown(pass.depth as i64);
+            let mut halo = span_of(top(&tiles[0])).grown(reach(pass) as i64);
             halo.bottom += (height as i64 - 1) * SIDE;
             let is_flagged = pass.programs.at_edge.is_some() && halo.meet(&pass.tiles.grid.span()) != halo;
             Candidate { top: top(&tiles[0]), is_flagged, cost: tiles.iter().map(|tile| tile.cost).sum(), tiles }
@@ -189,7 +196,7 @@ impl Schedule {
             must_take_all
                 || stacks.iter().map(|stack| f64::from(stack.cost)).sum::<f64>() >= width as f64 * stack_cost(height)
         };
-        let stacks: Vec<Candidate> = stacks.filter(|stack| pays(&[*stack], 1)).collect();
+        let stacks: Vec<Candidate> = stacks.filter(|stack| stack.tiles.len() == height && pays(&[*stack], 1)).collect();
         let runs = stacks.chunk_by(Candidate::is_beside).filter(|run| pays(run, run.len() + 1));
         for is_flagged in [false, true] {
             let mut seated: Vec<Candidate> = Vec::new();
@@ -235,7 +242,12 @@ impl Schedule {
     }
 }
 
-/// The time that the dense kernel takes for a stack, in rows of the sparse kernel. Each is a word, and takes about as long.
+/// How far from its stacks a schedule allows a pass to see. Passes of about one depth can then share it.
+fn reach(pass: &Pass) -> usize {
+    pass.depth.next_multiple_of(DEPTH)
+}
+
+/// The time that the dense kernel takes for a stack, in rows of the sparse kernel.
 fn stack_cost(height: usize) -> f64 {
-    (height * SIDE as usize + DEPTH) as f64
+    ROW_COST * (height * SIDE as usize + DEPTH) as f64
 }

@@ -12,8 +12,8 @@ use crate::rule::life::{self, Line, Operators, Sum};
 use crate::rule::{CENTRE, MapRule, Neighbourhood, TruthTable};
 use fearless_simd::{Level, dispatch, prelude::*};
 use letters::Letters;
-use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
-use window::{FIRST, INNER, LAST, PACKED, band, by_kind, store};
+use std::ops::{BitAnd, BitOr, BitXor, Not, Range, Shl, Shr};
+use window::{INNER, LAST, PACKED, band, by_kind, store};
 
 /// How many words lie side by side in a row.
 pub const LANES: usize = 8;
@@ -437,33 +437,43 @@ fn spare_rows(spare: &mut Vec<AlignedRow>, height: usize) -> (&mut [Row], &mut [
 
 #[inline(always)]
 fn step_light(level: Level, form: &impl Form, window: &Window, next: &mut [Row]) {
-    by_kind!(window, KIND => dispatch!(level, simd => step::<_, KIND>(simd, form, window, next)))
+    by_kind!(window, KIND => dispatch!(level, simd => step_unrolled::<_, KIND>(simd, form, window, next)))
 }
 
 fn step_heavy(level: Level, form: &impl Form, window: &Window, next: &mut [Row], spare: &mut Vec<AlignedRow>) {
     if window.kind == PACKED {
-        return dispatch!(level, simd => step::<_, PACKED>(simd, form, window, next));
+        return dispatch!(level, simd => step_in_loop::<_, PACKED>(simd, form, window, next, 0..LANES));
     }
     let window = &window.as_inner(level, spare_rows(spare, next.len() + 2).0);
-    dispatch!(level, simd => step::<_, INNER>(simd, form, window, next))
+    dispatch!(level, simd => step_in_loop::<_, INNER>(simd, form, window, next, 0..LANES))
+}
+
+/// One vector of a row has code of its own. It is the one with the byte that wraps around, if there is such a byte. With
+/// two vectors to a row, each then has constant offsets, which saves a short loop some instructions.
+#[inline(always)]
+fn step_unrolled<S: Simd, const KIND: u8>(simd: S, form: &impl Form, window: &Window, next: &mut [Row]) {
+    let last = LANES - S::u64s::LEN;
+    let (own, others) = if KIND == LAST { (last..LANES, 0..last) } else { (0..S::u64s::LEN, S::u64s::LEN..LANES) };
+    step_in_loop::<S, KIND>(simd, form, window, next, own);
+    if KIND == PACKED {
+        step_in_loop::<S, PACKED>(simd, form, window, next, others);
+    } else {
+        step_in_loop::<S, INNER>(simd, form, window, next, others);
+    }
 }
 
 #[inline(always)]
-fn step<S: Simd, const KIND: u8>(simd: S, form: &impl Form, window: &Window, next: &mut [Row]) {
+fn step_in_loop<S: Simd, const KIND: u8>(
+    simd: S,
+    form: &impl Form,
+    window: &Window,
+    next: &mut [Row],
+    lanes: Range<usize>,
+) {
     // A copy, which the compiler knows that no store can change.
     let form = &form.clone();
-    let lanes = (0..LANES).step_by(S::u64s::LEN);
-    // Only one vector of a row has the byte that wraps around.
-    let wrapping = if KIND == LAST { LANES - S::u64s::LEN } else { 0 };
-    if matches!(KIND, FIRST | LAST) {
-        for lane in lanes.filter(|&lane| lane != wrapping) {
-            step_vectors::<S, INNER>(simd, form, window, next, lane);
-        }
-        step_vectors::<S, KIND>(simd, form, window, next, wrapping);
-    } else {
-        for lane in lanes {
-            step_vectors::<S, KIND>(simd, form, window, next, lane);
-        }
+    for lane in lanes.step_by(S::u64s::LEN) {
+        step_vectors::<S, KIND>(simd, form, window, next, lane);
     }
 }
 
