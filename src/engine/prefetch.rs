@@ -23,6 +23,9 @@ impl Prefetcher {
 
     #[inline(always)]
     pub fn turn(&mut self, level: Level) {
+        if self.wanted.is_empty() {
+            return;
+        }
         for addresses in self.wanted.drain(self.wanted.len().saturating_sub(self.each_turn)..) {
             addresses.step_by(CACHE_LINE).for_each(|address| prefetch(level, address));
         }

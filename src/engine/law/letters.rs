@@ -65,8 +65,10 @@ fn step_base<S: Simd>(simd: S, base: &Base, window: &Window, counts: &mut [[Row;
         let mut above = band::<S, INNER>(simd, window.row(0), lane);
         let mut upper = band::<S, INNER>(simd, window.row(1), lane);
         let last = next.len() - 1;
+        let rows_of = window.pairs(next.len() / 2);
         let outputs = counts.as_chunks_mut::<2>().0.iter_mut().zip(next.as_chunks_mut::<2>().0);
-        for (rows, (counts, next)) in window.pairs_from(2).zip(outputs) {
+        for (at, (counts, next)) in outputs.enumerate() {
+            let rows = rows_of(at);
             let lower = band::<S, INNER>(simd, rows[0], lane);
             let below = band::<S, INNER>(simd, rows[1], lane);
             store_with_count::<S>(

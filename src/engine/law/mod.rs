@@ -486,7 +486,9 @@ fn step_vectors<S: Simd, const KIND: u8>(simd: S, form: &impl Form, window: &Win
     let mut upper = band::<S, KIND>(simd, window.row(1), lane);
     // With two rows a turn, no band has to be moved to other registers.
     let (pairs, odd) = next.as_chunks_mut::<2>();
-    for (rows, next) in window.pairs_from(2).zip(pairs) {
+    let rows_of = window.pairs(pairs.len());
+    for (at, next) in pairs.iter_mut().enumerate() {
+        let rows = rows_of(at);
         let lower = band::<S, KIND>(simd, rows[0], lane);
         let below = band::<S, KIND>(simd, rows[1], lane);
         let [first, second] = form.next_two(zero, [&above, &upper, &lower, &below]);

@@ -125,12 +125,12 @@ impl<'a> Window<'a> {
         rows.map(|((west, own), (east, wrapped))| [west, own, east, wrapped])
     }
 
-    /// The rows from `top` on, two at a time.
+    /// So many pairs of rows, from the third row on. Slices of one length let a loop over them keep a single counter.
     #[inline(always)]
-    pub(super) fn pairs_from(&self, top: usize) -> impl Iterator<Item = [[&'a RowBytes; 4]; 2]> {
-        let pairs = |side: usize| self.rows[side][top..].as_chunks::<2>().0.iter();
-        let pairs = pairs(0).zip(pairs(1)).zip(pairs(2).zip(pairs(3)));
-        pairs.map(|((a, b), (c, d))| [[&a[0], &b[0], &c[0], &d[0]], [&a[1], &b[1], &c[1], &d[1]]])
+    pub(super) fn pairs(&self, count: usize) -> impl Fn(usize) -> [[&'a RowBytes; 4]; 2] {
+        let pairs = |side: usize| &self.rows[side][2..].as_chunks::<2>().0[..count];
+        let [a, b, c, d] = [pairs(0), pairs(1), pairs(2), pairs(3)];
+        move |at| [[&a[at][0], &b[at][0], &c[at][0], &d[at][0]], [&a[at][1], &b[at][1], &c[at][1], &d[at][1]]]
     }
 }
 

@@ -8,7 +8,7 @@ mod plan;
 
 pub use columns::{Columns, Layout, WAYS, Words};
 
-use super::law::{LANES, Law, Row};
+use super::law::{LANES, Law, Row, Window};
 use crate::geom::{Grid, Topology};
 use crate::rule::circuit::{Circuit, Gate, Gates, Input, Operation};
 use crate::rule::{Circuits, Diagram, Effort, Rule, edges_matter};
@@ -117,7 +117,22 @@ impl Program {
     /// Steps `rows` by one generation, reading one more row on each side. Rows after them are spoilt, and so may be
     /// any bit that is not `wanted`. Unless this is the `first` step of these cells, the last one must have had what
     /// this one reads among its own rows and wanted bits.
+    #[inline]
     pub fn step(&self, columns: &mut Columns, rows: Range<usize>, wanted: u64, first: bool) {
+        match self {
+            // The sparse kernel's steps are short, so they go the shortest way.
+            Program::Law(law, level) if columns.layout == Layout::Packed => {
+                let Columns { planes, alive, spare, .. } = columns;
+                std::mem::swap(&mut planes[0], alive);
+                let window = Window::packed(&alive.rows()[rows.start - 1..rows.end + 1]);
+                law.step(*level, &window, &mut planes[0].rows()[rows], spare);
+            }
+            _ => self.step_in_parts(columns, rows, wanted, first),
+        }
+    }
+
+    #[inline(never)]
+    fn step_in_parts(&self, columns: &mut Columns, rows: Range<usize>, wanted: u64, first: bool) {
         match self {
             Program::Law(law, level) => {
                 let Columns { layout, planes, alive, spare, prefetcher, .. } = columns;
