@@ -54,7 +54,7 @@ fn life_takes_nine_fused_instructions_once_rows_share_their_sums() {
 #[test]
 fn a_hexagonal_count_takes_no_more_than_life_and_a_few_letters_little_more() {
     assert!(cost_of_right_circuit("B2/S34H", Gates::Plain) <= 19);
-    assert!(cost_of_right_circuit("B2/S34H", Gates::Fused) <= 9);
+    assert!(cost_of_right_circuit("B2/S34H", Gates::Fused) <= 8);
     for near in ["B2-a/S12", "B3/S2-i34q", "B2n3/S23-q"] {
         assert!(assert_circuit_is_the_rule(near) <= 38, "{near}");
     }

@@ -14,7 +14,9 @@ const INTEL: u32 = 0x8086;
 /// What [`Task::gates`] is for Life.
 const LIFE_GATES: f64 = 26.0;
 /// The most two-input gates in a block kernel's loop. More would outgrow the instruction cache.
-const LONGEST_LOOP: usize = 2600;
+const LONGEST_LOOP: usize = 3200;
+/// The most words of cells that an invocation steps.
+const MOST_WORDS: u32 = 100;
 
 /// A kind of adapter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -195,6 +197,7 @@ impl Target {
                 let shape = Shape { texels, height, depth: 16, method: Method::Block { rows, gates } };
                 let terms = has_terms && shape.has_room_for_terms();
                 let fits = task.registers(&shape, rows, terms, &circuits) <= self.register_budget()
+                    && shape.words() * rows <= MOST_WORDS
                     && (shape.words() * rows) as usize * size <= LONGEST_LOOP;
                 if shape.is_valid() && (fits || texels * rows == 1) {
                     shapes.push((self.time(task, &shape, rows, cost, terms), shape));

@@ -16,8 +16,9 @@ use starts::{Square, Start};
 /// The rough circuits from each start, unless they come to so many gates first.
 const TRIES: usize = 24;
 const MOST_GATES: usize = 1200;
-/// In each round, the moves for each node of a circuit.
+/// In each round, the moves for each node of a circuit, and the least for all of them.
 const MOVES: usize = 300;
+const LEAST_MOVES: usize = 3600;
 /// A move costs more in a larger circuit, so a round has at most this many moves times nodes.
 const MOST_WORK: usize = 150_000;
 
@@ -77,7 +78,7 @@ pub fn synthesise(table: TruthTable, mask: usize, gates: Gates, effort: Effort) 
     }
     for kept in [4, 2, 1, 1] {
         let size = networks.iter().map(Network::size).min().unwrap_or(0).max(1);
-        let moves = (MOVES * size).min(MOST_WORK / size) / networks.len();
+        let moves = (MOVES * size).max(LEAST_MOVES).min(MOST_WORK / size) / networks.len();
         networks = networks.into_iter().map(|network| network.improved(moves, random)).collect();
         networks.sort_by_cached_key(|network| network.cost() + network.size());
         networks.truncate(kept);

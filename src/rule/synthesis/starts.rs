@@ -18,9 +18,9 @@ pub struct Square {
     mask: usize,
     /// [`ZERO`] for those that it does not read.
     cells: [Signal; 9],
-    /// A kernel that steps several rows makes each row's sum once, and uses it three times. That is so only if every cell
-    /// counts. With plain gates the middle row's leaves out the centre.
-    sums: Option<[Sum<Signal>; 3]>,
+    /// If every cell counts, those of the rows: a kernel that steps several rows makes each once, and uses it three times.
+    /// With plain gates the middle row's leaves out the centre. Fewer cells take fewer adders three at a time.
+    sums: [Sum<Signal>; 3],
 }
 
 fn add(g: &mut Builder, [a, b, c]: [Signal; 3], gates: Gates) -> Sum<Signal> {
@@ -55,11 +55,14 @@ impl Square {
         let is_read = |position: usize| position == 4 || mask & (256 >> position) != 0;
         let cells =
             std::array::from_fn(|position| if is_read(position) { g.input(Input::Alive(position)) } else { ZERO });
-        let sums = (mask == Neighbourhood::Moore.mask()).then(|| {
-            [0, 3, 6].map(|row| match (gates, row) {
-                (Gates::Plain, 3) => life::line(&mut g, cells[3], cells[4], cells[5]).ends,
-                _ => add(&mut g, [cells[row], cells[row + 2], cells[row + 1]], gates),
-            })
+        let mut neighbours: Vec<Signal> = cells.into_iter().filter(|&cell| cell != ZERO && cell != cells[4]).collect();
+        neighbours.resize(9, ZERO);
+        let sums = [0, 3, 6].map(|at| match (gates, at) {
+            _ if mask != Neighbourhood::Moore.mask() => {
+                add(&mut g, [neighbours[at], neighbours[at + 1], neighbours[at + 2]], gates)
+            }
+            (Gates::Plain, 3) => life::line(&mut g, cells[3], cells[4], cells[5]).ends,
+            _ => add(&mut g, [cells[at], cells[at + 2], cells[at + 1]], gates),
         });
         Square { builder: g, gates, mask, cells, sums }
     }
@@ -67,7 +70,7 @@ impl Square {
     /// Life's own circuit, and its output.
     pub fn life(&self) -> (Builder, Signal) {
         let mut g = self.builder.clone();
-        let sums = self.sums.expect("Life counts every cell");
+        let sums = self.sums;
         let next = match self.gates {
             Gates::Plain => {
                 let own = life::line(&mut g, self.cells[3], self.cells[4], self.cells[5]);
@@ -81,12 +84,17 @@ impl Square {
         (g, next)
     }
 
-    /// The signals that cost next to nothing. A table that goes by counts is kept to the sums, which a kernel passes on.
+    fn digits(&self) -> impl Iterator<Item = Signal> {
+        self.sums.iter().flat_map(|sum| [sum.ones, sum.twos]).filter(|&signal| signal != ZERO)
+    }
+
+    /// The signals that are not to be rewired. A table that goes by counts is kept to the sums, since a kernel passes
+    /// those of rows on, and a compiler fuses whole adders best.
     pub fn given(&self, table: &TruthTable) -> Vec<Signal> {
-        let sums = self.sums.iter().flatten().flat_map(|sum| [sum.ones, sum.twos]);
-        let is_summed = self.sums.is_some() && table.goes_by_count(self.mask);
-        let cells = if is_summed { &self.cells[4..5] } else { &self.cells };
-        sums.chain(cells.iter().copied()).filter(|&signal| signal != ZERO).collect()
+        let is_summed = table.goes_by_count(self.mask);
+        let keeps_sums = self.mask == Neighbourhood::Moore.mask() || is_summed && self.gates == Gates::Fused;
+        let cells = if is_summed && keeps_sums { &self.cells[4..5] } else { &self.cells };
+        self.digits().filter(|_| keeps_sums).chain(cells.iter().copied().filter(|&cell| cell != ZERO)).collect()
     }
 
     pub fn starts(&self, table: &TruthTable) -> Vec<Start> {
@@ -110,21 +118,9 @@ impl Square {
 
     fn by_count(&self) -> Vec<Start> {
         let mut g = self.builder.clone();
-        if let Some(sums) = self.sums {
-            return count(&mut g, sums, self.gates).map(|summaries| self.start(g.clone(), summaries)).into();
-        }
-        // Fewer cells take fewer adders three at a time than row by row.
-        let mut neighbours: Vec<Signal> =
-            (0..9).filter(|&at| at != 4).map(|at| self.cells[at]).filter(|&cell| cell != ZERO).collect();
-        neighbours.resize(9, ZERO);
-        let sums =
-            [0, 3, 6].map(|at| add(&mut g, [neighbours[at], neighbours[at + 1], neighbours[at + 2]], self.gates));
-        let threes = self.start(g.clone(), sums.iter().flat_map(|sum| [sum.ones, sum.twos]).collect());
-        count(&mut g, sums, self.gates)
-            .map(|summaries| self.start(g.clone(), summaries))
-            .into_iter()
-            .chain([threes])
-            .collect()
+        let counts = count(&mut g, self.sums, self.gates);
+        let sums = (self.mask != Neighbourhood::Moore.mask()).then(|| self.digits().collect());
+        counts.into_iter().chain(sums).map(|summaries| self.start(g.clone(), summaries)).collect()
     }
 
     /// How many corners and how many sides are alive.
