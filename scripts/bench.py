@@ -2,7 +2,6 @@
 """Measures vastlife beside its peers, and prints the tables of docs/performance.md.
 
 Needs bgolly and Golly's patterns. lifelib's columns are filled if `import lifelib` works (pip install python-lifelib).
-The census is held against the first release, which is built from this repository's history unless VASTLIFE_FIRST names it.
 The Python module is installed into an environment of its own, unless VASTLIFE_PYTHON names an interpreter that has it.
 Contenders take turns, and each one's best time counts. Populations are compared, and a disagreement ends the run.
 """
@@ -27,7 +26,6 @@ GOLLY = Path(os.environ.get("GOLLY_PATTERNS", "/usr/share/golly/Patterns"))
 BINARY = os.environ.get("VASTLIFE", str(ROOT / "target/release/vastlife"))
 MEMORY_MB = 2000
 ROUNDS = 3
-FIRST_RELEASE = "b392983"
 # lavapipe's threads often end up on one core during short dispatches. One thread takes that chance out of a ratio.
 ONE_THREAD = {"LP_NUM_THREADS": "1"}
 # Each is run to a power of two, which is what Golly's HashLife is fast at.
@@ -110,17 +108,6 @@ def instruction_sets() -> dict[str, dict[str, str]]:
     sets = {name: {"VASTLIFE_VECTORS": name} for name in ["avx512", "avx2", "neon"]}
     command = [BINARY, "run", "glider", "-g", "1", "--engine", "cpu"]
     return {name: env for name, env in sets.items() if not subprocess.run(command, capture_output=True, env=os.environ | env).returncode}
-
-
-def first_release() -> str:
-    if "VASTLIFE_FIRST" in os.environ:
-        return os.environ["VASTLIFE_FIRST"]
-    folder = ROOT / "target" / FIRST_RELEASE
-    folder.mkdir(parents=True, exist_ok=True)
-    archive = subprocess.run(["git", "archive", FIRST_RELEASE], cwd=ROOT, check=True, capture_output=True).stdout
-    subprocess.run(["tar", "-x"], cwd=folder, input=archive, check=True)
-    subprocess.run(["cargo", "build", "--release", "--locked"], cwd=folder, check=True)
-    return str(folder / "target/release/vastlife")
 
 
 def python_with_module() -> str:
@@ -355,35 +342,33 @@ def auto(folder: Path) -> None:
     table("job | cpu, s | hashlife, s | auto, s | auto ÷ best", rows)
 
 
-def counted(binary: str, line: str, soups: int, env: dict[str, str]) -> tuple[float, float, dict[str, int]]:
+def counted(line: str, soups: int, env: dict[str, str]) -> tuple[float, float, dict[str, int]]:
     """A census's soups a second, the seconds of work that its own thread spent on each, and its objects."""
     start = time.perf_counter()
-    result, own = with_own_time([binary, *f"census --soups {soups} --seed 1 --threads 1 --json {line}".split()], env)
+    result, own = with_own_time([BINARY, *f"census --soups {soups} --seed 1 --threads 1 --json {line}".split()], env)
     return soups / (time.perf_counter() - start), own / soups, result["objects"]
 
 
 def census(_: Path) -> None:
-    first, sets, rows = first_release(), instruction_sets(), []
+    sets = instruction_sets()
+    rows = []
     for rule, soups in [("B3/S23", 30_000), ("B36/S23", 1000)]:
-        runs = {"first": (first, dict[str, str]())} | {name: (BINARY, env) for name, env in sets.items()}
-        best = dict.fromkeys(runs, 0.0)
-        for name in list(runs) * ROUNDS:
-            best[name] = max(best[name], counted(runs[name][0], f"--engine cpu --rule {rule}", soups, runs[name][1])[0])
-        rows.append([f"`{rule}`", f"{soups:,}", f"{best['first']:,.0f}", *(f"{best[n]:,.0f} | {best[n] / best['first']:.1f}" for n in sets)])
-    table(" | ".join([f"rule | soups | {FIRST_RELEASE}, a second", *(f"{n}, a second | {n} ÷ {FIRST_RELEASE}" for n in sets)]), rows)
-    objects = counted(BINARY, "--engine cpu", 100_000, {})[2]
+        best = dict.fromkeys(sets, 0.0)
+        for name in list(sets) * ROUNDS:
+            best[name] = max(best[name], counted(f"--engine cpu --rule {rule}", soups, sets[name])[0])
+        rows.append([f"`{rule}`", f"{soups:,}", *(f"{pace:,.0f}" for pace in best.values())])
+    table(" | ".join(["rule | soups", *(f"{name}, a second" for name in sets)]), rows)
+    objects = counted("--engine cpu", 100_000, {})[2]
     commonest = sorted(objects.items(), key=lambda item: -item[1])[:9]
     print("\n" + ", ".join(f"{code} {count / sum(objects.values()):.2%}" for code, count in commonest))
 
 
 def farm(_: Path) -> None:
-    """The first release is given fewer soups, for its slowness. They are still enough to fill its batches."""
-    jobs = {FIRST_RELEASE: (first_release(), 4096), "now": (BINARY, 131_072)}
-    results = {name: counted(binary, "--engine gpu", soups, {}) for name, (binary, soups) in jobs.items()}
-    if results["now"][2] != counted(BINARY, "--engine cpu", jobs["now"][1], {})[2]:
+    soups = 131_072
+    pace, own, objects = counted("--engine gpu", soups, {})
+    if objects != counted("--engine cpu", soups, {})[2]:
         sys.exit("the engines' counts differ")
-    rows = [[name, f"{jobs[name][1]:,}", f"{pace:,.0f}", f"{host * 1e6:,.0f}"] for name, (pace, host, _) in results.items()]
-    table("release | soups | soups a second | the host's µs a soup", rows)
+    table("soups | soups a second | the host's µs a soup", [[f"{soups:,}", f"{pace:,.0f}", f"{own * 1e6:,.0f}"]])
 
 
 def python(folder: Path) -> None:
