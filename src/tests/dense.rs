@@ -63,7 +63,7 @@ fn a_soup_on_the_plane_passes_from_tall_stacks_to_none_as_it_cools() {
     let mut cooling = engine(&world, Level::new(), true, 1);
     let mut judge = hashlife(&world);
     let mut heights = Vec::new();
-    for stride in [12].into_iter().chain([144; 14]).chain([4096]) {
+    for stride in [12].into_iter().chain([144; 14]).chain([9600]) {
         assert!(run(&mut cooling, stride) == run(&mut *judge, stride), "at {}", judge.generation());
         heights.push(cooling.batch_heights());
     }

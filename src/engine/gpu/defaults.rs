@@ -13,10 +13,13 @@ use crate::rule::{Circuits, Neighbourhood, Rule};
 const INTEL: u32 = 0x8086;
 /// What [`Task::gates`] is for Life.
 const LIFE_GATES: f64 = 26.0;
-/// The most two-input gates in a block kernel's loop. More would outgrow the instruction cache.
-const LONGEST_LOOP: usize = 3200;
-/// The most words of cells that an invocation steps.
-const MOST_WORDS: u32 = 100;
+/// The most two-input gates in a block kernel's loop. More would outgrow the instruction cache. One plane under a long
+/// circuit may have a few more, which lets its tiles be twice as wide.
+const LONGEST_LOOP: usize = 2600;
+const LONGEST_LOOP_OF_LONG_CIRCUIT: usize = 3200;
+const LONG_CIRCUIT: usize = 64;
+/// The most words that an invocation steps under any rule but Life. With more, some circuits spill.
+const MOST_WORDS: u32 = 81;
 
 /// A kind of adapter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,6 +88,8 @@ impl Task {
         // Beside the cells: the sums of the rows in hand, or just their cells if there are none to share;
         // and with several planes, the live cells of each row and the carries.
         let sums = match &self.rule {
+            // A circuit that reads single cells beside the sums keeps both.
+            Rule::Map(_) if self.shares_sums() && planes == 1 && !has_terms(circuits) => 5 + rows,
             Rule::Map(_) if self.shares_sums() => 5,
             Rule::Map(_) => 4,
             _ => 7,
@@ -191,14 +196,16 @@ impl Target {
         let ((widest, tallest), size) = (task.largest_block(), task.gates());
         let circuits = Circuits::for_gates(&task.rule, &task.grid, gates);
         let (cost, has_terms) = (circuits.anywhere[0].cost(gates) as u32, has_terms(&circuits));
+        let is_long = task.rule.planes() == 1 && size > LONG_CIRCUIT;
+        let longest_loop = if is_long { LONGEST_LOOP_OF_LONG_CIRCUIT } else { LONGEST_LOOP };
         let mut shapes = Vec::new();
         for (texels, rows) in (1..=widest).flat_map(|texels| (1..=16).map(move |rows| (texels, rows))) {
             for height in (5..).map(|power| 1 << power).take_while(|&height| height <= tallest) {
                 let shape = Shape { texels, height, depth: 16, method: Method::Block { rows, gates } };
                 let terms = has_terms && shape.has_room_for_terms();
                 let fits = task.registers(&shape, rows, terms, &circuits) <= self.register_budget()
-                    && shape.words() * rows <= MOST_WORDS
-                    && (shape.words() * rows) as usize * size <= LONGEST_LOOP;
+                    && (task.rule.is_life() || shape.words() * rows <= MOST_WORDS)
+                    && (shape.words() * rows) as usize * size <= longest_loop;
                 if shape.is_valid() && (fits || texels * rows == 1) {
                     shapes.push((self.time(task, &shape, rows, cost, terms), shape));
                 }
