@@ -52,12 +52,14 @@ fn has_budget(info: &wgpu::AdapterInfo) -> bool {
 
 /// The most bytes for worlds on an adapter, when the user names no ceiling.
 pub fn default_ceiling(info: &wgpu::AdapterInfo, largest_buffer: u64, cards: &Path) -> u64 {
+    let is_card = info.device_type == wgpu::DeviceType::DiscreteGpu;
     match (info.device_type, info.backend) {
         (wgpu::DeviceType::Cpu, _) => memory::default_ceiling(),
         // Metal sizes its largest buffer by what the device can keep in memory, and fails silently beyond that.
         (_, wgpu::Backend::Metal) => largest_buffer.min(memory::default_ceiling()),
+        _ if is_card && let Some(bytes) = card_memory(info, cards) => bytes / 10 * 9,
         _ if !has_budget(info) => BLIND_CEILING.min(memory::default_ceiling()),
-        (wgpu::DeviceType::DiscreteGpu, _) => card_memory(info, cards).map_or(u64::MAX, |bytes| bytes / 10 * 9),
+        _ if is_card => u64::MAX,
         _ => memory::default_ceiling(),
     }
 }
