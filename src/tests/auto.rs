@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::engine::{EngineKind, Plan, Runner, Start};
+use crate::rule::Effort;
 use std::sync::Arc;
 
 /// A runner under `auto` that is on `first`.
@@ -61,14 +62,6 @@ fn a_job_of_many_short_steps_is_judged_as_a_whole() {
     }
 }
 
-/// Options under which the adapter is described as a card.
-fn with_card() -> (Options, Gpu) {
-    let options = Options::default();
-    let card = GPU.as_card();
-    _ = options.device.set(Ok(card.clone()));
-    (options, card)
-}
-
 /// The engine that `auto` starts a soup on, and what it says of that.
 fn first_choice(options: &Options, rule: &str, generations: u64) -> (EngineKind, Vec<String>) {
     let world = blank(rule);
@@ -116,8 +109,14 @@ fn a_long_run_on_the_cpu_gives_a_card_a_trial_and_keeps_its_cells() {
 
 #[test]
 fn a_draft_circuit_gives_way_to_a_better_one_with_the_same_cells() {
-    for rule in [format!("{}:K200*,200", FAMILIES[8]), "B36/S125History:T200,200".into()] {
+    for rule in [format!("{}:K200*,200", FAMILIES[8]), "B2/SHistory:T200,200".into()] {
         let world = soup(&rule, 1);
-        assert!(run(&mut *cpu(&world), 6000) == run(&mut *gpu(&world), 6000), "{rule}");
+        let mut engine = CpuEngine::new(Setup { skip: false, ..setup(&world) }).unwrap();
+        engine.write(&world.cells.bounds().unwrap(), &world.cells).unwrap();
+        let early = run(&mut engine, 100);
+        assert_eq!(engine.effort(), Some(Effort::Draft));
+        let late = run(&mut engine, 25_900);
+        assert_eq!(engine.effort(), Some(Effort::Full));
+        assert!(late != early && late == run(&mut *gpu(&world), 26_000), "{rule}");
     }
 }

@@ -31,9 +31,7 @@ fn census(settings: Settings, soups: std::ops::Range<u64>, engine: EngineKind) -
 fn auto_tries_a_card_and_counts_the_same_whether_or_not_that_fails() {
     let expected = serde_json::to_string(&census(settings(), 0..1100, EngineKind::Cpu)).unwrap();
     for fault in [None, Some(1), Some(30)] {
-        let options = Options::default();
-        let card = GPU.as_card();
-        _ = options.device.set(Ok(card.clone()));
+        let (options, card) = with_card();
         card.sabotage.submission.set(fault.unwrap_or(0));
         let notices = std::cell::RefCell::new(Vec::new());
         let mut found = Census::new(settings(), 0..0);
@@ -48,9 +46,8 @@ fn auto_tries_a_card_and_counts_the_same_whether_or_not_that_fails() {
 
 #[test]
 fn a_farm_shrinks_to_the_memory_that_a_card_has() {
-    let options = Options::default().with_engine(EngineKind::Gpu);
-    let card = GPU.as_card();
-    _ = options.device.set(Ok(card.clone()));
+    let (options, card) = with_card();
+    let options = options.with_engine(EngineKind::Gpu);
     card.sabotage.allocation.set(1);
     let mut found = Census::new(settings(), 0..0);
     count_soups(&mut found, 0..400, &options, &mut |_| Ok(()), &|_| ()).unwrap();

@@ -31,12 +31,14 @@ fn two_submissions_are_in_flight_on_a_torus_and_on_the_plane() {
     }
 }
 
-/// Loads a world that grows, steps it, edits it, and steps it again.
+/// Loads a world that grows, steps it, and then edits it between further steps.
 fn eventful_run(engine: &mut dyn Engine, world: &Document) -> Result<Pattern> {
     engine.write(&world.cells.bounds().unwrap(), &world.cells)?;
     engine.advance(&108u8.into(), &Budget::default())?;
-    engine.write(&Rect::centred(9, 9), &Pattern::default())?;
-    engine.advance(&12u8.into(), &Budget::default())?;
+    for side in [9, 5, 7, 3] {
+        engine.write(&Rect::centred(side, side), &Pattern::default())?;
+        engine.advance(&12u8.into(), &Budget::default())?;
+    }
     engine.read(None)
 }
 
@@ -56,7 +58,7 @@ fn with_each_fault(
         let outcome = eventful_run(&mut engine, &world);
         let outcome = outcome.map(|cells| assert!(cells == expected, "{rule}: fault {use_number} changed cells"));
         if fuse(&gpu).is_set() {
-            assert!(outcome.is_ok() && use_number > 4, "{rule}: {outcome:?} after {use_number}");
+            assert!(outcome.is_ok() && use_number > 8, "{rule}: {outcome:?} after {use_number}");
             return;
         }
         judge(outcome, &mut engine, &world);
@@ -172,11 +174,11 @@ fn a_discrete_card_has_a_ceiling_wherever_its_driver_keeps_none() {
         device::default_ceiling(&info, 3_000_000, cards.path())
     };
     use wgpu::{Backend::*, DeviceType::*};
-    assert_eq!(ceiling(DiscreteGpu, 0x1002, Vulkan), 14_400_000_000);
+    assert_eq!([ceiling(DiscreteGpu, 0x1002, Vulkan), ceiling(DiscreteGpu, 0x1002, Gl)], [14_400_000_000; 2]);
     assert_eq!(ceiling(DiscreteGpu, 0x10de, Vulkan), u64::MAX);
     assert_eq!([ceiling(DiscreteGpu, 0x1002, Metal), ceiling(IntegratedGpu, 0x106b, Metal)], [3_000_000; 2]);
     let host = crate::memory::default_ceiling();
-    assert_eq!(ceiling(Other, 0x10de, Gl), host.min(2 << 30));
+    assert_eq!([ceiling(Other, 0x10de, Gl), ceiling(DiscreteGpu, 0x10de, Gl)], [host.min(2 << 30); 2]);
     assert_eq!([ceiling(IntegratedGpu, 0x1002, Vulkan), ceiling(Cpu, 0, Gl)], [host; 2]);
 }
 

@@ -61,6 +61,14 @@ const FAMILIES: [&str; 12] = [
     "2345/23/21",
 ];
 
+/// Options under which the adapter is described as a card.
+fn with_card() -> (Options, Gpu) {
+    let options = Options::default();
+    let card = GPU.as_card();
+    _ = options.device.set(Ok(card.clone()));
+    (options, card)
+}
+
 /// Every topology at one size.
 fn topologies(w: u64, h: u64) -> [String; 10] {
     [

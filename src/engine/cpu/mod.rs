@@ -328,6 +328,12 @@ impl CpuEngine {
         self.schedule.batches.iter().map(|batch| batch.height).collect()
     }
 
+    #[cfg(test)]
+    pub fn effort(&self) -> Option<Effort> {
+        let Kernel::Circuit(programs) = &self.kernel else { return None };
+        Some(programs.effort)
+    }
+
     fn wants_pool(&self) -> bool {
         self.pool.is_none() && self.threads > 1 && self.tiles.map.count() >= 2 * TILES_PER_THREAD
     }
