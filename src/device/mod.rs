@@ -14,7 +14,7 @@ pub use adapter::{adapters, describe, first_that_opens, instance};
 pub use kernel::{Binding, Kernel, bind_group, layout};
 pub use ledger::Lease;
 pub use sharing::NVIDIA;
-pub use stream::{Receipt, Stream};
+pub use stream::{Receipt, SUBMISSION_TIME, Stream};
 #[cfg(test)]
 pub use {
     adapter::{missing_adapter, rank},

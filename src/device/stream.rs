@@ -4,7 +4,7 @@
 //! submission adds to a tally on the device (`shaders/tally.wgsl`), the host keeps the same sum, and every readback
 //! brings the tally with it. Once the two differ, or a change is left half made, the stream only gives errors.
 //!
-//! Stepping makes no buffer and uploads nothing, so it goes on even if another program has filled the card.
+//! Stepping a full grid makes no buffer and uploads nothing, so it goes on even if another program has filled the card.
 
 use super::readback::{Readback, values};
 use super::{Binding, Gpu, Kernel, lost};
@@ -12,7 +12,10 @@ use crate::error::{Error, ErrorKind, Result};
 use minijinja::context;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
+/// How long a submission should take: far below the two seconds after which Windows resets a GPU.
+pub const SUBMISSION_TIME: Duration = Duration::from_millis(20);
 /// The bytes before a readback's values, which hold the tally.
 const HEADER: u64 = 16;
 /// The size of the readback buffers that are used again and again.

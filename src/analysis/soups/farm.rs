@@ -18,7 +18,7 @@ use crate::geom::Span;
 use crate::rule::Rule;
 use minijinja::{Value, context};
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 /// The generations of a pass, which lets periods 1, 2 and 3 sleep, and the passes of a round.
 const DEPTH: u64 = 6;
@@ -36,8 +36,6 @@ const LARGEST_BED: f64 = 25.0;
 /// The most soups in a batch, for each plot.
 const CROPS: usize = 64;
 const WORKGROUP: usize = 64;
-/// How long a submission should take: far below the two seconds after which Windows resets a GPU.
-const SUBMISSION_TIME: Duration = Duration::from_millis(20);
 const MOST_ROUNDS: usize = 16;
 const BINDINGS: [device::Binding; 6] = [Write, Write, Write, Write, Read, Write];
 const HARVEST_WORDS: usize = 2 + 2 * MOST_CODES;
@@ -197,7 +195,11 @@ impl Farm {
             }
             judge.options.budget.check()?;
             // Young soups cost more in each round as they spread, so submissions grow slowly and shrink quickly.
-            rounds = if began.elapsed() < SUBMISSION_TIME { MOST_ROUNDS.min(rounds + 1) } else { rounds.div_ceil(2) };
+            rounds = if began.elapsed() < device::SUBMISSION_TIME {
+                MOST_ROUNDS.min(rounds + 1)
+            } else {
+                rounds.div_ceil(2)
+            };
         }
         let words: Vec<u32> = self.stream.read(&harvest, HARVEST_WORDS + count)?;
         for (code, &[found, soup]) in

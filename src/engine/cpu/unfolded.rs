@@ -31,9 +31,6 @@ impl Tiles {
 
     /// At least some rows of the tile at any place, as far as they are within `reach` of the grid.
     pub fn unfolded(&self, place: Place, plane: usize, rows: Range<usize>, reach: usize) -> Block {
-        if let Some(slot) = self.whole_tile(place) {
-            return self.cells(slot)[plane];
-        }
         let tile = span_of(place);
         let mut wanted = tile;
         wanted.top = tile.top + rows.start as i64;

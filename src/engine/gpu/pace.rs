@@ -2,11 +2,10 @@
 
 use super::Tuning;
 use super::passes::Kind;
+use crate::device::SUBMISSION_TIME;
 use std::time::Instant;
 
-/// How long a submission should take: far below the two seconds after which Windows resets a GPU.
-const SECONDS: f64 = 0.02;
-/// The same beside a window. A frame is queued behind the submissions in flight, and must still be on time.
+/// How long a submission should take beside a window. A frame is queued behind the submissions in flight, and must still be on time.
 const INTERACTIVE_SECONDS: f64 = 0.004;
 const MOST_PASSES: u64 = 512;
 /// The most workgroups in a dispatch: the largest power of two that every adapter allows.
@@ -43,7 +42,7 @@ pub struct Pace {
 impl Pace {
     pub fn new(Tuning { shape, speed }: Tuning, interactive: bool) -> Pace {
         let mut pace = Pace {
-            seconds: if interactive { INTERACTIVE_SECONDS } else { SECONDS },
+            seconds: if interactive { INTERACTIVE_SECONDS } else { SUBMISSION_TIME.as_secs_f64() },
             tiles_per_workgroup: shape.tiles_per_workgroup(),
             telling_depth: shape.next_depth(u64::MAX, true),
             least_chunk: 0,

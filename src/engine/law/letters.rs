@@ -9,9 +9,8 @@ use crate::rule::hensel::{self, Letter, Patch};
 use crate::rule::{Neighbourhood, TruthTable};
 use fearless_simd::{Level, dispatch, prelude::*};
 
-/// About how many gates the Life-like rule takes, and a letter beside those that find its arrangements.
+/// About how many gates the Life-like rule takes.
 const BASE_GATES: usize = 40;
-const LETTER_GATES: usize = 9;
 /// Beyond this many gates, the form for any isotropic rule is faster.
 const MOST_GATES: usize = 135;
 
@@ -44,8 +43,7 @@ impl Letters {
 
     /// About how many compiled gates take as long.
     pub(super) fn gates(&self) -> usize {
-        BASE_GATES
-            + self.patches.iter().map(|patch| LETTER_GATES + hensel::LETTERS[patch.letter].gates()).sum::<usize>()
+        BASE_GATES + self.patches.iter().map(Patch::gates).sum::<usize>()
     }
 
     /// See [`super::Law::step`]. The window is an [`INNER`] one, and `counts` has room for each of its rows.

@@ -180,14 +180,12 @@ impl<const MASK: usize, const EIGHT: bool> Counts<MASK, EIGHT> {
         let value = |index: usize| u8::from(table.get(index & !CENTRE)) | u8::from(table.get(index | CENTRE)) << 1;
         let mut values = [0; 9];
         (0..512).for_each(|index| values[count(index)] = value(index));
-        let ([picks @ .., eight], fits) = (values, (0..512).all(|index| values[count(index)] == value(index)));
+        let [picks @ .., eight] = values;
         let mut counts = Counts { picks, eight: eight ^ picks[0] };
         into_factors(&mut counts.picks);
-        (fits && (EIGHT || counts.eight == 0 || MASK.count_ones() < 8)).then_some(counts)
+        (table.goes_by_count(MASK) && (EIGHT || counts.eight == 0 || MASK.count_ones() < 8)).then_some(counts)
     }
-}
 
-impl<const MASK: usize, const EIGHT: bool> Counts<MASK, EIGHT> {
     /// The next state of the cells of `own`, and the three lowest binary digits of their counts.
     #[inline(always)]
     fn next_and_count<W: Word>(&self, zero: W, above: &Band<W>, own: &Band<W>, below: &Band<W>) -> (W, [W; 3]) {

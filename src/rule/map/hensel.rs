@@ -1,9 +1,9 @@
 //! Alan Hensel's letters for the arrangements of a cell's neighbours, up to rotation and reflection.
 
-use super::{CENTRE, Orientation, TruthTable};
+use super::{CENTRE, Neighbourhood, Orientation, TruthTable};
 use std::sync::LazyLock;
 
-const NEIGHBOURS: usize = 511 ^ CENTRE;
+const NEIGHBOURS: usize = Neighbourhood::Moore.mask();
 
 /// One arrangement for each letter of counts 1 to 4, as a neighbourhood index in octal: a digit is a row.
 #[rustfmt::skip]
@@ -68,7 +68,7 @@ impl Letter {
     }
 
     /// About how many gates find the letter among the cells that have its count.
-    pub fn gates(self) -> usize {
+    fn gates(self) -> usize {
         let alike = Orientation::all().filter(|turn| turn.neighbourhood(self.index) == self.index).count();
         8 / alike * self.count().min(8 - self.count()) as usize - 1
     }
@@ -103,6 +103,14 @@ pub struct Patch {
     pub flips_live: bool,
 }
 
+impl Patch {
+    /// About how many gates it takes.
+    pub fn gates(&self) -> usize {
+        const TO_FLIP: usize = 9;
+        TO_FLIP + LETTERS[self.letter].gates()
+    }
+}
+
 /// The Life-like table that an isotropic one differs from most cheaply, and the differences.
 pub fn nearest_life_like(table: &TruthTable) -> (TruthTable, Vec<Patch>) {
     let outcomes = |index: usize| [table.get(index), table.get(index | CENTRE)];
@@ -114,7 +122,7 @@ pub fn nearest_life_like(table: &TruthTable) -> (TruthTable, Vec<Patch>) {
         });
         patches.filter(|patch| patch.flips_dead || patch.flips_live).collect()
     };
-    let gates = |patches: Vec<Patch>| -> usize { patches.iter().map(|patch| 8 + LETTERS[patch.letter].gates()).sum() };
+    let gates = |patches: Vec<Patch>| -> usize { patches.iter().map(Patch::gates).sum() };
     let choices = [[false, false], [false, true], [true, false], [true, true]];
     let base: [[bool; 2]; 9] = std::array::from_fn(|count| match count {
         0 => outcomes(0),
