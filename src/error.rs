@@ -43,6 +43,10 @@ pub(crate) enum Remedy {
     FewerSamples,
     #[error("name the pattern's rule")]
     NameRule,
+    #[error("say which symbol is alive")]
+    NameAlive,
+    #[error("change the rule to {0} to drop them")]
+    DropMarks(String),
     #[error("carry on from {}", .0.display())]
     Resume(PathBuf),
 }

@@ -32,7 +32,7 @@ pub struct Request {
     pub density: Option<f64>,
     pub seed: Option<u64>,
     pub symmetry: Option<NamedSymmetry>,
-    pub alive: Alive,
+    pub alive: Option<Alive>,
     /// What reading the source, or making a symmetric soup, may take.
     pub budget: Budget,
 }

@@ -107,8 +107,8 @@ pub struct WorldArgs {
     /// The soup's symmetry. Catagolue's names, such as C2_4, also place its centre
     #[arg(long, value_parser = choice(NamedSymmetry::ALL.map(|named| (named.name, named))), ignore_case = true)]
     pub symmetry: Option<NamedSymmetry>,
-    /// Which pixels of a PNG or PBM source are live cells [default: dark]
-    #[arg(long, value_parser = choice(Alive::ALL), ignore_case = true, requires = "source")]
+    /// Which pixels of a PNG or PBM source are live cells, dark or light [default: dark]; or the live symbol of a grid of two
+    #[arg(long, value_name = "WHICH", allow_hyphen_values = true, requires = "source")]
     pub alive: Option<Alive>,
 }
 
@@ -126,7 +126,7 @@ impl WorldArgs {
             density: self.random,
             seed: self.seed,
             symmetry: self.symmetry,
-            alive: self.alive.unwrap_or_default(),
+            alive: self.alive,
             budget: Budget::default(),
         }
     }

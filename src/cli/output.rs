@@ -24,6 +24,8 @@ pub fn worded(error: &Error) -> String {
         Remedy::SmallerPicture => "use a smaller --scale or --region".into(),
         Remedy::FewerSamples => "raise --every".into(),
         Remedy::NameRule => "name the pattern's rule with --rule".into(),
+        Remedy::NameAlive => "name the live symbol with --alive".into(),
+        Remedy::DropMarks(rule) => format!("use --rule {rule} to drop them"),
         Remedy::Resume(path) => format!("carry on with --resume {}", path.display()),
     })
 }

@@ -5,6 +5,7 @@ use super::output::{self, Terminal};
 use crate::count;
 use crate::error::{Error, Result};
 use crate::export::Scale;
+use crate::format::types::written_extensions;
 use crate::geom::Rect;
 use crate::job::{Out, PictureOptions, Run, Summary};
 use crate::render::Theme;
@@ -30,8 +31,7 @@ pub struct Args {
     /// Stop when the world dies, repeats or settles into ash; -g is then the most to run [default: 1e6]
     #[arg(long)]
     until_stable: bool,
-    /// Write the result: .rle, .cells, .lif, .mc, .npy, .csv, .tsv, .dat or .pbm (each with .gz if wanted), .png, .gif, or - for RLE on standard output
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", help = out_help())]
     out: Option<PathBuf>,
     /// Print the summary as JSON
     #[arg(long)]
@@ -66,6 +66,11 @@ pub struct Args {
     engine: EngineArgs,
     #[command(flatten)]
     long: CheckpointArgs,
+}
+
+fn out_help() -> String {
+    let formats = written_extensions();
+    format!("Write the result: {formats} (each with .gz if wanted), .png, .gif, or - for RLE on standard output")
 }
 
 impl Args {

@@ -1,6 +1,6 @@
 //! Zip archives of patterns with their rules. Nothing in one is run, or written anywhere.
 
-use super::{Parsed, Reading, gzip, unreadable};
+use super::{Parsed, Reading, gzip, types, unreadable};
 use crate::error::{Error, Result, quoted};
 use crate::rule::table::{LARGEST_FILE, RuleText, is_rule_file};
 use std::io::{Cursor, Read};
@@ -10,15 +10,14 @@ pub const MAGIC: &[u8] = b"PK\x03\x04";
 const LARGEST_ARCHIVE: u64 = 256 << 20;
 /// The most bytes in all its rule files.
 const MOST_RULE_BYTES: u64 = 2 * LARGEST_FILE;
-const PATTERNS: [&str; 7] = [".rle", ".mc", ".mcl", ".lif", ".life", ".cells", ".npy"];
 
 fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
 fn is_pattern(path: &str) -> bool {
-    let lower = path.to_ascii_lowercase();
-    PATTERNS.iter().any(|extension| lower.strip_suffix(".gz").unwrap_or(&lower).ends_with(extension))
+    let is_archive = ["zip", "npz"].contains(&&*types::extension(path.as_ref()).0);
+    types::is_named_as_cells(path.as_ref()) && !is_archive
 }
 
 fn damaged(error: zip::result::ZipError) -> Error {

@@ -1,8 +1,8 @@
 //! Gzip, with a bound on how far a file may expand that everything written here stays within.
 
 use crate::error::Result;
-use flate2::{Compression, read::MultiGzDecoder, write::GzEncoder};
-use std::io::{self, Read, Write};
+use flate2::{Compression, bufread::GzDecoder, write::GzEncoder};
+use std::io::{self, BufRead, BufReader, Read, Write};
 
 /// Beyond its first `FREE_BYTES`, a file may be `MOST_EXPANSION` times its compressed size.
 const FREE_BYTES: u64 = 32 << 20;
@@ -38,20 +38,44 @@ pub fn check_expansion(packed: u64, unpacked: u64) -> io::Result<()> {
     Ok(())
 }
 
-pub struct Expanding<R>(Counted<MultiGzDecoder<Counted<R>>>);
+/// The contents of one gzip member after another. Zeros between and after them are padding, as tapes and `tar` leave it.
+pub struct Expanding<R> {
+    /// `None` after the last.
+    member: Option<GzDecoder<BufReader<Counted<R>>>>,
+    unpacked: u64,
+}
+
+/// Returns whether anything follows the zeros.
+fn skip_zeros(input: &mut impl BufRead) -> io::Result<bool> {
+    loop {
+        let buffer = input.fill_buf()?;
+        match buffer.iter().take_while(|&&byte| byte == 0).count() {
+            0 => return Ok(!buffer.is_empty()),
+            zeros => input.consume(zeros),
+        }
+    }
+}
 
 impl<R: Read> Expanding<R> {
     pub fn new(packed: R) -> Self {
-        Self(Counted { inner: MultiGzDecoder::new(Counted { inner: packed, bytes: 0 }), bytes: 0 })
+        Self { member: Some(GzDecoder::new(BufReader::new(Counted { inner: packed, bytes: 0 }))), unpacked: 0 }
     }
 }
 
 impl<R: Read> Read for Expanding<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        check_expansion(self.0.inner.get_ref().bytes, self.0.bytes)?;
-        self.0
-            .read(buffer)
-            .map_err(|error| io::Error::other(format!("the gzip data is damaged or cut short ({error})")))
+        while let Some(member) = self.member.as_mut().filter(|_| !buffer.is_empty()) {
+            check_expansion(member.get_ref().get_ref().bytes, self.unpacked)?;
+            let damaged = |error| io::Error::other(format!("the gzip data is damaged or cut short ({error})"));
+            let count = member.read(buffer).map_err(damaged)?;
+            if count > 0 {
+                self.unpacked += count as u64;
+                return Ok(count);
+            }
+            let has_another = skip_zeros(member.get_mut())?;
+            self.member = self.member.take().filter(|_| has_another).map(|ended| GzDecoder::new(ended.into_inner()));
+        }
+        Ok(0)
     }
 }
 

@@ -4,11 +4,14 @@ use super::lines::{Line, Lines, strip_prefix};
 use super::{Document, Parsed, Placement, detect, number, position};
 use crate::error::{Error, Result};
 use crate::geom::{Point, Rect};
+use crate::rule::RuleName;
 use crate::rule::table::RuleText;
 use std::io::Write;
 
 const MOST_COMMENTS: usize = 100_000;
 const MOST_COMMENT_BYTES: usize = 16 << 20;
+/// A longer comment is written as several. Golly would read the rest of a very long line as cells.
+const LONGEST_COMMENT: usize = 8000;
 const FIELDS: [&str; 5] = ["Name:", "Author:", "vastlife-rule:", "vastlife-generation:", "vastlife-position:"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -24,6 +27,29 @@ pub struct Info {
 /// Text with no control codes, so that nothing in it can start a line of its own or steer a terminal.
 fn one_line(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\t', " ")
+}
+
+/// A comment as lines that are not too long, broken at blanks where it has them.
+fn wrapped(text: &str) -> Vec<String> {
+    let mut rest = one_line(text);
+    let mut lines = Vec::new();
+    while rest.len() > LONGEST_COMMENT {
+        let most = rest.floor_char_boundary(LONGEST_COMMENT);
+        let end = rest[..most].rfind(' ').filter(|&at| at > most / 2).unwrap_or(most);
+        lines.push(rest[..end].into());
+        rest = rest[end..].trim_start().into();
+    }
+    lines.push(rest);
+    lines
+}
+
+/// The rule in a comment or a title such as `Rule: B36/S23`. Of several words, only a rule that is known counts.
+fn stated_rule(text: &str) -> Option<&str> {
+    let rest = strip_prefix(text.trim_start_matches(['#', '!', ' ']), "rule")?.trim_start();
+    let value = rest.strip_prefix([':', '=', ',', ';'])?.trim_matches([' ', '\t', ',', ';', '"']);
+    let word = value.split_whitespace().next()?;
+    let is_known = |name: &&str| RuleName::parse(name).is_ok_and(|name| name.usual().is_some());
+    [value, word].into_iter().find(is_known).or((word == value).then_some(value))
 }
 
 impl Info {
@@ -65,13 +91,62 @@ impl Info {
         for (tag, text) in
             self.name.iter().map(|text| ('N', text)).chain(self.author.iter().map(|text| ('O', text))).chain(comments)
         {
-            writeln!(out, "{}", format!("#{tag} {}", one_line(text)).trim_end())?;
+            wrapped(text).iter().try_for_each(|line| writeln!(out, "{}", format!("#{tag} {line}").trim_end()))?;
         }
         Ok(())
     }
 }
 
 impl Parsed {
+    /// Takes a `#` line above the cells, without its `#`.
+    pub(super) fn read_hash_line(&mut self, line: &str, number_of_line: u64) -> Result<()> {
+        if let Some(fields) = strip_prefix(line, "CXRLE") {
+            let fields = fields.split('=').map(str::trim).collect::<Vec<_>>().join("=").replace(", ", ",");
+            for field in fields.split_whitespace() {
+                if let Some(corner) = strip_prefix(field, "Pos=") {
+                    self.placement = Placement::At(position(corner)?);
+                } else if let Some(generation) = strip_prefix(field, "Gen=") {
+                    self.generation = number(generation, "generation")?;
+                }
+            }
+            return Ok(());
+        }
+        match strip_prefix(line, "r ") {
+            // `#R x y` is an old way to give a position, which Golly ignores.
+            Some(rule) if position(rule).is_err() => self.naming.name(rule, number_of_line),
+            _ => self.info.read_tagged(line),
+        }
+    }
+
+    /// Takes the comments and titles above the line `start`. Returns whether there was a title.
+    pub(super) fn read_preamble(&mut self, start: u64, lines: &mut Lines) -> Result<bool> {
+        let mut has_title = false;
+        while lines.look_ahead(0)?.is_some_and(|line| line.number < start) {
+            let text = lines.next_text()?.unwrap_or_default();
+            if let Some(line) = text.strip_prefix('#') {
+                self.read_hash_line(line, lines.number())?;
+            } else if let Some(comment) = text.strip_prefix('!') {
+                self.read_comment(comment, lines.number())?;
+            } else if !text.chars().all(|mark| ",; ".contains(mark)) {
+                self.info.add_comment(&text)?;
+                has_title = true;
+            }
+        }
+        Ok(has_title)
+    }
+
+    /// Takes the rule that one of these lines states, in a format that has no field for one. Our own comment wins.
+    pub(super) fn take_stated_rule(&mut self, lines: &[Line]) -> Result<()> {
+        let texts: Vec<(String, u64)> = lines.iter().map(|line| (line.text(), line.number)).collect();
+        if texts.iter().any(|(text, _)| text.contains(FIELDS[2])) {
+            return Ok(());
+        }
+        let Some((rule, line)) = texts.iter().find_map(|(text, line)| Some((stated_rule(text)?, *line))) else {
+            return Ok(());
+        };
+        self.naming.name(rule, line).map_err(|error| self.naming.blame(line, error))
+    }
+
     /// Keeps what follows the end of a pattern as comments. `first` is the rest of its last line.
     pub(super) fn read_afterword(&mut self, first: &str, lines: &mut Lines) -> Result<()> {
         let (mut text, mut line) = (first.trim().to_owned(), Line::default());
@@ -138,17 +213,19 @@ impl Parsed {
 
 /// Writes what [`Parsed::read_comment`] reads, each line after `marker`.
 pub fn write_comments(document: &Document, corner: Option<&Point>, marker: &str, out: &mut impl Write) -> Result<()> {
+    let mentions_rule = document.info.comments.iter().any(|text| stated_rule(text).is_some());
     let values = [
         document.info.name.clone(),
         document.info.author.clone(),
-        (!document.rule.is_life() || !document.grid.is_plane()).then(|| document.rule_name()),
+        (!document.rule.is_life() || !document.grid.is_plane() || mentions_rule).then(|| document.rule_name()),
         (document.generation.bits() > 0).then(|| document.generation.to_string()),
         corner.map(|corner| format!("{},{}", corner.x, corner.y)),
     ];
     for (key, value) in FIELDS.iter().zip(values).filter_map(|(key, value)| Some((key, value?))) {
-        writeln!(out, "{marker}{key} {}", one_line(&value))?;
+        let lines = if *key == FIELDS[2] { vec![value] } else { wrapped(&value) };
+        lines.iter().try_for_each(|line| writeln!(out, "{marker}{key} {line}"))?;
     }
-    for text in &document.info.comments {
+    for text in &document.info.comments.iter().flat_map(|text| wrapped(text)).collect::<Vec<_>>() {
         let ambiguous = text.starts_with(' ') || FIELDS.iter().any(|key| strip_prefix(text, key).is_some());
         writeln!(out, "{marker}{}{text}", if ambiguous { " " } else { "" })?;
     }

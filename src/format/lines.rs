@@ -20,20 +20,44 @@ pub struct Line {
     pub continued: bool,
     /// Whether the next piece is.
     pub unfinished: bool,
-    number: u64,
+    /// Whether the file ends here, with no line ending.
+    pub lacks_ending: bool,
+    pub number: u64,
 }
 
 impl Line {
+    pub fn whole(text: &str, number: u64) -> Line {
+        Line { bytes: text.into(), number, ..Line::default() }
+    }
+
+    /// The first `most` bytes or so, up to a separator if there is one.
+    pub fn clipped(&self, most: usize) -> Line {
+        let mut end = self.bytes.len();
+        if end > most {
+            let last =
+                |is_end: fn(&u8) -> bool| self.bytes[..=most].iter().rposition(is_end).filter(|&at| at > most / 2);
+            end = last(|byte| b",;\t| ".contains(byte)).or(last(|byte| byte & 0xc0 != 0x80)).unwrap_or(most);
+        }
+        Line { bytes: self.bytes[..end].into(), number: self.number, ..Line::default() }
+    }
+
     /// How many blanks the line starts with.
     pub fn indentation(&self) -> usize {
-        self.bytes.iter().take_while(|byte| byte.is_ascii_whitespace()).count()
+        let blanks = self.bytes.iter().take_while(|byte| byte.is_ascii_whitespace()).count();
+        if self.bytes.get(blanks).is_none_or(u8::is_ascii) {
+            return blanks;
+        }
+        self.untrimmed().chars().take_while(|c| c.is_whitespace()).count()
+    }
+
+    pub fn untrimmed(&self) -> String {
+        // Millions of lines of cells would be slow to put through the detector.
+        if self.bytes.is_ascii() { String::from_utf8_lossy(&self.bytes).into() } else { text::decode(&self.bytes) }
     }
 
     /// The text without indentation, trailing blanks or a forum's `[code]` tags.
     pub fn text(&self) -> String {
-        // Millions of lines of cells would be slow to put through the detector.
-        let text =
-            if self.bytes.is_ascii() { String::from_utf8_lossy(&self.bytes) } else { text::decode(&self.bytes).into() };
+        let text = self.untrimmed();
         let blank = |c: char| c.is_whitespace() || INVISIBLE.contains(&c);
         let mut text = text.trim_matches(blank);
         text = strip_prefix(text, "[code]").unwrap_or(text).trim_matches(blank);
@@ -176,11 +200,13 @@ impl<'a> Lines<'a> {
     fn read(&mut self, line: &mut Line) -> Result<bool> {
         line.bytes.clear();
         line.continued = self.last_read.1;
+        line.lacks_ending = false;
         line.unfinished = loop {
             let buffer = self.source.fill_buf().map_err(unreadable)?;
             if buffer.is_empty() && line.bytes.is_empty() {
                 return Ok(false);
             } else if buffer.is_empty() {
+                line.lacks_ending = true;
                 break false;
             } else if std::mem::take(&mut self.after_return) && buffer[0] == b'\n' {
                 self.source.consume(1);

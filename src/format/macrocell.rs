@@ -46,6 +46,8 @@ struct Tree {
     states: States,
     store: Store,
     entries: Vec<Entry>,
+    /// Whether each entry is a quarter of a later one.
+    is_used: Vec<bool>,
     /// The numbers of small squares' quarters, 0 being empty.
     quarters: Vec<[u32; 4]>,
 }
@@ -69,7 +71,7 @@ fn read_leaf(text: &str) -> Result<Entry> {
 
 impl Tree {
     fn bytes(&self) -> usize {
-        self.store.bytes() + size_of_val(&*self.entries) + size_of_val(&*self.quarters)
+        self.store.bytes() + size_of_val(&*self.entries) + self.is_used.len() + size_of_val(&*self.quarters)
     }
 
     /// Draws a square that is smaller than a leaf, with its top-left at (x, y).
@@ -124,6 +126,7 @@ impl Tree {
                 Some(Entry::Stored(_, stored)) => *id = *stored,
                 Some(_) => {}
             }
+            self.is_used[number as usize - 1] = true;
         }
         Ok(match level {
             ..LEAF_LEVEL => {
@@ -165,18 +168,23 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
                         store: Store::new(states.planes()),
                         states,
                         entries: Vec::new(),
+                        is_used: Vec::new(),
                         quarters: Vec::new(),
                     })
                 }
             };
             let entry = if text.starts_with(['.', '*', '$']) { read_leaf(&text) } else { tree.read_node(&text) }?;
             tree.entries.push(entry);
+            tree.is_used.push(false);
             parsed.budget.check_memory("the pattern", tree.bytes() as f64)?;
         }
     }
     parsed.placement = Placement::At(Point::default());
     let Some(mut tree) = tree else { return Ok(()) };
     let last = tree.entries.pop().expect("a tree starts with its first entry");
+    if let Some(index) = tree.is_used[..tree.entries.len()].iter().position(|is_used| !is_used) {
+        return Err(Error::input(format!("the file is cut short: its last node does not hold node {}", index + 1)));
+    }
     let (level, id) = match last {
         Entry::Stored(_, id) => (last.level(), id),
         _ => (last.level(), tree.add_leaf(|tree, planes| tree.draw(last, planes, 0, 0))),

@@ -4,6 +4,7 @@ pub mod apgcode;
 mod archive;
 mod array;
 pub mod atomic;
+mod board;
 pub mod checkpoint;
 mod detect;
 mod gzip;
@@ -17,13 +18,14 @@ mod plaintext;
 mod reading;
 mod rle;
 mod runs;
+pub mod types;
 mod writing;
 
 pub use array::{Alive, no_state};
 pub use info::Info;
 pub use lines::unreadable;
-pub use reading::{Reading, in_archive, opening_comments, read, read_file};
-pub use writing::{Format, extension, framed_text, save};
+pub use reading::{Reading, content_of, in_archive, opening_comments, read, read_file};
+pub use writing::{Format, framed_text, save};
 
 use crate::budget::Budget;
 use crate::error::{Error, Result};
@@ -117,6 +119,17 @@ enum Placement {
     Board,
 }
 
+/// What a file gives its cells as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content {
+    Pattern,
+    /// Every cell of a rectangle, and nothing else.
+    Array,
+    /// The same, with the names or numbers of rows or columns.
+    LabelledArray,
+    Positions,
+}
+
 /// A file as read, before its grid is settled and its cells are placed on it.
 pub struct Parsed {
     cells: Pattern,
@@ -128,12 +141,14 @@ pub struct Parsed {
     placement: Placement,
     /// What was wrong with a file that could still be read.
     pub warnings: Vec<String>,
-    alive: Alive,
+    content: Content,
+    /// Which cells the user has said are alive, until a reader takes that.
+    alive: Option<Alive>,
     budget: Budget,
 }
 
 impl Parsed {
-    fn new(naming: Naming, alive: Alive, budget: Budget) -> Self {
+    fn new(naming: Naming, alive: Option<Alive>, budget: Budget) -> Self {
         Self {
             cells: Pattern::default(),
             naming,
@@ -142,6 +157,7 @@ impl Parsed {
             info: Info::default(),
             placement: Placement::Sized(0, 0),
             warnings: Vec::new(),
+            content: Content::Pattern,
             alive,
             budget,
         }
@@ -156,6 +172,16 @@ impl Parsed {
 
     pub fn rule(&self) -> &Rule {
         &self.rule
+    }
+
+    /// Whether the file is an array or an image, and so holds the true cells under a B0 rule.
+    pub fn is_array(&self) -> bool {
+        matches!(self.content, Content::Array | Content::LabelledArray)
+    }
+
+    /// Whether the user has said which cells are alive, to a format that has no use for it.
+    pub fn ignores_alive(&self) -> bool {
+        self.alive.is_some()
     }
 
     /// Has the cells, which start at (0, 0), centred on a bounded grid as if a header gave their size.
@@ -202,7 +228,7 @@ impl Parsed {
         }
     }
 
-    /// The width and height, if the file is an array or an image.
+    /// The width and height, if the file gives every cell of a rectangle.
     pub fn array_size(&self) -> Option<(u64, u64)> {
         let frame = self.info.frame.as_ref()?;
         frame.width().try_into().ok().zip(frame.height().try_into().ok())

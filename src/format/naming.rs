@@ -35,11 +35,6 @@ impl States {
         States { meanings: std::array::from_fn(|state| Some(state as u8)), rule: None }
     }
 
-    /// For a format that has only dead and live cells.
-    pub fn two() -> States {
-        States { rule: Some(Rule::life()), ..States::any() }
-    }
-
     pub fn planes(&self) -> usize {
         self.rule.as_ref().map_or(8, Rule::planes)
     }
@@ -61,6 +56,12 @@ impl Naming {
     /// Whether the file's name says that it is a table of values.
     pub fn is_spreadsheet(&self) -> bool {
         matches!(Format::of(Path::new(&self.file)), Ok((Format::Matrix(_), _)))
+    }
+
+    /// Lays an error on another line than the one that was last read.
+    pub fn blame(&mut self, line: u64, error: Error) -> Error {
+        self.blamed = Some(Some(line));
+        error
     }
 
     pub fn is_overridden(&self) -> bool {

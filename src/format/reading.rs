@@ -2,10 +2,10 @@
 
 use super::lines::{self, Lines};
 use super::naming::Naming;
-use super::{Alive, LARGEST_FILE, Parsed, archive, array, detect, unreadable};
+use super::{Alive, Content, LARGEST_FILE, Parsed, archive, array, detect, unreadable};
 use crate::budget::Budget;
 use crate::error::Result;
-use crate::rule::Rules;
+use crate::rule::{RuleName, Rules};
 use std::io::{BufReader, Read};
 use std::path::Path;
 
@@ -13,7 +13,7 @@ use std::path::Path;
 #[derive(Clone, Copy)]
 pub struct Reading<'a> {
     pub rules: &'a Rules,
-    pub alive: Alive,
+    pub alive: Option<Alive>,
     pub budget: &'a Budget,
 }
 
@@ -67,14 +67,14 @@ impl Reading<'_> {
     }
 }
 
-/// [`Reading::bytes`], where dark is alive.
+/// [`Reading::bytes`], with nothing said of which cells are alive.
 pub fn read(bytes: impl Read, name: &str, rules: &Rules, budget: &Budget) -> Result<Parsed> {
-    Reading { rules, alive: Alive::Dark, budget }.bytes(bytes, name)
+    Reading { rules, alive: None, budget }.bytes(bytes, name)
 }
 
-/// [`Reading::file`], where dark is alive.
+/// [`Reading::file`], with nothing said of which cells are alive.
 pub fn read_file(path: &Path, rules: &Rules, budget: &Budget) -> Result<Parsed> {
-    Reading { rules, alive: Alive::Dark, budget }.file(path)
+    Reading { rules, alive: None, budget }.file(path)
 }
 
 /// The archive that a path leads into, and the rest of the path.
@@ -95,4 +95,21 @@ pub fn opening_comments(path: &Path, most: usize) -> Result<String> {
         }
     }
     Ok(text)
+}
+
+/// What a file holds, going by its first megabyte, if that is cells. An array with comments counts as labelled.
+pub fn content_of(path: &Path) -> Option<Content> {
+    const START: usize = 1 << 20;
+    let mut start = Vec::new();
+    let (bytes, _) = lines::unpacked(std::fs::File::open(path).ok()?).ok()?;
+    bytes.take(START as u64).read_to_end(&mut start).ok()?;
+    if start.len() == START {
+        start.truncate(start.iter().rposition(|&byte| byte == b'\n').unwrap_or(START));
+    }
+    let name = path.to_string_lossy();
+    let under = |rules: Rules| read(&start[..], &name, &rules, &Budget::default()).ok();
+    // An array does not say how many states its rule has.
+    let parsed = under(Rules::default()).or_else(|| under(RuleName::parse("//256").ok()?.into()))?;
+    let has_comments = !parsed.info.comments().is_empty();
+    Some(if parsed.content == Content::Array && has_comments { Content::LabelledArray } else { parsed.content })
 }

@@ -3,7 +3,7 @@
 use super::lines::{Line, Lines, too_long};
 use super::naming::States;
 use super::runs::{Cursor, Spelling, unexpected};
-use super::{Document, Parsed, Placement, detect};
+use super::{Document, Parsed, Placement};
 use crate::error::{Error, Result, quoted};
 use crate::geom::Point;
 use crate::rule::RuleName;
@@ -23,6 +23,30 @@ fn field(text: &str) -> Option<(&str, &str)> {
 
 fn is_header(text: &str) -> bool {
     field(text).is_some_and(|(key, _)| key.eq_ignore_ascii_case("x"))
+}
+
+/// Whether a line has only counts and the usual letters of RLE, and something that a title in capitals lacks.
+pub fn could_be_cells(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    let is_usual = |at: usize| match bytes[at] {
+        b'p'..=b'y' => bytes.get(at + 1).is_some_and(u8::is_ascii_uppercase),
+        byte => matches!(byte, b'0'..=b'9' | b'b' | b'o' | b'.' | b'A'..=b'X'),
+    };
+    let has_run = bytes.windows(2).any(|pair| pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic());
+    (0..bytes.len()).all(is_usual) && (has_run || text.contains(['b', 'o', '.']))
+}
+
+/// Whether a line shows by itself that a file with no header is RLE.
+pub fn is_sure_sign(text: &str) -> bool {
+    let (body, end) = text.split_at(text.find('!').unwrap_or(text.len()));
+    let is_allowed =
+        |byte: u8| matches!(byte, b'0'..=b'9' | b'$' | b'.' | b'b' | b'o'..=b'z' | b'A'..=b'X' | b' ' | b'\t');
+    let has_live_cell = body.bytes().any(|byte| matches!(byte, b'o' | b'x'..=b'z' | b'A'..=b'X'));
+    let is_plain = || could_be_cells(body.trim_end()) || body.bytes().all(|byte| b"ABO".contains(&byte));
+    let has_dead_run = body.as_bytes().windows(2).any(|pair| pair[0].is_ascii_digit() && pair[1] == b'b');
+    has_live_cell
+        && body.bytes().all(is_allowed)
+        && (body.contains('$') || ((!end.is_empty() || has_dead_run) && is_plain()))
 }
 
 /// The size after a leading `key = `, and what follows it. Sizes only place the cells, so one that is negative
@@ -89,7 +113,7 @@ fn read_headers(lines: &mut Lines, parsed: &mut Parsed) -> Result<(u64, String)>
         let text = line.text();
         if text.starts_with('#') {
             lines.put_back(std::mem::take(&mut line));
-            detect::read_hash_line(&lines.next_text()?.unwrap_or_default()[1..], lines.number(), parsed)?;
+            parsed.read_hash_line(&lines.next_text()?.unwrap_or_default()[1..], lines.number())?;
         } else if !is_header(&text) && !text.is_empty() {
             return Ok((height, text));
         } else if line.unfinished && !text.is_empty() && !text.contains(['$', '!']) {
@@ -194,16 +218,20 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
             after = body.feed(line.text().as_bytes())?;
         }
     }
+    // People leave the ! out, but a program that writes a position does not.
+    let is_from_a_program = matches!(parsed.placement, Placement::At(_));
+    let is_mid_run = body.cursor.is_counting();
     body.feed(b"!")?;
     let rows = body.cursor.rows();
-    parsed.cells = body.cursor.finish()?;
-    if after.is_none() && rows < height {
-        parsed.warnings.push(format!("it seems to be cut short: it ends with no ! after {rows} of its {height} rows"));
+    if after.is_none() && (rows < height || is_mid_run || is_from_a_program) {
+        let of_all = if rows < height { format!(" of its {height}") } else { String::new() };
+        return Err(Error::input(format!("the file is cut short: it ends with no ! in row {rows}{of_all}")));
     }
+    parsed.cells = body.cursor.finish()?;
     after.map_or(Ok(()), |after| parsed.read_afterword(&after, lines))?;
     if is_open {
         let states = parsed.naming.states()?;
-        let meaning = states.meaning(highest.0).inspect_err(|_| parsed.naming.blamed = Some(Some(highest.1)))?;
+        let meaning = states.meaning(highest.0).map_err(|error| parsed.naming.blame(highest.1, error))?;
         parsed.cells = match u32::from(meaning) == highest.0 {
             true => parsed.cells.low_planes(states.planes()),
             false => parsed.cells.recoded(states.planes(), &|state| states.meaning(state.into()).unwrap_or(0)),

@@ -102,6 +102,11 @@ impl Cursor {
         if self.y > FLAT_LIMIT as u64 { Err(past_flat_limit("number of rows")) } else { Ok(()) }
     }
 
+    /// How many cells the present row has.
+    pub fn column(&self) -> u64 {
+        self.x
+    }
+
     /// How many rows have been begun.
     pub fn rows(&self) -> u64 {
         self.y + u64::from(self.x > 0)

@@ -1,8 +1,9 @@
 //! The formats that can be written, what each can hold, and the saving of a file.
 
+use super::types::{FileType, extension, written_extensions};
 use super::{Document, LARGEST_FILE, array, atomic, gzip, life, lines, macrocell, plaintext, rle};
 use crate::budget::Budget;
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
 use crate::geom::{Point, Rect};
 use crate::pattern::array_size;
 use crate::rule::Rule;
@@ -25,34 +26,15 @@ pub enum Format {
     Pbm,
 }
 
-/// What a file's name ends in before any `.gz`, in lower case, and whether it has that.
-pub fn extension(path: &Path) -> (String, bool) {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    let plain = name.strip_suffix(".gz").unwrap_or(&name);
-    (plain.rsplit_once('.').map_or("", |(_, extension)| extension).into(), plain != name)
-}
-
 impl Format {
     /// The format that a file name asks for, and whether it is gzipped.
     pub fn of(path: &Path) -> Result<(Format, bool)> {
-        let (extension, is_gzipped) = extension(path);
-        let format = match &*extension {
-            "rle" => Format::Rle,
-            "cells" | "txt" => Format::Plaintext,
-            "lif" | "life" => Format::Life106,
-            "mc" => Format::Macrocell,
-            "npy" => Format::Npy,
-            "csv" => Format::Matrix(b','),
-            "tsv" => Format::Matrix(b'\t'),
-            "dat" => Format::Matrix(b' '),
-            "pbm" => Format::Pbm,
-            _ => {
-                let advice = "the extension names no format; use .rle, .cells, .lif, .mc, .npy, .csv, .tsv, .dat or .pbm, \
-                              each with or without .gz";
-                return Err(Error::input(advice).at(path.display()));
-            }
-        };
-        Ok((format, is_gzipped))
+        let format = FileType::of(path).and_then(|file_type| file_type.written_as).ok_or_else(|| {
+            let advice =
+                format!("the extension names no format; use {}, each with or without .gz", written_extensions());
+            Error::input(advice).at(path.display())
+        })?;
+        Ok((format, extension(path).1))
     }
 
     /// Whether it holds only which cells are alive.
@@ -67,7 +49,10 @@ impl Format {
 
     /// Refuses a rule that the format cannot hold.
     pub fn check_rule(self, rule: &Rule) -> Result<()> {
-        if self.has_two_states() && rule.live_planes() > 1 {
+        if self.has_two_states() && rule.is_marked() {
+            let why = format!("this format cannot hold the marks of {rule}, unlike .rle and .mc");
+            return Err(Error::input(why).or([Remedy::DropMarks(rule.unmarked().to_string())]));
+        } else if self.has_two_states() && rule.states() > 2 {
             return Err(Error::input(format!("this format has two states and {rule} has more; save as .rle or .mc")));
         } else if self.has_two_states() && !self.is_array() && rule.carried_file().is_some() {
             return Err(Error::input(format!("this format cannot carry the table of {rule}; save as .rle or .mc")));
@@ -79,9 +64,6 @@ impl Format {
     pub fn write(self, document: &Document, out: &mut dyn Write, budget: &Budget) -> Result<()> {
         self.check_rule(&document.rule)?;
         document.check_numbers()?;
-        if self.has_two_states() && document.rule.is_marked() {
-            return self.write(&document.unmarked(), out, budget);
-        }
         if self != Format::Macrocell && document.cells.occupied_squares(5) > MOST_FLAT_LEAVES {
             return Err(too_large_for("to write out flat"));
         }

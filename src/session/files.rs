@@ -88,8 +88,6 @@ impl Session {
             (self.tell)(Event::Notice(
                 "that format has only the cells; .rle and .mc keep the rule and the grid".into(),
             ));
-        } else if self.setup().rule.is_marked() && format.has_two_states() {
-            (self.tell)(Event::Notice("that format has only the live cells; .rle and .mc keep the marks".into()));
         }
         if self.is_unsaved() {
             (self.tell)(Event::Notice("the edits of later generations are not in that file".into()));

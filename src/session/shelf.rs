@@ -6,8 +6,6 @@ use crate::format;
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
-/// What pattern files end in, before any `.gz`.
-pub const EXTENSIONS: [&str; 8] = ["rle", "mc", "cells", "lif", "life", "l", "mcl", "zip"];
 pub const MOST_FILES: usize = 200_000;
 /// How much of a file's comments is searched.
 const COMMENT_BYTES: usize = 4096;
@@ -49,10 +47,6 @@ impl File {
     }
 }
 
-fn is_pattern(path: &Path) -> bool {
-    EXTENSIONS.contains(&&*format::extension(path).0)
-}
-
 /// What is not hidden, in the order of the names, with each folder's files before its folders.
 fn paths(folder: &Path, depth: usize) -> impl Iterator<Item = walkdir::DirEntry> + use<> {
     let walk = WalkDir::new(folder).min_depth(1).max_depth(depth).follow_links(true);
@@ -61,7 +55,7 @@ fn paths(folder: &Path, depth: usize) -> impl Iterator<Item = walkdir::DirEntry>
 }
 
 fn pattern_in(entry: walkdir::DirEntry) -> Option<PathBuf> {
-    (entry.file_type().is_file() && is_pattern(entry.path())).then(|| entry.into_path())
+    (entry.file_type().is_file() && format::types::is_named_as_cells(entry.path())).then(|| entry.into_path())
 }
 
 /// The files in and below a folder. One that cannot be read is still listed, and says why when it is opened.

@@ -9,7 +9,7 @@ use proptest::prelude::*;
 
 fn read_as(bytes: &[u8], name: &str, rule: &str, alive: Alive) -> Result<Document> {
     let rules = &RuleName::typed(rule).unwrap().into();
-    Ok(Reading { rules, alive, budget: &within(50 << 20) }.bytes(bytes, name)?.into_document())
+    Ok(Reading { rules, alive: Some(alive), budget: &within(50 << 20) }.bytes(bytes, name)?.into_document())
 }
 
 /// The rows of the array that a file holds, as in `010 001 111`.
@@ -138,10 +138,17 @@ fn dark_pixels_live_unless_told_otherwise_and_clear_ones_never() {
         (png(GrayscaleAlpha, 4, &[0, 0, 0, 255, 255, 0, 255, 200]), "0100", "0001"),
         (png(Rgba, 2, &[0, 0, 0, 9, 9, 9, 9, 255]), "01", "00"),
         (b"P4 # raw\n9 2\n\x80\xff\x0a\x7f".to_vec(), "100000001 000010100", "011111110 111101011"),
+        (b"P4#comment\n2 1\n\x80".to_vec(), "10", "01"),
         (b"P1\n2 1\n10".to_vec(), "10", "01"),
     ] {
         assert_eq!([Alive::Dark, Alive::Light].map(|alive| rows(&image, "a", "Life", alive)), [dark, light]);
     }
+}
+
+#[test]
+fn an_axis_of_one_channel_is_no_third_dimension() {
+    let bytes = npy("{'descr': '|u1', 'fortran_order': False, 'shape': (2, 3, 1), }", &[0, 1, 0, 1, 1, 0]);
+    assert_eq!(rows(bytes, "a", "Life", Alive::Dark), "010 110");
 }
 
 #[test]
@@ -159,7 +166,7 @@ fn bad_arrays_are_refused_with_their_place_and_cause() {
         ("0,1,0\n0,-1,nan\n".into(), "a:2: column 2: -1 is no state"),
         ("0,1,0,1\n0,1,0,1\n1,1,1\n".into(), "a:3: this row has 3 cells, and those above it have 4"),
         ("010\n0110\n".into(), "a:2: this row has 4 cells, and those above it have 3"),
-        ("[[0,1,0],[1,1,0]]".into(), "a:1: column 3: '0]' is no state"),
+        (npy(&header("|u1", "(1, 2)"), b"\x00\x01\x93NUMPY"), "a: more follows its cells"),
         ("P1\n3 2\n010\n01".into(), "a:4: the file is cut short"),
         ("P1\n2 1\n010\n".into(), "more pixels than the 2x1"),
         ("P4\n80 2\n12345".into(), "a: the file is cut short"),

@@ -89,6 +89,7 @@ fn files_as_people_save_them_read_like_clean_ones() {
             clean.to_uppercase().into(),
             [0xff, 0xfe].into_iter().chain(clean.encode_utf16().flat_map(u16::to_le_bytes)).collect(),
             [gzip(head), gzip(tail)].concat(),
+            [gzip(clean), vec![0; 20_000]].concat(),
         ];
         for bytes in variants {
             let shown = String::from_utf8_lossy(&bytes).into_owned();
@@ -130,11 +131,10 @@ fn untidy_rle_reads_as_meant() {
 }
 
 #[test]
-fn a_file_that_is_only_partly_read_gets_a_warning() {
+fn a_file_of_several_patterns_gets_a_warning() {
     let warnings = |text: &str| {
         format::read(text.as_bytes(), "f", &Rules::default(), &Budget::default()).unwrap().warnings.concat()
     };
-    assert!(warnings("x = 3, y = 3\nbo$2b").starts_with("f: it seems to be cut short"));
     assert!(warnings("xs4_33\nxq4_153\n").contains("more than one pattern"));
     assert!(warnings("x = 1, y = 1\no!\nx = 2, y = 1\n2o!").contains("more than one pattern"));
     assert_eq!(["x = 3, y = 3\nbo$2bo$3o", "x = 3, y = 9\n3o!\nas posted", "xs4_33\n"].map(warnings), ["", "", ""]);
@@ -186,7 +186,7 @@ fn bad_files_are_refused_with_the_file_line_and_cause() {
         ("x = 3 and so on\no!", "f:1: the header"),
         ("x = 1, y = 1\n99999999999999999999o!", "f:2: the count is too large"),
         ("#CXRLE Pos=1\no!", "f:1: expected two coordinates"),
-        ("!Name: x\n.O.\n.Q.", "f:3: the character 'Q'"),
+        ("!Name: x\n.O.\n.Q.", "f:3: 'Q' is no cell"),
         ("#Life 1.06\n0 0\n1 one", "f:3: 'one' is no valid coordinate"),
         ("#Life 1.06\n0 9999999999999999999", "f:2: the coordinate is too large"),
         ("[M2]\n.*$\n4 0 0 0 7", "f:3: node 7 is used before it is defined"),
@@ -195,7 +195,7 @@ fn bad_files_are_refused_with_the_file_line_and_cause() {
         ("#MCell\n#GAME Margolus", "f:2: MCell's game 'Margolus' is not supported"),
         ("#MCell\n#GAME Rules table\n#RULE 1,0,1", "f:3: MCell's game 'Rules table' is not supported"),
         ("xs5_33", "f:1: the apgcode 'xs5_33' has 4 cells"),
-        ("Dear all,\nthe meeting is at 10.", "f:2: found no pattern"),
+        ("Dear all,\nthe meeting is at 10.", "f:1: found no pattern"),
         ("", "f:1: found no pattern"),
     ] {
         let error = format::read(text.as_bytes(), "f", &Rules::default(), &Budget::default())
@@ -273,4 +273,25 @@ fn control_codes_in_a_comment_do_not_spoil_what_is_written() {
     let text = Format::Rle.text(&world).unwrap();
     assert!(text.contains("#N a b\n#C  [2Jc d\n") && parse(&text).cells == world.cells, "{text:?}");
     assert!(parse("#C a\0b\no!").cells == world.cells);
+}
+
+#[test]
+fn a_long_comment_is_written_in_lines_that_golly_can_hold() {
+    let mut world = built_in("glider");
+    let comment = format!("{}{}", "two words ".repeat(3000), "é".repeat(15_000));
+    world.info.add_comment(&comment).unwrap();
+    for format in [Format::Rle, Format::Macrocell, Format::Plaintext, Format::Life106] {
+        let text = format.text(&world).unwrap();
+        let again = parse(&text);
+        assert!(text.lines().all(|line| line.len() < 10_000) && again.cells == world.cells, "{format:?}");
+        assert_eq!(again.info.comments()[1..].concat().replace(' ', ""), comment.replace(' ', ""));
+    }
+}
+
+#[test]
+fn a_format_of_two_states_refuses_marks() {
+    for format in [Format::Plaintext, Format::Life106, Format::Pbm] {
+        let error = format.text(&soup("LifeHistory", 1)).unwrap_err().to_string();
+        assert!(error.contains("cannot hold the marks") && error.contains("change the rule to B3/S23"), "{error}");
+    }
 }

@@ -24,7 +24,7 @@ pub struct Builder {
     size: Option<(u64, u64)>,
     topology: Option<Topology>,
     symmetry: Option<String>,
-    alive: Alive,
+    alive: Option<Alive>,
     kernel: Option<String>,
     options: Options,
     monitor: Monitor,
@@ -61,9 +61,9 @@ impl Builder {
         Self { symmetry: Some(name.into()), ..self }
     }
 
-    /// Which pixels of a PNG or PBM image are live cells.
+    /// Which pixels of a PNG or PBM image are live cells, or which symbol of a grid of two.
     pub fn alive(self, alive: Alive) -> Self {
-        Self { alive, ..self }
+        Self { alive: Some(alive), ..self }
     }
 }
 

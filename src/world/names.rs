@@ -4,7 +4,6 @@ use crate::catalogue::ENTRIES;
 use crate::device;
 use crate::engine::EngineKind;
 use crate::error::{Error, Result, quoted};
-use crate::format::Alive;
 use crate::source::TOPOLOGIES;
 use std::str::FromStr;
 
@@ -57,14 +56,6 @@ impl FromStr for EngineKind {
 
     fn from_str(name: &str) -> Result<Self> {
         chosen("engine", Self::ALL.map(|kind| (kind.name(), kind)), name)
-    }
-}
-
-impl FromStr for Alive {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        chosen("shade", Self::ALL, name)
     }
 }
 

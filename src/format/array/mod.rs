@@ -1,14 +1,14 @@
 //! Arrays and images: files that give every cell of a rectangle, and no rule, grid or position.
 
-pub mod layout;
 pub mod matrix;
 pub mod npy;
 pub mod pbm;
 pub mod png;
 
+use super::board::Field;
 use super::naming::Naming;
-use super::{Parsed, Placement, Reading, unreadable};
-use crate::error::{Error, Remedy, Result};
+use super::{Content, Parsed, Placement, Reading, unreadable};
+use crate::error::{Error, Remedy, Result, quoted};
 use crate::geom::{Point, Rect};
 use crate::pattern::{Pattern, array_height, array_size};
 use crate::rule::Rule;
@@ -18,7 +18,7 @@ use std::io::{self, Read};
 /// A long row is read in pieces of this many cells, so that memory follows the data and not what a header claims.
 const PIECE: usize = 1 << 16;
 
-/// Which pixels of an image are live cells.
+/// Which pixels of an image, or which symbol of a grid, are live cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Alive {
@@ -27,11 +27,24 @@ pub enum Alive {
     Dark,
     /// The others.
     Light,
+    /// The cells of a grid of two symbols that have this one.
+    Symbol(char),
+}
+
+impl std::str::FromStr for Alive {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match (&*name.trim().to_ascii_lowercase(), Field::of(name).symbol()) {
+            ("dark", _) => Ok(Alive::Dark),
+            ("light", _) => Ok(Alive::Light),
+            (_, Some(symbol)) => Ok(Alive::Symbol(symbol)),
+            _ => Err(Error::input(format!("{} is no shade or symbol; use dark, light or one character", quoted(name)))),
+        }
+    }
 }
 
 impl Alive {
-    pub(crate) const ALL: [(&str, Alive); 2] = [("dark", Alive::Dark), ("light", Alive::Light)];
-
     fn state(self, is_dark: bool) -> u8 {
         u8::from(is_dark == (self == Alive::Dark))
     }
@@ -48,13 +61,14 @@ pub fn binary_reader(head: &[u8]) -> Option<Reader> {
         [b'P', b'4', gap, next] if gap.is_ascii_whitespace() && b"0123456789# \r\n\t".contains(next) => {
             Some(pbm::read_raw)
         }
+        [b'P', b'4', b'#', _] => Some(pbm::read_raw),
         _ => None,
     }
 }
 
 /// The state that a number stands for, if it is one of so many.
 #[inline]
-fn state_of(value: f64, states: u16) -> Option<u8> {
+pub fn state_of(value: f64, states: u16) -> Option<u8> {
     (f64::from(value as u8) == value && value < states.into()).then_some(value as u8)
 }
 
@@ -80,11 +94,37 @@ fn read_exact(input: &mut dyn Read, bytes: &mut [u8]) -> Result<()> {
     })
 }
 
+/// Refuses what follows an array, but for blanks and padding.
+fn check_nothing_follows(input: &mut dyn Read) -> Result<()> {
+    let mut rest = Vec::new();
+    input.take(PIECE as u64).read_to_end(&mut rest).map_err(unreadable)?;
+    if rest.iter().all(|byte| byte.is_ascii_whitespace() || *byte == 0) {
+        return Ok(());
+    }
+    Err(Error::input("more follows its cells than its header says; give each board its own file"))
+}
+
 impl Parsed {
-    /// Takes the cells of an array of this size, which start at (0, 0).
-    fn take_array(&mut self, cells: Pattern, (width, height): (usize, usize)) {
-        (self.cells, self.placement) = (cells, Placement::Sized(width as u64, height as u64));
+    /// Notes that the cells are those of a rectangle of this size, which starts at (0, 0).
+    pub(super) fn take_frame(&mut self, (width, height): (u64, u64), content: Content) {
+        self.placement = Placement::Sized(width, height);
         self.info.frame = Some(Rect::sized(&Point::default(), width, height));
+        self.content = content;
+    }
+
+    pub(super) fn take_array(&mut self, cells: Pattern, (width, height): (usize, usize)) {
+        self.cells = cells;
+        self.take_frame((width as u64, height as u64), Content::Array);
+    }
+
+    /// Which pixels are alive, if the user has said.
+    fn alive_shade(&mut self) -> Option<Alive> {
+        self.alive.take_if(|alive| !matches!(alive, Alive::Symbol(_)))
+    }
+
+    /// Which symbol is alive, if the user has said.
+    pub(super) fn alive_symbol(&self) -> Option<char> {
+        if let Some(Alive::Symbol(symbol)) = self.alive { Some(symbol) } else { None }
     }
 }
 

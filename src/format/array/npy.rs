@@ -1,6 +1,6 @@
 //! NumPy's `.npy` files: a header that is a Python dictionary, and then the elements.
 
-use super::{PIECE, checked_size, no_state, read_exact, state_of};
+use super::{PIECE, check_nothing_follows, checked_size, no_state, read_exact, state_of};
 use crate::budget::Budget;
 use crate::error::{Error, Result, quoted};
 use crate::format::Parsed;
@@ -86,7 +86,8 @@ fn read_header(input: &mut dyn Read) -> Result<Header> {
     let side = |side: &str| side.trim_end_matches('L').parse::<u64>().map_err(|_| damaged());
     let shape = value("shape:(", &[')']).ok_or_else(damaged)?.split_terminator(',').map(side);
     match shape.collect::<Result<Vec<u64>>>()?[..] {
-        [height, width] => Ok(Header { element, by_columns, size: checked_size(width, height)? }),
+        // An image has an axis for its one channel.
+        [height, width] | [height, width, 1] => Ok(Header { element, by_columns, size: checked_size(width, height)? }),
         ref shape => Err(Error::input(format!("cells need an array of two dimensions, and its shape is {shape:?}"))),
     }
 }
@@ -122,7 +123,7 @@ pub fn read(input: &mut dyn Read, parsed: &mut Parsed) -> Result<()> {
         cells = cells.oriented(Orientation::TRANSPOSE, &Rect::sized(&Point::default(), length, lines));
     }
     parsed.take_array(cells, size);
-    Ok(())
+    check_nothing_follows(input)
 }
 
 pub fn write(cells: &Pattern, area: &Rect, out: &mut impl Write, budget: &Budget) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Netpbm's bitmaps, in which 1 is black: `P1` with a digit for each pixel, and `P4` with a bit.
 
-use super::{PIECE, checked_size, read_exact};
+use super::{PIECE, check_nothing_follows, checked_size, read_exact};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::format::Parsed;
@@ -15,10 +15,10 @@ const LONGEST_HEADER: usize = 1 << 20;
 /// How many lines of comment may stand above the size of a `P1` file.
 const LOOK_AHEAD: usize = 1000;
 
-/// Whether a `P1` file starts at the next line. A pattern's title may be "P1" too, but no numbers follow that.
-pub fn is_plain(lines: &mut Lines) -> Result<bool> {
+/// Whether a `P1` file starts so many lines ahead. A pattern's title may be "P1" too, but no numbers follow that.
+pub fn is_plain(lines: &mut Lines, start: usize) -> Result<bool> {
     let mut words: Vec<String> = Vec::new();
-    for distance in 0..LOOK_AHEAD {
+    for distance in start..start + LOOK_AHEAD {
         let Some(text) = lines.look_ahead(distance)?.map(Line::text) else { break };
         words.extend(text.split('#').next().unwrap_or_default().split_whitespace().take(2).map(String::from));
         match &words[..] {
@@ -56,7 +56,7 @@ pub fn read_raw(input: &mut dyn Read, parsed: &mut Parsed) -> Result<()> {
     let mut byte = [0];
     let (width, height) = read_size(|| read_exact(input, &mut byte).map(|()| byte[0]))?;
     let (mut builder, mut bytes, mut states) = (RowBuilder::new(1, &parsed.budget), Vec::new(), Vec::new());
-    let flip = 0xff * parsed.alive.state(false);
+    let flip = 0xff * parsed.alive_shade().unwrap_or_default().state(false);
     for _ in 0..height {
         for length in (0..width).step_by(PIECE).map(|start| (width - start).min(PIECE)) {
             bytes.resize(length.div_ceil(8), 0);
@@ -70,7 +70,7 @@ pub fn read_raw(input: &mut dyn Read, parsed: &mut Parsed) -> Result<()> {
         builder.end_row()?;
     }
     parsed.take_array(builder.finish()?, (width, height));
-    Ok(())
+    check_nothing_follows(input)
 }
 
 /// The bytes of a text, with a line feed for each line's end.
@@ -109,17 +109,18 @@ pub fn read_plain(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
     let (mut bytes, cut_short) = (Bytes { lines, piece: Default::default() }, || Error::input("the file is cut short"));
     let (width, height) = read_size(|| bytes.next()?.ok_or_else(cut_short))?;
     let (mut builder, mut states) = (RowBuilder::new(1, &parsed.budget), Vec::new());
+    let alive = parsed.alive_shade().unwrap_or_default();
     for _ in 0..height {
         for start in (0..width).step_by(PIECE) {
             states.clear();
             for _ in start..width.min(start + PIECE) {
-                states.push(parsed.alive.state(bytes.pixel()?.ok_or_else(cut_short)?));
+                states.push(alive.state(bytes.pixel()?.ok_or_else(cut_short)?));
             }
             builder.add(&states)?;
         }
         builder.end_row()?;
     }
-    if bytes.pixel().is_ok_and(|pixel| pixel.is_some()) {
+    if bytes.pixel()?.is_some() {
         return Err(Error::input(format!("there are more pixels than the {width}x{height} that the header gives")));
     }
     parsed.take_array(builder.finish()?, (width, height));

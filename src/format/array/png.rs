@@ -44,6 +44,7 @@ fn state(pixel: &[u8], alive: Alive) -> u8 {
 }
 
 pub fn read(input: &mut dyn Read, parsed: &mut Parsed) -> Result<()> {
+    let alive = parsed.alive_shade().unwrap_or_default();
     let limits = png::Limits { bytes: parsed.budget.room() as usize };
     let mut decoder = png::Decoder::new_with_limits(Forwards(BufReader::new(input)), limits);
     decoder.set_transformations(png::Transformations::normalize_to_color8());
@@ -59,7 +60,7 @@ pub fn read(input: &mut dyn Read, parsed: &mut Parsed) -> Result<()> {
         (decoder.read_info().map_err(damaged)?, RowBuilder::new(1, &parsed.budget.less(bytes)));
     let samples = reader.output_color_type().0.samples();
     let mut add = |row: &[u8]| {
-        builder.add(&row.chunks(samples).map(|pixel| state(pixel, parsed.alive)).collect::<Vec<u8>>())?;
+        builder.add(&row.chunks(samples).map(|pixel| state(pixel, alive)).collect::<Vec<u8>>())?;
         builder.end_row()
     };
     if is_interlaced {
