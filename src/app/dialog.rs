@@ -1,20 +1,21 @@
-//! Choosing a file with the system's dialog, and the question that is asked before a file is replaced. A Linux with no
-//! desktop portal and no zenity has no such dialog, so there a path is typed.
+//! Choosing a file with the system's dialog, and the question that is asked before a file is replaced.
 
 use super::action::Action;
 use super::common::Common;
 use super::widgets::field;
 use crate::folders::folder_of;
-use crate::session::shelf::EXTENSIONS;
+use crate::format::types::extensions;
 use crate::session::{Command, FilmPlan, Picture};
 use egui::{Context, Key, Ui};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
-use std::time::{Duration, Instant};
+use winit::window::Window;
 
-/// Nobody cancels a dialog this soon, so one that gives no answer by then never opened.
-const NEVER_OPENED: Duration = Duration::from_millis(500);
-const NO_DIALOG: &str = "The system has no file dialog. Installing a desktop portal or zenity gives it one.";
+/// Windows and macOS always have a file dialog. Elsewhere there may be none, so a path can be typed too, and the field for
+/// it stays when the system gives no path.
+const HAS_OWN_DIALOG: bool = cfg!(any(windows, target_os = "macos"));
+const HINT: &str = "Choose in the system's dialog, or type here.";
+const NO_DIALOG: &str = "If no dialog opened, installing a desktop portal or zenity gives the system one.";
 
 pub enum Dialog {
     File(Box<FileDialog>),
@@ -34,53 +35,49 @@ pub enum Purpose {
     Film(FilmPlan),
 }
 
-/// The path that the system's dialog gave, and how long it took.
-type Reply = (Option<PathBuf>, Duration);
-
-enum Stage {
-    /// The shell is yet to open the system's dialog.
-    Wanted,
-    System(Receiver<Reply>),
-    Answered(Reply),
-    /// With a file that exists, and that saving again will replace.
-    Typing {
-        name: String,
-        warned: Option<PathBuf>,
-    },
-}
-
 pub struct FileDialog {
     purpose: Purpose,
     folder: PathBuf,
-    stage: Stage,
+    /// Where the system's dialog gives its path, once the shell has opened that.
+    system: Option<Receiver<Option<PathBuf>>>,
+    /// What it gave, if it has closed.
+    answer: Option<Option<PathBuf>>,
+    name: String,
+    /// A file that exists, and that saving again will replace.
+    warned: Option<PathBuf>,
 }
 
 impl Purpose {
-    /// The title, the button, and the extensions. The first is added to a saved file's name if it has none.
-    fn words(&self) -> (&'static str, &'static str, &'static [&'static str]) {
+    /// The title and the button.
+    fn words(&self) -> (&'static str, &'static str) {
         match self {
-            Purpose::Open => ("Open a pattern", "Open", &[]),
-            Purpose::AddFolder => ("Add a folder to the library", "Add", &[]),
-            Purpose::Save => (
-                "Save as .rle, .mc, .cells, .lif or an array",
-                "Save",
-                &["rle", "mc", "cells", "lif", "npy", "csv", "pbm", "gz"],
-            ),
-            Purpose::Picture(_) => ("Save a PNG", "Save", &["png"]),
-            Purpose::Film(_) => ("Save a GIF", "Save", &["gif"]),
+            Purpose::Open => ("Open a pattern", "Open"),
+            Purpose::AddFolder => ("Add a folder to the library", "Add"),
+            Purpose::Save => ("Save as .rle, .mc, .cells, .lif or an array", "Save"),
+            Purpose::Picture(_) => ("Save a PNG", "Save"),
+            Purpose::Film(_) => ("Save a GIF", "Save"),
+        }
+    }
+
+    /// Those that it writes. The first is added to a name that has none.
+    fn extensions(&self) -> Vec<&'static str> {
+        match self {
+            Purpose::Open | Purpose::AddFolder => Vec::new(),
+            Purpose::Save => [extensions(|file_type| file_type.written_as.is_some()), vec!["gz"]].concat(),
+            Purpose::Picture(_) => vec!["png"],
+            Purpose::Film(_) => vec!["gif"],
         }
     }
 
     fn writes(&self) -> bool {
-        !self.words().2.is_empty()
+        !self.extensions().is_empty()
     }
 
     fn completed(&self, path: PathBuf) -> PathBuf {
-        self.words()
-            .2
-            .first()
-            .filter(|_| path.extension().is_none())
-            .map_or(path.clone(), |end| path.with_extension(end))
+        match self.extensions().first() {
+            Some(extension) if path.extension().is_none() => path.with_extension(extension),
+            _ => path,
+        }
     }
 
     fn action(self, path: PathBuf) -> Action {
@@ -93,19 +90,18 @@ impl Purpose {
         }
     }
 
-    fn ask_system(&self, folder: &Path) -> Option<PathBuf> {
-        let (title, _, extensions) = self.words();
-        let dialog = rfd::FileDialog::new().set_title(title).set_directory(folder);
+    fn ask_system(&self, dialog: rfd::FileDialog) -> Option<PathBuf> {
+        let written = self.extensions();
         match self {
             Purpose::Open => dialog
-                .add_filter("Patterns", &[&EXTENSIONS[..], &["gz"]].concat())
-                .add_filter("Arrays and images", &["npy", "npz", "csv", "tsv", "dat", "pbm", "png"])
+                .add_filter("Patterns", &[extensions(|file_type| !file_type.is_array), vec!["gz"]].concat())
+                .add_filter("Arrays and images", &extensions(|file_type| file_type.is_array))
                 .add_filter("All files", &["*"])
                 .pick_file(),
             Purpose::AddFolder => dialog.pick_folder(),
             _ => dialog
-                .add_filter(extensions.join(", "), extensions)
-                .set_file_name(format!("life.{}", extensions[0]))
+                .add_filter(written.join(", "), &written)
+                .set_file_name(format!("life.{}", written[0]))
                 .save_file(),
         }
     }
@@ -125,28 +121,32 @@ fn takes_enter(ui: &Ui) -> bool {
 }
 
 impl FileDialog {
-    /// Opens the system's dialog, if it is not open yet.
-    pub fn ask_system(&mut self, context: &Context) {
-        if matches!(self.stage, Stage::Wanted) {
-            let (sender, receiver) = channel();
-            let (purpose, folder, context) = (self.purpose.clone(), self.folder.clone(), context.clone());
-            std::thread::spawn(move || {
-                let began = Instant::now();
-                _ = sender.send((purpose.ask_system(&folder), began.elapsed()));
-                context.request_repaint();
-            });
-            self.stage = Stage::System(receiver);
+    /// Opens the system's dialog over the window, if that has not been done.
+    pub fn ask_system(&mut self, window: &Window, context: &Context) {
+        if self.system.is_some() {
+            return;
         }
+        let (sender, receiver) = channel();
+        let dialog =
+            rfd::FileDialog::new().set_title(self.purpose.words().0).set_directory(&self.folder).set_parent(window);
+        let purpose = self.purpose.clone();
+        let context = context.clone();
+        std::thread::spawn(move || {
+            _ = sender.send(purpose.ask_system(dialog));
+            context.request_repaint();
+        });
+        self.system = Some(receiver);
     }
 
-    pub fn hear(&mut self, reply: Reply) {
-        self.stage = Stage::Answered(reply);
+    pub fn hear(&mut self, path: Option<PathBuf>) {
+        self.answer = Some(path);
     }
 
     /// Shows the field for a path. Returns `None` if it is cancelled, and otherwise the path once there is one.
     fn prompt(&mut self, context: &Context) -> Option<Option<PathBuf>> {
-        let Stage::Typing { name, warned } = &mut self.stage else { return Some(None) };
-        let (title, verb, _) = self.purpose.words();
+        let FileDialog { name, warned, .. } = self;
+        let (title, verb) = self.purpose.words();
+        let hint = if HAS_OWN_DIALOG { HINT.into() } else { format!("{HINT} {NO_DIALOG}") };
         let (is_confirmed, is_cancelled) = modal(context, title, |ui| {
             ui.add(egui::Label::new(format!("In {}", self.folder.display())).truncate());
             let field = ui.horizontal(|ui| field(ui, "Name or path", name, f32::INFINITY)).inner;
@@ -154,7 +154,7 @@ impl FileDialog {
             warned.take_if(|_| field.changed());
             match warned {
                 Some(_) => ui.colored_label(ui.visuals().warn_fg_color, "That file exists. Save again to replace it."),
-                None => ui.label(egui::RichText::new(NO_DIALOG).small().weak()),
+                None => ui.label(egui::RichText::new(hint).small().weak()),
             };
             let row = ui.horizontal(|ui| {
                 (ui.add(egui::Button::new(verb).selected(true)).clicked(), ui.button("Cancel").clicked())
@@ -170,33 +170,21 @@ impl FileDialog {
     }
 
     fn show(mut self: Box<Self>, context: &Context, common: &mut Common) -> Option<Dialog> {
-        if let Stage::System(receiver) = &self.stage
-            && let Ok(reply) = receiver.try_recv()
-        {
-            self.hear(reply);
+        if let Some(path) = self.system.as_ref().and_then(|receiver| receiver.try_recv().ok()) {
+            self.hear(path);
         }
-        let chosen = match &self.stage {
-            Stage::Wanted | Stage::System(_) => {
-                let is_cancelled = modal(context, self.purpose.words().0, |ui| {
-                    ui.label("Choose in the system's dialog.");
-                    ui.button("Cancel").clicked()
-                });
-                return (!is_cancelled?).then_some(Dialog::File(self));
-            }
-            Stage::Answered((None, took)) if *took >= NEVER_OPENED => return None,
-            Stage::Answered((None, _)) => {
-                self.stage = Stage::Typing { name: String::new(), warned: None };
-                self.prompt(context)?
-            }
-            Stage::Answered((Some(typed), _)) => match self.purpose.completed(typed.clone()) {
-                path if path == *typed || !path.exists() => Some(path),
+        let chosen = match self.answer.take() {
+            Some(None) if HAS_OWN_DIALOG => return None,
+            Some(Some(typed)) => match self.purpose.completed(typed.clone()) {
+                path if path == typed || !path.exists() => Some(path),
                 // The system asked about the name as it was typed, and not about this file.
                 path => {
-                    self.stage = Stage::Typing { name: path.to_string_lossy().into(), warned: Some(path) };
+                    self.name = path.to_string_lossy().into();
+                    self.warned = Some(path);
                     self.prompt(context)?
                 }
             },
-            Stage::Typing { .. } => self.prompt(context)?,
+            Some(None) | None => self.prompt(context)?,
         };
         let Some(path) = chosen else { return Some(Dialog::File(self)) };
         common.act(self.purpose.action(path));
@@ -227,7 +215,9 @@ fn ask_to_replace(path: PathBuf, why: String, context: &Context, common: &mut Co
 impl Dialog {
     pub fn file(purpose: Purpose, beside: Option<&Path>) -> Dialog {
         let folder = std::path::absolute(beside.map_or(Path::new("."), folder_of)).unwrap_or_default();
-        Dialog::File(FileDialog { purpose, folder, stage: Stage::Wanted }.into())
+        Dialog::File(
+            FileDialog { purpose, folder, system: None, answer: None, name: String::new(), warned: None }.into(),
+        )
     }
 
     /// Returns the dialog if it is still open.

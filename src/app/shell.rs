@@ -167,7 +167,7 @@ impl Open {
             output.append(self.pass(&context));
         }
         if let Some(Dialog::File(dialog)) = &mut self.bench.dialog {
-            dialog.ask_system(&context);
+            dialog.ask_system(&window, &context);
         }
         if std::mem::take(&mut self.bench.wants.full_screen) {
             window.set_fullscreen(window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));

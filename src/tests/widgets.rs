@@ -62,10 +62,10 @@ fn press_with(window: &mut Window, modifiers: Modifiers, key: Key) {
     window.run_steps(4);
 }
 
-/// Answers for the system's file dialog, as if after so many seconds.
-fn reply(window: &mut Window, path: Option<&std::path::Path>, seconds: u64) {
+/// Answers for the system's file dialog.
+fn reply(window: &mut Window, path: Option<&std::path::Path>) {
     let Some(Dialog::File(dialog)) = &mut window.state_mut().0.dialog else { panic!("no file is asked for") };
-    dialog.hear((path.map(Into::into), std::time::Duration::from_secs(seconds)));
+    dialog.hear(path.map(Into::into));
     window.run_steps(4);
 }
 
@@ -202,8 +202,6 @@ fn a_gif_is_exported_and_a_file_is_not_replaced_unasked() {
     click(&mut window, &["Loop one period"]);
     wait_for(&mut window, "3 frames");
     click(&mut window, &["Save GIF…"]);
-    reply(&mut window, None, 0);
-    window.get_by_label_contains("The system has no file dialog");
     fill_in(&mut window, "Name or path", path.with_extension("").to_str().unwrap());
     click(&mut window, &["Save"]);
     assert_eq!(std::fs::read(&path).unwrap(), b"old");
@@ -269,14 +267,15 @@ fn a_name_from_the_systems_dialog_gets_an_extension_and_then_replaces_nothing_un
     let typed = window.state().1.folder.path().join("glider");
     for is_there in [false, true] {
         press_with(&mut window, Modifiers::COMMAND | Modifiers::SHIFT, Key::S);
-        reply(&mut window, Some(&typed), 5);
+        reply(&mut window, Some(&typed));
         assert!(typed.with_extension("rle").exists());
         assert_eq!(window.query_by_label_contains("That file exists").is_some(), is_there);
     }
     click(&mut window, &["Cancel"]);
     press_with(&mut window, Modifiers::COMMAND, Key::O);
-    reply(&mut window, None, 5);
-    assert!(window.state().0.dialog.is_none());
+    reply(&mut window, None);
+    // Linux may have had no dialog to show, so there a path can still be typed.
+    assert_eq!(window.query_by_label_contains("or type here").is_some(), cfg!(target_os = "linux"));
 }
 
 #[test]
@@ -359,7 +358,7 @@ fn a_folder_of_ten_thousand_files_is_searched_and_browsed_with_few_rows_laid_out
     }
     std::fs::write(folder.join("notes.txt"), "no pattern").unwrap();
     click(&mut window, &["Library", "Add folder…"]);
-    reply(&mut window, Some(&folder), 5);
+    reply(&mut window, Some(&folder));
     wait_for(&mut window, "lines, 10000 patterns");
     assert!((5..20).contains(&window.query_all_by_label_contains("Stamp 0").count()));
     fill_in(&mut window, "Search", "émigré rare");
