@@ -151,12 +151,16 @@ impl Request {
         let grid = Request { size: self.size.or(own), ..self.clone() }.grid(parsed.grid(), Grid::PLANE)?;
         let grid = parsed.rule().fitted(grid)?;
         let mut warnings = std::mem::take(&mut parsed.warnings);
+        let is_array = parsed.is_array();
         let mut document = parsed.place(grid);
         if document.overhangs() {
             self.budget.with_slack().check_memory("cutting the pattern to its grid", 2.5 * document.cells.bytes())?;
         }
         let dropped = document.trim_to_grid();
         warnings.extend((dropped.bits() > 0).then(|| format!("{dropped} cells lie outside the grid and were dropped")));
+        if is_array {
+            document.take_as_true()?;
+        }
         Ok(Opened { start: document.into(), seed: None, warnings })
     }
 

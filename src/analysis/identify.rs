@@ -155,7 +155,7 @@ impl Search<'_> {
         let (mut marked, mut renew_at) = (outline(&Stats::of(&self.mark.live())), self.age(&self.mark.generation));
         loop {
             let (age, stats) = (self.age(runner.generation()), runner.look(|engine| engine.stats())?);
-            if stats.bounds.is_none() && !start.rule.fills_space() {
+            if stats.bounds.is_none() && !start.rule.fills_space() && !start.info.reports_true_cells {
                 let dead = earliest(start, age, &self.options, |world, _| Ok(world.live().is_empty()))?;
                 return Ok(Verdict::new(Fate::Dies, dead));
             }

@@ -134,6 +134,11 @@ impl Verdict {
         Some(format!("{}c{} {way}", part("", far / common), part("/", period / common)))
     }
 
+    /// `None` if there is no end to it.
+    pub fn population(&self) -> Option<BigUint> {
+        self.world.reported_cells().ok().map(|cells| cells.population())
+    }
+
     pub fn growth(&self) -> Option<&'static str> {
         self.degree.map(|degree| if degree == 1 { "linear" } else { "quadratic" })
     }
@@ -159,7 +164,7 @@ impl Verdict {
                 if self.fate == Fate::Undecided { "searched to" } else { "from generation" },
                 Some(count::grouped(&self.world.generation)),
             ),
-            ("population", Some(count::grouped(self.world.live().population()))),
+            ("population", self.population().map(count::grouped)),
             ("kind", mechanism.map(|mechanism| mechanism.kind.name())),
             (if self.fate == Fate::Grows { "population's period" } else { "period" }, self.period.map(count::grouped)),
             ("mechanism's period", mechanism.and_then(|mechanism| mechanism.period).map(count::grouped)),

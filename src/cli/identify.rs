@@ -105,7 +105,7 @@ fn as_json(verdict: Option<&Verdict>, seed: Option<u64>) -> Value {
         "generation": decided.map(|verdict| count::json(&verdict.world.generation)),
         "period": decided.and_then(|verdict| verdict.period),
         "displacement": decided.and_then(|verdict| verdict.displacement),
-        "population": decided.map(|verdict| count::json(&verdict.world.live().population())),
+        "population": decided.and_then(Verdict::population).map(|population| count::json(&population)),
         "apgcode": decided.and_then(|verdict| verdict.apgcode.as_ref()),
         "name": decided.and_then(|verdict| common_name(verdict.apgcode.as_ref()?, &verdict.world.rule)),
         "speed": decided.and_then(Verdict::speed),

@@ -23,6 +23,7 @@ pub use start::{Start, Workload};
 use crate::budget::Budget;
 use crate::count::float;
 use crate::error::{Remedy, Result};
+use crate::format::{Document, Info};
 use crate::geom::{Grid, Point, Rect};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
@@ -131,6 +132,16 @@ pub struct Stats {
 impl Stats {
     pub fn of(cells: &Pattern) -> Stats {
         Stats { population: cells.population(), bounds: cells.bounds() }
+    }
+
+    /// What users are told of an engine's world, which came with `info`.
+    pub fn reported(engine: &mut dyn Engine, info: &Info) -> Result<Stats> {
+        let Setup { rule, grid, generation, .. } = engine.setup().clone();
+        if !info.reports_true_cells || !rule.is_inverted(&generation) {
+            return engine.stats();
+        }
+        let world = Document { cells: engine.read(None)?, generation, ..Document::new(rule, grid) };
+        Ok(Stats::of(&world.true_cells()?))
     }
 
     /// The population's share of the grid if that is finite, and otherwise of the bounds.

@@ -8,7 +8,7 @@ use crate::engine::cpu::CpuEngine;
 use crate::engine::gpu::{self, GpuEngine, Shape, Task, Tuning, tune};
 use crate::engine::hashlife::HashLifeEngine;
 use crate::engine::reference::ReferenceEngine;
-use crate::engine::{COPY, Engine, EngineKind, Setup, at_most};
+use crate::engine::{COPY, Engine, EngineKind, Setup, Stats, at_most};
 use crate::error::{Error, Result};
 use crate::format::{Document, Info};
 use crate::geom::Grid;
@@ -215,6 +215,11 @@ impl Runner {
 
     pub fn generation(&self) -> &BigUint {
         self.engine.generation()
+    }
+
+    /// See [`Stats::reported`].
+    pub fn stats(&mut self) -> Result<Stats> {
+        Stats::reported(&mut *self.engine, &self.info)
     }
 
     /// Gives the world, and its engine, another budget.

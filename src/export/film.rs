@@ -4,6 +4,7 @@ use super::{Framing, Image};
 use crate::budget::Budget;
 use crate::engine::{Engine, Options, Runner, Start};
 use crate::error::{Error, Result};
+use crate::format::SOFTWARE;
 use crate::geom::Rect;
 use num_bigint::BigUint;
 use std::io::Write;
@@ -68,6 +69,10 @@ impl<'a> Film<'a> {
                 let out = out.take().expect("a film is started once");
                 let mut encoder = gif::Encoder::new(out, frame.width, frame.height, colours).map_err(unwritten)?;
                 encoder.set_repeat(gif::Repeat::Infinite).map_err(unwritten)?;
+                let comment = gif::Extension::Comment.into();
+                encoder
+                    .write_raw_extension(comment, &[SOFTWARE.as_bytes()])
+                    .map_err(|error| unwritten(error.into()))?;
                 *self = Film::Gif(encoder, *delay);
                 self.add(frame, colours)
             }

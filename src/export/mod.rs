@@ -9,9 +9,9 @@ pub use film::{Film, extents};
 pub use thumbnail::thumbnail;
 
 use crate::budget::Budget;
-use crate::engine::{Engine, View};
+use crate::engine::{Engine, FULL, Setup, View};
 use crate::error::{Error, Result};
-use crate::format::atomic;
+use crate::format::{atomic, picture_notes};
 use crate::geom::{Grid, Point, Rect};
 use crate::render::{Colour, Theme, tone};
 use crate::rule::Rule;
@@ -77,6 +77,8 @@ pub struct Framing {
     view: View,
     pixels: u32,
     theme: Theme,
+    /// Whether it shows the true cells under a B0 rule. A film does not, since it would flash.
+    shows_true_cells: bool,
 }
 
 /// A picture as indices into at most 256 colours.
@@ -107,7 +109,11 @@ impl Framing {
                 "the picture would pass the limit of {LONGEST_SIDE} pixels on a side; use a scale of {most}, or a smaller region"
             )));
         }
-        Ok(Framing { view, pixels, theme })
+        Ok(Framing { view, pixels, theme, shows_true_cells: false })
+    }
+
+    pub fn of_true_cells(self) -> Framing {
+        Framing { shows_true_cells: true, ..self }
     }
 
     pub fn size(&self) -> (u32, u32) {
@@ -139,7 +145,12 @@ impl Framing {
         let reach = if scale == 0 { 0 } else { tone::REACH };
         let (top, bottom) = (rows.start.saturating_sub(reach), (rows.end + reach).min(height));
         let corner = self.view.corner.plus(&Point::new(0, top));
-        let values = engine.rasterise(&View { corner, height: bottom - top, ..self.view })?.values;
+        let mut values = engine.rasterise(&View { corner, height: bottom - top, ..self.view })?.values;
+        let Setup { rule, generation, .. } = engine.setup();
+        if self.shows_true_cells && rule.is_inverted(generation) && !rule.is_marked() {
+            let full = if scale == 0 { 1 } else { FULL };
+            values.iter_mut().for_each(|value| *value = full.saturating_sub(*value));
+        }
         if scale == 0 {
             return Ok(values.into_iter().map(|state| state as u8).collect());
         }
@@ -203,7 +214,11 @@ impl Framing {
     }
 
     pub fn write_png(&self, engine: &mut dyn Engine, budget: &Budget, file: &mut dyn Write) -> Result<()> {
-        write_png(file, self.size(), |out| self.write_rgb(engine, budget, out))
+        let Setup { rule, generation, .. } = engine.setup();
+        let holds_cells =
+            (self.pixels, self.view.scale) == (1, 0) && !(rule.is_marked() && rule.is_inverted(generation));
+        let states = holds_cells.then(|| self.colours(rule).0);
+        write_png(file, self.size(), states.as_deref(), |out| self.write_rgb(engine, budget, out))
     }
 
     pub fn save_png(&self, engine: &mut dyn Engine, budget: &Budget, path: &Path) -> Result<()> {
@@ -217,14 +232,18 @@ impl Image {
     }
 }
 
-/// `fill` writes the pixels, three bytes each.
+/// `fill` writes the pixels, three bytes each. If each is a cell, `states` has the colour of each state.
 fn write_png(
     file: &mut dyn Write,
     (width, height): (u32, u32),
+    states: Option<&[Colour]>,
     fill: impl FnOnce(&mut dyn Write) -> Result<()>,
 ) -> Result<()> {
     let mut encoder = png::Encoder::new(file, width, height);
     encoder.set_color(png::ColorType::Rgb);
+    for (keyword, text) in picture_notes(states) {
+        encoder.add_text_chunk(keyword.into(), text).map_err(std::io::Error::from)?;
+    }
     if u64::from(width) * u64::from(height) > MOST_PACKED_WELL {
         encoder.set_compression(png::Compression::Fast);
     }

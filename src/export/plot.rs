@@ -85,6 +85,6 @@ impl Chart<'_> {
             ((0..FINE * FINE).map(|part| u32::from(fine[at(part) as usize])).sum::<u32>() / (FINE * FINE)) as u8
         };
         let rgb: Vec<u8> = (0..SIZE.0 * SIZE.1 * 3).map(mean).collect();
-        atomic::write(path, |file| super::write_png(file, SIZE, |out| Ok(out.write_all(&rgb)?)))
+        atomic::write(path, |file| super::write_png(file, SIZE, None, |out| Ok(out.write_all(&rgb)?)))
     }
 }

@@ -1,38 +1,21 @@
 //! Writes a file so that it is either whole or untouched.
 
+use super::scratch::{self, Listed};
+use super::types::extension;
 use crate::error::{Error, Result};
 use crate::folders::folder_of;
 use same_file::Handle;
 use std::fs::{File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 use tempfile::NamedTempFile;
 
 /// As many links as Linux follows.
 const MOST_LINKS: usize = 40;
-
-/// The temporary files that exist now.
-fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
-    static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Removes every temporary file, for a process that is about to exit in the middle of its work. No other is made.
-pub fn abandon_drafts() {
-    let drafts = drafts();
-    drafts.iter().for_each(|draft| _ = std::fs::remove_file(draft));
-    std::mem::forget(drafts);
-}
-
-/// Keeps a temporary file's path in [`drafts`].
-struct Listed(PathBuf);
-
-impl Drop for Listed {
-    fn drop(&mut self) {
-        drafts().retain(|draft| *draft != self.0);
-    }
-}
+/// On Windows a file cannot be replaced while a program has it open, as a virus scanner does for a moment.
+const TRIES_TO_REPLACE: u32 = 8;
+const PAUSE: Duration = Duration::from_millis(100);
 
 /// The path, and then each one that its links lead to, whether or not a file is at the end.
 fn chain(path: &Path) -> impl Iterator<Item = PathBuf> {
@@ -59,8 +42,8 @@ fn inherit(draft: &File, old: &Metadata) {
 
 /// A temporary file beside `target`, with the permissions that the target should end up with.
 fn draft(target: &Path) -> io::Result<(NamedTempFile, Listed)> {
+    #[cfg_attr(not(unix), allow(unused_mut))]
     let mut builder = tempfile::Builder::new();
-    builder.prefix(".vastlife-");
     let old = match target.metadata() {
         Ok(old) if old.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
         Ok(old) if old.permissions().readonly() => return Err(io::ErrorKind::PermissionDenied.into()),
@@ -71,12 +54,40 @@ fn draft(target: &Path) -> io::Result<(NamedTempFile, Listed)> {
     if old.is_none() {
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     }
-    let mut drafts = drafts();
-    let file = builder.tempfile_in(folder_of(target)).map_err(|error| error.kind())?;
-    drafts.push(file.path().into());
+    let (file, listed) = scratch::draft(&builder, folder_of(target))?;
     old.inspect(|old| inherit(file.as_file(), old));
-    let listed = Listed(file.path().into());
     Ok((file, listed))
+}
+
+/// A path like `path` with another `ending`, such as `.mc`, at which there is no file.
+pub fn unused_beside(path: &Path, ending: &str) -> PathBuf {
+    let plain = if extension(path).1 { path.with_extension("") } else { path.into() };
+    let numbered = |number: u64| {
+        let mut name = plain.file_stem().unwrap_or_default().to_owned();
+        name.push(if number == 1 { ending.into() } else { format!("-{number}{ending}") });
+        plain.with_file_name(name)
+    };
+    (1..).map(numbered).find(|path| path.symlink_metadata().is_err()).expect("some number is unused")
+}
+
+/// Puts a finished draft in the target's place, or failing that beside it.
+fn replace(mut draft: NamedTempFile, target: &Path) -> Result<()> {
+    let mut tries = 1;
+    let failure = loop {
+        match draft.persist(target) {
+            Ok(_) => return Ok(()),
+            Err(failure) if tries == TRIES_TO_REPLACE => break failure,
+            Err(failure) => draft = failure.file,
+        }
+        tries += 1;
+        std::thread::sleep(PAUSE);
+    };
+    let (own, is_gzipped) = extension(target);
+    let ending = format!("{}{own}{}", if own.is_empty() { "" } else { "." }, if is_gzipped { ".gz" } else { "" });
+    let place = unused_beside(target, &ending);
+    let kept =
+        failure.file.persist_noclobber(&place).map(|_| format!("; it was written as {} instead", place.display()));
+    Err(Error::from(failure.error).and(kept.unwrap_or_default()))
 }
 
 /// Where output goes that is not a file to replace.
@@ -131,10 +142,11 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Re
         fill(&mut out).and_then(|()| Ok(out.flush()?))
     } else {
         let target = target(path);
+        scratch::sweep(folder_of(&target));
         let (mut file, _listed) = draft(&target).map_err(|error| unwritable(path, error))?;
         fill(file.as_file_mut()).and_then(|()| {
             file.as_file().sync_all()?;
-            Ok(file.persist(target).map(drop).map_err(|error| error.error)?)
+            replace(file, &target)
         })
     };
     written.map_err(|error| error.in_output(path.display()))

@@ -20,6 +20,8 @@ pub struct Info {
     pub author: Option<String>,
     /// The rectangle of the array or image that the cells came from. An array that is written covers it too.
     pub frame: Option<Rect>,
+    /// Whether they came from an array under a B0 rule, so that the population is that of the true cells.
+    pub reports_true_cells: bool,
     comments: Vec<String>,
     comment_bytes: usize,
 }

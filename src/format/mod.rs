@@ -18,9 +18,12 @@ mod plaintext;
 mod reading;
 mod rle;
 mod runs;
+pub mod scratch;
+mod true_cells;
 pub mod types;
 mod writing;
 
+pub use array::png::{SOFTWARE, picture_notes};
 pub use array::{Alive, no_state};
 pub use info::Info;
 pub use lines::unreadable;
@@ -72,7 +75,9 @@ impl Document {
             _ if self.rule.states() <= rule.states() => self.cells.clone(),
             marks => self.cells.recoded(rule.planes(), &|state| rule.adopted(state, marks).unwrap_or(0)),
         };
-        Document { cells, rule, ..self.clone() }
+        let mut world = Document { cells, rule, ..self.clone() };
+        world.info.reports_true_cells = false;
+        world
     }
 
     pub fn unmarked(&self) -> Document {
@@ -85,13 +90,6 @@ impl Document {
         let corners =
             self.cells.bounds().map(|bounds| bounds.corner()).into_iter().chain([self.cells.root().origin.clone()]);
         corners.flat_map(|Point { x, y }| [x, y]).try_for_each(|at| check_digits(&at, "coordinate"))
-    }
-
-    /// The cells in an area, as a world whose array covers just that.
-    pub fn framed(&self, area: &Rect) -> Document {
-        let mut world = Document { cells: self.cells.cropped(area), grid: Grid::PLANE, ..self.clone() };
-        world.info.frame = Some(area.clone());
-        world
     }
 
     /// Whether any cell lies outside the grid.

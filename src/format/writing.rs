@@ -67,7 +67,8 @@ impl Format {
         if self != Format::Macrocell && document.cells.occupied_squares(5) > MOST_FLAT_LEAVES {
             return Err(too_large_for("to write out flat"));
         }
-        let (cells, slack) = (&document.cells, &budget.with_slack());
+        let cells = &if self.is_array() { document.true_cells()? } else { document.cells.clone() };
+        let slack = &budget.with_slack();
         // Not every reader of arrays takes an empty one.
         let area = || {
             let life = Rect::around(cells.bounds().into_iter().chain(document.info.frame.clone()));

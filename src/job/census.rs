@@ -236,7 +236,7 @@ pub fn count_world(
     client: &dyn Client,
 ) -> Result<(Tally, Document, Value)> {
     Paths::default()
-        .reads("the source", origin.source(), Kind::Pattern)
+        .reads("the source", origin.file(), Kind::Pattern)
         .writes("the census", out, Kind::Census)
         .check()?;
     let budget = options.budget.share(0.3);

@@ -6,9 +6,9 @@ use super::{Out, Summary, paths};
 use crate::budget::Budget;
 use crate::engine::Stats;
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::{self, Document, Format};
+use crate::format::{self, Document, Format, atomic};
 use num_bigint::BigUint;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 impl World {
     /// The world without its cells.
@@ -20,25 +20,10 @@ impl World {
     }
 }
 
-/// A path like `path` with another ending, at which there is no file.
-fn unused_beside(path: &Path, ending: &str) -> PathBuf {
-    let plain = if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
-        path.with_extension("")
-    } else {
-        path.into()
-    };
-    let numbered = |number: u64| {
-        let mut name = plain.file_stem().unwrap_or_default().to_owned();
-        name.push(if number == 1 { format!(".{ending}") } else { format!("-{number}.{ending}") });
-        plain.with_file_name(name)
-    };
-    (1..).map(numbered).find(|path| path.symlink_metadata().is_err()).expect("some number is unused")
-}
-
 impl Running<'_> {
     /// Writes a world that its own output could not take as macrocell, which holds any.
     fn rescue(&self, world: &Document, path: Option<&Path>, budget: &Budget) -> Result<String> {
-        let Some(path) = path.map(|path| unused_beside(path, "mc")) else {
+        let Some(path) = path.map(|path| atomic::unused_beside(path, ".mc")) else {
             return self
                 .client
                 .pipe(&mut |out| Format::Macrocell.write(world, out, budget))
@@ -54,14 +39,14 @@ impl Running<'_> {
             _ => (None, Format::Rle),
         };
         // The same command must find the same source when it is run again.
-        if !is_whole && path.zip(self.job.origin.source()).is_some_and(|(out, source)| paths::same(out, source)) {
+        if !is_whole && path.zip(self.job.origin.file()).is_some_and(|(out, source)| paths::same(out, source)) {
             let place = self.rescue(world, path, budget)?;
             self.client.notice(&format!("the source is left as it was, and the world reached is in {place}"));
             return Ok(());
         }
         let written = match path {
             Some(path) => match self.job.picture.region.as_ref().filter(|_| format.is_array()) {
-                Some(region) => format::save(&world.framed(region), path, budget),
+                Some(region) => world.framed(region).and_then(|part| format::save(&part, path, budget)),
                 None => format::save(world, path, budget),
             },
             None => self.client.pipe(&mut |out| format.write(world, out, budget)),
@@ -89,7 +74,7 @@ impl Running<'_> {
             }
         };
         let (grid, life) = (runner.engine.setup().grid, runner.engine.extent()?);
-        self.job.picture.framing(&grid, life, STILL_SIDE)?.save_png(&mut *runner.engine, budget, path)
+        self.job.picture.framing(&grid, life, STILL_SIDE)?.of_true_cells().save_png(&mut *runner.engine, budget, path)
     }
 
     #[cfg_attr(not(feature = "cli"), allow(unused_variables))]
@@ -109,8 +94,8 @@ impl Running<'_> {
 
     fn summary(&self, world: &mut World, outline: &Document) -> Result<Summary> {
         let (stats, engine, adapter) = match world {
-            World::Live(runner) => (runner.engine.stats()?, Some(runner.engine.kind()), runner.engine.adapter()),
-            World::Still(world) => (Stats::of(&world.live()), None, None),
+            World::Live(runner) => (runner.stats()?, Some(runner.engine.kind()), runner.engine.adapter()),
+            World::Still(world) => (Stats::of(&world.reported_cells()?), None, None),
         };
         let (rule, generation) = (outline.rule_name(), outline.generation.clone());
         Ok(Summary {

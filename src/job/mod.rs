@@ -22,7 +22,7 @@ pub use run::{Out, Run, Summary};
 use crate::budget::Budget;
 use crate::engine::Start;
 use crate::error::{Error, Result};
-use crate::format::{self, Document};
+use crate::format::{self, Document, Format};
 use crate::source::{Opened, Request};
 use paths::{Kind, Paths};
 use std::io::Write;
@@ -63,6 +63,11 @@ impl Origin {
         }
     }
 
+    /// Where the source is read from. Standard input may be a file too.
+    fn file(&self) -> Option<&Path> {
+        self.source().map(|source| if source == "-" { "/dev/stdin".as_ref() } else { source })
+    }
+
     fn rule_file(&self) -> Option<&Path> {
         match self {
             Origin::Named(_, request) => request.rules.chosen.as_ref()?.path(),
@@ -86,7 +91,7 @@ impl Origin {
 
 /// Saves a world as a pattern file, unless a file of another kind is there.
 pub fn save(world: &Document, path: &Path, budget: &Budget) -> Result<()> {
-    Paths::default().writes("the pattern", Some(path), Kind::Pattern).check()?;
+    Paths::default().writes("the pattern", Some(path), Kind::of(Format::of(path)?.0)).check()?;
     format::save(world, path, &budget.less(world.cells.bytes()))
 }
 

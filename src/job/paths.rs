@@ -1,23 +1,53 @@
 //! A job's files, checked together before any work: no output may replace an input, another output, or a file of
 //! another kind.
 
+use super::rows::HEADER;
 use crate::analysis::census;
 use crate::error::{Error, Result};
-use crate::format::{Format, atomic, checkpoint};
+use crate::format::types::FileType;
+use crate::format::{self, Content, Format, SOFTWARE, atomic, checkpoint};
 use crate::rule::table::is_rule_file;
 use crate::text;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use std::io::{BufReader, Read};
 use std::path::Path;
+
+/// How a page about a GPU starts.
+pub const REPORT_TITLE: &str = "# vastlife ";
+/// Our pictures and films name their software within so many bytes.
+const HEAD_BYTES: u64 = 2048;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Pattern,
+    Array,
     Census,
     Checkpoint,
     Rule,
-    /// A picture, a table or a page about a world.
+    Statistics,
+    /// A picture, a film or a chart that vastlife made.
+    Picture,
     Report,
+}
+
+impl Kind {
+    pub fn of(format: Format) -> Kind {
+        if format.is_array() { Kind::Array } else { Kind::Pattern }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Kind::Pattern => "a pattern file",
+            Kind::Array => "an array",
+            Kind::Census => "a census",
+            Kind::Checkpoint => "a checkpoint",
+            Kind::Rule => "a rule file",
+            Kind::Statistics => "a table of statistics",
+            Kind::Picture => "a picture",
+            Kind::Report => "a report",
+        }
+    }
 }
 
 struct File<'a> {
@@ -44,35 +74,44 @@ pub fn has_contents(path: &Path) -> bool {
     !atomic::is_stream(path) && path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
 }
 
-/// The fields by which a census file of any version is known.
+/// The fields by which a census of any version is known. That of a single world has only the last two.
 #[derive(Deserialize)]
 struct Label {
-    format: String,
-    version: u64,
+    format: Option<String>,
+    version: Option<u64>,
+    #[serde(rename = "soups")]
+    _soups: IgnoredAny,
+    objects: Option<IgnoredAny>,
 }
 
-/// The kind of the file at `path`, where that can be told, and whether a newer vastlife wrote it.
-fn existing_kind(path: &Path) -> Option<(Kind, bool)> {
-    let open = || std::fs::File::open(path).ok();
-    let mut head = Vec::new();
-    open()?.take(checkpoint::MAGIC.len() as u64).read_to_end(&mut head).ok()?;
-    if head == checkpoint::MAGIC.as_bytes() {
-        return Some((Kind::Checkpoint, false));
-    }
-    match serde_json::from_reader(BufReader::new(text::unmarked(open()?))) {
-        Ok(Label { format, version }) if format == census::FORMAT => {
-            Some((Kind::Census, version > census::VERSION.into()))
+/// The kind of the file at `path`, which starts with `head`; or what it is, if no output is of its kind.
+fn existing_kind(path: &Path, head: &[u8]) -> Result<Kind, &'static str> {
+    let starts_with = |start: &str| head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head).starts_with(start.as_bytes());
+    let label = std::fs::File::open(path)
+        .ok()
+        .and_then(|file| serde_json::from_reader(BufReader::new(text::unmarked(file))).ok());
+    match (label, FileType::of(path)) {
+        _ if starts_with(checkpoint::MAGIC) => Ok(Kind::Checkpoint),
+        (Some(Label { format: Some(format), version, .. }), _) if format == census::FORMAT => {
+            if version > Some(census::VERSION.into()) { Err("a file of a newer vastlife") } else { Ok(Kind::Census) }
         }
-        // A `.txt` file may as well be a table or a log.
-        _ if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("txt")) => None,
-        _ if is_rule_file(&path.to_string_lossy()) => Some((Kind::Rule, false)),
-        _ if path.extension().is_some_and(|own| ["mcl", "zip"].iter().any(|known| own.eq_ignore_ascii_case(known))) => {
-            Some((Kind::Pattern, false))
+        (Some(Label { format: None, objects: Some(_), .. }), _) => Ok(Kind::Census),
+        _ if is_rule_file(&path.to_string_lossy()) => Ok(Kind::Rule),
+        (_, Some(FileType { is_common: false, is_array, .. })) => {
+            Ok(if *is_array { Kind::Array } else { Kind::Pattern })
         }
-        _ => match Format::of(path).ok()? {
-            // A `.csv` file may as well hold statistics.
-            (Format::Matrix(_), _) => None,
-            _ => Some((Kind::Pattern, false)),
+        _ if starts_with(HEADER) => Ok(Kind::Statistics),
+        _ if starts_with(REPORT_TITLE) => Ok(Kind::Report),
+        _ if head.starts_with(b"\x89PNG") || head.starts_with(b"GIF8") => {
+            let is_ours = memchr::memmem::find(head, SOFTWARE.as_bytes()).is_some();
+            if is_ours { Ok(Kind::Picture) } else { Err("an image that vastlife did not make") }
+        }
+        _ => match format::content_of(path) {
+            Some(Content::Pattern) => Ok(Kind::Pattern),
+            Some(Content::Array) => Ok(Kind::Array),
+            Some(Content::LabelledArray) => Err("a table with headings or comments"),
+            Some(Content::Positions) => Err("a list of positions"),
+            None => Err("a file of another kind"),
         },
     }
 }
@@ -86,22 +125,22 @@ impl File<'_> {
         if !has_contents(self.path) {
             return Ok(());
         }
-        let what = match existing_kind(self.path) {
-            Some((_, true)) => "a file of a newer vastlife",
-            Some((kind, _)) if kind == self.kind => return Ok(()),
-            Some((Kind::Checkpoint, _)) => "a checkpoint",
-            Some((Kind::Census, _)) => "a census",
-            Some((Kind::Rule, _)) => "a rule file",
-            Some((Kind::Pattern, _)) => "a pattern file",
-            _ if self.kind == Kind::Checkpoint => "a file that is not a checkpoint",
-            _ => return Ok(()),
+        let mut head = Vec::new();
+        let read = std::fs::File::open(self.path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
+        let is_blank = read.is_ok_and(|count| (count as u64) < HEAD_BYTES) && head.trim_ascii().is_empty();
+        let what = match existing_kind(self.path, &head) {
+            _ if is_blank => return Ok(()),
+            Ok(kind) if kind == self.kind => return Ok(()),
+            Ok(kind) => kind.name(),
+            Err(what) => what,
         };
         Err(self.refusal(&format!("this is {what}, and would be lost")))
     }
 }
 
 impl<'a> Paths<'a> {
-    /// Adds an input. Only an output of the same kind may replace it, as when a pattern is advanced in place.
+    /// Adds an input, of the kind `Pattern` if it is cells in any format. Only an output of its kind may replace it, as when
+    /// a pattern is advanced in place.
     pub fn reads(mut self, role: &'static str, path: Option<&'a Path>, kind: Kind) -> Self {
         self.inputs.extend(path.filter(|path| path.is_file()).map(|path| File { role, path, kind }));
         self
@@ -114,7 +153,8 @@ impl<'a> Paths<'a> {
 
     pub fn check(&self) -> Result<()> {
         for (index, output) in self.outputs.iter().enumerate().filter(|(_, output)| !atomic::is_stream(output.path)) {
-            let inputs = self.inputs.iter().filter(|input| input.kind != output.kind);
+            let kind = if output.kind == Kind::Array { Kind::Pattern } else { output.kind };
+            let inputs = self.inputs.iter().filter(|input| input.kind != kind);
             if let Some(other) = inputs.chain(&self.outputs[..index]).find(|other| same(other.path, output.path)) {
                 return Err(output.refusal(&format!("this is also {}, which would be lost", other.role)));
             }

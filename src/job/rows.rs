@@ -1,17 +1,17 @@
 //! The statistics that a run records: its table, and the chart of that.
 
 use crate::budget::Budget;
-use crate::engine::Engine;
+use crate::engine::{Engine, Stats};
 use crate::error::{Error, Remedy, Result};
 #[cfg(feature = "cli")]
 use crate::export::plot::{Axis, Chart, short};
-use crate::format::{Document, atomic};
+use crate::format::{Document, Info, atomic};
 use num_bigint::BigUint;
 use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::Path;
 use tempfile::SpooledTempFile;
 
-const HEADER: &str = "generation,population,density,left,top,right,bottom";
+pub const HEADER: &str = "generation,population,density,left,top,right,bottom";
 pub const MOST_ROWS: u64 = 10_000_000;
 /// Rows go to a temporary file in pieces of about this many bytes.
 const PIECE: usize = 4 << 20;
@@ -19,8 +19,9 @@ const PIECE: usize = 4 << 20;
 const MOST_STRETCHES: u64 = 10_000;
 
 /// One line of the CSV file.
-pub fn row(engine: &mut dyn Engine) -> Result<String> {
-    let (stats, grid) = (engine.stats()?, engine.setup().grid);
+pub fn row(engine: &mut dyn Engine, info: &Info) -> Result<String> {
+    let stats = Stats::reported(engine, info)?;
+    let grid = engine.setup().grid;
     let Some(bounds) = &stats.bounds else { return Ok(format!("{},0,0,,,,", engine.generation())) };
     let density = stats.density(&grid);
     Ok(format!(

@@ -140,15 +140,15 @@ impl Run {
             return Err(Error::input("raw frames cannot be used with a GIF, or with cells on the same stream"));
         }
         let (out, kind) = match &self.out {
-            Out::Cells(path, _) => (Some(path.as_path()), Kind::Pattern),
-            Out::Png(path) | Out::Gif(path) => (Some(path.as_path()), Kind::Report),
+            Out::Cells(path, format) => (Some(path.as_path()), Kind::of(*format)),
+            Out::Png(path) | Out::Gif(path) => (Some(path.as_path()), Kind::Picture),
             Out::Nothing | Out::Stream => (None, Kind::Pattern),
         };
         let paths =
-            Paths::default().reads("the source", self.origin.source(), Kind::Pattern).writes("the result", out, kind);
+            Paths::default().reads("the source", self.origin.file(), Kind::Pattern).writes("the result", out, kind);
         let paths = paths.reads("the rule", self.origin.rule_file(), Kind::Rule);
-        let paths = paths.writes("the statistics", self.stats.as_deref(), Kind::Report);
-        self.checkpointing.add_to(paths.writes("the chart", self.plot.as_deref(), Kind::Report)).check()
+        let paths = paths.writes("the statistics", self.stats.as_deref(), Kind::Statistics);
+        self.checkpointing.add_to(paths.writes("the chart", self.plot.as_deref(), Kind::Picture)).check()
     }
 
     pub fn execute(&self, options: &Options, client: &dyn Client) -> Result<Summary> {
@@ -156,6 +156,11 @@ impl Run {
         let (mut state, start, head_start) = self.progress(&options.budget, client)?;
         if let Out::Cells(path, format) = &self.out {
             format.check_rule(&start.document.rule).map_err(|error| error.at(path.display()))?;
+        }
+        let writes_whole_array =
+            matches!(self.out, Out::Cells(_, format) if format.is_array()) && self.picture.region.is_none();
+        if !state.searching && (writes_whole_array || start.document.info.reports_true_cells) {
+            start.document.check_finite_life(&state.span()?.1)?;
         }
         let is_drawn = matches!(&self.origin, Origin::Named(_, request) if request.seed.is_none());
         if let Some(seed) = state.seed.filter(|_| is_drawn && (self.raw_frames || self.out == Out::Stream)) {
@@ -316,9 +321,10 @@ impl Running<'_> {
     /// Tells `auto` what the job does between its steps.
     fn plan(&self, runner: &mut Runner, last: &BigUint, every: &BigUint, framing: Option<Framing>) {
         let (records, budget) = (self.rows.is_some(), self.options.budget.clone());
+        let info = runner.info.clone();
         let look = move |engine: &mut dyn Engine| {
             if records {
-                rows::row(engine)?;
+                rows::row(engine, &info)?;
             }
             framing.as_ref().map_or(Ok(()), |framing| framing.write_rgb(engine, &budget, &mut std::io::sink()))
         };
@@ -339,6 +345,7 @@ impl Running<'_> {
         if let Some(every) = &every {
             self.plan(runner, &last, every, film.as_ref().map(|(_, framing)| (*framing).clone()));
         }
+        let info = runner.info.clone();
         let (mut sampled, float) = (None, |generation: &BigUint| count::float(&(generation - &first)));
         loop {
             let now = runner.generation().clone();
@@ -347,7 +354,7 @@ impl Running<'_> {
                 && sampled.replace(now.clone()).as_ref() != Some(&now)
             {
                 if let Some(rows) = self.rows.as_mut().filter(|rows| !rows.has(&now)) {
-                    rows.push(runner.look(rows::row)?)?;
+                    rows.push(runner.look(|engine| rows::row(engine, &info))?)?;
                 }
                 if let Some((film, framing)) = &mut film {
                     runner.look(|engine| film.shoot(framing, engine, &self.options.budget))?;

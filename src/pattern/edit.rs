@@ -114,6 +114,16 @@ impl Pattern {
         self.difference(&self.cropped(rect))
     }
 
+    /// The cells of a rectangle, with states 0 and 1 exchanged.
+    pub fn inverted(&self, rect: &Rect) -> Pattern {
+        let level = (rect.width().max(rect.height()).bits() as u32).max(LEAF_LEVEL);
+        let mut store = Store::new(1);
+        let leaf = store.add_leaf(&[[u32::MAX; 32]]);
+        let id = (LEAF_LEVEL..level).fold(leaf, |quarter, _| store.join([quarter; 4]));
+        let full = Pattern::new(store, Square { id, level, origin: rect.corner() });
+        full.cropped(rect).difference(&self.cropped(rect))
+    }
+
     /// This pattern with the non-zero cells of `over` on top.
     pub fn overlaid(&self, over: &Pattern) -> Pattern {
         let (mut store, under, over) = self.in_one_frame(over);

@@ -141,6 +141,15 @@ impl Rule {
         }
     }
 
+    /// Whether the true background is alive at a generation, so that cells are kept inverted.
+    pub fn is_inverted(&self, generation: &BigUint) -> bool {
+        match self {
+            Rule::Map(map) | Rule::Marked(map, _) => map.lives(0) && (generation.bit(0) || !map.alternates()),
+            Rule::Range(range) => range.inversion(generation.bit(0)),
+            Rule::Table(_) => false,
+        }
+    }
+
     /// Whether a generation is odd, and the rule cares.
     pub fn odd_phase(&self, generation: &BigUint) -> bool {
         self.alternates() && generation.bit(0)

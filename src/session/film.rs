@@ -150,7 +150,7 @@ impl FilmPlan {
     }
 
     pub fn save(&self, world: &Document, path: &Path, options: &Options) -> Result<()> {
-        Paths::default().writes("the film", Some(path), Kind::Report).check()?;
+        Paths::default().writes("the film", Some(path), Kind::Picture).check()?;
         let shooting = self.plan(world, options)?;
         let [width, height] = shooting.camera.size.map(|pixels| pixels as u32);
         atomic::write(path, |file| {

@@ -149,6 +149,9 @@ struct Publisher {
 
 fn survey(session: &mut Session, minimap: Option<Theme>) -> Result<Survey> {
     let (mut stats, grid) = (session.runner.engine.stats()?, session.setup().grid);
+    if session.runner.info.reports_true_cells && grid.is_finite() {
+        stats.population = session.runner.stats()?.population;
+    }
     // Fitting and selecting take in marks too.
     if session.setup().rule.is_marked() {
         stats.bounds = session.runner.engine.extent()?;

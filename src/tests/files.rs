@@ -295,3 +295,13 @@ fn a_format_of_two_states_refuses_marks() {
         assert!(error.contains("cannot hold the marks") && error.contains("change the rule to B3/S23"), "{error}");
     }
 }
+
+#[test]
+fn a_result_that_cannot_take_its_place_is_kept_and_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.rle.gz");
+    // No file can replace a folder, as on Windows none can replace a file that is open.
+    let failed = format::atomic::write(&path, |file| Ok(file.write_all(b"result").and(std::fs::create_dir(&path))?));
+    assert!(failed.unwrap_err().to_string().ends_with("a-2.rle.gz instead"));
+    assert_eq!(std::fs::read(folder.path().join("a-2.rle.gz")).unwrap(), b"result");
+}

@@ -1,4 +1,4 @@
-//! History and Super: their marks are kept, and what was released before them sees only live cells.
+//! History and Super: their marks are kept, and are never counted as life.
 
 use super::session::Desk;
 use super::*;

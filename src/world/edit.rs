@@ -24,11 +24,18 @@ impl World {
     }
 
     /// The states within an inclusive `[left, top, right, bottom]`, or else within the whole [area](Self::area).
+    /// Under a B0 rule they are the true cells.
     pub fn to_array(&mut self, region: Option<[i64; 4]>) -> Result<Array> {
+        if region.is_none() {
+            self.runner.outline().check_finite_life(self.runner.generation())?;
+        }
         let area = region.map_or_else(|| self.whole_area(), |region| rect(region).map(Some))?;
         let budget = self.budget();
         Array::of(area, &budget, |area| match self.setup().grid.part_of(area) {
-            Some(part) => self.runner.engine.read_within(Some(&part), &budget.with_any_memory()),
+            Some(part) => {
+                let cells = self.runner.engine.read_within(Some(&part), &budget.with_any_memory())?;
+                self.as_true(cells, &part)
+            }
             None => Ok(Default::default()),
         })
     }
@@ -43,7 +50,7 @@ impl World {
             let array = format!("an array of {width}x{height} at ({left}, {top})");
             return Err(Error::input(format!("{array} does not fit on the grid of {}", self.rule())));
         }
-        self.write(&area, &self.fitted(&cells.moved(left, top))?)
+        self.write(&area, &self.as_true(self.fitted(&cells.moved(left, top))?, &area)?)
     }
 
     /// A copy of all the cells.

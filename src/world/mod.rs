@@ -21,7 +21,7 @@ use crate::count::float;
 use crate::engine::{EngineKind, Options, Runner, Setup, Start};
 use crate::error::{Error, Result};
 use crate::format::{Document, Format, checkpoint};
-use crate::geom::{Point, Rect};
+use crate::geom::Rect;
 use crate::job::{self, Client};
 use num_bigint::{BigInt, BigUint};
 use std::collections::BTreeMap;
@@ -174,23 +174,27 @@ impl World {
         &self.warnings
     }
 
-    /// The number of cells in any state but 0. Under a History or Super rule, this, `density`, `bounds`, `cell` and
-    /// `cells_in` see only the live cells, each as state 1.
+    /// The number of cells in any state but 0. Under a History or Super rule, this, `density` and `bounds` see only the live
+    /// cells.
+    ///
+    /// Under a B0 rule, a world that began as an array gives and takes the true cells, in these and in `cell`, `cells_in`
+    /// and `set_cell`. Any other has them as Golly does, inverted whenever the background is alive.
     pub fn population(&mut self) -> Result<BigUint> {
-        Ok(self.runner.engine.stats()?.population)
+        Ok(self.runner.stats()?.population)
     }
 
     /// The population's share of the grid if that is finite, and otherwise of the bounds.
     pub fn density(&mut self) -> Result<f64> {
-        Ok(self.runner.engine.stats()?.density(&self.setup().grid))
+        Ok(self.runner.stats()?.density(&self.setup().grid))
     }
 
     /// The inclusive `[left, top, right, bottom]` of the population, or `None` if there is none.
     pub fn bounds(&mut self) -> Result<Option<[BigInt; 4]>> {
-        Ok(self.runner.engine.stats()?.bounds.map(sides))
+        Ok(self.runner.stats()?.bounds.map(sides))
     }
 
-    /// The state of one cell: 0 dead, 1 alive, more if dying under a Generations rule; or its state in a table.
+    /// The state of one cell: 0 dead, 1 alive, more if dying under a Generations rule; or its mark, or its state
+    /// in a table.
     pub fn cell(&mut self, x: i64, y: i64) -> Result<u8> {
         Ok(self.cells_in([x, y, x, y])?.first().map_or(0, |cell| cell.2))
     }
@@ -200,8 +204,19 @@ impl World {
         if left > right || top > bottom {
             return Ok(Vec::new());
         }
-        let cells = self.runner.engine.read(Some(&Rect::new(left, top, right, bottom)))?;
-        cells.low_planes(self.setup().rule.live_planes()).cells(&Point::default())
+        let area = Rect::new(left, top, right, bottom);
+        let cells = self.runner.engine.read(Some(&area))?;
+        Pattern(self.as_reported(cells, &area)?).cells()
+    }
+
+    /// Turns the cells of an area from the way that they are kept to the true ones, or back.
+    fn as_true(&self, cells: crate::pattern::Pattern, area: &Rect) -> Result<crate::pattern::Pattern> {
+        Document { cells, ..self.runner.outline() }.true_cells_in(area)
+    }
+
+    /// [`Self::as_true`], if the world began as an array.
+    fn as_reported(&self, cells: crate::pattern::Pattern, area: &Rect) -> Result<crate::pattern::Pattern> {
+        if self.runner.info.reports_true_cells { self.as_true(cells, area) } else { Ok(cells) }
     }
 
     /// Sets one cell, which must lie in the grid, to a state that the rule has.
@@ -210,7 +225,9 @@ impl World {
         if u16::from(state) >= setup.rule.states() || !setup.grid.holds(&cell) {
             return Err(Error::input(format!("{} has no cell ({x}, {y}) in state {state}", self.rule())));
         }
-        self.runner.engine.write(&cell, &crate::pattern::Pattern::from_cells([(0, 0, state)]).moved(&cell.corner()))
+        let cells = crate::pattern::Pattern::from_cells([(0, 0, state)]).moved(&cell.corner());
+        let cells = self.as_reported(cells, &cell)?;
+        self.runner.engine.write(&cell, &cells)
     }
 
     /// The world as RLE, with its position, generation, rule, grid and any marks.

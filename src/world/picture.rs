@@ -67,7 +67,7 @@ pub struct Image {
 impl World {
     fn framing(&mut self, picture: &Picture) -> Result<Framing> {
         let (grid, life) = (self.setup().grid, self.runner.engine.extent()?);
-        picture.options()?.framing(&grid, life, picture.side.unwrap_or(STILL_SIDE))
+        Ok(picture.options()?.framing(&grid, life, picture.side.unwrap_or(STILL_SIDE))?.of_true_cells())
     }
 
     /// The pixels of a picture of the world.
@@ -86,7 +86,7 @@ impl World {
 
     /// Writes a PNG file, atomically.
     pub fn save_png(&mut self, path: impl AsRef<Path>, picture: &Picture) -> Result<()> {
-        Paths::default().writes("the picture", Some(path.as_ref()), Kind::Report).check()?;
+        Paths::default().writes("the picture", Some(path.as_ref()), Kind::Picture).check()?;
         let (framing, budget) = (self.framing(picture)?, self.budget());
         framing.save_png(&mut *self.runner.engine, &budget, path.as_ref())
     }

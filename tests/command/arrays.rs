@@ -56,3 +56,64 @@ fn the_summary_has_the_first_and_the_final_density() {
     let glider = place.json("run glider -g 4");
     assert_eq!((glider.get("soup_density"), glider["density"].as_f64()), (None, Some(5.0 / 3.0 / 3.0)));
 }
+
+/// A step on a torus, straight from a rule's counts.
+fn plain_step(rows: &[Vec<u8>], birth: &str, survival: &str) -> Vec<Vec<u8>> {
+    let (width, height) = (rows[0].len(), rows.len());
+    let next = |x: usize, y: usize| {
+        let around = (0..9)
+            .filter(|&at| at != 4)
+            .map(|at| rows[(y + height + at / 3 - 1) % height][(x + width + at % 3 - 1) % width]);
+        u8::from(if rows[y][x] == 1 { survival } else { birth }.contains(&around.sum::<u8>().to_string()))
+    };
+    (0..height).map(|y| (0..width).map(|x| next(x, y)).collect()).collect()
+}
+
+#[test]
+fn arrays_and_images_hold_the_true_cells_under_b0() {
+    let place = Place::new();
+    place.write("a.csv", GLIDER);
+    let rows_of = |text: &str| -> Vec<Vec<u8>> {
+        text.lines().map(|line| line.split(',').map(|state| state.parse().unwrap()).collect()).collect()
+    };
+    for (birth, survival) in [("0123", "01238"), ("013", "2")] {
+        let options = format!("--rule B{birth}/S{survival} --topology torus");
+        let mut expected = rows_of(GLIDER);
+        for generations in 0..4 {
+            let job = format!("run a.csv {options} -g {generations}");
+            let population: u8 = expected.iter().flatten().sum();
+            assert_eq!(place.json(&format!("{job} --out b.csv --stats s.csv"))["population"], population);
+            assert_eq!(rows_of(&place.read("b.csv")), expected, "{job}");
+            assert!(place.read("s.csv").lines().last().unwrap().starts_with(&format!("{generations},{population},")));
+            for image in ["c.pbm", "c.png --scale 1"] {
+                place.ok(&format!("{job} --out {image}"));
+                place.ok(&format!("run {} -g 0 --out d.csv", &image[..5]));
+                assert_eq!(rows_of(&place.read("d.csv")), expected, "{job} {image}");
+            }
+            expected = plain_step(&expected, birth, survival);
+        }
+        place.ok(&format!("run a.csv {options} -g 3 --checkpoint job"));
+        assert_eq!(
+            place.json("run --resume job")["population"],
+            place.json(&format!("run a.csv {options} -g 3"))["population"]
+        );
+    }
+    place.fails("run a.csv --rule B013/S2 -g 3", 2, "all of the infinite background is alive at generation 3");
+    place.fails("run glider --rule B013/S2 -g 3 --out e.npy", 2, "the true cells cannot be given");
+    place.fails("run a.csv --rule B013/S2 --topology box -g 2", 2, "the border of a box comes alive");
+}
+
+#[test]
+fn a_picture_at_scale_1_reads_back_in_any_theme_and_any_other_is_refused() {
+    let place = Place::new();
+    for (rule, theme) in [("Life", "night"), ("Life", "paper"), ("WireWorld", "night"), ("345/2/4", "classic")] {
+        let soup = format!("run --size 37x21 --seed 3 --rule {rule} -g 5");
+        place.ok(&format!("{soup} --out a.csv"));
+        place.ok(&format!("{soup} --out a.png --scale 1 --theme {theme}"));
+        place.ok(&format!("run a.png --rule {rule} -g 0 --out b.csv"));
+        assert_eq!(place.read("a.csv"), place.read("b.csv"), "{rule} in {theme}");
+    }
+    place.fails("run a.png -g 0", 2, "is no state of B3/S23");
+    place.ok("run glider -g 0 --out a.png");
+    place.fails("run a.png -g 0", 2, "not made at a scale of 1");
+}

@@ -17,7 +17,17 @@ fn outputs_that_would_lose_a_file_are_refused_before_any_work() {
     place.write("newer", "vastlife checkpoint 2\n");
     place.write("newer.json", r#"{"soups": 5, "format": "vastlife-census", "version": 2}"#);
     place.ok("census --soups 2 --seed 1 --out census.json --checkpoint done");
+    place.write("mine.csv", "name,age\nAda,36\n");
+    place.write("board.csv", ",x,\n,,x\nx,x,x\n");
+    place.write("labelled.csv", "a,b,c\n0,1,0\n0,1,1\n");
+    place.write("xy.csv", "5,3\n6,3\n7,3\n");
+    place.write("notes.txt", "to do\n-----\nnothing\n");
+    place.write("mine.json", "{}");
+    let mut encoder = png::Encoder::new(std::fs::File::create(place.path("photo.png")).unwrap(), 1, 1);
+    encoder.set_color(png::ColorType::Grayscale);
+    encoder.write_header().unwrap().write_image_data(&[0]).unwrap();
     let before = files(&place);
+    failed(place.shell("$VASTLIFE run - -g 1 --stats board.csv < board.csv"), 2, "this is also the source");
     // Each would run for ever.
     let (run, census) = ("run --size 99 --rule B2/S -g 1e18", "census --soups 1e15");
     for (line, cause) in [
@@ -30,8 +40,17 @@ fn outputs_that_would_lose_a_file_are_refused_before_any_work() {
         (format!("{run} --stats job --checkpoint job"), "this is also the statistics"),
         (format!("{run} --stats in.rle"), "this is a pattern file"),
         (format!("{run} --stats census.json"), "this is a census"),
+        (format!("{run} --stats mine.csv"), "a file of another kind"),
+        (format!("{run} --stats board.csv"), "this is an array"),
+        (format!("{run} --out mine.csv"), "a file of another kind"),
+        (format!("{run} --out labelled.csv"), "a table with headings"),
+        (format!("{run} --out notes.txt"), "a file of another kind"),
+        (format!("{run} --plot photo.png"), "an image that vastlife did not make"),
+        (format!("{run} --out photo.png"), "an image that vastlife did not make"),
+        (format!("{census} --out mine.json"), "a file of another kind"),
+        ("run xy.csv -g 0 --out xy.csv".into(), "a list of positions"),
         (format!("{run} --plot done"), "this is a checkpoint"),
-        (format!("{run} --checkpoint notes"), "not a checkpoint"),
+        (format!("{run} --checkpoint notes"), "a file of another kind"),
         (format!("{run} --checkpoint newer"), "newer vastlife"),
         (format!("{census} --checkpoint newer"), "newer vastlife"),
         (format!("{census} --out newer.json"), "newer vastlife"),
@@ -52,6 +71,51 @@ fn a_pattern_or_a_census_can_be_updated_in_place() {
     assert!(place.read("in.rle").contains("o$o$o!"));
     (1..=2).for_each(|part| _ = place.ok(&format!("census --soups 6 --seed 1 --shard {part}/2 --out {part}.json")));
     assert_eq!(place.json("census --merge 1.json 2.json --out 1.json")["soups"], 6);
+}
+
+#[test]
+fn every_output_replaces_its_own_earlier_one() {
+    let place = Place::new();
+    let outputs =
+        ["a.txt", "a.csv", "a.dat.gz", "a.png", "a.gif"].map(|name| format!("run --size 9 --seed 1 -g 2 --out {name}"));
+    let others = [
+        "run --size 9 --rule /2/3 -g 2 --out b.csv",
+        "run glider -g 2 --stats s.csv --plot p.png",
+        "census block --out c.json",
+    ];
+    for line in outputs.iter().map(String::as_str).chain(others) {
+        place.ok(line);
+        place.ok(line);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_next_write_clears_the_draft_of_a_killed_one_and_spares_a_living_one() {
+    let place = Place::new();
+    place.write("wide.rle", "100000o$".repeat(100_000));
+    let drafts = || {
+        files(&place)
+            .iter()
+            .filter(|(path, bytes)| path.extension().is_some_and(|end| end == "draft") && !bytes.is_empty())
+            .count()
+    };
+    let names = || place.path("").read_dir().unwrap().count();
+    let mut child = place.command("run wide.rle -g 0 --out wide.cells.gz").spawn().unwrap();
+    eventually("a draft", || {
+        place
+            .path("")
+            .read_dir()
+            .unwrap()
+            .flatten()
+            .any(|file| file.file_name() != "wide.rle" && file.metadata().is_ok_and(|file| file.len() > 0))
+    });
+    place.ok("run glider -g 0 --out a.rle");
+    assert_eq!(drafts(), 1);
+    child.kill().unwrap();
+    child.wait().unwrap();
+    place.ok("run glider -g 0 --out a.rle");
+    assert_eq!(names(), 2);
 }
 
 #[test]

@@ -45,10 +45,12 @@ fn a_signal_saves_a_checkpoint_and_exits_130() {
         (&*JOB.replace("3000", "20000"), "INT"),
         ("census --soups 10000 --seed 1 --threads 1", "TERM"),
         ("run --size 1400 --seed 1 --until-stable --no-skip --threads 1", "HUP"),
+        ("census --soups 10000 --seed 2 --threads 1", "USR1"),
     ] {
         let place = Place::new();
         let child = started(&place, &format!("{job} --checkpoint job"));
-        succeeded(place.shell(&format!("sleep 0.1; kill -{signal} {}", child.id())));
+        // `timeout` sends its signal twice.
+        place.shell(&format!("sleep 0.1; kill -{signal} {0}; sleep 0.001; kill -{signal} {0}", child.id()));
         failed(child.wait_with_output().unwrap(), 130, "carry on with --resume job");
         let (mut resumed, mut whole) = (place.json(&format!("{job} --resume job")), place.json(job));
         (resumed["seconds"], whole["seconds"]) = (Value::Null, Value::Null);

@@ -254,9 +254,9 @@ impl World {
         self.shared.call(py, |world| world.set_pattern(&pattern.0))
     }
 
-    /// The state of one cell, as `to_array` gives it.
+    /// The state of one cell.
     fn cell(&self, py: Python<'_>, x: Whole<i64>, y: Whole<i64>) -> PyResult<u8> {
-        self.shared.briefly(py, |world| Ok(world.to_array(Some([x.0, y.0, x.0, y.0]))?.states[0]))
+        self.shared.briefly(py, |world| world.cell(x.0, y.0))
     }
 
     /// Sets one cell, which must lie in the grid.

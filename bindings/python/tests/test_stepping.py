@@ -154,3 +154,25 @@ def test_fates_and_objects():
     assert (gun.identify(10_000).kind, ash.identify(100).fate, ash.census()) == ("gun", "undecided", None)
     ash.advance(1103)
     assert ash.census().most_common(2) == [("xs4_33", 8), ("xq4_153", 6)] and "acorn" in vastlife.patterns()
+
+
+@pytest.mark.parametrize(("birth", "survival"), [("0123", "01238"), ("013", "2")])
+def test_arrays_hold_the_true_cells_under_b0(birth, survival):
+    cells = noise((9, 12), 2)
+    world = World.from_array(cells, rule=f"B{birth}/S{survival}")
+    for _ in range(4):
+        assert same(world.to_array(), cells) and world.population == cells.sum()
+        cells[0, 0] ^= 1
+        world.set_cell(-6, -4, int(cells[0, 0]))
+        assert world.cell(-6, -4) == cells[0, 0]
+        count = sum(np.roll(cells, (dy, dx), (0, 1)) for dy in (-1, 0, 1) for dx in (-1, 0, 1)) - cells
+        lives = np.where(cells, np.isin(count, [*map(int, survival)]), np.isin(count, [*map(int, birth)]))
+        cells = lives.astype(np.uint8)
+        world.advance(1)
+
+
+def test_a_masked_cell_is_refused_and_a_channel_is_no_dimension():
+    cells = noise((4, 5), 2)
+    with pytest.raises(InputError, match="masked"):
+        World.from_array(np.ma.masked_equal(cells, 1))
+    assert same(World.from_array(cells[:, :, None]).to_array(), cells)

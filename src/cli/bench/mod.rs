@@ -183,7 +183,7 @@ fn chart(rows: &[Row]) -> Chart<'static> {
 pub fn run(args: &Args) -> Result<()> {
     let paths = Paths::default().reads("the source", args.world.source.as_deref(), Kind::Pattern);
     paths
-        .writes("the chart", args.plot.as_deref(), Kind::Report)
+        .writes("the chart", args.plot.as_deref(), Kind::Picture)
         .writes("the report", args.report.as_deref(), Kind::Report)
         .check()?;
     let time = Duration::from_secs(args.seconds.unwrap_or(REPORT_SECONDS).into());

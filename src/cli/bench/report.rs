@@ -12,6 +12,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::format::atomic;
 use crate::geom::Rect;
 use crate::job::Client;
+use crate::job::paths::REPORT_TITLE;
 use crate::source::Request;
 use crate::{count, memory};
 use std::path::Path;
@@ -169,7 +170,7 @@ impl Report<'_> {
             }
         };
         [
-            format!("# vastlife {} on {}\n\n", env!("CARGO_PKG_VERSION"), self.gpu.name()),
+            format!("{REPORT_TITLE}{} on {}\n\n", env!("CARGO_PKG_VERSION"), self.gpu.name()),
             format!("- Adapter: {:?}, vendor {:#06x}, device {:#06x}\n", info.device_type, info.vendor, info.device),
             format!("- Driver: {} {}\n", info.driver, info.driver_info),
             format!(

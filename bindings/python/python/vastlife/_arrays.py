@@ -22,10 +22,14 @@ def by_rows(array: NDArray[Any]) -> NDArray[Any]:
 
 def as_states(cells: ArrayLike) -> NDArray[np.uint8]:
     """The same rows, side by side in memory. No value is rounded or wrapped."""
+    if np.ma.is_masked(cells):
+        raise InputError("a masked cell has no state; fill them first, as with cells.filled(0)")
     try:
         array = np.asarray(cells)
     except ValueError as error:
         raise InputError("cells need rows that are all of one length") from error
+    if array.ndim == 3 and array.shape[2] == 1:
+        array = array[:, :, 0]
     if array.ndim != 2:
         raise InputError(f"cells need an array of two dimensions, and its shape is {array.shape}")
     if array.dtype.kind not in "biuf":
