@@ -161,7 +161,7 @@ impl Stepper {
         for (y, rows) in (area.top + 1..).zip(states.windows(3 * width).step_by(width)) {
             if let Rule::Table(table) = &self.rule {
                 let after =
-                    |x: usize| table.diagram.next(&std::array::from_fn(|at| rows[at / 3 * width + x - 1 + at % 3]));
+                    |x: usize| table.lookup.next(&std::array::from_fn(|at| rows[at / 3 * width + x - 1 + at % 3]));
                 next.extend((1..width - 1).map(|x| (area.left + x as i64, y, after(x))).filter(|cell| cell.2 != 0));
                 continue;
             }

@@ -4,8 +4,8 @@
 use super::args::{WorldArgs, choice};
 use super::output;
 use crate::device::shaders;
-use crate::engine::Options;
 use crate::engine::gpu::{Geometry, Shape, Step, Target, steps};
+use crate::engine::{EngineKind, Options};
 use crate::error::{Error, Result};
 use naga::back::{msl, spv};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
@@ -53,6 +53,7 @@ fn translated(wgsl: &str) -> Result<Value, Box<dyn std::error::Error>> {
 pub fn run(args: &Args) -> Result<()> {
     let task = Options { skip: !args.no_skip, ..Options::default() }
         .task(&args.world.request().open(args.world.source.as_deref())?.start);
+    EngineKind::Gpu.check_runs(&task.rule, &task.grid)?;
     let shape = args.kernel.map_or(Ok(args.target.shape(&task)), Shape::checked)?.suited_to(&task.rule, &task.grid);
     let tiles = task.tiles(&shape);
     // What desktop drivers allow.

@@ -108,7 +108,7 @@ fn engines(options: &Options) -> Vec<EngineKind> {
 pub fn run(args: &Args) -> Result<()> {
     let options = args.engine.checked(args.seconds)?;
     let (worlds, engines) = (args.worlds(&options.budget.share(0.2))?, engines(&options));
-    // HashLife is left out where it does not run, unless that would leave nothing to verify.
+    // An engine is left out where it does not run, unless that would leave nothing to verify.
     let suits = |&((start, _), engine): &(&(Start, _), EngineKind)| {
         engine.runs(&start.document.rule, &start.document.grid) || (worlds.len(), engines.len()) == (1, 1)
     };

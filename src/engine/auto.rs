@@ -54,7 +54,8 @@ pub fn first_engine(
     }
     let fills_grid = !setup.grid.is_finite() || work.fills(&setup.grid);
     let is_long = options.interactive || options.adapter.is_some() || seconds > 0.2;
-    if work.tiles >= 256.0 && fills_grid && is_long && options.affords_gpu(0.0) {
+    let suits_gpu = work.tiles >= 256.0 && fills_grid && EngineKind::Gpu.runs(&setup.rule, &setup.grid);
+    if suits_gpu && is_long && options.affords_gpu(0.0) {
         match options.gpu() {
             Ok(gpu) => {
                 let cpu_speed = 4096.0 * work.tiles * float(generations).max(1.0)
@@ -222,11 +223,7 @@ impl Runner {
                 && self.options.affords_gpu(self.engine.bytes())
                 && self.options.gpu().is_ok_and(|gpu| !gpu.is_software() || (stint > 30.0 && !interactive))
         };
-        rivals.retain(|&kind| match kind {
-            EngineKind::HashLife => kind.runs(&setup.rule, &setup.grid),
-            EngineKind::Gpu => gpu_pays(),
-            _ => true,
-        });
+        rivals.retain(|&kind| kind.runs(&setup.rule, &setup.grid) && (kind != EngineKind::Gpu || gpu_pays()));
         if rivals.is_empty() {
             return Ok(());
         }

@@ -22,7 +22,7 @@ pub use start::{Start, Workload};
 
 use crate::budget::Budget;
 use crate::count::float;
-use crate::error::{Remedy, Result};
+use crate::error::{Error, Remedy, Result};
 use crate::format::{Document, Info};
 use crate::geom::{Grid, Point, Rect};
 use crate::pattern::Pattern;
@@ -53,9 +53,27 @@ pub enum EngineKind {
 impl EngineKind {
     pub(crate) const ALL: [EngineKind; 5] = [Self::Auto, Self::Gpu, Self::Cpu, Self::HashLife, Self::Reference];
 
-    /// Whether the engine runs a rule on a grid.
+    /// Why the engine does not run a rule on a grid, if it does not.
+    fn objection(self, rule: &Rule, grid: &Grid) -> Option<&'static str> {
+        match (self, rule) {
+            (Self::HashLife, _) if !grid.is_plane() => Some("runs on the infinite plane only"),
+            (Self::HashLife, Rule::Range(_)) => Some("does not run Larger than Life"),
+            (Self::Gpu, Rule::Table(table)) if table.lookup.diagram().is_none() => {
+                Some("does not run a table that is too large to write out")
+            }
+            _ => None,
+        }
+    }
+
     pub(crate) fn runs(self, rule: &Rule, grid: &Grid) -> bool {
-        self != Self::HashLife || (grid.is_plane() && !matches!(rule, Rule::Range(_)))
+        self.objection(rule, grid).is_none()
+    }
+
+    pub(crate) fn check_runs(self, rule: &Rule, grid: &Grid) -> Result<()> {
+        let Some(why) = self.objection(rule, grid) else { return Ok(()) };
+        let others = [Self::Cpu, Self::Gpu, Self::HashLife].into_iter().filter(|other| other.runs(rule, grid));
+        Err(Error::input(format!("the {} engine {why}", self.name()))
+            .or(others.map(|other| Remedy::Engine(other.name()))))
     }
 
     /// The name used on the command line.

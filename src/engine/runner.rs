@@ -135,6 +135,7 @@ impl Options {
 
     /// An engine of a named kind that holds `start`, ready to run about `generations`.
     pub(super) fn build(&self, kind: EngineKind, start: &Start, generations: &BigUint) -> Result<Box<dyn Engine>> {
+        kind.check_runs(&start.document.rule, &start.document.grid)?;
         let mut setup = self.setup(&start.document);
         // While the engine is filled, the cells are also in the document, and in a copy lined up with its tiles.
         let (own, loading) = (setup.budget.clone(), self.budget.with_slack().less(2.5 * start.document.cells.bytes()));

@@ -5,6 +5,7 @@ mod compile;
 mod diagram;
 pub mod life;
 mod looks;
+mod lookup;
 mod map;
 mod marks;
 mod orientation;
@@ -17,6 +18,7 @@ mod truth;
 pub use compile::{Circuits, edges_matter};
 pub use diagram::Diagram;
 pub use looks::{Colour, ICON_SIDE, Looks};
+pub use lookup::Lookup;
 pub use map::{CENTRE, MapRule, NAMED_RULES, Neighbourhood, hensel};
 pub use marks::{Marks, WALL};
 pub use orientation::Orientation;
@@ -168,7 +170,7 @@ impl Rule {
     /// Whether cells appear in empty space, and cannot be stored inverted to hide that. No tile is then ever left out.
     pub fn fills_space(&self) -> bool {
         match self {
-            Rule::Table(table) => table.diagram.next(&[0; 9]) != 0,
+            Rule::Table(table) => table.lookup.next(&[0; 9]) != 0,
             Rule::Range(range) => range.fills_space(),
             Rule::Map(_) | Rule::Marked(..) => false,
         }

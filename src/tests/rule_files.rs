@@ -109,10 +109,6 @@ fn colours_names_and_icons_are_read() {
 fn bad_rule_files_are_refused_with_the_line_and_cause() {
     let head = "@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none\n";
     let tree = "@TREE\nnum_states=2\nnum_neighbors=4\nnum_nodes=5\n";
-    let every: String = (0..256).map(|state| format!("{state},")).collect();
-    let variables: String =
-        ["a", "b", "c", "d"].map(|name| format!("var {name}={{{}}}\n", every.trim_end_matches(','))).concat();
-    let huge = format!("@TABLE\nn_states:256\nneighborhood:Moore\nsymmetries:none\n{variables}1,a,b,c,d,a,b,c,d,2\n");
     let (folder, mut wrong) = (tempfile::tempdir().unwrap(), Vec::new());
     for (text, line, cause) in [
         ("@COLORS\n1 2 3 4\n".into(), 1, "no @TABLE and no @TREE"),
@@ -125,7 +121,6 @@ fn bad_rule_files_are_refused_with_the_line_and_cause() {
         (format!("{head}var a={{1,2}}\n0,1,0,0,0,a\n"), 7, "'a'"),
         (format!("{tree}1 0 1\n2 0 4\n"), 7, "'4' is no earlier node"),
         (format!("{tree}1 0 2\n"), 6, "from 0 to 1, not '2'"),
-        (huge, 10, "limit"),
     ] {
         let path = folder.path().join("Trial.rule");
         std::fs::write(&path, format!("@RULE Trial\n{text}")).unwrap();

@@ -102,7 +102,7 @@ proptest! {
         let mut roll = dice(!seed);
         for _ in 0..500 {
             let square = [0; 9].map(|_| if roll(6) == 0 { roll(states) } else { roll(states.min(3)) } as u8);
-            prop_assert_eq!(table.diagram.next(&square), table.next(&square), "{:?}", square);
+            prop_assert_eq!(table.lookup.next(&square), table.next(&square), "{:?}", square);
         }
     }
 }
@@ -168,4 +168,39 @@ fn every_engine_sows_the_same_soup_in_all_of_a_tables_states() {
     let first = sown.next().unwrap();
     assert_eq!(cells(&first).iter().map(|cell| cell.2).collect::<std::collections::HashSet<_>>().len(), 28);
     assert!(sown.all(|other| other == first));
+}
+
+/// Short tables that would be far too large as diagrams: by their many states, and by their bound variables.
+fn unwieldy_tables() -> [String; 2] {
+    let states: Vec<String> = (0..24).map(|state| state.to_string()).collect();
+    let variables: String = ('a'..='h').map(|name| format!("var {name}={{{}}}\n", states.join(","))).collect();
+    let head = |symmetry: &str| format!("@TABLE\nn_states:24\nneighborhood:Moore\nsymmetries:{symmetry}\n{variables}");
+    let mut roll = dice(1);
+    let mut line = |_| {
+        let mut entries: Vec<String> = ('a'..='h').map(String::from).collect();
+        (0..2).for_each(|_| entries[roll(8)] = (1 + roll(23)).to_string());
+        format!("0,{},{}\n", entries.join(","), roll(24))
+    };
+    let many: String = (0..60).map(&mut line).collect();
+    [head("rotate4reflect") + &many, head("rotate4") + "0,a,a,b,b,c,c,d,e,d\n1,a,b,a,b,c,d,c,0,b\n"]
+}
+
+#[test]
+fn a_table_that_is_too_large_to_write_out_runs_on_all_but_the_gpu() {
+    for table in unwieldy_tables() {
+        assert_like_golly(&sown(under(&table, ":T60,50"), 1), 3);
+        let world = sown(under(&table, ""), 2);
+        assert_like_reference(&world, &[1, 14], vec![cpu(&world), hashlife(&world)]);
+        let start = sown(under(&table, ":K1100*,1100"), 3).into();
+        let runner = |engine| crate::engine::Runner::new(&start, &with_card().0.with_engine(engine), &u32::MAX.into());
+        let refusal = runner(EngineKind::Gpu).err().unwrap().to_string();
+        assert!(refusal.ends_with("too large to write out; use the cpu engine"), "{refusal}");
+        assert_eq!(runner(EngineKind::Auto).unwrap().engine.kind(), EngineKind::Cpu);
+    }
+}
+
+#[test]
+fn a_variable_may_end_in_the_wrong_bracket() {
+    let table = "@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\nvar p = {2]\n0,1,0,0,0,p\n";
+    assert_like_golly(&sown(under(table, ":T20,20"), 1), 2);
 }

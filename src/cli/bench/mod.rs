@@ -72,12 +72,13 @@ pub struct Args {
 impl Bench {
     fn engines(&self) -> Vec<EngineKind> {
         let all = [EngineKind::Gpu, EngineKind::Cpu, EngineKind::HashLife].into_iter().filter(|&kind| match kind {
+            _ if !kind.runs(&self.start.document.rule, &self.start.document.grid) => false,
             EngineKind::Gpu => self
                 .options
                 .gpu()
                 .inspect_err(|_| output::tell("no GPU adapter was found, so only the CPU is measured"))
                 .is_ok(),
-            _ => kind.runs(&self.start.document.rule, &self.start.document.grid),
+            _ => true,
         });
         if self.options.engine == EngineKind::Auto { all.collect() } else { vec![self.options.engine] }
     }

@@ -114,6 +114,7 @@ pub fn steps(rule: &Rule, grid: &Grid, shape: &Shape, odd: bool, watch: bool) ->
     let lookup = compiled
         .lookup
         .as_ref()
+        .and_then(|lookup| lookup.diagram())
         .map(|diagram| context! { levels => diagram.order.len(), root => diagram.root(), fills_space });
     let bindings: &[Binding] = if lookup.is_some() { &[Uniform, Read, Write, Read] } else { &[Uniform, Read, Write] };
     let values = context! { circuits, passes_terms, reads_states, lookup, flags, watch, rows_at_once, depth, workgroup, mark => MARK };

@@ -79,6 +79,7 @@ pub struct GpuEngine {
 
 impl GpuEngine {
     pub fn new(gpu: &Gpu, setup: Setup, tuning: Tuning) -> Result<Self> {
+        EngineKind::Gpu.check_runs(&setup.rule, &setup.grid)?;
         let shape = tuning.shape.checked()?.suited_to(&setup.rule, &setup.grid);
         let mut engine = Self {
             shape,

@@ -109,7 +109,8 @@ impl Tables {
     fn new(atlas: &Atlas, shape: Shape, setup: &Setup) -> (Tables, usize) {
         let gpu = &atlas.gpu;
         let Rule::Range(rule) = &setup.rule else {
-            let diagram = Circuits::of(&setup.rule, &setup.grid).lookup.clone();
+            let lookup = Circuits::of(&setup.rule, &setup.grid).lookup.clone();
+            let diagram = lookup.as_ref().and_then(|lookup| lookup.diagram());
             return (Tables::Circuit(diagram.map(|diagram| gpu.storage_with("diagram", &diagram.entries))), usize::MAX);
         };
         let counting = Counting { rule, shape };

@@ -8,7 +8,7 @@ use crate::budget::Budget;
 use crate::error::Result;
 use crate::geom::set_bits;
 use crate::pattern::store::{EMPTY, Id, MOST_PLANES, PerSquare, is_leaf};
-use crate::rule::Diagram;
+use crate::rule::Lookup;
 use std::sync::Arc;
 
 pub const LEVEL: u32 = 3;
@@ -24,10 +24,10 @@ fn lowest_bits(bytes: u64) -> u64 {
 }
 
 struct Lookups {
-    diagram: Arc<Diagram>,
+    lookup: Arc<Lookup>,
     /// Where the cells that it reads are in a 16×16 square, counted from the one to the north-west of the centre.
     offsets: Vec<u8>,
-    /// For each state, 0 if it is one of the diagram's calm states, and otherwise 1.
+    /// For each state, 0 if it is one of the rule's calm states, and otherwise 1.
     restless: [u8; 256],
 }
 
@@ -66,7 +66,7 @@ impl Lookups {
             }
             for &at in &stirred[..count] {
                 let next =
-                    self.diagram.follow(offsets.iter().map(|offset| before[usize::from(at.wrapping_add(*offset))]));
+                    self.lookup.follow(offsets.iter().map(|offset| before[usize::from(at.wrapping_add(*offset))]));
                 changed[usize::from(at / 64)] |= u64::from(next != before[usize::from(at)]) << (at % 64);
                 cells[usize::from(at)] = next;
             }
@@ -119,11 +119,11 @@ fn corner(index: usize) -> (usize, usize) {
 }
 
 impl SmallLeaves {
-    pub fn new(diagram: Arc<Diagram>) -> SmallLeaves {
-        let offsets = diagram.order.iter().map(|&position| (position / 3 * 16 + position % 3) as u8).collect();
-        let calm = diagram.calm_states();
+    pub fn new(lookup: Arc<Lookup>) -> SmallLeaves {
+        let offsets = lookup.order().iter().map(|&position| (position / 3 * 16 + position % 3) as u8).collect();
+        let calm = lookup.calm_states();
         let restless = std::array::from_fn(|state| u8::from(!calm.contains(&(state as u8))));
-        let (universe, base) = (Universe::new(1, Budget::default()), Lookups { diagram, offsets, restless });
+        let (universe, base) = (Universe::new(1, Budget::default()), Lookups { lookup, offsets, restless });
         SmallLeaves { universe, base, inward: PerSquare::new(), outward: PerSquare::new(), noted_after: 0 }
     }
 

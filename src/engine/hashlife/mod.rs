@@ -7,7 +7,7 @@ mod universe;
 
 use super::{Engine, EngineKind, Part, Raster, Setup, Stats, View};
 use crate::budget::Budget;
-use crate::error::{Error, Remedy, Result};
+use crate::error::Result;
 use crate::geom::{Point, Rect, Span};
 use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL};
 use crate::pattern::{Pattern, Populations, Square};
@@ -42,18 +42,14 @@ impl HashLifeEngine {
 
     /// An engine held to the given vector instructions.
     pub fn at_level(setup: Setup, level: Level) -> Result<Self> {
-        if !EngineKind::HashLife.runs(&setup.rule, &setup.grid) {
-            let why =
-                if setup.grid.is_plane() { "does not run Larger than Life" } else { "runs on the infinite plane only" };
-            return Err(Error::input(format!("the hashlife engine {why}")).or(["cpu", "gpu"].map(Remedy::Engine)));
-        }
+        EngineKind::HashLife.check_runs(&setup.rule, &setup.grid)?;
         let lookup = match &setup.rule {
-            Rule::Table(table) if table.states() > 2 => Some(table.diagram.clone()),
+            Rule::Table(table) if table.states() > 2 => Some(table.lookup.clone()),
             Rule::Marked(..) => Circuits::of(&setup.rule, &setup.grid).lookup.clone(),
             _ => None,
         };
         let stepping = match lookup {
-            Some(diagram) => Stepping::SmallLeaves(SmallLeaves::new(diagram).into()),
+            Some(lookup) => Stepping::SmallLeaves(SmallLeaves::new(lookup).into()),
             None => Stepping::Packed(Packed::new(&setup.rule, level).into()),
         };
         let (budget, world) = (setup.budget.clone(), Universe::new(setup.rule.planes(), setup.budget.clone()));

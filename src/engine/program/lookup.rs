@@ -1,8 +1,8 @@
-//! Looks cells up in a decision diagram, for a rule that is too large to be gates.
+//! Looks cells up one by one, for a rule that is too large to be gates.
 
 use super::{BLOCK, Register, Words};
 use crate::geom::set_bits;
-use crate::rule::Diagram;
+use crate::rule::Lookup;
 
 /// What a lookup's circuit has made of a block.
 pub(super) struct Outputs<'a> {
@@ -14,7 +14,7 @@ impl Outputs<'_> {
     /// Looks up the `stirred` cells. The others have the same neighbours as a generation ago, so they stay as they are.
     pub fn look_up<const PLANES: usize>(
         &self,
-        diagram: &Diagram,
+        lookup: &Lookup,
         stirred: &[u64; BLOCK],
         planes: &mut [Words],
         changed: &mut [u64],
@@ -24,7 +24,7 @@ impl Outputs<'_> {
         const EIGHTH: u64 = 0x0101_0101_0101_0101;
         let (levels, in_grid) =
             (self.which.as_chunks::<PLANES>().0, &self.registers[self.which[self.which.len() - 1]].0);
-        let levels = &levels[..diagram.order.len()];
+        let levels = &levels[..lookup.order().len()];
         for (word, cells) in stirred
             .iter()
             .zip(in_grid)
@@ -43,7 +43,7 @@ impl Outputs<'_> {
                     *bytes = (0..PLANES).fold(0, |bytes, plane| bytes | (bits[plane] >> shift & EIGHTH) << plane);
                 }
                 let new = |at: u32| {
-                    u64::from(diagram.follow(states[..levels.len()].iter().map(|bytes| (bytes >> at) as u8))) << at
+                    u64::from(lookup.follow(states[..levels.len()].iter().map(|bytes| (bytes >> at) as u8))) << at
                 };
                 let bytes = set_bits(cells >> shift & EIGHTH).fold(0, |bytes, at| bytes | new(at));
                 (0..PLANES).for_each(|plane| next[plane] |= (bytes >> plane & EIGHTH) << shift);

@@ -11,7 +11,7 @@ pub use columns::{Columns, Layout, WAYS, Words};
 use super::law::{LANES, Law, Row, Window};
 use crate::geom::{Grid, Topology};
 use crate::rule::circuit::{Circuit, Gate, Gates, Input, Operation};
-use crate::rule::{Circuits, Diagram, Effort, Rule, edges_matter};
+use crate::rule::{Circuits, Effort, Lookup, Rule, edges_matter};
 use decay::Decay;
 use fearless_simd::{Level, dispatch};
 use lookup::Outputs;
@@ -41,7 +41,7 @@ pub struct Interpreter {
     /// Whether it reads which cells are in state 1, and whether it reads the neighbours' whole states.
     reads: (bool, bool),
     /// See [`crate::rule::Circuits::lookup`].
-    lookup: Option<Arc<Diagram>>,
+    lookup: Option<Arc<Lookup>>,
 }
 
 /// Compiles an expression once for each operation, which it has as a constant.
@@ -201,9 +201,9 @@ impl Interpreter {
             copy[read.clone()].copy_from_slice(&plane[read.clone()]);
         }
         changed.swap(0, 1);
-        if let Some(diagram) = self.lookup.as_ref().filter(|_| first) {
+        if let Some(lookup) = self.lookup.as_ref().filter(|_| first) {
             // It is as if the cells had just appeared in empty space.
-            changed[0][read.clone()].fill(if diagram.next(&[0; 9]) == 0 { 0 } else { u64::MAX });
+            changed[0][read.clone()].fill(if lookup.next(&[0; 9]) == 0 { 0 } else { u64::MAX });
             for plane in &*planes {
                 changed[0][read.clone()].iter_mut().zip(&plane[read.clone()]).for_each(|(any, word)| *any |= word);
             }
@@ -259,7 +259,7 @@ impl Interpreter {
                     }
                 }
             }
-            if let Some(diagram) = &self.lookup {
+            if let Some(lookup) = &self.lookup {
                 let outputs = Outputs { registers, which: &self.plan.outputs };
                 let look_up = match planes.len() {
                     1 => Outputs::look_up::<1>,
@@ -271,7 +271,7 @@ impl Interpreter {
                     7 => Outputs::look_up::<7>,
                     _ => Outputs::look_up::<8>,
                 };
-                look_up(&outputs, diagram, &stirred, planes, &mut changed[1][start..], start);
+                look_up(&outputs, lookup, &stirred, planes, &mut changed[1][start..], start);
                 continue;
             }
             for (plane, &output) in planes.iter_mut().zip(&self.plan.outputs) {

@@ -5,7 +5,7 @@ mod tables;
 
 use super::circuit::{Builder, Circuit, Gates, Input, Signal, ZERO};
 use super::life::Logic;
-use super::{Diagram, Effort, Marks, Orientation, Rule};
+use super::{Effort, Lookup, Marks, Orientation, Rule};
 use crate::geom::{Grid, Topology};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
@@ -22,7 +22,7 @@ pub struct Circuits {
     pub anywhere: [Circuit; 2],
     /// For a rule that is too large to be gates. Its circuits only give the planes of the cells that this reads, in its
     /// order, and then whether the cell is in the grid.
-    pub lookup: Option<Arc<Diagram>>,
+    pub lookup: Option<Arc<Lookup>>,
 }
 
 impl Circuits {
@@ -81,15 +81,17 @@ pub fn edges_matter(rule: &Rule, grid: &Grid) -> bool {
     !symmetries.iter().all(|&symmetry| rule.has_symmetry(symmetry))
 }
 
-/// The circuit for a cell that sees no edge, and the diagram if it feeds one.
-fn core(rule: &Rule, odd: bool, gates: Gates, effort: Effort) -> (Circuit, Option<Arc<Diagram>>) {
-    let looked_up = |diagram: Arc<Diagram>| (tables::lookup(&diagram), Some(diagram));
+/// The circuit for a cell that sees no edge, and the lookup if it feeds one.
+fn core(rule: &Rule, odd: bool, gates: Gates, effort: Effort) -> (Circuit, Option<Arc<Lookup>>) {
+    let looked_up = |lookup: Arc<Lookup>| (tables::lookup(&lookup), Some(lookup));
     match rule {
         Rule::Map(map) => (maps::plain(map, odd, gates, effort), None),
         Rule::Marked(map, Marks::History) => (maps::with_history(map, gates, effort), None),
-        Rule::Marked(map, marks) => looked_up(marks.diagram(map).into()),
-        Rule::Table(table) => tables::small(&table.diagram, gates, effort)
-            .map_or_else(|| looked_up(table.diagram.clone()), |circuit| (circuit, None)),
+        Rule::Marked(map, marks) => looked_up(Lookup::Diagram(marks.diagram(map)).into()),
+        Rule::Table(table) => match table.lookup.diagram().and_then(|diagram| tables::small(diagram, gates, effort)) {
+            Some(circuit) => (circuit, None),
+            None => looked_up(table.lookup.clone()),
+        },
         Rule::Range(_) => unreachable!("a range rule has sums, and no circuit"),
     }
 }

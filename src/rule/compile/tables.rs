@@ -4,7 +4,7 @@ use super::fed;
 use crate::rule::circuit::{Builder, Circuit, Gates, Input, ONE, Signal, ZERO};
 use crate::rule::life::Logic;
 use crate::rule::synthesis::{Effort, synthesise};
-use crate::rule::{Diagram, TruthTable, planes_for};
+use crate::rule::{Diagram, Lookup, TruthTable, planes_for};
 use rustc_hash::FxHashMap;
 
 /// With more gates than this, looking up is about as fast, and takes far less code and fewer registers.
@@ -19,9 +19,10 @@ fn planes(diagram: &Diagram) -> std::ops::Range<usize> {
 }
 
 /// The circuit that feeds a lookup: see [`super::Circuits::lookup`].
-pub fn lookup(diagram: &Diagram) -> Circuit {
+pub fn lookup(lookup: &Lookup) -> Circuit {
     let mut g = Builder::new();
-    let bits = diagram.order.iter().flat_map(|&position| planes(diagram).map(move |plane| Input::Bit(position, plane)));
+    let planes = planes_for(lookup.states());
+    let bits = lookup.order().iter().flat_map(|&position| (0..planes).map(move |plane| Input::Bit(position, plane)));
     let outputs: Vec<Signal> = bits.map(|bit| g.input(bit)).chain([ONE]).collect();
     g.finish(&outputs)
 }

@@ -3,13 +3,15 @@
 //! After some cells have been read, all that matters is what is left to match of the transitions that still might, in
 //! their order. Equal remainders are one, and `permute` is never written out in all its orders.
 
-use super::transitions::{SetId, States, Transitions};
+use super::transitions::{SetId, States, Transition, Transitions};
 use crate::error::Result;
 use crate::rule::diagram::{Diagram, too_intricate};
 use rustc_hash::FxHashMap;
 
 /// The most remainders that are tried on a state, which bounds the time.
 const MOST_WORK: usize = 100_000_000;
+/// The most transitions, once bound variables have been given each of their values, times the turns and flips.
+const MOST_TRANSITIONS: f64 = 500_000.0;
 /// About how many tries it costs to make a remainder, or a list of them.
 const MAKING: usize = 16;
 
@@ -86,6 +88,10 @@ impl Remainders {
 
 impl Transitions {
     pub fn diagram(&self) -> Result<Diagram> {
+        let written_out: f64 = self.list.iter().map(Transition::count).sum();
+        if written_out * self.symmetries.as_ref().map_or(1, Vec::len) as f64 > MOST_TRANSITIONS {
+            return Err(too_intricate());
+        }
         let every_state = || (0..self.states).map(|state| state as u8);
         let mut sets = self.sets.clone();
         sets.push(States::of(every_state()));
@@ -94,16 +100,16 @@ impl Transitions {
         let (ways, in_order, in_any_order) = Default::default();
         let mut left = Remainders { all, ways, in_order, in_any_order, anything, work: 0 };
         let (count, mut start) = (self.around.len(), Vec::new());
-        for transition in &self.list {
-            let (centre, neighbours) = (transition.cells[0], &transition.cells[1..=count]);
+        for entries in self.list.iter().flat_map(|transition| transition.cases(|_, _| true)) {
+            let (centre, neighbours, next) = (entries[0], &entries[1..=count], entries[count + 1] as u8);
             for order in self.symmetries.iter().flatten() {
-                let rest = left.ordered(order.iter().map(|&at| neighbours[at]), transition.next)?;
+                let rest = left.ordered(order.iter().map(|&at| neighbours[at]), next)?;
                 start.push(left.before(centre, rest)?);
             }
             if self.symmetries.is_none() {
                 let mut sorted = neighbours.to_vec();
                 sorted.sort_unstable();
-                let rest = left.unordered(sorted, transition.next)?;
+                let rest = left.unordered(sorted, next)?;
                 start.push(left.before(centre, rest)?);
             }
         }
@@ -145,13 +151,6 @@ impl Transitions {
             let first = next(&kept[0]);
             spend(&mut spent, work + kept.len()).map(|()| (kept, first))
         };
-        Diagram::build_by_classes(
-            self.states,
-            &[&[4], self.around].concat(),
-            (start, 0),
-            classes,
-            read,
-            |&(_, first)| first,
-        )
+        Diagram::build_by_classes(self.states, &self.order(), (start, 0), classes, read, |&(_, first)| first)
     }
 }

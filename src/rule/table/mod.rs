@@ -14,8 +14,9 @@ pub use built_in::BUILT_IN;
 pub use file::{LARGEST_FILE, RuleText, is_rule_file};
 pub use finder::Finder;
 
-use super::{Diagram, Looks, Square};
-use crate::error::{Error, Result};
+use super::lookup::Cases;
+use super::{Diagram, Looks, Lookup, Square};
+use crate::error::{Error, ErrorKind, Result};
 use file::Sections;
 use std::sync::Arc;
 use transitions::Transitions;
@@ -29,11 +30,42 @@ enum Definition {
     VonNeumann(VonNeumann),
 }
 
+impl Definition {
+    fn next(&self, square: &Square) -> u8 {
+        match self {
+            Definition::Transitions(transitions) => transitions.next(square),
+            Definition::Tree(tree) => tree.next(square),
+            Definition::VonNeumann(rule) => rule.next(square),
+        }
+    }
+
+    fn lookup(self: Arc<Self>) -> Result<Lookup> {
+        let (diagram, states, order) = match &*self {
+            Definition::Transitions(transitions) => (transitions.diagram(), transitions.states, transitions.order()),
+            Definition::Tree(tree) => (tree.diagram(), tree.states, tree.order.to_vec()),
+            Definition::VonNeumann(rule) => return rule.diagram().map(Lookup::Diagram),
+        };
+        match diagram {
+            Err(error) if error.kind() == ErrorKind::Limit && states == 2 => {
+                // Two states have so few cases that all can be worked out.
+                let read = |square: &Square, level: usize, state: u8| {
+                    Ok(std::array::from_fn(|position| if position == order[level] { state } else { square[position] }))
+                };
+                Diagram::build(states, &order, [0; 9], read, |square| self.next(square)).map(Lookup::Diagram)
+            }
+            Err(error) if error.kind() == ErrorKind::Limit => {
+                Ok(Lookup::Cases(Cases::new(states, order, Box::new(move |square| self.next(square)))))
+            }
+            diagram => diagram.map(Lookup::Diagram),
+        }
+    }
+}
+
 pub struct TableRule {
     name: String,
     file: String,
-    definition: Definition,
-    pub diagram: Arc<Diagram>,
+    definition: Arc<Definition>,
+    pub lookup: Arc<Lookup>,
     pub looks: Looks,
 }
 
@@ -49,15 +81,10 @@ impl TableRule {
                     .ok_or_else(|| Error::input("the rule file has no @TABLE and no @TREE").at(texts[0].place()))?,
             ),
         };
-        let diagram = match &definition {
-            Definition::Transitions(transitions) => transitions.diagram(),
-            Definition::Tree(tree) => tree.diagram(),
-            Definition::VonNeumann(rule) => rule.diagram(),
-        };
-        let diagram =
-            diagram.map_err(|error| sections.definition.iter().fold(error, |error, section| section.blame(error)))?;
-        let looks = style::read(&sections, diagram.states)?;
-        Ok(TableRule { name: name.into(), file: sections.file(name), definition, diagram: diagram.into(), looks })
+        let definition = Arc::new(definition);
+        let lookup = Arc::new(definition.clone().lookup()?);
+        let looks = style::read(&sections, lookup.states())?;
+        Ok(TableRule { name: name.into(), file: sections.file(name), definition, lookup, looks })
     }
 
     pub fn name(&self) -> &str {
@@ -70,20 +97,16 @@ impl TableRule {
     }
 
     pub fn states(&self) -> u16 {
-        self.diagram.states
+        self.lookup.states()
     }
 
     pub fn is_hexagonal(&self) -> bool {
-        self.diagram.order.len() == 7
+        self.lookup.order().len() == 7
     }
 
-    /// A cell's next state, straight from the definition. It is slow, and the diagram is checked against it.
+    /// A cell's next state, straight from the definition. It is slow, and the lookup is checked against it.
     pub fn next(&self, square: &Square) -> u8 {
-        match &self.definition {
-            Definition::Transitions(transitions) => transitions.next(square),
-            Definition::Tree(tree) => tree.next(square),
-            Definition::VonNeumann(rule) => rule.next(square),
-        }
+        self.definition.next(square)
     }
 }
 

@@ -2,11 +2,10 @@
 
 use super::file::{Section, number, words};
 use crate::error::{Error, Result, quoted};
+use crate::geom::set_bits;
 use crate::rule::Square;
 use rustc_hash::FxHashMap;
-
-/// The most transitions, once bound variables have been given each of their values, times the turns and flips.
-const MOST_TRANSITIONS: f64 = 500_000.0;
+use std::sync::Arc;
 
 /// Each neighbourhood's name, its positions in the 3×3 square in the order of a transition, and its own symmetries.
 const NEIGHBOURHOODS: [(&str, &[usize], &[&str]); 4] = [
@@ -40,10 +39,46 @@ impl States {
 /// An index into [`Transitions::sets`]. Below the number of states, it is the set of that state alone.
 pub type SetId = u32;
 
+/// The centre, then the neighbours, and then the next state.
+pub type Entries = [SetId; 10];
+
 pub struct Transition {
-    /// The centre, and then the neighbours.
-    pub cells: [SetId; 9],
-    pub next: u8,
+    /// Each variable stands for all of its values here.
+    entries: Entries,
+    /// The variables that appear more than once, by name. Each has one value throughout.
+    bound: Vec<Bound>,
+}
+
+struct Bound {
+    /// In the order written.
+    values: Arc<[u8]>,
+    /// A bit for each entry that it is.
+    places: u16,
+}
+
+impl Transition {
+    /// How many cases it is written out as.
+    pub fn count(&self) -> f64 {
+        self.bound.iter().map(|variable| variable.values.len() as f64).product()
+    }
+
+    /// Its entries with each choice of the bound variables' values that `allows` accepts, given a value and its places.
+    /// They are in Golly's order, in which the first name runs fastest.
+    pub fn cases(&self, allows: impl Fn(u8, u16) -> bool) -> impl Iterator<Item = Entries> {
+        let allowed = |variable: &Bound| -> Vec<u8> {
+            variable.values.iter().copied().filter(|&value| allows(value, variable.places)).collect()
+        };
+        let choices: Vec<Vec<u8>> = self.bound.iter().map(allowed).collect();
+        (0..choices.iter().map(Vec::len).product()).map(move |mut case: usize| {
+            let mut entries = self.entries;
+            for (variable, values) in self.bound.iter().zip(&choices) {
+                set_bits(variable.places.into())
+                    .for_each(|place| entries[place as usize] = values[case % values.len()].into());
+                case /= values.len();
+            }
+            entries
+        })
+    }
 }
 
 pub struct Transitions {
@@ -73,7 +108,7 @@ struct Reader<'a> {
     neighbourhood: Option<usize>,
     symmetry: Option<&'static str>,
     /// Each variable's values in the order written, and their set.
-    variables: FxHashMap<&'a str, (Vec<u8>, SetId)>,
+    variables: FxHashMap<&'a str, (Arc<[u8]>, SetId)>,
     sets: FxHashMap<States, SetId>,
     list: Vec<Transition>,
 }
@@ -131,25 +166,25 @@ impl<'a> Reader<'a> {
     }
 
     fn variable(&mut self, declaration: &'a str) -> Result<()> {
-        let (states, mut words) = (self.header()?.0, declaration.split(['=', '{', '}']).flat_map(words));
+        let (states, mut words) = (self.header()?.0, declaration.split(['=', '{', '}', '[', ']']).flat_map(words));
         let (name, mut values, mut seen) = (words.next(), Vec::new(), [false; 256]);
         for word in words {
             let more = self
                 .variables
                 .get(word)
-                .map_or_else(|| Self::state(word, states).map(|state| vec![state]), |known| Ok(known.0.clone()))?;
+                .map_or_else(|| Self::state(word, states).map(|state| vec![state]), |known| Ok(known.0.to_vec()))?;
             values.extend(more.into_iter().filter(|&state| !std::mem::replace(&mut seen[usize::from(state)], true)));
         }
         let name =
             name.filter(|_| !values.is_empty()).ok_or_else(|| Error::input("a variable reads like var a={0,1}"))?;
         let fresh = self.sets.len() as SetId;
         let set = *self.sets.entry(States::of(values.iter().copied())).or_insert(fresh);
-        self.variables.insert(name, (values, set));
+        self.variables.insert(name, (values.into(), set));
         Ok(())
     }
 
     fn transition(&mut self, line: &'a str) -> Result<()> {
-        let (states, around, symmetry) = self.header()?;
+        let (states, around, _) = self.header()?;
         let (count, is_compact) = (around.len() + 2, states <= 10 && self.variables.is_empty() && !line.contains(','));
         let entries: Vec<&str> = match is_compact {
             true => line.matches(|c: char| !c.is_whitespace()).take(count).collect(),
@@ -179,30 +214,13 @@ impl<'a> Reader<'a> {
                 "the new state {last} has several values, so it must be among the inputs too"
             )));
         }
-        let values: Vec<&[u8]> = bound.iter().map(|name| &self.variables[name].0[..]).collect();
-        let cases: f64 = values.iter().map(|values| values.len() as f64).product();
-        check_count(self.list.len() as f64 + cases, symmetry, around.len())?;
-        let bindings: Vec<Option<usize>> =
-            entries.iter().map(|word| bound.iter().position(|name| name == word)).collect();
-        // The first name runs fastest.
-        for case in 0..cases as usize {
-            let value = |variable: usize| {
-                let faster: usize = values[..variable].iter().map(|values| values.len()).product();
-                values[variable][case / faster % values[variable].len()]
-            };
-            let set =
-                |at: usize| bindings.get(at).copied().flatten().map_or(fixed[at], |variable| value(variable).into());
-            self.list.push(Transition { cells: std::array::from_fn(set), next: set(count - 1) as u8 });
-        }
+        let variable = |name: &&str| Bound {
+            values: self.variables[name].0.clone(),
+            places: (0..count).filter(|&place| entries[place] == *name).map(|place| 1 << place).sum(),
+        };
+        self.list.push(Transition { entries: fixed, bound: bound.iter().map(variable).collect() });
         Ok(())
     }
-}
-
-fn check_count(transitions: f64, symmetry: &str, neighbours: usize) -> Result<()> {
-    if transitions * orders(symmetry, neighbours).map_or(1, |orders| orders.len()) as f64 > MOST_TRANSITIONS {
-        return Err(Error::limit(format!("the table would expand past the limit of {MOST_TRANSITIONS} transitions")));
-    }
-    Ok(())
 }
 
 impl Transitions {
@@ -214,32 +232,49 @@ impl Transitions {
             _ => reader.transition(line),
         })?;
         let (states, around, symmetry) = reader.header().map_err(|error| section.blame(error))?;
-        check_count(reader.list.len() as f64, symmetry, around.len()).map_err(|error| section.blame(error))?;
         let mut sets = vec![States::default(); reader.sets.len()];
         reader.sets.into_iter().for_each(|(set, id)| sets[id as usize] = set);
         Ok(Transitions { states, around, symmetries: orders(symmetry, around.len()), sets, list: reader.list })
     }
 
+    /// The positions in the 3×3 square, in the order of a transition.
+    pub fn order(&self) -> Vec<usize> {
+        [&[4], self.around].concat()
+    }
+
+    /// Whether a square's neighbours match some entries, in one of the orders that the symmetry allows.
+    fn matches_neighbours(&self, entries: &Entries, square: &Square) -> bool {
+        let count = self.around.len();
+        let fits =
+            |entry: usize, neighbour: usize| self.sets[entries[1 + entry] as usize].has(square[self.around[neighbour]]);
+        if let Some(orders) = &self.symmetries {
+            return orders.iter().any(|order| (0..count).all(|at| fits(order[at], at)));
+        }
+        if !(0..count).all(|entry| (0..count).any(|neighbour| fits(entry, neighbour))) {
+            return false;
+        }
+        // For each set of neighbours: whether they can take the first so many entries.
+        let mut possible = [true; 256];
+        for taken in 1..1usize << count {
+            let last = taken.count_ones() as usize - 1;
+            possible[taken] = (0..count).any(|at| taken >> at & 1 == 1 && possible[taken ^ 1 << at] && fits(last, at));
+        }
+        possible[(1 << count) - 1]
+    }
+
     pub fn next(&self, square: &Square) -> u8 {
-        let (count, has) =
-            (self.around.len(), |set: SetId, position: usize| self.sets[set as usize].has(square[position]));
-        let matches = |Transition { cells, .. }: &&Transition| {
-            let fits = |entry: usize, neighbour: usize| has(cells[1 + entry], self.around[neighbour]);
-            has(cells[0], 4)
-                && match &self.symmetries {
-                    Some(orders) => orders.iter().any(|order| (0..count).all(|at| fits(order[at], at))),
-                    None => {
-                        // For each set of neighbours: whether they can take the first so many entries.
-                        let mut possible = [true; 256];
-                        for taken in 1..1usize << count {
-                            let last = taken.count_ones() as usize - 1;
-                            possible[taken] = (0..count)
-                                .any(|at| taken >> at & 1 == 1 && possible[taken ^ 1 << at] && fits(last, at));
-                        }
-                        possible[(1 << count) - 1]
-                    }
-                }
+        let last = self.around.len() + 1;
+        let matches = |entries: &Entries| {
+            self.sets[entries[0] as usize].has(square[4]) && self.matches_neighbours(entries, square)
         };
-        self.list.iter().find(matches).map_or(square[4], |transition| transition.next)
+        // A bound variable can only have a value that enough of the cells have.
+        let is_there = |value: u8, places: u16| {
+            square.iter().filter(|&&state| state == value).count() >= (places & !(1 << last)).count_ones() as usize
+        };
+        let likely = self.list.iter().filter(|transition| matches(&transition.entries));
+        likely
+            .flat_map(|transition| transition.cases(is_there))
+            .find(matches)
+            .map_or(square[4], |entries| entries[last] as u8)
     }
 }

@@ -6,9 +6,9 @@ use crate::rule::Square;
 use crate::rule::diagram::{Diagram, MOST_ENTRIES};
 
 pub struct Tree {
-    states: u16,
+    pub states: u16,
     /// The positions in the 3×3 square that are read from the root down.
-    order: &'static [usize],
+    pub order: &'static [usize],
     /// Each node's level, and for each state a node of the level below, or at level 1 a state.
     nodes: Vec<(u32, Vec<u32>)>,
 }
