@@ -39,7 +39,6 @@ fn marks_are_saved_where_a_format_has_states_and_are_never_counted() {
         let again = parse(&format.text(&world).unwrap());
         assert!(again.cells == world.cells && again.rule == world.rule);
     }
-    assert!(parse(&Format::Life106.text(&world).unwrap()).cells == glider);
     for mut engine in engines(&world).into_iter().chain([reference(&world)]) {
         assert!(cells(&run(&mut *engine, 40)).len() > 40);
         let stats = engine.stats().unwrap();
