@@ -3,7 +3,6 @@
 use super::island::{self, Cell, Cycle, Sets, Stepper, WHAT};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
-use crate::format::Document;
 use crate::geom::{Grid, Span, Topology};
 use crate::rule::Rule;
 use num_integer::Integer;
@@ -200,6 +199,11 @@ impl AshFinder {
         Ok(Species { objects: self.stepper.objects(&cycle, odd)?.iter().filter_map(name).collect(), envelope, cycle })
     }
 
+    /// The objects in a cycle, however far apart their parts are.
+    pub fn objects_of(&self, cycle: Cycle, odd: bool) -> Result<Tally> {
+        Ok(tally(self.species(cycle, odd)?.objects.iter().map(|(code, _)| code.as_str())))
+    }
+
     fn species_of(&mut self, island: &Island, odd: bool, longest: i64) -> Result<Option<Rc<Species>>> {
         let key = (island::moved(&island.cells, -island.bounds.left, -island.bounds.top).collect(), odd);
         match self.known.get(&key) {
@@ -224,7 +228,7 @@ impl AshFinder {
 
     /// Splits cells into islands that repeat within `longest` generations, and of which no two of the same speed
     /// ever touch. Islands that do not repeat are dropped if they miss `core`; if they meet it there is no answer.
-    fn split(&mut self, cells: &[Cell], odd: bool, longest: i64, core: Span) -> Result<Option<Ash>> {
+    pub fn split(&mut self, cells: &[Cell], odd: bool, longest: i64, core: Span) -> Result<Option<Ash>> {
         self.check_room(cells.len() as f64)?;
         self.species_bytes = 0.0;
         let mut all = islands(cells, &self.budget)?;
@@ -353,21 +357,6 @@ pub fn check_countable(rule: &Rule, grid: &Grid) -> Result<()> {
 
 /// The most cells that are listed one by one for a search.
 pub const MOST_CELLS: u32 = 20_000_000;
-
-/// Counts the objects in a world as it stands. `None` if part of it does not repeat.
-pub fn objects_in(world: &Document, budget: &Budget) -> Result<Option<Tally>> {
-    check_countable(&world.rule, &world.grid)?;
-    let world = world.unmarked();
-    if world.cells.population() > MOST_CELLS.into() {
-        return Err(Error::limit(format!(
-            "the world has more than the limit of {MOST_CELLS} cells for counting objects"
-        )));
-    }
-    let mut ash_finder = AshFinder::new(world.rule.clone(), &budget.with_slack().less(world.cells.bytes()))?;
-    ash_finder.check_room(crate::count::float(&world.cells.population()))?;
-    let (cells, odd) = (world.cells.cells(&world.grid.anchor())?, world.rule.odd_phase(&world.generation));
-    ash_finder.objects(&cells, &world.grid, odd, 4096)
-}
 
 /// How many there are of each object, by apgcode.
 pub type Tally = BTreeMap<String, u64>;

@@ -4,7 +4,7 @@
 //! apart, are compared around their restless cells. The outermost of those say how far the mechanism may have moved.
 
 use super::ash::{AshFinder, MOST_CELLS, Sorted};
-use super::island::Cell;
+use super::island::{self, Cell};
 use super::later;
 use super::trend::Growth;
 use super::verdict::{Kind, Mechanism};
@@ -12,6 +12,7 @@ use crate::engine::Options;
 use crate::error::Result;
 use crate::format::Document;
 use crate::geom::{Point, Span};
+use crate::pattern::Pattern;
 
 /// The side of the squares that are compared, and how far around each.
 const SQUARE: i64 = 16;
@@ -20,6 +21,11 @@ const MARGIN: i64 = 8;
 const MOST_LAPS: u64 = 12;
 /// What repeats by itself within this period is an object, and not part of the mechanism.
 const OBJECT_PERIOD: i64 = 128;
+/// How many moments of a period are tried for one at which something is restless.
+const MOMENTS: u64 = 64;
+/// How far behind the head of a stream it may be cut, and at how many gaps.
+const HEAD_LENGTH: i64 = 96;
+const CUTS: usize = 8;
 
 /// A world's live cells, in reading order.
 struct Snapshot(Vec<Cell>);
@@ -51,11 +57,19 @@ fn outermost(cells: &[Cell]) -> Vec<Cell> {
     ways.filter_map(|(dx, dy)| cells.iter().copied().max_by_key(|&(x, y, _)| (x * dx + y * dy, y, x))).collect()
 }
 
-/// A part of a world that is found again.
-struct Match {
-    period: u64,
+/// Some squares of a world that are found again.
+struct Part {
     shift: (i64, i64),
     squares: Vec<Span>,
+    /// Those of them that are not also found where they were.
+    fronts: Vec<Span>,
+}
+
+/// What is found again after a period.
+struct Match {
+    period: u64,
+    /// What moves comes first, since what stays may be only its product.
+    parts: Vec<Part>,
     /// How many of the restless squares recur in this period, by this shift or another.
     explained: usize,
     /// How many more cells there are by then that are in no known ship, and whether more are restless.
@@ -64,8 +78,8 @@ struct Match {
 }
 
 impl Match {
-    fn kind(&self) -> Kind {
-        match (self.shift, self.left_behind) {
+    fn kind(&self, part: &Part) -> Kind {
+        match (part.shift, self.left_behind) {
             ((0, 0), _) => Kind::Gun,
             (_, 1..) => Kind::Puffer,
             _ => Kind::Rake,
@@ -105,15 +119,50 @@ impl<'a> GrowthSearch<'a> {
             self.options.budget.check()?;
             let recurs = |square: &Span| self.now.recurs(*square, then, shift);
             unexplained.retain(|square| !recurs(square));
-            parts.push((shift, self.squares.iter().copied().filter(recurs).collect::<Vec<_>>()));
+            let squares: Vec<Span> = self.squares.iter().copied().filter(recurs).collect();
+            let fronts = squares.iter().copied().filter(|&square| !self.now.recurs(square, then, (0, 0))).collect();
+            parts.extend((!squares.is_empty()).then_some(Part { shift, squares, fronts }));
         }
-        // What moves comes first, since what stays may be only its product.
-        parts.retain(|(_, squares)| !squares.is_empty());
-        let part = parts.into_iter().max_by_key(|(shift, squares)| (*shift != (0, 0), squares.len()));
+        parts.sort_by_key(|part| (part.shift != (0, 0), part.squares.len()));
+        parts.reverse();
         let left_behind = (then.0.len() - sorted.flying) as i64 - (self.now.0.len() - self.sorted.flying) as i64;
         let makes_restless = sorted.restless.len() > self.sorted.restless.len();
         let explained = self.squares.len() - unexplained.len();
-        Ok(part.map(|(shift, squares)| Match { period, shift, squares, explained, left_behind, makes_restless }))
+        Ok((!parts.is_empty()).then_some(Match { period, parts, explained, left_behind, makes_restless }))
+    }
+
+    /// Whether a moving part is only a stream of ships, whose sparks or escorts kept them from being known. Its head, cut
+    /// off at a gap, then flies on by itself and leaves nothing.
+    fn is_stream(&self, part: &Part, period: u64) -> Result<bool> {
+        let (dx, dy) = part.shift;
+        let Some(head) = part.fronts.iter().copied().reduce(Span::join) else { return Ok(part.shift != (0, 0)) };
+        let along = |&(x, y, _): &Cell| x * dx.signum() + y * dy.signum();
+        let rear = self.sorted.restless.iter().filter(|cell| part.fronts.iter().any(|front| front.has(cell.0, cell.1)));
+        let rear = rear.map(along).min().unwrap_or(i64::MAX);
+        let cells: Vec<Cell> = self.now.within(head.grown(HEAD_LENGTH)).collect();
+        let mut places: Vec<i64> = cells.iter().map(along).filter(|&place| place <= rear).collect();
+        places.sort_unstable();
+        let gaps = places.windows(2).filter(|pair| pair[1] > pair[0] + 2).map(|pair| pair[1]);
+        for cut in gaps.rev().take(CUTS).chain([i64::MIN]) {
+            let cells = Pattern::from_cells(cells.iter().copied().filter(|cell| along(cell) >= cut));
+            let piece = Document { cells, ..self.world.clone() };
+            if later(&piece, period, self.options)?.cells == piece.cells.moved(&Point::new(dx, dy)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether the largest restless thing keeps getting larger, as a wick does.
+    fn stretches_wick(&self, period: u64, ash_finder: &mut AshFinder) -> Result<bool> {
+        let largest = |restless: &[Cell]| island::clusters(restless, 2).iter().map(Vec::len).max();
+        let mut sizes = vec![largest(&self.sorted.restless)];
+        for laps in [4, 8] {
+            let Some(then) = self.after(laps * period, ash_finder)? else { return Ok(false) };
+            let odd = self.world.rule.odd_phase(&self.world.generation);
+            sizes.push(largest(&ash_finder.sort_out(&then.0, odd, OBJECT_PERIOD)?.restless));
+        }
+        Ok(sizes.is_sorted_by(|earlier, later| earlier < later))
     }
 
     fn after(&self, generations: u64, ash_finder: &AshFinder) -> Result<Option<Snapshot>> {
@@ -136,28 +185,28 @@ impl<'a> GrowthSearch<'a> {
         Ok(lasting(&series[1..]) > lasting(&series[..4]))
     }
 
-    /// Divides a match's period for as long as its cells still recur.
-    fn shorten(&self, found: &mut Match, ash_finder: &AshFinder) -> Result<()> {
+    /// Divides the period of a part, and its shift, for as long as its cells still recur. Returns the period.
+    fn shorten(&self, part: &mut Part, mut period: u64, ash_finder: &AshFinder) -> Result<u64> {
         // A part of a gun may repeat sooner than its stream does, so as much as possible is compared.
         let (Some(all), Some(then)) =
-            (found.squares.iter().copied().reduce(Span::join), self.after(found.period, ash_finder)?)
+            (part.squares.iter().copied().reduce(Span::join), self.after(period, ash_finder)?)
         else {
-            return Ok(());
+            return Ok(period);
         };
-        let wider = [found.period as i64 / 2, found.period as i64 / 4, 0].map(|margin| all.grown(margin));
-        found.squares.extend(wider.into_iter().find(|&span| self.now.recurs(span, &then, found.shift)));
-        for factor in super::prime_factors(found.period) {
-            let (period, shift) =
-                (found.period / factor, (found.shift.0 / factor as i64, found.shift.1 / factor as i64));
-            if (shift.0 * factor as i64, shift.1 * factor as i64) == found.shift
-                && self.world.rule.keeps_phase(period)
-                && let Some(then) = self.after(period, ash_finder)?
-                && found.squares.iter().all(|&square| self.now.recurs(square, &then, shift))
+        let wider = [period as i64 / 2, period as i64 / 4, 0].map(|margin| all.grown(margin));
+        part.squares.extend(wider.into_iter().find(|&span| self.now.recurs(span, &then, part.shift)));
+        for factor in super::prime_factors(period) {
+            let shift = (part.shift.0 / factor as i64, part.shift.1 / factor as i64);
+            if (shift.0 * factor as i64, shift.1 * factor as i64) == part.shift
+                && self.world.rule.keeps_phase(period / factor)
+                && let Some(then) = self.after(period / factor, ash_finder)?
+                && part.squares.iter().all(|&square| self.now.recurs(square, &then, shift))
             {
-                (found.period, found.shift) = (period, shift);
+                period /= factor;
+                part.shift = shift;
             }
         }
-        Ok(())
+        Ok(period)
     }
 }
 
@@ -168,7 +217,21 @@ pub fn mechanism(
     ash_finder: &mut AshFinder,
     options: &Options,
 ) -> Result<Option<Mechanism>> {
-    let Some(search) = GrowthSearch::of(world, ash_finder, options)? else { return Ok(None) };
+    // A slow gun may be nothing but still lifes and gliders for most of its period.
+    let mut world = world.clone();
+    for _ in 0..MOMENTS {
+        match GrowthSearch::of(&world, ash_finder, options)? {
+            Some(search) if search.squares.is_empty() => {}
+            Some(search) => return mechanism_in(&search, growth, ash_finder),
+            None => break,
+        }
+        world = later(&world, (growth.period as u64).div_ceil(MOMENTS), options)?;
+    }
+    Ok(None)
+}
+
+fn mechanism_in(search: &GrowthSearch, growth: Growth, ash_finder: &mut AshFinder) -> Result<Option<Mechanism>> {
+    let GrowthSearch { world, options, .. } = *search;
     let (mut ahead, mut best) = (world.clone(), None::<Match>);
     for period in (1..=MOST_LAPS).map(|laps| laps * growth.period as u64) {
         ahead = later(&ahead, growth.period as u64, options)?;
@@ -182,13 +245,22 @@ pub fn mechanism(
         }
     }
     let Some(mut found) = best else { return Ok(None) };
-    search.shorten(&mut found, ash_finder)?;
-    let kind = match found.kind() {
-        _ if growth.degree > 1 => Kind::Breeder,
-        Kind::Puffer if found.makes_restless && !search.leaves_lasting_cells(found.period, ash_finder)? => Kind::Rake,
-        kind => kind,
-    };
-    Ok(Some(Mechanism { kind, period: Some(found.period), shift: found.shift }))
+    for mut part in std::mem::take(&mut found.parts) {
+        if search.is_stream(&part, found.period)? {
+            continue;
+        }
+        let period = search.shorten(&mut part, found.period, ash_finder)?;
+        let kind = match found.kind(&part) {
+            _ if growth.degree > 1 => Kind::Breeder,
+            Kind::Puffer | Kind::Rake if found.makes_restless && search.stretches_wick(period, ash_finder)? => {
+                Kind::Puffer
+            }
+            Kind::Puffer if found.makes_restless && !search.leaves_lasting_cells(period, ash_finder)? => Kind::Rake,
+            kind => kind,
+        };
+        return Ok(Some(Mechanism { kind, period: Some(period), shift: part.shift }));
+    }
+    Ok(None)
 }
 
 /// What kind of thing makes a world grow, if all that is restless in it is found again, with more cells about it, after a
@@ -202,5 +274,5 @@ pub fn kind_at_a_glance(world: &Document, ash_finder: &mut AshFinder, options: &
         return Ok(None);
     };
     let found = search.match_in(&then, LAP, ash_finder)?;
-    Ok(found.filter(|found| found.explained == search.squares.len()).map(|found| found.kind()))
+    Ok(found.filter(|found| found.explained == search.squares.len()).map(|found| found.kind(&found.parts[0])))
 }

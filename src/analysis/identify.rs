@@ -2,13 +2,15 @@
 //!
 //! The world runs in strides and is compared with a snapshot that is renewed at doubling ages, which finds any
 //! cycle in the end (Brent's method). At each renewal it is also sieved for ash, and watched one generation at a
-//! time for a while, which finds short cycles at once and shows regular growth.
+//! time for a while, which finds short cycles at once and shows regular growth. `laps` finds the long ones in time.
 
 use super::ash::{self, Ash, AshFinder, MOST_CELLS};
-use super::outlook::{self, Outlook, Trend};
+use super::laps::{STRIDE, Trail, outline};
+use super::objects::{is_held_by_walls, objects_now};
+use super::outlook::{self, Looks, Outlook, Trend};
 use super::trend::{Growth, is_sawtooth};
 use super::verdict::Mechanism;
-use super::{Fate, Kind, Verdict, cycle_stats, earliest, growth, later, prime_factors, replicator};
+use super::{Fate, Kind, Verdict, cycle_stats, earliest, growth, later, prime_factors, replicator, unless_spent};
 use crate::budget::Budget;
 use crate::count;
 use crate::engine::{Engine, EngineKind, Options, Plan, Runner, Stats, Workload, at_most};
@@ -16,18 +18,18 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::format::Document;
 use crate::geom::{Point, Span};
 use crate::pattern::Pattern;
-use crate::rule::{Rule, WALL};
+use crate::rule::Rule;
 use num_bigint::BigUint;
 use std::sync::Arc;
 use std::time::Duration;
 
-/// A multiple of the common periods.
-const STRIDE: u64 = 120;
 /// The most tile-generations, and generations, spent on watching one generation at a time.
 const WATCH_WORK: f64 = 2e7;
 const LONGEST_WATCH: u64 = 1 << 15;
 /// A world that is still undecided at this age is tried once for being a sawtooth, whose teeth may be far off.
 const SAWTOOTH_AGE: u64 = 30_000;
+/// How long a trend is followed before its mechanism is sought. Most that end do so by then.
+const FIRST_LOOK: Duration = Duration::from_secs(2);
 /// The share of the memory for each engine. Two run at once, beside several copies of the world.
 const ENGINE_SHARE: f64 = 0.17;
 /// A world that takes longer than this to copy is not copied once time is up, unless it is to be kept.
@@ -51,11 +53,6 @@ impl Limits<'_> {
 /// Called often with the world that is being run, for progress and checkpoints.
 pub type Tick<'a> = dyn FnMut(&mut Runner) -> Result<()> + 'a;
 
-/// What two worlds must share before their cells are worth comparing.
-fn outline(stats: &Stats) -> (BigUint, Option<(BigUint, BigUint)>) {
-    (stats.population.clone(), stats.bounds.as_ref().map(|bounds| (bounds.width(), bounds.height())))
-}
-
 struct Search<'a> {
     start: &'a Document,
     options: Options,
@@ -66,7 +63,7 @@ struct Search<'a> {
     ash_finder: AshFinder,
     /// The snapshot that the running world is compared with.
     mark: Document,
-    /// Whether the world has marks that kill. Other marks make no difference to its fate.
+    trail: Trail,
     has_walls: bool,
     /// How many generations after the start to give up.
     generations: u64,
@@ -89,7 +86,7 @@ pub fn search(
     limits: &Limits,
     tick: &mut Tick,
 ) -> Result<(Verdict, Option<Error>)> {
-    let has_walls = start.rule.is_marked() && !start.cells.recoded(1, &|state| u8::from(state == WALL)).is_empty();
+    let has_walls = start.has_walls();
     let needed = |world: &Document| if has_walls || limits.keeps_world { world.clone() } else { world.unmarked() };
     let start = &needed(start);
     // Short strides suit the CPU engine best, unless the world is large.
@@ -111,6 +108,7 @@ pub fn search(
         ash_finder,
         sifting,
         mark,
+        trail: Trail::default(),
         has_walls,
         generations,
         trends_end: 0,
@@ -134,11 +132,6 @@ fn if_room<T>(found: Result<Option<T>>) -> Result<Option<T>> {
     found.or_else(|error| if error.is_stop() { Err(error) } else { Ok(None) })
 }
 
-/// Nothing, if `error` only says that the time or the memory for some work was too little.
-fn unless_spent<T>(error: Error) -> Result<Option<T>> {
-    if error.kind() == ErrorKind::Limit { Ok(None) } else { Err(error) }
-}
-
 impl Search<'_> {
     /// A runner for up to so many generations, whose statistics are read at each `stride`.
     fn runner(&self, world: &Document, stride: u64, generations: u64) -> Result<Runner> {
@@ -159,6 +152,7 @@ impl Search<'_> {
                 let dead = earliest(start, age, &self.options, |world, _| Ok(world.live().is_empty()))?;
                 return Ok(Verdict::new(Fate::Dies, dead));
             }
+            self.trail.note(age, &stats);
             if looks.last().is_none_or(|&(last, _)| age - last >= age / 64) {
                 looks.push((age, count::float(&stats.population)));
             }
@@ -172,7 +166,7 @@ impl Search<'_> {
                     self.mark = runner.document_within(&budget)?;
                 }
                 (marked, renew_at) = (outline(&stats), (2 * age).max(4 * STRIDE));
-                if let Some(verdict) = self.examine(&self.mark.clone(), age)? {
+                if let Some(verdict) = self.examine(&self.mark.clone(), age, tick)? {
                     return Ok(verdict);
                 }
                 let is_due = (SAWTOOTH_AGE..2 * SAWTOOTH_AGE).contains(&age);
@@ -222,7 +216,7 @@ impl Search<'_> {
         fits.then(|| cells.cells(&Point::default()).ok())?
     }
 
-    fn examine(&mut self, world: &Document, age: u64) -> Result<Option<Verdict>> {
+    fn examine(&mut self, world: &Document, age: u64, tick: &mut Tick) -> Result<Option<Verdict>> {
         let (odd, longest) = (world.rule.odd_phase(&world.generation), (age as i64 / 8).clamp(64, 1024));
         let cells = world.grid.is_plane().then(|| self.listed(world)).flatten();
         if let Some(ash) =
@@ -237,41 +231,66 @@ impl Search<'_> {
         }
         let length = age.min(LONGEST_WATCH).min((WATCH_WORK / world.cells.occupied_squares(6)) as u64);
         let (populations, period) = self.watch(world, length, true)?;
-        if let Some(period) = period {
+        let is_due = length < age && (age >= LONGEST_WATCH || age >= self.generations);
+        if let Some(period) = if period.is_none() && is_due { self.long_period(world, age)? } else { period } {
             return self.cycle(world, period).map(Some);
         }
         if let Some(verdict) =
-            if_room(cells.as_ref().filter(|_| age > 0).map_or(Ok(None), |cells| self.replicator(world, cells)))?
+            if_room(cells.as_ref().filter(|_| age > 0).map_or(Ok(None), |cells| self.replicator(world, cells, tick)))?
         {
             return Ok(Some(verdict));
         }
         let is_telling = !world.grid.is_finite() && 4 * length >= age.min(LONGEST_WATCH) && age >= self.trends_end;
         let Some(growth) = Growth::of(&populations).filter(|_| is_telling) else { return Ok(None) };
         let trend = Trend { growth, age, populations: &populations };
-        let checked = match outlook::of(self.start, &trend, self.generations, &self.options)? {
-            Outlook::Holds(age) => age,
-            Outlook::Sawtooth(age) => return Ok(Some(self.sawtooth(age))),
+        let mut looks = Looks::new(self.start, self.generations, &self.options)?;
+        let mut outlook = looks.follow(&trend, FIRST_LOOK.min(self.options.budget.time_left() / 4), tick)?;
+        let mut verdict = None;
+        if matches!(outlook, Outlook::Holds(_)) {
+            // The rest of the check may take all the time that there is, so it comes last.
+            verdict = Some(self.growing(world, &trend, cells.is_some())?);
+            outlook = looks.follow(&trend, outlook::rest_of_time(&self.options), tick)?;
+        }
+        Ok(match outlook {
+            Outlook::Holds(age) => {
+                verdict.map(|verdict| Verdict { checked_to: Some(&self.start.generation + age), ..verdict })
+            }
+            Outlook::Sawtooth(age) => Some(self.sawtooth(age)),
             Outlook::Fails(age) => {
                 self.trends_end = age - age / 16;
-                return Ok(None);
+                None
             }
-        };
+        })
+    }
+
+    /// A number of generations after which a world repeats, if it has done so once by now.
+    fn long_period(&self, world: &Document, age: u64) -> Result<Option<u64>> {
+        let runner = |world: &Document, stride: u64, generations: u64| self.runner(world, stride, generations);
+        let Some(lap) = if_room(self.trail.lap(self.start, world, age, runner))? else { return Ok(None) };
+        Ok(self.repeats(world, lap)?.map(|_| lap))
+    }
+
+    /// The verdict on a world whose trend lasts. If it `is_listed`, its mechanism is sought.
+    fn growing(&mut self, world: &Document, trend: &Trend, is_listed: bool) -> Result<Verdict> {
+        let Trend { growth, age, populations } = *trend;
         let sparing = self.sparing();
-        let found =
-            cells.map_or(Ok(None), |_| growth::mechanism(&world.unmarked(), growth, &mut self.ash_finder, &sparing));
-        let mechanism = found.or_else(unless_spent)?;
+        let found = is_listed.then(|| growth::mechanism(&world.unmarked(), growth, &mut self.ash_finder, &sparing));
+        let mechanism = found.unwrap_or(Ok(None)).or_else(unless_spent)?;
         // The series from the start shows when the trend began, if it is not too long to take.
         let overlap = ((growth.degree + 2) * growth.period) as u64;
-        let history = if age <= 8 * length { self.watch(self.start, age + overlap, false)?.0 } else { Vec::new() };
+        let history = if age <= 8 * populations.len() as u64 {
+            self.watch(self.start, age + overlap, false)?.0
+        } else {
+            Vec::new()
+        };
         let onset = if history.len() as u64 > age + overlap { growth.onset(&history) as u64 } else { age };
         let world = later(self.start, onset, &self.options)?;
-        Ok(Some(Verdict {
+        Ok(Verdict {
             period: Some(growth.period as u64),
             degree: Some(growth.degree),
             mechanism: mechanism.or((growth.degree > 1).then_some(Mechanism::only(Kind::Breeder))),
-            checked_to: Some(&self.start.generation + checked),
             ..Verdict::new(Fate::Grows, world)
-        }))
+        })
     }
 
     /// The options for work that only adds to a verdict, and must leave the time to give it.
@@ -288,27 +307,29 @@ impl Search<'_> {
     }
 
     /// The verdict if the start is a replicator, or else if one has come out of it.
-    fn replicator(&mut self, world: &Document, cells: &[(i64, i64, u8)]) -> Result<Option<Verdict>> {
-        let grows = |world: &Document, mechanism: Mechanism| Verdict {
-            mechanism: Some(mechanism),
-            ..Verdict::new(Fate::Grows, world.clone())
-        };
+    fn replicator(&mut self, world: &Document, cells: &[(i64, i64, u8)], tick: &mut Tick) -> Result<Option<Verdict>> {
+        let mut found = None;
         if !std::mem::replace(&mut self.has_tried_start, true)
             && let Some(cells) = self.listed(self.start)
-            && let Some(mechanism) = replicator::of(&self.start.unmarked(), &cells, &self.options)?
         {
-            return Ok(Some(grows(self.start, mechanism)));
+            found = replicator::of(&self.start.unmarked(), &cells, &self.options)?.map(|found| (found, self.start));
         }
         // A machine may hold a replicator in check, so only one that has left it behind counts.
-        let Ok(Some(home)) = self.start.live().flat_bounds(&Point::default()) else { return Ok(None) };
-        let found = replicator::among(
-            &world.unmarked(),
-            cells,
-            home.grown(replicator::FAR),
-            &mut self.ash_finder,
-            &self.options,
-        )?;
-        Ok(found.map(|mechanism| grows(world, mechanism)))
+        if found.is_none()
+            && let Ok(Some(home)) = self.start.live().flat_bounds(&Point::default())
+        {
+            let home = home.grown(replicator::FAR);
+            let stray = replicator::among(&world.unmarked(), cells, home, &mut self.ash_finder, &self.options)?;
+            found = stray.map(|found| (found, world));
+        }
+        let Some((replicator, world)) = found else { return Ok(None) };
+        let generations = self.generations.saturating_sub(self.age(&world.generation));
+        let lasted = replicator.follow(&world.unmarked(), generations, &self.options, tick)?;
+        Ok(lasted.map(|generations| Verdict {
+            mechanism: Some(replicator.mechanism),
+            checked_to: Some(&world.generation + generations),
+            ..Verdict::new(Fate::Grows, world.clone())
+        }))
     }
 
     /// The population at each of the next generations; and with `for_cycle`, the period if the world repeats.
@@ -360,8 +381,14 @@ impl Search<'_> {
         let cells = (area * period as f64 <= 1e8).then(|| self.listed(&first)).flatten();
         let alone = if_room(cells.map_or(Ok(None), |cells| stepper.cycle(&cells, odd, period as i64)))?
             .filter(|cycle| (cycle.period() as u64, cycle.shift) == (period, shift));
-        let apgcode = alone.and_then(|cycle| stepper.apgcode(&cycle, odd));
-        let objects = if_room(ash::objects_in(&first, &self.sifting))?;
+        let apgcode = alone.as_ref().and_then(|cycle| stepper.apgcode(cycle, odd));
+        let mut objects = if_room(objects_now(&first, &self.options.with_budget(self.sifting.clone())))?;
+        if is_held_by_walls(&first, period, &self.options)? {
+            objects = None;
+        } else if let Some(cycle) = alone.filter(|_| objects.is_none() && apgcode.is_some()) {
+            // A gun and a far eater are one object, though no part of them repeats by itself.
+            objects = if_room(self.ash_finder.objects_of(cycle, odd).map(Some))?;
+        }
         let displacement = (fate == Fate::Spaceship).then_some(shift);
         let cycle_stats =
             cycle_stats::of(&first, period, displacement.is_some(), &self.sparing()).or_else(unless_spent)?;

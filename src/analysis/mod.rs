@@ -7,7 +7,9 @@ pub mod glance;
 mod growth;
 mod identify;
 mod island;
+mod laps;
 mod names;
+mod objects;
 mod outlook;
 mod replicator;
 mod soups;
@@ -15,16 +17,17 @@ mod trend;
 mod verdict;
 pub mod verify;
 
-pub use ash::{Tally, check_countable, objects_in};
+pub use ash::{Tally, check_countable};
 pub use identify::{Limits, identify, search};
 pub use names::common_name;
+pub use objects::objects_now;
 pub use soups::count_soups;
 #[cfg(test)]
 pub use soups::farm_shader_values;
 pub use verdict::{Fate, Kind, Verdict, commonest_first};
 
 use crate::engine::{Options, Runner};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::format::Document;
 use num_bigint::BigUint;
 
@@ -36,6 +39,11 @@ pub fn later(document: &Document, generations: u64, options: &Options) -> Result
     let mut runner = Runner::new(&document.clone().into(), options, &BigUint::from(generations))?;
     runner.advance(generations)?;
     runner.document_within(&options.budget)
+}
+
+/// Nothing, if `error` only says that the time or the memory for some work was too little.
+fn unless_spent<T>(error: Error) -> Result<Option<T>> {
+    if error.kind() == ErrorKind::Limit { Ok(None) } else { Err(error) }
 }
 
 /// The earliest world, at most `known` generations after `start`, of which `holds` is true. It must be true at

@@ -1,6 +1,8 @@
-//! Follows a trend far ahead with HashLife, to see whether it lasts.
+//! Follows a trend to the end of the budget, to see whether it lasts. HashLife does that where it can.
 
+use super::identify::Tick;
 use super::trend::{Growth, is_sawtooth};
+use crate::count;
 use crate::engine::{EngineKind, Options, Runner};
 use crate::error::{ErrorKind, Result};
 use crate::format::Document;
@@ -9,12 +11,13 @@ use std::time::Duration;
 
 /// The looks at the population while its age doubles. A power of two, as are the steps that HashLife is fast at.
 const LOOKS: u64 = 32;
-const LONGEST_TIME: Duration = Duration::from_secs(30);
+/// How long a world is followed to see if it is a sawtooth: when nothing suggests one, and when a trend has broken.
 const GLANCE: Duration = Duration::from_secs(1);
+const LONG_LOOK: Duration = Duration::from_secs(30);
+/// How long it runs between two ticks.
+const SLICE: Duration = Duration::from_millis(100);
 /// The teeth that make a sawtooth, where no trend has been seen to break.
 pub const TEETH: usize = 3;
-/// Where there is no HashLife, a trend is followed to this many times the age at which it was seen.
-const SLOW_REACH: u64 = 4;
 
 /// A trend, and the populations from `age` on that it was read from.
 pub struct Trend<'a> {
@@ -28,61 +31,126 @@ pub enum Outlook {
     Holds(u64),
     /// Up to this age the population keeps falling back, and then rising higher.
     Sawtooth(u64),
-    /// It is wrong at this age.
+    /// It is wrong at this age, or could not be followed that far for want of memory.
     Fails(u64),
 }
 
-/// The population of `start` at growing intervals, up to the age `last` or as far as the budget allows.
-fn follow(start: &Document, last: u64, options: &Options) -> Result<Vec<(u64, BigUint)>> {
-    let (mut looks, mut age) = (Vec::new(), 0);
-    let followed = Runner::new(&start.clone().into(), options, &last.into()).and_then(|mut runner| {
-        while age < last {
-            let step = ((1 << age.max(1).ilog2()) / LOOKS).max(4).min(last - age);
-            runner.advance(step)?;
-            age += step;
-            looks.push((age, runner.engine.stats()?.population));
+/// All the time that is left, but for a little in which to give the verdict.
+pub fn rest_of_time(options: &Options) -> Duration {
+    let left = options.budget.time_left();
+    left - left / 20
+}
+
+/// A world that is run ahead of the search.
+pub struct Scout {
+    pub runner: Runner,
+    first: BigUint,
+}
+
+impl Scout {
+    /// For so many `generations`. `None` if there is no room.
+    pub fn new(start: &Document, generations: u64, options: &Options) -> Result<Option<Scout>> {
+        let is_hashed = EngineKind::HashLife.runs(&start.rule, &start.grid);
+        let options = options.with_engine(if is_hashed { EngineKind::HashLife } else { options.engine });
+        let runner = Runner::new(&start.clone().into(), &options, &generations.into());
+        runner.map(|runner| Some(Scout { runner, first: start.generation.clone() })).or_else(super::unless_spent)
+    }
+
+    /// Runs to an age, unless the time of `options` ends first. Returns whether it got there, or `None` if memory ran out.
+    pub fn reach(&mut self, age: u64, options: &Options, tick: &mut Tick) -> Result<Option<bool>> {
+        let target = &self.first + age;
+        loop {
+            match options
+                .budget
+                .check()
+                .and_then(|()| self.runner.advance_to(&target, SLICE.min(options.budget.time_left())))
+            {
+                Ok(true) => return Ok(Some(true)),
+                Ok(false) => tick(&mut self.runner)?,
+                Err(error) if error.is_out_of_time() => return Ok(Some(false)),
+                Err(error) if error.kind() == ErrorKind::Limit => return Ok(None),
+                Err(error) => return Err(error),
+            }
         }
-        Ok(())
-    });
-    followed.or_else(|error| if error.kind() == ErrorKind::Limit { Ok(()) } else { Err(error) }).map(|()| looks)
+    }
 }
 
-fn has_teeth(looks: &[(u64, BigUint)], teeth: usize) -> bool {
-    is_sawtooth(
-        &looks.iter().map(|(age, population)| (*age, crate::count::float(population))).collect::<Vec<_>>(),
-        teeth,
-    )
+/// The population of a world at growing intervals.
+pub struct Looks {
+    /// `None` once there is no room to go on.
+    scout: Option<Scout>,
+    populations: Vec<(u64, BigUint)>,
+    /// The age of the last look that there is to be.
+    last: u64,
+    options: Options,
 }
 
-fn for_at_most(time: Duration, options: &Options) -> Options {
-    options.with_budget(options.budget.at_most(time.min(options.budget.time_left() / 2)))
-}
+impl Looks {
+    pub fn new(start: &Document, last: u64, options: &Options) -> Result<Looks> {
+        Ok(Looks { scout: Scout::new(start, last, options)?, populations: Vec::new(), last, options: options.clone() })
+    }
 
-/// Runs `start` for `generations`, or as far as half the time and the memory allow.
-pub fn of(start: &Document, trend: &Trend, generations: u64, options: &Options) -> Result<Outlook> {
-    let options = for_at_most(LONGEST_TIME, options);
-    let looks = if EngineKind::HashLife.runs(&start.rule, &start.grid) {
-        follow(start, generations, &options.with_engine(EngineKind::HashLife))?
-    } else {
-        follow(start, generations.min(trend.age.saturating_mul(SLOW_REACH)), &options)?
-    };
-    let is_wrong = |(age, population): &&(u64, BigUint)| {
-        *age >= trend.age
-            && trend.growth.forecast(trend.populations, age - trend.age) != BigInt::from(population.clone())
-    };
-    let last = looks.last().map_or(0, |(age, _)| *age);
-    Ok(match looks.iter().find(is_wrong) {
-        None => Outlook::Holds(last.max(trend.age + trend.populations.len() as u64 - 1)),
-        Some(_) if has_teeth(&looks, 2) => Outlook::Sawtooth(last),
-        Some((age, _)) => Outlook::Fails(*age),
-    })
+    fn age(&self) -> u64 {
+        self.populations.last().map_or(0, |(age, _)| *age)
+    }
+
+    /// Goes on for `time` at most. Returns the age of a look that `is_wrong`, at which it stops.
+    fn take(
+        &mut self,
+        time: Duration,
+        is_wrong: impl Fn(u64, &BigUint) -> bool,
+        tick: &mut Tick,
+    ) -> Result<Option<u64>> {
+        let options = self.options.with_budget(self.options.budget.at_most(time));
+        while self.age() < self.last {
+            let age = self.last.min(self.age() + ((1 << self.age().max(1).ilog2()) / LOOKS).max(4));
+            let Some(scout) = &mut self.scout else { break };
+            match scout.reach(age, &options, tick)? {
+                None => self.scout = None,
+                Some(false) => break,
+                Some(true) => {
+                    let (_, population) = self.populations.push_mut((age, scout.runner.engine.stats()?.population));
+                    if is_wrong(age, population) {
+                        return Ok(Some(age));
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether HashLife gets to the end within `time`, and finds so many teeth on the way.
+    fn show_teeth(&mut self, teeth: usize, time: Duration) -> Result<bool> {
+        if self.scout.as_ref().is_none_or(|scout| scout.runner.engine.kind() != EngineKind::HashLife) {
+            return Ok(false);
+        }
+        self.take(time.min(self.options.budget.time_left() / 2), |_, _| false, &mut |_| Ok(()))?;
+        let looks: Vec<(u64, f64)> =
+            self.populations.iter().map(|(age, population)| (*age, count::float(population))).collect();
+        Ok(self.age() == self.last && is_sawtooth(&looks, teeth))
+    }
+
+    /// Follows a trend on, for `time` at most.
+    pub fn follow(&mut self, trend: &Trend, time: Duration, tick: &mut Tick) -> Result<Outlook> {
+        let watched_to = trend.age + trend.populations.len() as u64 - 1;
+        if watched_to >= self.last {
+            return Ok(Outlook::Holds(watched_to));
+        }
+        let is_wrong = |age: u64, population: &BigUint| {
+            age >= trend.age
+                && trend.growth.forecast(trend.populations, age - trend.age) != BigInt::from(population.clone())
+        };
+        Ok(match self.take(time, is_wrong, tick)? {
+            None if self.scout.is_none() => Outlook::Fails(self.last),
+            None => Outlook::Holds(self.age().max(watched_to)),
+            Some(_) if self.show_teeth(2, LONG_LOOK)? => Outlook::Sawtooth(self.last),
+            Some(age) => Outlook::Fails(age),
+        })
+    }
 }
 
 /// Whether HashLife gets through all the `generations` in a moment, and finds a sawtooth in them.
 pub fn shows_sawtooth(start: &Document, generations: u64, options: &Options) -> Result<bool> {
-    if !EngineKind::HashLife.runs(&start.rule, &start.grid) {
-        return Ok(false);
-    }
-    let looks = follow(start, generations, &for_at_most(GLANCE, options).with_engine(EngineKind::HashLife))?;
-    Ok(looks.last().is_some_and(|(age, _)| *age == generations) && has_teeth(&looks, TEETH))
+    Ok(EngineKind::HashLife.runs(&start.rule, &start.grid)
+        && Looks::new(start, generations, options)?.show_teeth(TEETH, GLANCE)?)
 }

@@ -1,8 +1,10 @@
 //! Recognises cells that make copies of themselves.
 
 use super::ash::AshFinder;
+use super::identify::Tick;
 use super::island::{self, Cell};
 use super::later;
+use super::outlook::{Scout, rest_of_time};
 use super::verdict::{Kind, Mechanism};
 use crate::engine::{EngineKind, Options, Runner};
 use crate::error::Result;
@@ -22,6 +24,49 @@ const ASH_PERIOD: i64 = 64;
 pub const FAR: i64 = 256;
 const MOST_TRIED: usize = 4;
 
+pub struct Replicator {
+    pub mechanism: Mechanism,
+    cells: Pattern,
+    period: u64,
+    /// How far each of its copies is from it after a period.
+    shifts: Vec<(i64, i64)>,
+}
+
+impl Replicator {
+    /// Runs the `world` that it is in for so many generations, or until the time is nearly up. Returns how far that was, if
+    /// one of its outermost copies is still where it should be.
+    pub fn follow(
+        &self,
+        world: &Document,
+        generations: u64,
+        options: &Options,
+        tick: &mut Tick,
+    ) -> Result<Option<u64>> {
+        let Some(mut scout) = Scout::new(world, generations, options)? else { return Ok(None) };
+        let options = options.with_budget(options.budget.at_most(rest_of_time(options)));
+        let last = generations / self.period;
+        let mut laps = 0;
+        while laps < last {
+            let next = (2 * laps).clamp(1, last);
+            match scout.reach(next * self.period, &options, tick)? {
+                None => return Ok(None),
+                Some(false) => break,
+                Some(true) => laps = next,
+            }
+            let mut is_there = false;
+            for &(dx, dy) in self.shifts.iter().filter(|&&shift| shift != (0, 0)) {
+                let copy =
+                    self.cells.moved(&Point::new(i128::from(laps) * i128::from(dx), i128::from(laps) * i128::from(dy)));
+                is_there |= copy.minus(&scout.runner.engine.read(copy.bounds().as_ref())?).is_empty();
+            }
+            if !is_there {
+                return Ok(None);
+            }
+        }
+        Ok(Some(laps * self.period))
+    }
+}
+
 /// How far each copy has moved, if `now` is nothing but copies of `cells`.
 fn copies(cells: &[Cell], now: &[Cell]) -> Option<Vec<(i64, i64)>> {
     let (mut left, mut shifts): (FxHashSet<Cell>, _) = (now.iter().copied().collect(), Vec::new());
@@ -34,9 +79,9 @@ fn copies(cells: &[Cell], now: &[Cell]) -> Option<Vec<(i64, i64)>> {
     Some(shifts)
 }
 
-/// The mechanism, if `cells` alone in `blank` become several copies of themselves, and keep doing so twice as far off
+/// The replicator, if `cells` alone in `blank` become several copies of themselves, and keep doing so twice as far off
 /// after twice as long.
-pub fn of(blank: &Document, cells: &[Cell], options: &Options) -> Result<Option<Mechanism>> {
+pub fn of(blank: &Document, cells: &[Cell], options: &Options) -> Result<Option<Replicator>> {
     let side = island::bounds(cells).width().max(island::bounds(cells).height());
     if cells.is_empty() || side > LONGEST_SIDE {
         return Ok(None);
@@ -61,7 +106,7 @@ pub fn of(blank: &Document, cells: &[Cell], options: &Options) -> Result<Option<
         let Some(shifts) = copies(cells, &runner.engine.read(Some(&bounds))?.cells(&Point::default())?) else {
             continue;
         };
-        let shift = shifts.into_iter().max_by_key(|&(dx, dy)| (dx * dx + dy * dy, dy, dx)).unwrap_or_default();
+        let shift = shifts.iter().copied().max_by_key(|&(dx, dy)| (dx * dx + dy * dy, dy, dx)).unwrap_or_default();
         let goes_on = |times: u64| -> Result<bool> {
             let (dx, dy) = (times as i64 * shift.0, times as i64 * shift.1);
             let place = island::bounds(cells).moved(dx, dy).rect_from(&Point::default());
@@ -69,7 +114,8 @@ pub fn of(blank: &Document, cells: &[Cell], options: &Options) -> Result<Option<
             Ok(then.population() > cells.len().into() && then.cropped(&place) == world.cells.moved(&Point::new(dx, dy)))
         };
         if goes_on(2)? && goes_on(4)? && goes_on(8)? {
-            return Ok(Some(Mechanism { kind: Kind::Replicator, period: Some(period), shift }));
+            let mechanism = Mechanism { kind: Kind::Replicator, period: Some(period), shift };
+            return Ok(Some(Replicator { mechanism, cells: world.cells, period, shifts }));
         }
     }
     Ok(None)
@@ -82,7 +128,7 @@ pub fn among(
     home: Span,
     ash_finder: &mut AshFinder,
     options: &Options,
-) -> Result<Option<Mechanism>> {
+) -> Result<Option<Replicator>> {
     let mut parts = island::clusters(cells, GAP);
     parts.retain(|part| {
         let bounds = island::bounds(part);

@@ -29,7 +29,7 @@ pub struct Args {
     /// How many soups, over all shards. They are 16x16 on the plane unless told otherwise [default: 10000]
     #[arg(long, value_name = "N", value_parser = args::small_count, conflicts_with = "source")]
     soups: Option<u64>,
-    /// Give a soup up as unsettled after this many generations [default: 100000]
+    /// Give a soup up as unsettled after this many generations [default: 100000, or for a SOURCE 1e6]
     #[arg(short, long, value_name = "N", value_parser = args::small_count)]
     generations: Option<u64>,
     /// Count only share I of N. I runs from 1 to N, or from 0 to N-1

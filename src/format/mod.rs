@@ -34,7 +34,7 @@ use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::geom::{Grid, Point, Rect};
 use crate::pattern::Pattern;
-use crate::rule::Rule;
+use crate::rule::{Rule, WALL};
 use naming::Naming;
 use num_bigint::{BigInt, BigUint};
 
@@ -78,6 +78,11 @@ impl Document {
         let mut world = Document { cells, rule, ..self.clone() };
         world.info.reports_true_cells = false;
         world
+    }
+
+    /// Whether it has marks that kill. Other marks make no difference to the live cells.
+    pub fn has_walls(&self) -> bool {
+        self.rule.is_marked() && !self.cells.recoded(1, &|state| u8::from(state == WALL)).is_empty()
     }
 
     pub fn unmarked(&self) -> Document {

@@ -2,9 +2,10 @@
 
 use super::checkpoints::Checkpoints;
 use super::paths::{Kind, Paths};
+use super::state::DEFAULT_PATIENCE;
 use super::{Checkpointing, Client, Given, Origin};
 use crate::analysis::census::{Census, Settings};
-use crate::analysis::{self, Fate, Limits, Tally};
+use crate::analysis::{self, Fate, Limits, Tally, Verdict};
 use crate::budget::Budget;
 use crate::count;
 use crate::engine::{EngineKind, Options};
@@ -226,7 +227,7 @@ pub fn merge(parts: &[PathBuf], out: Option<&Path>, budget: &Budget, client: &dy
     write_json(out, &all).map(|()| all)
 }
 
-/// Counts one world's objects, after letting it settle if it has not. Returns them with the world that they are in,
+/// Counts the objects that a search for one world's fate finds it to leave. Returns them with the world that they are in,
 /// and the JSON that `out` is given.
 pub fn count_world(
     origin: &Origin,
@@ -240,28 +241,31 @@ pub fn count_world(
         .writes("the census", out, Kind::Census)
         .check()?;
     let budget = options.budget.share(0.3);
-    let mut world = origin.open(&budget, client)?.0.into_document(&budget)?;
-    let mut objects = analysis::objects_in(&world, &options.budget)?;
-    if objects.is_none() {
-        let limits = Limits::of(generations.unwrap_or(DEFAULT_GENERATIONS));
-        let (verdict, cut_short) = analysis::search(&world, options, &limits, &mut |runner| {
-            super::identify::show(client, runner, &world.generation, limits.generations);
-            Ok(())
-        })?;
-        cut_short.map_or(Ok(()), Err)?;
-        world = verdict.world;
-        objects = match verdict.fate {
-            Fate::Dies => Some(Tally::new()),
-            Fate::Grows | Fate::Undecided => None,
-            // If the search had no room to count them, this says so.
-            _ => verdict
-                .objects
-                .map_or_else(|| analysis::objects_in(&world, &options.budget), |objects| Ok(Some(objects)))?,
-        };
-    }
-    let objects = objects.ok_or_else(|| {
-        Error::failed("the world does not settle into separate objects; `vastlife identify` tells what it does")
+    let start = origin.open(&budget, client)?.0.into_document(&budget)?;
+    analysis::check_countable(&start.rule, &start.grid)?;
+    let limits = Limits::of(generations.unwrap_or(DEFAULT_PATIENCE));
+    let (verdict, cut_short) = analysis::search(&start, options, &limits, &mut |runner| {
+        super::identify::show(client, runner, &start.generation, limits.generations);
+        Ok(())
     })?;
+    cut_short.map_or(Ok(()), Err)?;
+    let Verdict { fate, world, objects, .. } = verdict;
+    let objects = match (fate, objects) {
+        (Fate::Dies, _) => Tally::new(),
+        (_, Some(objects)) => objects,
+        (Fate::Grows | Fate::Undecided, None) => {
+            return Err(Error::failed(
+                "the world does not settle into objects; `vastlife identify` tells what it does",
+            ));
+        }
+        (_, None) => {
+            // If the search had no room to count them, this says so.
+            analysis::objects_now(&world, options)?;
+            return Err(Error::failed(
+                "the world repeats, but not as objects that would do the same alone on the plane",
+            ));
+        }
+    };
     let json = json!({ "soups": 1, "objects": objects, "generation": count::json(&world.generation) });
     write_json(out, &json).map(|()| (objects, world, json))
 }

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 /// How far a search for stability looks if it is not told.
-const DEFAULT_PATIENCE: u64 = 1_000_000;
+pub const DEFAULT_PATIENCE: u64 = 1_000_000;
 /// A soup of up to this many 32×32 squares is made and saved at once.
 const SMALL_SOUP: f64 = 20_000.0;
 

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::analysis::census::{Census, Settings};
-use crate::analysis::{Limits, count_soups, identify, objects_in};
+use crate::analysis::{Limits, count_soups, identify, objects_now};
 use crate::engine::EngineKind;
 use crate::geom::Span;
 use crate::rule::Orientation;
@@ -126,7 +126,7 @@ fn a_replicator_is_reported_with_a_seed_that_makes_one() {
 fn two_pulsars_that_pass_close_by_are_two_pulsars() {
     let cells = Symmetry::C1.pattern(half_soup(5571225940251170), Span::sized(-8, -8, 16, 16), &Budget::default());
     let cells = run(&mut *reference(&Document { cells: cells.unwrap(), ..blank("B3/S23") }), 200);
-    let found = objects_in(&Document { cells, ..blank("B3/S23") }, &Budget::default()).unwrap().unwrap();
+    let found = objects_now(&Document { cells, ..blank("B3/S23") }, &options()).unwrap().unwrap();
     assert_eq!(found["xp3_co9nas0san9oczgoldlo0oldlogz1047210127401"], 2);
 }
 
@@ -182,10 +182,10 @@ fn neighbours_are_counted_apart_unless_they_need_each_other() {
             vec![("xp2_7", 1), ("xs4_33", 1)],
         ),
     ] {
-        let found = objects_in(&parse(cells), &Budget::default()).unwrap().unwrap();
+        let found = objects_now(&parse(cells), &options()).unwrap().unwrap();
         assert_eq!(found.iter().map(|(code, count)| (code.as_str(), *count)).collect::<Vec<_>>(), expected);
     }
-    assert_eq!(objects_in(&built_in("r-pentomino"), &Budget::default()).unwrap(), None);
+    assert_eq!(objects_now(&built_in("r-pentomino"), &options()).unwrap(), None);
 }
 
 #[test]

@@ -154,3 +154,62 @@ fn an_object_keeps_its_name_under_any_rule_in_which_it_does_the_same() {
         assert_eq!(common_name(code, &blank("B2/S").rule), None);
     }
 }
+
+#[test]
+fn a_cycle_is_found_if_it_just_fits_in_the_generations() {
+    // The glider goes round in 4 × 101 × 103 generations, which shares next to nothing with a stride.
+    let alone = Document { cells: built_in("glider").cells, ..blank("B3/S23:T101,103") };
+    let found = verdict_on(&alone, EngineKind::Auto, 41_612);
+    assert_eq!((found.fate, found.period), (Fate::Oscillator, Some(41_612)));
+    // With a block in the corner, the bounds say little.
+    let cells = built_in("glider").cells.overlaid(&built_in("block").cells.moved(&Point::new(4000, -9)));
+    let found = verdict_on(&Document { cells, ..blank("B3/S23:T8999,8999") }, EngineKind::Auto, 36_000);
+    assert_eq!((found.fate, found.period), (Fate::Oscillator, Some(4 * 8999)));
+}
+
+/// The gun's gliders reach the eater after about 2400 generations.
+fn gun_and_far_eater(rule: &str) -> Document {
+    let eater = parse("2o$obo$2bo$2b2o!").cells.moved(&Point::new(614, 600));
+    Document { cells: built_in("gosper-gun").cells.overlaid(&eater), ..blank(rule) }
+}
+
+#[test]
+fn growth_that_ends_within_the_budget_is_not_called_growth_on_any_grid_or_rule() {
+    let found = verdict(&gun_and_far_eater("R1,C0,M0,S2..3,B3..3,NM"));
+    assert_eq!((found.fate, found.period), (Fate::Oscillator, Some(30)));
+    let in_a_tube = Document { cells: built_in("gosper-gun").cells, ..blank("B3/S23:P0,1200") };
+    assert_ne!(verdict(&in_a_tube).fate, Fate::Grows);
+}
+
+#[test]
+fn growth_is_checked_to_the_last_generation() {
+    let gun = built_in("gosper-gun").cells;
+    for world in [Document { cells: gun, ..blank("R1,C0,M0,S2..3,B3..3,NM") }, built_in("replicator")] {
+        let found = verdict_on(&world, EngineKind::Auto, 6000);
+        assert_eq!((found.fate, found.checked_to), (Fate::Grows, Some(6000u32.into())), "{}", world.rule);
+    }
+}
+
+#[test]
+fn a_census_of_one_world_is_what_its_fate_leaves() {
+    let count = |world: Document| {
+        let origin = crate::job::Origin::World(world);
+        crate::job::count_world(&origin, None, None, &options(), &crate::job::Silent).unwrap().0
+    };
+    let machine = gun_and_far_eater("B3/S23");
+    let objects = count(machine.clone());
+    assert_eq!(Some(&objects), verdict(&machine).objects.as_ref());
+    assert!(matches!(Vec::from_iter(&objects)[..], [(code, 1)] if code.starts_with("xp30_")), "{objects:?}");
+    assert!(count(parse("x = 0, y = 0, rule = LifeHistory\n.A$2.A$3A18$12.20F!")).is_empty());
+    // A glider and the eater that it is on its way to.
+    assert_eq!(Vec::from_iter(count(parse("bo$2bo$3o18$20b2o$20bobo$22bo$22b2o!"))), [("xs7_178c".into(), 1)]);
+}
+
+#[test]
+fn objects_can_be_counted_from_the_generation_at_which_they_have_settled() {
+    let area = Rect::centred(16, 16).span_from(&Point::default());
+    let cells = half_soup(8_801_035_141_453_163).pattern(area, &Budget::default()).unwrap();
+    let found = verdict(&Document { cells, ..blank("Life") });
+    assert!(found.objects.is_some());
+    assert_eq!(crate::analysis::objects_now(&found.world, &options()).unwrap(), found.objects);
+}

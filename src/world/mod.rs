@@ -268,6 +268,6 @@ impl World {
 
     /// Counts the objects in the world as it stands, by apgcode. `None` if part of it is still changing.
     pub fn census(&mut self) -> Result<Option<BTreeMap<String, u64>>> {
-        analysis::objects_in(&self.document()?, &self.budget())
+        analysis::objects_now(&self.document()?, &self.options())
     }
 }
