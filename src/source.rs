@@ -170,7 +170,16 @@ impl Request {
             Some(_) if self.density.is_some() || self.seed.is_some() || self.symmetry.is_some() => {
                 Err(Error::input("a density, a seed or a symmetry makes a soup, so it cannot be used with a SOURCE"))
             }
-            Some(source) => self.place(self.read(source)?),
+            Some(_) if self.size.is_some() && self.topology == Some(None) => {
+                Err(Error::input("on the infinite plane a size is that of a soup, so it cannot be used with a SOURCE"))
+            }
+            Some(source) => match self.read(source)? {
+                parsed if parsed.ignores_alive() => Err(Error::input(
+                    "only an image can be told whether dark or light is alive, and only a grid of symbols which symbol is",
+                )
+                .at(source.display())),
+                parsed => self.place(parsed),
+            },
         }
     }
 }

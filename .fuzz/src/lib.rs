@@ -61,11 +61,11 @@ pub fn check_rule(text: &str) {
 /// definition, and be the same rule when it is read from the file that a pattern would carry.
 pub fn check_rule_file(opening: &str, data: &[u8]) {
     let file = format!("@RULE Fuzz\n{opening}{}", String::from_utf8_lossy(data));
-    let Ok(RuleSpec { rule: Rule::Table(table), .. }) = RuleSpec::parse_stored("Fuzz", Some(&file)) else { return };
+    let Ok(RuleSpec { rule: Rule::Table(table), .. }) = RuleSpec::with_file("Fuzz", Some(&file)) else { return };
     for square in data.windows(9).take(64) {
         let square = std::array::from_fn(|at| (u16::from(square[at]) % table.states()) as u8);
         assert_eq!(table.lookup.next(&square), table.next(&square));
     }
-    let again = RuleSpec::parse_stored("Fuzz", Some(table.file())).expect("a carried rule is readable");
+    let again = RuleSpec::with_file("Fuzz", Some(table.file())).expect("a carried rule is readable");
     assert_eq!(again.rule, Rule::Table(table));
 }

@@ -2,7 +2,7 @@
 
 use crate::budget::Budget;
 use crate::error::{Error, Result};
-use crate::format::Document;
+use crate::format::{Document, migration};
 use crate::geom::{Grid, Point, Rect, Span};
 use crate::rule::RuleSpec;
 use crate::soup::{Soup, Symmetry, split_mix};
@@ -114,8 +114,7 @@ pub struct Census {
     /// Soups that had not settled by the limit. Their objects are not counted.
     pub unsettled: u64,
     pub unsettled_samples: Vec<Sample>,
-    /// Those of them that were seen to grow for ever, by kind. A file that lacks this has none.
-    #[serde(default)]
+    /// Those of them that were seen to grow for ever, by kind.
     pub growers: BTreeMap<String, Growers>,
     pub longest_lived: Vec<Life>,
 }
@@ -144,7 +143,7 @@ impl Census {
         Census::from_json(json.map_err(|error| Error::input(format!("this is not a whole census file: {error}")))?)
     }
 
-    pub fn from_json(value: serde_json::Value) -> Result<Census> {
+    pub fn from_json(mut value: serde_json::Value) -> Result<Census> {
         if value["format"] != FORMAT {
             return Err(Error::input("this is not a census file"));
         }
@@ -154,10 +153,10 @@ impl Census {
                 value["version"]
             )));
         }
-        let mut census: Census = serde_json::from_value(value)
+        migration::census(&mut value)?;
+        let census: Census = serde_json::from_value(value)
             .map_err(|error| Error::input(format!("the census file is damaged: {error}")))?;
-        let spec = RuleSpec::parse_stored(&census.settings.rule, None)?;
-        census.settings.rule = format!("{}{}", spec.rule.portable_name(), spec.grid.unwrap_or(Grid::PLANE));
+        RuleSpec::parse(&census.settings.rule)?;
         let covered =
             census.ranges.iter().try_fold(0u64, |sum, [first, end]| sum.checked_add(end.checked_sub(*first)?));
         if covered != Some(census.soups) {

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::export::Scale;
 use crate::format::Alive;
 use crate::geom::{Rect, Topology};
-use crate::job::{Checkpointing, Given, Origin};
+use crate::job::{Checkpointing, Origin};
 use crate::render::Theme;
 use crate::rule::{Finder, RuleName, Rules};
 use crate::soup::NamedSymmetry;
@@ -135,21 +135,21 @@ impl WorldArgs {
         Origin::Named(self.source.clone(), self.request())
     }
 
-    /// The options that were given, by name, in a spelling that does not change between releases.
-    pub fn given(&self) -> Given {
-        let topology = |Edges(edges): Edges| {
-            TOPOLOGIES.iter().find(|(_, topology)| *topology == edges).map(|(name, _)| name.to_string())
-        };
-        let values = [
-            ("SOURCE", self.source.as_ref().map(|path| path.display().to_string())),
-            ("--rule", self.rule.as_ref().map(RuleName::given)),
-            ("--size", self.size.map(|(width, height)| format!("{width}x{height}"))),
-            ("--topology", self.topology.and_then(topology)),
-            ("--random", self.random.map(|density| density.to_string())),
-            ("--seed", self.seed.map(|seed| seed.to_string())),
-            ("--symmetry", self.symmetry.map(|named| named.name.into())),
-        ];
-        values.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect()
+    /// Whether anything is said of the world beyond a seed and a density.
+    pub fn is_described(&self) -> bool {
+        self.source.is_some()
+            || self.rule.is_some()
+            || self.size.is_some()
+            || self.topology.is_some()
+            || self.symmetry.is_some()
+    }
+}
+
+/// Refuses the first of some options that is given, unless they are used. `needs` is what would use them.
+pub fn check_used<const COUNT: usize>(options: [(&str, bool); COUNT], are_used: bool, needs: &str) -> Result<()> {
+    match options.into_iter().find(|&(_, is_given)| is_given && !are_used) {
+        Some((name, _)) => Err(Error::input(format!("{name} has no effect here; it is for {needs}"))),
+        None => Ok(()),
     }
 }
 
@@ -177,6 +177,13 @@ pub struct EngineArgs {
 }
 
 impl EngineArgs {
+    /// Refuses options that the named engine has no use for, in a command that draws nothing on a GPU.
+    pub fn check_used(&self) -> Result<()> {
+        let for_gpu = [("--adapter", self.adapter.is_some()), ("--kernel", self.kernel.is_some())];
+        check_used(for_gpu, matches!(self.engine, EngineKind::Auto | EngineKind::Gpu), "the gpu engine")?;
+        check_used([("--no-skip", self.no_skip)], self.engine != EngineKind::HashLife, "the cpu and gpu engines")
+    }
+
     /// The options, with a budget that signals stop. It is called once.
     pub fn options(&self) -> Options {
         self.within(Budget::new(self.memory, signals::watch()))
@@ -220,9 +227,9 @@ pub struct CheckpointArgs {
     /// Save the job here at intervals, and when it is stopped. The same command then carries on from it
     #[arg(long, value_name = "FILE")]
     pub checkpoint: Option<PathBuf>,
-    /// Seconds between checkpoints
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = positive)]
-    pub checkpoint_every: f64,
+    /// Seconds between checkpoints [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = positive)]
+    pub checkpoint_every: Option<f64>,
     /// Finish the job in this checkpoint, and keep saving it there
     #[arg(long, value_name = "FILE")]
     pub resume: Option<PathBuf>,
@@ -232,9 +239,12 @@ pub struct CheckpointArgs {
 }
 
 impl CheckpointArgs {
-    pub fn checkpointing(&self, given: Given) -> Checkpointing {
-        let every = Duration::from_secs_f64(self.checkpoint_every);
-        Checkpointing { checkpoint: self.checkpoint.clone(), every, resume: self.resume.clone(), given }
+    pub fn checkpointing(&self) -> Result<Checkpointing> {
+        const USUAL_SECONDS: f64 = 60.0;
+        let is_saved = self.checkpoint.is_some() || self.resume.is_some();
+        check_used([("--checkpoint-every", self.checkpoint_every.is_some())], is_saved, "--checkpoint and --resume")?;
+        let every = Duration::from_secs_f64(self.checkpoint_every.unwrap_or(USUAL_SECONDS));
+        Ok(Checkpointing { checkpoint: self.checkpoint.clone(), every, resume: self.resume.clone() })
     }
 }
 

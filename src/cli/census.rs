@@ -5,6 +5,7 @@ use super::output::{self, Terminal};
 use crate::analysis::census::{Census, Growers, Settings};
 use crate::analysis::{Tally, common_name, commonest_first};
 use crate::count;
+use crate::engine::EngineKind;
 use crate::error::{Error, Result};
 use crate::job::{self, Counted, Soups};
 use crate::rule::{Rule, RuleSpec};
@@ -60,20 +61,37 @@ fn shard(text: &str) -> Result<(u64, u64)> {
 }
 
 impl Args {
-    fn job(&self) -> Soups {
-        let mut given = self.world.given();
-        given.extend(self.soups.map(|soups| ("--soups".into(), soups.to_string())));
-        given.extend(self.generations.map(|generations| ("-g".into(), generations.to_string())));
-        given.extend(self.shard.map(|(index, count)| ("--shard".into(), format!("{index}/{count}"))));
+    /// Refuses options that a census of one world, or a merge, has no use for.
+    fn check_used(&self) -> Result<()> {
+        let CheckpointArgs { checkpoint, checkpoint_every, resume, .. } = &self.long;
+        let for_soups = [
+            ("--shard", self.shard.is_some()),
+            ("--checkpoint", checkpoint.is_some()),
+            ("--checkpoint-every", checkpoint_every.is_some()),
+            ("--resume", resume.is_some()),
+        ];
+        args::check_used(for_soups, self.world.source.is_none() && self.merge.is_empty(), "a census of soups")?;
+        let EngineArgs { engine, adapter, no_skip, kernel, .. } = &self.engine;
+        let for_stepping = [
+            ("--engine", *engine != EngineKind::Auto),
+            ("--adapter", adapter.is_some()),
+            ("--no-skip", *no_skip),
+            ("--kernel", kernel.is_some()),
+        ];
+        args::check_used(for_stepping, self.merge.is_empty(), "running soups")?;
+        self.engine.check_used()
+    }
+
+    fn job(&self) -> Result<Soups> {
         let Args { soups, generations, shard, .. } = *self;
-        Soups {
+        Ok(Soups {
             request: self.world.request(),
             soups,
             generations,
             shard,
             out: self.out.clone(),
-            checkpointing: self.long.checkpointing(given),
-        }
+            checkpointing: self.long.checkpointing()?,
+        })
     }
 }
 
@@ -139,6 +157,7 @@ fn report(census: &Census, pace: Option<String>) -> Result<String> {
 }
 
 pub fn run(args: &Args) -> Result<()> {
+    args.check_used()?;
     let (options, out) = (args.engine.checked(args.long.seconds)?, args.out.as_deref());
     if args.world.source.is_some() {
         let (objects, world, json) =
@@ -149,7 +168,7 @@ pub fn run(args: &Args) -> Result<()> {
         return if args.json { output::print(json) } else { output::print(table()) };
     }
     let (census, pace) = if args.merge.is_empty() {
-        let Counted { census, engine, seconds, soups } = args.job().execute(&options, &Terminal::new())?;
+        let Counted { census, engine, seconds, soups } = args.job()?.execute(&options, &Terminal::new())?;
         (census, Some(format!("{}, {seconds:.2} s, {:.0} soups a second", engine.name(), soups as f64 / seconds)))
     } else {
         (job::merge(&args.merge, out, &options.budget, &Terminal::new())?, None)

@@ -42,7 +42,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    if args.world.given().is_empty() {
+    args.engine.check_used()?;
+    if !args.world.is_described() && args.world.seed.is_none() && args.world.random.is_none() {
         return Err(Error::input("name a pattern to identify, or a soup with --size and --seed"));
     }
     if !args.more.is_empty() {

@@ -43,7 +43,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", help_heading = "Recording")]
     plot: Option<PathBuf>,
     /// Generations between rows of statistics, and between frames [default: 1, or more to keep to 10,000 rows or 500 frames]
-    #[arg(long, alias = "frame-step", value_name = "N", value_parser = count::parse, help_heading = "Recording")]
+    #[arg(long, value_name = "N", value_parser = count::parse, help_heading = "Recording")]
     every: Option<BigUint>,
     /// Write RGB frames to standard output, for ffmpeg -f rawvideo -pixel_format rgb24
     #[arg(long, conflicts_with = "json", help_heading = "Recording")]
@@ -54,12 +54,12 @@ pub struct Args {
     /// Pixels a cell, such as 4 or 1/16 [default: to fit]
     #[arg(long, value_parser = args::scale, help_heading = "Recording")]
     scale: Option<Scale>,
-    /// The colours of pictures
-    #[arg(long, default_value = "night", value_parser = args::themes(), ignore_case = true, help_heading = "Recording")]
-    theme: Theme,
-    /// A GIF's frames a second
-    #[arg(long, default_value = "20", value_parser = args::positive, help_heading = "Recording")]
-    fps: f64,
+    /// The colours of pictures [default: night]
+    #[arg(long, value_parser = args::themes(), ignore_case = true, help_heading = "Recording")]
+    theme: Option<Theme>,
+    /// A GIF's frames a second [default: 20]
+    #[arg(long, value_parser = args::positive, help_heading = "Recording")]
+    fps: Option<f64>,
     #[command(flatten)]
     world: WorldArgs,
     #[command(flatten)]
@@ -74,6 +74,25 @@ fn out_help() -> String {
 }
 
 impl Args {
+    /// Refuses options that no output has a use for.
+    fn check_used(&self, out: &Out) -> Result<()> {
+        let is_gif = matches!(out, Out::Gif(_));
+        let has_pictures = is_gif || self.raw_frames || matches!(out, Out::Png(_));
+        let has_array = matches!(out, Out::Cells(_, format) if format.is_array());
+        // A checkpoint may hold statistics that are to be written later.
+        let has_samples =
+            is_gif || self.raw_frames || self.stats.is_some() || self.plot.is_some() || self.long.resume.is_some();
+        args::check_used([("--every", self.every.is_some())], has_samples, "--stats, --plot, a GIF and --raw-frames")?;
+        args::check_used([("--region", self.region.is_some())], has_pictures || has_array, "pictures and arrays")?;
+        args::check_used(
+            [("--scale", self.scale.is_some()), ("--theme", self.theme.is_some())],
+            has_pictures,
+            "pictures",
+        )?;
+        args::check_used([("--fps", self.fps.is_some())], is_gif, "a GIF")?;
+        self.engine.check_used()
+    }
+
     fn job(&self) -> Result<Run> {
         let out = match self.out.as_deref() {
             None => Out::Nothing,
@@ -87,10 +106,8 @@ impl Args {
         } else if self.every.as_ref().is_some_and(|every| every.bits() == 0) {
             return Err(Error::input("--every must be 1 or more"));
         }
-        let mut given = self.world.given();
-        given.extend(self.generations.iter().map(|count| ("-g".into(), count.to_string())));
-        given.extend(self.every.iter().map(|count| ("--every".into(), count.to_string())));
-        given.extend(self.until_stable.then(|| ("--until-stable".into(), String::new())));
+        self.check_used(&out)?;
+        let usual = PictureOptions::default();
         Ok(Run {
             origin: self.world.origin(),
             generations: self.generations.clone(),
@@ -103,10 +120,10 @@ impl Args {
             picture: PictureOptions {
                 region: self.region.clone(),
                 scale: self.scale,
-                theme: self.theme,
-                frames_a_second: self.fps,
+                theme: self.theme.unwrap_or(usual.theme),
+                frames_a_second: self.fps.unwrap_or(usual.frames_a_second),
             },
-            checkpointing: self.long.checkpointing(given),
+            checkpointing: self.long.checkpointing()?,
         })
     }
 }

@@ -80,10 +80,8 @@ pub fn soup_of(rule: &str, request: &Request) -> Result<Opened> {
 impl Args {
     /// Each world with its seed: the one described, or the suite if nothing but a seed is.
     fn worlds(&self, budget: &Budget) -> Result<Vec<(Start, Option<u64>)>> {
-        let (request, described) = (
-            Request { budget: budget.clone(), ..self.world.request() },
-            self.world.given().keys().any(|name| name != "--seed" && name != "--random"),
-        );
+        let (request, described) =
+            (Request { budget: budget.clone(), ..self.world.request() }, self.world.is_described());
         let opened = match (&self.world.source, described) {
             (Some(_), _) => return Ok(vec![self.world.origin().open(budget, &Terminal::new())?]),
             (None, true) => vec![request.soup(256)?],
@@ -106,6 +104,7 @@ fn engines(options: &Options) -> Vec<EngineKind> {
 }
 
 pub fn run(args: &Args) -> Result<()> {
+    args.engine.check_used()?;
     let options = args.engine.checked(args.seconds)?;
     let (worlds, engines) = (args.worlds(&options.budget.share(0.2))?, engines(&options));
     // An engine is left out where it does not run, unless that would leave nothing to verify.

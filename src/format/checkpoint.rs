@@ -1,6 +1,6 @@
 //! Checkpoint files: a job's own state as JSON, and its worlds as trees. `docs/formats.md` gives the layout.
 
-use super::{Document, Info, atomic, number, unreadable};
+use super::{Document, Info, atomic, migration, number, unreadable};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::geom::{Grid, Point, Rect};
@@ -8,6 +8,7 @@ use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL, Leaf, PerSquare, Store, is_le
 use crate::pattern::{DEEPEST, Pattern, Square};
 use crate::rule::{Rule, RuleSpec};
 use flate2::{CrcReader, CrcWriter};
+use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::fs::File;
@@ -15,19 +16,57 @@ use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 pub const MAGIC: &str = "vastlife checkpoint ";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// The first byte of each record of a tree.
 const LEAF: u8 = b'L';
 const NODE: u8 = b'N';
 const END: u8 = b'E';
 
-/// Big numbers are decimal strings, so that any JSON reader can take the header.
+/// A rule on its grid.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StoredRule {
+    /// With the grid's suffix.
+    pub name: String,
+    /// A table's rule file.
+    pub file: Option<String>,
+}
+
+impl StoredRule {
+    pub fn of(world: &Document) -> StoredRule {
+        StoredRule { name: world.rule_name(), file: world.rule.file().map(String::from) }
+    }
+
+    /// An empty world under it.
+    pub fn blank(&self) -> Result<Document> {
+        let RuleSpec { rule, grid } = RuleSpec::with_file(&self.name, self.file.as_deref())?;
+        let grid = rule.fitted(grid.unwrap_or(Grid::PLANE))?;
+        Ok(Document::new(rule, grid))
+    }
+}
+
+/// A count that is stored as a decimal string, so that any JSON reader can take it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Decimal(pub BigUint);
+
+impl TryFrom<String> for Decimal {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Decimal> {
+        number(&text, "count").map(Decimal)
+    }
+}
+
+impl From<Decimal> for String {
+    fn from(count: Decimal) -> String {
+        count.0.to_string()
+    }
+}
+
+/// Big numbers are decimal strings.
 #[derive(Serialize, Deserialize)]
 struct World {
-    rule: String,
-    /// A table's rule file.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    rule_file: Option<String>,
+    rule: StoredRule,
     generation: String,
     origin: [String; 2],
     planes: usize,
@@ -37,6 +76,8 @@ struct World {
     /// The left, top, right and bottom of the array that the cells came from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     frame: Option<[String; 4]>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    reports_true_cells: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -108,8 +149,7 @@ fn write_to(file: &mut dyn Write, job: Value, worlds: &[&Document]) -> Result<()
         return Err(Error::limit(format!("the world is past the limit of {DEEPEST} on tree depth")));
     }
     let describe = |world: &&Document| World {
-        rule: format!("{}{}", world.rule.stored_name(), world.grid),
-        rule_file: world.rule.file().map(String::from),
+        rule: StoredRule::of(world),
         generation: world.generation.to_string(),
         origin: [&world.cells.root().origin.x, &world.cells.root().origin.y].map(ToString::to_string),
         planes: world.cells.store().planes(),
@@ -117,6 +157,7 @@ fn write_to(file: &mut dyn Write, job: Value, worlds: &[&Document]) -> Result<()
         author: world.info.author.clone(),
         comments: world.info.comments().to_vec(),
         frame: world.info.frame.as_ref().map(|at| [&at.left, &at.top, &at.right, &at.bottom].map(ToString::to_string)),
+        reports_true_cells: world.info.reports_true_cells,
     };
     let header = serde_json::json!(Header { job, worlds: worlds.iter().map(describe).collect() });
     let mut out = BufWriter::with_capacity(1 << 16, CrcWriter::new(file));
@@ -138,7 +179,7 @@ fn read_words(input: &mut impl Read, words: &mut [u32]) -> Result<()> {
 }
 
 fn read_world(world: World, input: &mut impl Read, budget: &Budget) -> Result<Document> {
-    let RuleSpec { rule, grid } = RuleSpec::parse_stored(&world.rule, world.rule_file.as_deref())?;
+    let Document { rule, grid, .. } = world.rule.blank()?;
     if !(1..=8).contains(&world.planes) {
         return Err(damaged("a wrong number of planes"));
     }
@@ -175,10 +216,11 @@ fn read_world(world: World, input: &mut impl Read, budget: &Budget) -> Result<Do
     if let Some([left, top, right, bottom]) = &world.frame {
         info.frame = Some(Rect::spanning(&point(left, top)?, &point(right, bottom)?));
     }
-    (info.name, info.author) = (world.name, world.author);
+    info.name = world.name;
+    info.author = world.author;
+    info.reports_true_cells = world.reports_true_cells;
     world.comments.iter().try_for_each(|comment| info.add_comment(comment))?;
     let cells = Pattern::new(store, Square { id, level: level.max(LEAF_LEVEL), origin });
-    let grid = rule.fitted(grid.unwrap_or(Grid::PLANE))?;
     Ok(Document {
         // A state is an index into a table, so there must be no other.
         cells: if matches!(rule, Rule::Map(_)) { cells } else { cells.within_states(rule.states()) },
@@ -195,8 +237,9 @@ fn read_header(input: &mut impl BufRead, budget: &Budget) -> Result<Header> {
     let mut first = Vec::new();
     input.take(64).read_until(b'\n', &mut first).map_err(damaged)?;
     let first = String::from_utf8_lossy(&first);
-    match first.strip_prefix(MAGIC).and_then(|version| version.trim().parse::<u32>().ok()) {
-        Some(VERSION) => {}
+    let version = first.strip_prefix(MAGIC).and_then(|version| version.trim().parse::<u32>().ok());
+    match version {
+        Some(1..=VERSION) => {}
         Some(version) => {
             return Err(Error::input(format!("the checkpoint has version {version}, so it needs a newer vastlife")));
         }
@@ -207,7 +250,11 @@ fn read_header(input: &mut impl BufRead, budget: &Budget) -> Result<Header> {
     while input.take(1 << 20).read_until(b'\n', &mut header).map_err(damaged)? > 0 && !header.ends_with(b"\n") {
         budget.check_memory("the checkpoint", header.len() as f64 * EXPANSION)?;
     }
-    serde_json::from_slice(&header).map_err(damaged)
+    let mut header = serde_json::from_slice(&header).map_err(damaged)?;
+    if version == Some(1) {
+        migration::checkpoint(&mut header)?;
+    }
+    serde_json::from_value(header).map_err(damaged)
 }
 
 fn check_sum(mut file: impl Read + Seek) -> Result<()> {
@@ -241,9 +288,10 @@ impl Stored {
         open().map_err(|error: Error| error.at(path.display()))
     }
 
-    /// The generation of the first world, in decimal.
-    pub fn generation(&self) -> Option<&str> {
-        self.worlds.first().map(|world| world.generation.as_str())
+    /// Leaves out all but the first world.
+    pub fn only_first(mut self) -> Stored {
+        self.worlds.truncate(1);
+        self
     }
 
     /// The job's state and its worlds.

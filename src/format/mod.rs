@@ -13,6 +13,7 @@ mod life;
 mod lines;
 mod macrocell;
 mod mcell;
+pub mod migration;
 mod naming;
 mod plaintext;
 mod reading;

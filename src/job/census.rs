@@ -1,15 +1,17 @@
 //! Censuses: of many soups, of files that hold parts of one, and of a single world.
 
 use super::checkpoints::Checkpoints;
+use super::identity::{Cells, Identity, Task, check_option};
 use super::paths::{Kind, Paths};
 use super::state::DEFAULT_PATIENCE;
-use super::{Checkpointing, Client, Given, Origin};
+use super::{Checkpointing, Client, Origin};
 use crate::analysis::census::{Census, Settings};
 use crate::analysis::{self, Fate, Limits, Tally, Verdict};
 use crate::budget::Budget;
 use crate::count;
 use crate::engine::{EngineKind, Options};
 use crate::error::{Error, ErrorKind, Result};
+use crate::format::checkpoint::StoredRule;
 use crate::format::{Document, atomic, unreadable};
 use crate::geom::Grid;
 use crate::soup::fresh_seed;
@@ -56,12 +58,10 @@ pub struct Counted {
 #[derive(Clone, Serialize, Deserialize)]
 struct State {
     command: String,
-    given: Given,
-    /// The soups to count, as `[first, end)`.
-    range: [u64; 2],
+    identity: Identity,
     census: Value,
     /// Whether the output has been written.
-    finished: Option<bool>,
+    finished: bool,
 }
 
 fn write_json(path: Option<&Path>, value: &impl Serialize) -> Result<()> {
@@ -93,7 +93,7 @@ impl Soups {
         analysis::check_countable(&rule, &grid)?;
         symmetry.iter().try_for_each(|named| named.check_size(width, height))?;
         let settings = Settings {
-            rule: format!("{}{grid}", rule.portable_name()),
+            rule: format!("{}{grid}", rule.census_name()),
             seed: request.seed.unwrap_or_else(fresh_seed),
             width,
             height,
@@ -104,36 +104,53 @@ impl Soups {
         settings.check().map(|()| settings)
     }
 
-    fn afresh(&self) -> Result<Value> {
+    /// This shard's share of so many soups, as `[first, end)`.
+    fn range(&self, soups: u64) -> [u64; 2] {
         let (index, count) = self.shard.unwrap_or((1, 1));
-        let edge = |share: u64| {
-            (u128::from(self.soups.unwrap_or(DEFAULT_SOUPS)) * u128::from(share) / u128::from(count)) as u64
-        };
         let share = index.checked_sub(1).unwrap_or(count - 1);
-        let (given, census) = (self.checkpointing.given.clone(), json!(Census::new(self.settings()?, 0..0)));
+        [share, share + 1].map(|share| (u128::from(soups) * u128::from(share) / u128::from(count)) as u64)
+    }
+
+    fn afresh(&self) -> Result<Value> {
+        let settings = self.settings()?;
+        let soups = self.soups.unwrap_or(DEFAULT_SOUPS);
+        let rule = StoredRule { name: settings.rule.clone(), file: None };
+        let identity = Identity {
+            task: Task::Census { soups, generations: settings.max_generations, range: self.range(soups) },
+            cells: Cells::soup(&self.request, &rule.blank()?.grid),
+            rule,
+        };
         Ok(json!(State {
             command: "census".into(),
-            given,
-            range: [edge(share), edge(share + 1)],
-            census,
-            finished: None
+            identity,
+            census: json!(Census::new(settings, 0..0)),
+            finished: false
         }))
+    }
+
+    /// Refuses any option that is not that of the job to be resumed.
+    fn check_options(&self, job: &Identity, state: &Value) -> Result<()> {
+        let Task::Census { soups, generations, range } = job.task else { return check_option("command", false) };
+        check_option("number of soups", self.soups.is_none_or(|given| given == soups))?;
+        check_option("number of generations", self.generations.is_none_or(|given| given == generations))?;
+        check_option("shard", self.shard.is_none() || self.range(soups) == range)?;
+        job.check_world(None, &self.request, state["census"]["settings"]["seed"].as_u64())
     }
 
     /// Where the census begins: at its first soup, or where a checkpoint of it left off.
     fn progress(&self, budget: &Budget, client: &dyn Client) -> Result<(State, Census)> {
-        let job =
-            self.checkpointing.resumed("census", budget)?.map_or_else(|| self.afresh(), |stored| Ok(stored.job))?;
-        let earlier = self.checkpointing.earlier_try(&job, budget)?.map(|stored| stored.job);
+        let no_census = |error| Error::input(format!("the checkpoint holds no census: {error}"));
+        let resumed = self.checkpointing.resumed("census", budget, |job, state| self.check_options(job, state))?;
+        let job = resumed.map_or_else(|| self.afresh(), |stored| Ok(stored.job))?;
+        let identity = Identity::deserialize(&job["identity"]).map_err(no_census)?;
+        let earlier = self.checkpointing.earlier_try(&identity, budget)?.map(|stored| stored.job);
         if let Some(earlier) = &earlier {
             client.notice(&format!(
                 "carrying on from the checkpoint, after {} soups",
                 count::grouped(&earlier["census"]["soups"])
             ));
         }
-        let state = serde_json::from_value(earlier.unwrap_or(job));
-        let mut state: State =
-            state.map_err(|error| Error::input(format!("the checkpoint holds no census: {error}")))?;
+        let mut state: State = serde_json::from_value(earlier.unwrap_or(job)).map_err(no_census)?;
         Census::from_json(state.census.take()).map(|census| (state, census))
     }
 
@@ -153,11 +170,16 @@ impl Soups {
 
     pub fn execute(&self, options: &Options, client: &dyn Client) -> Result<Counted> {
         self.checkpointing.add_to(Paths::default().writes("the census", self.out.as_deref(), Kind::Census)).check()?;
+        let _claim = self.checkpointing.claim()?;
         let ((state, mut census), mut checkpoints) =
             (self.progress(&options.budget, client)?, Checkpoints::new(&self.checkpointing));
-        let ([first, end], before, began) = (state.range, census.soups, Instant::now());
+        let Task::Census { range: [first, end], .. } = state.identity.task else {
+            return Err(Error::input("the checkpoint holds no census"));
+        };
+        let before = census.soups;
+        let began = Instant::now();
         let contents = |census: &Census, finished: bool| {
-            Ok((json!(State { census: json!(census), finished: Some(finished), ..state.clone() }), Vec::new()))
+            Ok((json!(State { census: json!(census), finished, ..state.clone() }), Vec::new()))
         };
         checkpoints.save_on_the_way(client, || contents(&census, false));
         let hold = checkpoints.hold(&options.budget);

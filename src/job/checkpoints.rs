@@ -1,21 +1,20 @@
 //! When a job is saved, and which saved job it carries on from.
 
 use super::Client;
+use super::identity::Identity;
 use super::paths::{self, Kind, Paths};
 use crate::budget::{Budget, Hold};
 use crate::error::{Error, Remedy, Result};
-use crate::format::Document;
 use crate::format::checkpoint::{self, Stored};
+use crate::format::scratch::Claim;
+use crate::format::{Document, atomic};
+use serde::Deserialize;
 use serde_json::Value;
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 /// How long an engine runs between looks at progress and checkpoints.
 const SLICE: Duration = Duration::from_millis(100);
-
-/// What the user gave to define a job, by name. Checkpoints store it, so names and spellings never change.
-pub type Given = BTreeMap<String, String>;
 
 /// Where a job saves its checkpoint, how often, and which one it resumes.
 #[derive(Clone, Debug, Default)]
@@ -24,28 +23,6 @@ pub struct Checkpointing {
     pub every: Duration,
     /// A checkpoint whose job is to be finished.
     pub resume: Option<PathBuf>,
-    pub given: Given,
-}
-
-/// Whether a stored job has nothing left to do. The first release kept no flag, so for its files that is worked out.
-fn is_finished(stored: &Stored) -> bool {
-    let job = &stored.job;
-    let soups = || job["range"][1].as_u64()?.checked_sub(job["range"][0].as_u64()?);
-    job["finished"].as_bool().unwrap_or_else(|| match job["command"].as_str() {
-        Some("run") => job["searching"] == false && job["last"].as_str() == stored.generation(),
-        Some("census") => soups().is_some() && job["census"]["soups"].as_u64() == soups(),
-        _ => false,
-    })
-}
-
-/// Whether two states are of one job. A source is known by its cells where both have those, and otherwise by its name.
-fn is_same_job(a: &Value, b: &Value) -> bool {
-    let by_cells = a["source"].is_string() && b["source"].is_string();
-    let given = |job: &Value| {
-        let given: Option<Given> = serde_json::from_value(job["given"].clone()).ok();
-        given.map(|given| given.into_iter().filter(|(name, _)| !by_cells || name != "SOURCE").collect::<Given>())
-    };
-    a["command"] == b["command"] && given(a) == given(b) && (!by_cells || a["source"] == b["source"])
 }
 
 impl Checkpointing {
@@ -64,33 +41,44 @@ impl Checkpointing {
         )
     }
 
-    /// The checkpoint to resume, if it is of this command and agrees with what was given.
-    pub(super) fn resumed(&self, command: &str, budget: &Budget) -> Result<Option<Stored>> {
-        let Some(path) = &self.resume else { return Ok(None) };
-        let stored = Stored::open(path, budget)?;
-        let refuse = |why: String| Err(Error::input(why).at(path.display()));
-        if stored.job["command"] != command {
-            return refuse(format!("this is a checkpoint of {}, not of {command}", stored.job["command"]));
-        }
-        match self.given.iter().find(|(name, value)| stored.job["given"][name.as_str()] != value.as_str()) {
-            Some((name, value)) => {
-                refuse(format!("the checkpoint was not made with {name} {value}; leave that out to resume it"))
-            }
-            None => self.path().map_or(Ok(()), crate::format::atomic::check).map(|()| Some(stored)),
-        }
+    /// Makes the checkpoint this process's alone, for as long as the claim is kept.
+    pub(super) fn claim(&self) -> Result<Option<Claim>> {
+        let Some(path) = self.path().filter(|path| !atomic::is_stream(path)) else { return Ok(None) };
+        atomic::check(path)?;
+        let why = "another process is running a job with this checkpoint; wait for that, or choose another path";
+        Claim::on(&atomic::target(path))?.map(Some).ok_or_else(|| Error::input(why).at(path.display()))
     }
 
-    /// What an earlier try at `job` left in the checkpoint. Another job's unfinished work there is an error.
-    pub(super) fn earlier_try(&self, job: &Value, budget: &Budget) -> Result<Option<Stored>> {
+    /// The checkpoint to resume, if it is of this command and `check` finds that the options agree with it.
+    pub(super) fn resumed(
+        &self,
+        command: &str,
+        budget: &Budget,
+        check: impl FnOnce(&Identity, &Value) -> Result<()>,
+    ) -> Result<Option<Stored>> {
+        let Some(path) = &self.resume else { return Ok(None) };
+        let stored = Stored::open(path, budget)?;
+        let checked = match Identity::deserialize(&stored.job["identity"]) {
+            _ if stored.job["command"] != command => {
+                Err(Error::input(format!("this is a checkpoint of {}, not of {command}", stored.job["command"])))
+            }
+            Ok(identity) => check(&identity, &stored.job),
+            Err(error) => Err(Error::input(format!("the checkpoint holds no job: {error}"))),
+        };
+        checked.map(|()| Some(stored)).map_err(|error| error.at(path.display()))
+    }
+
+    /// What an earlier try at a job left in the checkpoint. Another job's unfinished work there is an error.
+    pub(super) fn earlier_try(&self, job: &Identity, budget: &Budget) -> Result<Option<Stored>> {
         let is_resumed = |path: &Path| self.resume.as_deref().is_some_and(|resumed| paths::same(resumed, path));
         let Some(path) = self.checkpoint.as_deref().filter(|path| paths::has_contents(path) && !is_resumed(path))
         else {
             return Ok(None);
         };
         let stored = Stored::open(path, budget)?;
-        if is_finished(&stored) {
+        if stored.job["finished"] == true {
             Ok(None)
-        } else if is_same_job(job, &stored.job) {
+        } else if Identity::deserialize(&stored.job["identity"]).is_ok_and(|earlier| job.is_same(&earlier)) {
             Ok(Some(stored))
         } else {
             let why =
@@ -165,7 +153,7 @@ impl Checkpoints {
     pub fn discard(&self) {
         if let Some(path) = self.path.as_ref().filter(|path| self.failure.is_none() && paths::has_contents(path)) {
             // One that stays only has to be deleted by hand.
-            _ = std::fs::remove_file(crate::format::atomic::target(path));
+            _ = std::fs::remove_file(atomic::target(path));
         }
     }
 

@@ -86,7 +86,7 @@ impl Running<'_> {
     }
 
     fn save_end(&mut self, copy: &Result<Document>, finished: bool) {
-        self.state.finished = Some(finished);
+        self.state.finished = finished;
         let Self { state, rows, options, .. } = self;
         self.checkpoints.save(|| contents(state, rows, options, vec![copy.clone()?]));
         self.hold = None;

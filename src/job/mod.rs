@@ -8,16 +8,18 @@ mod checkpoints;
 mod deliver;
 mod filming;
 mod identify;
+mod identity;
 pub mod paths;
 mod rows;
 mod run;
 mod state;
 
 pub use census::{Counted, Soups, count_world, merge, read_census, save_census};
-pub use checkpoints::{Checkpointing, Given};
+pub use checkpoints::Checkpointing;
 pub use filming::{PictureOptions, STILL_SIDE};
 pub use identify::{identify, identify_source};
 pub use run::{Out, Run, Summary};
+pub use state::Recipe;
 
 use crate::budget::Budget;
 use crate::engine::Start;

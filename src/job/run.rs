@@ -153,6 +153,7 @@ impl Run {
 
     pub fn execute(&self, options: &Options, client: &dyn Client) -> Result<Summary> {
         self.check()?;
+        let _claim = self.checkpointing.claim()?;
         let (mut state, start, head_start) = self.progress(&options.budget, client)?;
         if let Out::Cells(path, format) = &self.out {
             format.check_rule(&start.document.rule).map_err(|error| error.at(path.display()))?;
@@ -254,7 +255,7 @@ impl Running<'_> {
         if self.state.is_restored {
             return;
         }
-        let state = State { soup: Recipe::of(start), ..self.state.clone() };
+        let state = State { soup: Recipe::of(start).filter(Recipe::is_large), ..self.state.clone() };
         self.checkpoints.save_on_the_way(self.client, || {
             let world = state.soup.is_none().then(|| start.clone().into_document(&Budget::boundless())).transpose()?;
             contents(&state, &mut self.rows, &self.options, world.into_iter().collect())
@@ -304,10 +305,9 @@ impl Running<'_> {
             (true, false) => (500, Film::MOST_FRAMES),
             (false, _) => (10_000, rows::MOST_ROWS),
         };
-        let (length, stored) =
-            (last - first, self.state.given.get("--every").and_then(|every| count::parse(every).ok()));
-        let every =
-            self.job.every.clone().or(stored).unwrap_or_else(|| (&length + usual - 1u8) / usual).max(1u8.into());
+        let length = last - first;
+        let every = self.job.every.clone().or_else(|| self.state.every());
+        let every = every.unwrap_or_else(|| (&length + usual - 1u8) / usual).max(1u8.into());
         let samples = length / &every;
         if samples > most.into() {
             let error = Error::limit(format!("that is more than the limit of {} samples", count::grouped(most)));

@@ -1,33 +1,27 @@
 //! How far a run has got, as its checkpoint stores it.
 
-use super::{Client, Given, Run};
+use super::identity::{Cells, Identity, Task, check_option};
+use super::{Client, Origin, Run};
 use crate::budget::Budget;
 use crate::count;
 use crate::engine::Start;
 use crate::error::{Error, Result};
-use crate::format::checkpoint::{self, Stored};
+use crate::format::checkpoint::{Decimal, Stored, StoredRule};
 use crate::format::{self, Document};
 use crate::geom::{Grid, Rect};
-use crate::rule::RuleSpec;
 use crate::soup::Soup;
-use crate::source::DEFAULT_DENSITY;
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 /// How far a search for stability looks if it is not told.
 pub const DEFAULT_PATIENCE: u64 = 1_000_000;
 /// A soup of up to this many 32×32 squares is made and saved at once.
 const SMALL_SOUP: f64 = 20_000.0;
 
-/// A large soup that has not been made yet. It stands in for the world in a job's first checkpoint.
+/// A soup that has not been made yet. It stands in for a large one in a job's first checkpoint.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Recipe {
-    /// With the grid's suffix.
-    rule: String,
-    /// A table's rule file.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    rule_file: Option<String>,
+    rule: StoredRule,
     size: (u64, u64),
     seed: u64,
     density: f64,
@@ -35,29 +29,24 @@ pub struct Recipe {
 
 impl Recipe {
     pub fn of(start: &Start) -> Option<Recipe> {
-        let ((area, soup), Document { rule, grid, .. }) = (start.soup.as_ref()?, &start.document);
-        if area.span_from(&Default::default()).in_tiles(32, 32).area() <= SMALL_SOUP {
-            return None;
-        }
+        let (area, soup) = start.soup.as_ref()?;
         let size = (area.width().try_into().ok()?, area.height().try_into().ok()?);
-        Some(Recipe {
-            rule: format!("{}{grid}", rule.stored_name()),
-            rule_file: rule.file().map(String::from),
-            size,
-            seed: soup.seed(),
-            density: soup.density(),
-        })
+        Some(Recipe { rule: StoredRule::of(&start.document), size, seed: soup.seed(), density: soup.density() })
     }
 
-    fn start(&self) -> Result<Start> {
-        let (spec, area) =
-            (RuleSpec::parse_stored(&self.rule, self.rule_file.as_deref())?, Rect::centred(self.size.0, self.size.1));
-        let document = Document::new(spec.rule.clone(), spec.rule.fitted(spec.grid.unwrap_or(Grid::PLANE))?);
+    pub(super) fn is_large(&self) -> bool {
+        self.size.0.div_ceil(32) as f64 * self.size.1.div_ceil(32) as f64 > SMALL_SOUP
+    }
+
+    pub fn start(&self) -> Result<Start> {
+        let document = self.rule.blank()?;
+        let area = Rect::centred(self.size.0, self.size.1);
         let sides = 1..=Grid::LONGEST_SIDE;
         if !sides.contains(&self.size.0) || !sides.contains(&self.size.1) || !document.grid.holds(&area) {
             return Err(Error::input("the checkpoint's soup does not fit its grid"));
         }
-        Ok(Start { document, soup: Some((area, Soup::new(self.seed, self.density)?.under(&spec.rule))) })
+        let soup = Soup::new(self.seed, self.density)?.under(&document.rule);
+        Ok(Start { document, soup: Some((area, soup)) })
     }
 }
 
@@ -65,9 +54,7 @@ impl Recipe {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct State {
     pub command: String,
-    pub given: Given,
-    /// The fingerprint of the source's world.
-    pub source: Option<String>,
+    pub identity: Identity,
     pub seed: Option<u64>,
     pub soup: Option<Recipe>,
     /// The generation at which the job began, and the one at which it ends.
@@ -79,7 +66,7 @@ pub struct State {
     /// Rows of statistics, if they are being kept.
     pub rows: Option<Vec<String>>,
     /// Whether every output has been written.
-    pub finished: Option<bool>,
+    pub finished: bool,
     /// Whether it came from a checkpoint.
     #[serde(skip)]
     pub is_restored: bool,
@@ -91,7 +78,12 @@ pub type Progress = (State, Start, Option<Document>);
 impl State {
     /// The density that the soup was asked to have, if the job began with one.
     pub fn soup_density(&self) -> Option<f64> {
-        self.seed.map(|_| self.given.get("--random").and_then(|given| given.parse().ok()).unwrap_or(DEFAULT_DENSITY))
+        if let Cells::Soup { density, .. } = self.identity.cells { Some(density) } else { None }
+    }
+
+    /// The generations between samples, if the job was told that when it began.
+    pub fn every(&self) -> Option<BigUint> {
+        if let Task::Run { every: Some(every), .. } = &self.identity.task { Some(every.0.clone()) } else { None }
     }
 
     /// The first and last generations.
@@ -105,18 +97,18 @@ impl Run {
     fn afresh(&self, budget: &Budget, client: &dyn Client) -> Result<Progress> {
         let (start, seed) = self.origin.open(budget, client)?;
         let first = &start.document.generation;
-        let last = first + self.generations.clone().unwrap_or(DEFAULT_PATIENCE.into());
+        let generations = self.generations.clone().unwrap_or(DEFAULT_PATIENCE.into());
+        let last = first + &generations;
         format::check_digits(&last, "last generation")?;
-        // A soup is known by its options, and by the rule that they turned out to mean.
-        let blank = || Document { cells: Default::default(), ..start.document.clone() };
-        let known = self
-            .checkpointing
-            .path()
-            .map(|_| if self.origin.source().is_some() { start.document.clone() } else { blank() });
+        let every = self.every.clone().map(Decimal);
+        let identity = Identity {
+            task: Task::Run { generations: Decimal(generations), until_stable: self.until_stable, every },
+            rule: StoredRule::of(&start.document),
+            cells: Cells::of(&self.origin, &start.document, self.checkpointing.path().is_some())?,
+        };
         let state = State {
             command: "run".into(),
-            given: self.checkpointing.given.clone(),
-            source: known.as_ref().map(checkpoint::fingerprint).transpose()?,
+            identity,
             seed,
             soup: None,
             first: first.to_string(),
@@ -124,7 +116,7 @@ impl Run {
             searching: self.until_stable,
             fate: None,
             rows: self.records().then(Vec::new),
-            finished: Some(false),
+            finished: false,
             is_restored: false,
         };
         Ok((state, start, None))
@@ -144,16 +136,27 @@ impl Run {
         } else if start.document.generation < state.span()?.0 {
             return Err(no_run());
         }
-        Ok((State { finished: Some(false), is_restored: true, ..state }, start, worlds.next()))
+        Ok((State { finished: false, is_restored: true, ..state }, start, worlds.next()))
+    }
+
+    /// Refuses any option that is not that of the job to be resumed, whose soup has `seed` if it has one.
+    fn check_options(&self, job: &Identity, seed: Option<u64>) -> Result<()> {
+        let Task::Run { generations, until_stable, every } = &job.task else { return check_option("command", false) };
+        check_option("number of generations", self.generations.as_ref().is_none_or(|given| *given == generations.0))?;
+        check_option("way to end", *until_stable || !self.until_stable)?;
+        check_option("interval", self.every.is_none() || self.every.clone().map(Decimal) == *every)?;
+        match &self.origin {
+            Origin::Named(source, request) => job.check_world(source.as_deref(), request, seed),
+            Origin::World(_) => Ok(()),
+        }
     }
 
     /// Where the run begins: at its origin, or where a checkpoint of it left off.
     pub(super) fn progress(&self, budget: &Budget, client: &dyn Client) -> Result<Progress> {
-        let resumed = self.checkpointing.resumed("run", budget)?;
+        let resumed =
+            self.checkpointing.resumed("run", budget, |job, state| self.check_options(job, state["seed"].as_u64()))?;
         let progress = resumed.map_or_else(|| self.afresh(budget, client), |stored| self.restored(stored, budget))?;
-        let State { command, given, source, .. } = &progress.0;
-        let job = json!({ "command": command, "given": given, "source": source });
-        let Some(stored) = self.checkpointing.earlier_try(&job, budget)? else { return Ok(progress) };
+        let Some(stored) = self.checkpointing.earlier_try(&progress.0.identity, budget)? else { return Ok(progress) };
         drop(progress);
         let progress = self.restored(stored, budget)?;
         let reached = count::grouped(&progress.2.as_ref().unwrap_or(&progress.1.document).generation);

@@ -207,14 +207,9 @@ impl Rule {
         Ok(grid)
     }
 
-    /// The name that [`RuleSpec::parse_stored`] reads.
-    pub fn stored_name(&self) -> String {
-        if let Rule::Map(map) = self { map.stored_name() } else { self.to_string() }
-    }
-
-    /// A name that reads the same whether it is stored or typed.
-    pub fn portable_name(&self) -> String {
-        if let Rule::Map(map) = self { map.portable_name() } else { self.to_string() }
+    /// See [`MapRule::census_name`].
+    pub fn census_name(&self) -> String {
+        if let Rule::Map(map) = self { map.census_name() } else { self.to_string() }
     }
 
     /// The text of a table's rule file.

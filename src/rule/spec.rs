@@ -146,16 +146,6 @@ impl RuleName {
         let grid = self.grid.map(|grid| if grid.is_finite() { rule.fitted(grid) } else { Ok(grid) }).transpose()?;
         Ok(RuleSpec { rule, grid })
     }
-
-    /// A spelling for comparing two commands. It leaves out marks, as the first checkpoints did.
-    pub fn given(&self) -> String {
-        let grid = self.grid.map(|grid| grid.to_string()).unwrap_or_default();
-        match &self.meaning {
-            Meaning::Spelled(rule) | Meaning::Sought(_, Ok(rule)) => format!("{}{grid}", rule.unmarked()),
-            Meaning::Sought(name, _) => format!("{name}{grid}"),
-            Meaning::File(path) => format!("{}{grid}", path.display()),
-        }
-    }
 }
 
 fn refusal(name: &str, why: String) -> Error {
@@ -180,17 +170,10 @@ impl RuleSpec {
         RuleName::parse(text)?.find(&Finder::default())
     }
 
-    /// Reads a rule from a checkpoint or a census file, where every MAP has the bit order of a Generations rule, and a
-    /// table has its `file`.
-    pub fn parse_stored(text: &str, file: Option<&str>) -> Result<RuleSpec> {
-        let (name, mut finder) = (text.split_once(':').map_or(text, |(name, _)| name), Finder::default());
+    /// Reads a string, with the text of its rule file if it is a table.
+    pub fn with_file(text: &str, file: Option<&str>) -> Result<RuleSpec> {
+        let mut finder = Finder::default();
         file.inspect(|file| finder.hold_embedded(table::RuleText::new("the stored rule", 1, file)));
-        let spec = RuleName::parse(text)?.find(&finder)?;
-        match &spec.rule {
-            Rule::Map(map) if name.starts_with("MAP") && map.states() == 2 => {
-                Ok(RuleSpec { rule: Self::parse(&format!("{name}/2"))?.rule, ..spec })
-            }
-            _ => Ok(spec),
-        }
+        RuleName::parse(text)?.find(&finder)
     }
 }

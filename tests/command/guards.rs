@@ -14,7 +14,7 @@ fn outputs_that_would_lose_a_file_are_refused_before_any_work() {
     let place = Place::new();
     place.write("in.rle", "3o!");
     place.write("notes", "to do");
-    place.write("newer", "vastlife checkpoint 2\n");
+    place.write("newer", "vastlife checkpoint 3\n");
     place.write("newer.json", r#"{"soups": 5, "format": "vastlife-census", "version": 2}"#);
     place.ok("census --soups 2 --seed 1 --out census.json --checkpoint done");
     place.write("mine.csv", "name,age\nAda,36\n");
@@ -234,4 +234,28 @@ fn advice_names_only_what_would_work() {
     let said = String::from_utf8(place.command(&format!("{job} 1M")).output().unwrap().stderr).unwrap();
     let (_, amount) = said.split_once(" MiB, and").unwrap().0.rsplit_once(' ').unwrap();
     place.ok(&format!("{job} {amount}M"));
+}
+
+#[test]
+fn an_option_that_would_have_no_effect_is_refused() {
+    let place = Place::new();
+    for (line, option) in [
+        ("run glider -g 4 --every 2 --out h.npy", "--every"),
+        ("run glider -g 4 --region 0,0,1,1 --out r.rle", "--region"),
+        ("run glider -g 4 --scale 2 --out r.csv", "--scale"),
+        ("run glider -g 4 --theme paper --plot p.png", "--theme"),
+        ("run glider -g 4 --fps 5 --out a.png", "--fps"),
+        ("run glider -g 4 --checkpoint-every 5", "--checkpoint-every"),
+        ("run glider -g 4 --engine cpu --adapter 0", "--adapter"),
+        ("identify glider --engine hashlife --no-skip", "--no-skip"),
+        ("census glider --checkpoint job", "--checkpoint"),
+        ("census --merge a.json --engine gpu", "--engine"),
+        ("bench --engine cpu --tune", "--tune"),
+    ] {
+        place.fails(line, 2, &format!("{option} has no effect here"));
+    }
+    place.fails("run glider -g 4 --alive light", 2, "only an image can be told");
+    place.fails("run glider -g 4 --size 9 --topology infinite", 2, "cannot be used with a SOURCE");
+    place.fails("run glider --rule LifeHistory -g 4 --out a.cells", 2, "use --rule B3/S23 to drop them");
+    assert!(files(&place).is_empty());
 }

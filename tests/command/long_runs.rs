@@ -2,7 +2,7 @@
 
 use super::*;
 
-const JOB: &str = "run --size 1500 --rule B34/S34 --seed 1 -g 3000 --threads 1 --every 250";
+const JOB: &str = "run --size 1500 --rule B34/S34 --seed 1 -g 3000 --threads 1";
 
 /// Starts a command, and waits until it has written its checkpoint anew.
 fn started(place: &Place, line: &str) -> std::process::Child {
@@ -16,7 +16,7 @@ fn started(place: &Place, line: &str) -> std::process::Child {
 #[test]
 fn a_run_killed_at_twenty_random_moments_resumes_to_the_unbroken_result() {
     let place = Place::new();
-    let job = JOB.replace("1500", "700");
+    let job = JOB.replace("1500", "700 --every 250");
     let began = Instant::now();
     place.ok(&format!("{job} --out whole.rle --stats whole.csv"));
     let (length, mut cut_short) = (began.elapsed(), 0);
@@ -175,11 +175,11 @@ fn a_checkpoint_that_is_cut_short_or_of_another_job_is_refused() {
     let place = Place::new();
     place.ok("run acorn -g 100 --checkpoint job");
     place.fails("census --resume job", 2, "a checkpoint of \"run\"");
-    place.fails("run --resume job -g 200", 2, "not made with -g 200");
+    place.fails("run --resume job -g 200", 2, "made with another number of generations");
     let whole = std::fs::read(place.path("job")).unwrap();
     place.write("job", &whole[..whole.len() - 40]);
     place.fails("run --resume job", 2, "job: the checkpoint is damaged or cut short");
-    place.write("job", "vastlife checkpoint 2\n");
+    place.write("job", "vastlife checkpoint 3\n");
     place.fails("run --resume job", 2, "needs a newer vastlife");
 }
 
@@ -211,4 +211,55 @@ fn a_closed_pipe_ends_the_run_with_a_message() {
             "standard output: cannot be written",
         );
     }
+}
+
+#[test]
+fn a_resumed_job_takes_its_own_options_in_any_spelling_and_no_others() {
+    let place = Place::new();
+    let table = "@RULE Mine\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:rotate4\n010001\n";
+    place.write("in.rle", "x = 3, y = 1, rule = B3/S23:T20,20\n3o!");
+    place.write("Mine.rule", table);
+    place.ok("run in.rle -g 4 --checkpoint job");
+    place.ok("run in.rle -g 4 --rule Mine.rule --checkpoint table");
+    place.ok("run --size 30 --topology infinite --seed 1 -g 4 --checkpoint soup");
+    place.ok("census --soups 4 --seed 1 --shard 2/2 --checkpoint census");
+    for line in [
+        "run --resume job --rule Life",
+        "run ./in.rle --resume job --rule 23/3:T20,20 --size 20 --topology torus -g 4",
+        "run --resume table --rule Mine.rule",
+        "run --resume soup --size 30 --random 50% --seed 1",
+        "census --resume census --soups 4 --seed 1 --shard 0/2 --rule Life -g 1e5",
+    ] {
+        place.ok(line);
+    }
+    place.write("Mine.rule", table.replace("010001", "011001"));
+    place.write("in.rle", "4o!");
+    for (line, what) in [
+        ("run --resume job --rule LifeHistory", "rule"),
+        ("run --resume table --rule Mine.rule", "rule"),
+        ("run in.rle --resume job", "source"),
+        ("run --resume job --size 21", "size"),
+        ("run --resume job --topology box", "size or topology"),
+        ("run --resume soup --size 31 --topology infinite", "size"),
+        ("run --resume soup --seed 2", "seed"),
+        ("run --resume soup --random 0.3", "density"),
+        ("run --resume soup --until-stable", "way to end"),
+        ("census --resume census --seed 1 --shard 1/2", "shard"),
+    ] {
+        place.fails(line, 2, &format!("was made with another {what}"));
+    }
+}
+
+#[test]
+fn a_second_process_on_one_checkpoint_is_refused() {
+    let place = Place::new();
+    let job = "run --size 99 --seed 1 --rule B2/S -g 1e15 --threads 1 --checkpoint job";
+    let mut first = started(&place, job);
+    for second in [job, "run --resume ./job"] {
+        place.fails(second, 2, "another process is running a job with this checkpoint");
+    }
+    first.kill().unwrap();
+    first.wait().unwrap();
+    stopped(&place, job);
+    assert_eq!(place.path("").read_dir().unwrap().count(), 1);
 }

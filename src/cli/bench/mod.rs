@@ -194,6 +194,14 @@ pub fn run(args: &Args) -> Result<()> {
     if args.generations == Some(0) || args.sweep.is_some_and(|side| side < 256) {
         return Err(Error::input("there is nothing to time: -g must be 1 or more, and --sweep 256 or more"));
     }
+    if !args.frames {
+        args.engine.check_used()?;
+    }
+    let may_tune = !args.frames
+        && args.engine.kernel.is_none()
+        && matches!(args.engine.engine, EngineKind::Auto | EngineKind::Gpu);
+    args::check_used([("--tune", args.tune)], may_tune, "timing the gpu engine with no --kernel")?;
+    args::check_used([("-g", args.generations.is_some())], !args.frames, "timing steps")?;
     let request = args.world.request();
     let request = Request { seed: request.seed.or(args.world.source.is_none().then_some(1)), ..request };
     let sides = (8..32).map(|power| 1 << power).take_while(|side| Some(*side) <= args.sweep);

@@ -58,14 +58,8 @@ impl MapRule {
         Some(list)
     }
 
-    /// The name that [`crate::rule::RuleSpec::parse_stored`] reads.
-    pub fn stored_name(&self) -> String {
-        let name = self.to_string();
-        if name.starts_with("MAP") && self.states == 2 { format!("MAP{}", self.map(true)) } else { name }
-    }
-
-    /// A name that reads the same whether it is stored or typed: a hexagonal MAP is given all nine cells.
-    pub fn portable_name(&self) -> String {
+    /// The name in a census file, where a hexagonal MAP is given all nine cells.
+    pub fn census_name(&self) -> String {
         let differs = self.to_string().starts_with("MAP") && self.neighbourhood == Neighbourhood::Hexagonal;
         if differs { MapRule { neighbourhood: Neighbourhood::Moore, ..*self } } else { *self }.to_string()
     }

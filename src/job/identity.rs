@@ -1,0 +1,148 @@
+//! What makes two jobs the same job.
+
+use super::Origin;
+use crate::error::{Error, Result};
+use crate::format::checkpoint::{self, Decimal, StoredRule};
+use crate::format::{Document, unreadable};
+use crate::geom::Grid;
+use crate::source::{DEFAULT_DENSITY, Request};
+use serde::{Deserialize, Serialize};
+use std::path::Path;
+
+/// It holds what the options turned out to mean, so their spelling makes no difference.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Identity {
+    pub task: Task,
+    pub rule: StoredRule,
+    pub cells: Cells,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Task {
+    Run {
+        generations: Decimal,
+        until_stable: bool,
+        every: Option<Decimal>,
+    },
+    Census {
+        /// Over all shards.
+        soups: u64,
+        generations: u64,
+        /// This shard's soups, as `[first, end)`.
+        range: [u64; 2],
+    },
+}
+
+/// The cells that a job starts from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Cells {
+    Source {
+        name: String,
+        /// Of the world that was read, and of the bytes of its file.
+        fingerprint: Option<String>,
+        checksum: Option<u32>,
+    },
+    Soup {
+        /// Only on the plane, since any other grid says it.
+        extent: Option<(u64, u64)>,
+        density: f64,
+        /// `None` if it was drawn.
+        seed: Option<u64>,
+        symmetry: Option<String>,
+    },
+}
+
+/// `None` if the source is no file that can be read again.
+fn checksum(source: &Path) -> Result<Option<u32>> {
+    if !source.is_file() {
+        return Ok(None);
+    }
+    let mut sum = flate2::CrcWriter::new(std::io::sink());
+    let copied = std::fs::File::open(source).and_then(|mut file| std::io::copy(&mut file, &mut sum));
+    copied.map(|_| Some(sum.crc().sum())).map_err(|error| unreadable(error).at(source.display()))
+}
+
+/// Refuses an option that was given again to a job that is resumed, unless it `agrees` with that job.
+pub fn check_option(what: &str, agrees: bool) -> Result<()> {
+    if agrees {
+        return Ok(());
+    }
+    Err(Error::input(format!("the checkpoint was made with another {what}; leave that option out to resume it")))
+}
+
+impl Cells {
+    pub fn soup(request: &Request, grid: &Grid) -> Cells {
+        Cells::Soup {
+            extent: request.size.filter(|_| grid.is_plane()),
+            density: request.density.unwrap_or(DEFAULT_DENSITY),
+            seed: request.seed,
+            symmetry: request.symmetry.map(|named| named.name.into()),
+        }
+    }
+
+    /// `world` is what `origin` gave. A source is only fingerprinted if the job `is_saved`.
+    pub fn of(origin: &Origin, world: &Document, is_saved: bool) -> Result<Cells> {
+        if let Origin::Named(None, request) = origin {
+            return Ok(Cells::soup(request, &world.grid));
+        }
+        let source = origin.source().unwrap_or("".as_ref());
+        Ok(Cells::Source {
+            name: source.display().to_string(),
+            fingerprint: is_saved.then(|| checkpoint::fingerprint(world)).transpose()?,
+            checksum: if is_saved { checksum(source)? } else { None },
+        })
+    }
+
+    /// A source is known by its cells where both have those, and otherwise by its name.
+    fn are_same(&self, other: &Cells) -> bool {
+        match (self, other) {
+            (Cells::Source { fingerprint: Some(ours), .. }, Cells::Source { fingerprint: Some(theirs), .. }) => {
+                ours == theirs
+            }
+            (Cells::Source { name: ours, .. }, Cells::Source { name: theirs, .. }) => ours == theirs,
+            _ => self == other,
+        }
+    }
+
+    fn are_from(&self, source: &Path) -> Result<bool> {
+        let Cells::Source { name, checksum: stored, .. } = self else { return Ok(false) };
+        Ok(match stored.zip(checksum(source)?) {
+            Some((stored, found)) => stored == found,
+            None => *name == source.display().to_string(),
+        })
+    }
+}
+
+impl Identity {
+    pub fn is_same(&self, other: &Identity) -> bool {
+        self.task == other.task && self.rule == other.rule && self.cells.are_same(&other.cells)
+    }
+
+    /// Refuses any option of the world that is not this job's. `drawn_seed` is its soup's, whether or not it was given.
+    pub fn check_world(&self, source: Option<&Path>, request: &Request, drawn_seed: Option<u64>) -> Result<()> {
+        let Document { rule, grid, .. } = self.rule.blank()?;
+        if let Some(source) = source {
+            check_option("source", self.cells.are_from(source)?)?;
+        }
+        if request.rules.chosen.is_some() {
+            let chosen = request.rule()?;
+            let is_census = matches!(self.task, Task::Census { .. });
+            let agrees = if is_census { chosen.unmarked().census_name() == rule.to_string() } else { chosen == rule };
+            check_option("rule", agrees)?;
+        }
+        let (extent, density, symmetry) = match &self.cells {
+            Cells::Soup { extent, density, symmetry, .. } => (*extent, Some(*density), symmetry.as_deref()),
+            Cells::Source { .. } => (None, None, None),
+        };
+        // On the plane a size is the soup's.
+        let size = request.size.filter(|&size| Some(size) != extent);
+        let asked = Request { size, ..request.clone() }.grid(Some(grid), grid).and_then(|grid| rule.fitted(grid));
+        let is_size_unused = size.is_some() && grid.is_plane();
+        check_option("size or topology", asked.is_ok_and(|asked| asked == grid) && !is_size_unused)?;
+        check_option("density", request.density.is_none_or(|given| Some(given) == density))?;
+        check_option("seed", request.seed.is_none_or(|given| Some(given) == drawn_seed))?;
+        check_option("symmetry", request.symmetry.is_none_or(|given| Some(given.name) == symmetry))
+    }
+}
