@@ -25,6 +25,7 @@ fn file(ui: &mut Ui, common: &mut Common) {
         (true, "New soup", "R", Action::Reseed),
         (true, "Open…", "Ctrl+O", Action::Open),
         (true, "Open the clipboard", "Ctrl+Shift+O", Action::OpenClipboard),
+        (true, "Restore unsaved work", "", Action::Do(Command::ListRecoveries)),
         (true, "Next file", "PageDown", Action::Browse(1)),
         (true, "Previous file", "PageUp", Action::Browse(-1)),
     ];

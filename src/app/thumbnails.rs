@@ -65,7 +65,7 @@ impl Subject {
         let parsed = match self {
             Subject::BuiltIn(title) => catalogue::read(title, &rules),
             Subject::File(path) => format::read_file(path, &rules, budget),
-            Subject::Recovery(path) => return recovery::read(path, budget),
+            Subject::Recovery(path) => return recovery::preview(path, budget),
         };
         Ok((parsed?.into_document(), None))
     }

@@ -168,6 +168,8 @@ impl Workbench {
                 common.settings.add_recent(&path);
                 overlays.messages.notify(format!("saved {}", path.display()));
             }
+            Event::Recoveries(files) if files.is_empty() => overlays.messages.notify("there is no unsaved work".into()),
+            Event::Recoveries(files) => overlays.messages.recoveries = files,
             Event::NeedsName => self.act(Action::SaveAs),
             Event::NeedsConsent { path, why } => self.dialog = Some(Dialog::Replace { path, why }),
             Event::Identified(fields) => panels.info.hear(fields),

@@ -56,6 +56,8 @@ pub enum Command {
     OpenBuiltIn(&'static str),
     /// A recovery file.
     Restore(PathBuf),
+    /// Asks for the recovery files that no window has open.
+    ListRecoveries,
     /// An empty world with the same rule, on the plane if the rule can run there.
     New,
     Soup(Box<Request>),
@@ -146,6 +148,7 @@ pub enum Event {
         path: Option<PathBuf>,
     },
     Seeded(u64),
+    Recoveries(Vec<PathBuf>),
     Saved(PathBuf),
     /// The world was not saved, since it has no file that can be written.
     NeedsName,

@@ -2,6 +2,7 @@
 
 use super::clip::{self, Clip, PasteMode};
 use super::{Edit, Event, Session};
+use crate::count;
 use crate::engine::Setup;
 use crate::error::{Error, Result};
 use crate::format::{self, Document};
@@ -101,10 +102,16 @@ impl Session {
                 .unwrap_or_else(|error| (self.tell)(Event::Error(error.to_string())));
         }
         let rule = self.setup().rule.clone();
+        let adopted = pattern.under(rule.clone());
+        let dropped = pattern.live().population() - adopted.live().population().min(pattern.live().population());
         if pattern.rule.unmarked() != rule.unmarked() {
-            (self.tell)(Event::Notice(format!("this pattern is for {}, and the world's rule is {rule}", pattern.rule)));
+            let mut notice = format!("this pattern is for {}, and the world's rule is {rule}", pattern.rule);
+            if dropped.bits() > 0 {
+                notice += &format!("; {} cells in states that it lacks are left out", count::grouped(dropped));
+            }
+            (self.tell)(Event::Notice(notice));
         }
-        if let Some(clip) = Clip::new(pattern.under(rule).cells, frame) {
+        if let Some(clip) = Clip::new(adopted.cells, frame) {
             (self.tell)(Event::PickedUp { clip, stays });
         }
         Ok(())

@@ -1,20 +1,24 @@
 //! Opening and saving, and keeping unsaved edits safe in between.
 
-use super::history::Move;
-use super::recovery::{self, Recovery};
+use super::history::Moment;
+use super::recovery::{Kept, Recovery, Timeline};
 use super::sheet::{Bookmark, Link, Provenance, Sheet};
 use super::{Event, Session};
-use crate::engine::{EngineKind, Options, Runner};
 use crate::error::Result;
-use crate::format::{self, Document, Format};
+use crate::export::whole_area;
+use crate::format::{self, Format};
+use crate::geom::Rect;
 use crate::job::{self, paths};
 use crate::rule::Rules;
 use crate::source::{Opened, Request};
+use num_bigint::BigUint;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-/// How long after an edit it is written to the recovery file, for a world that is quick to copy.
-const DELAY_SECONDS: f64 = 1.0;
+/// How long after an edit it is written to the recovery file, for a world that is quick to write.
+pub const RECOVERY_DELAY: Duration = Duration::from_millis(200);
+/// Any other waits this many times as long as writing it takes.
+const REST: u32 = 10;
 
 impl Session {
     pub(super) fn sheet(&self) -> &Sheet {
@@ -37,7 +41,11 @@ impl Session {
 
     /// Begins a sheet with another world.
     pub(super) fn show(&mut self, opened: Opened, path: Option<(PathBuf, Provenance)>) -> Result<()> {
-        let area = crate::export::whole_area(&opened.start.document.grid, opened.start.document.cells.bounds());
+        let area = whole_area(&opened.start.document.grid, opened.start.document.cells.bounds());
+        self.show_in(area, opened, path)
+    }
+
+    fn show_in(&mut self, area: Rect, opened: Opened, path: Option<(PathBuf, Provenance)>) -> Result<()> {
         self.restart(opened.start, true)?;
         self.runner.notices.extend(opened.warnings);
         self.running = false;
@@ -66,10 +74,58 @@ impl Session {
         self.show(opened, Some((path, provenance)))
     }
 
+    /// Makes the history of a sheet that has just begun with the first start of `kept`, and returns the moment to show. That
+    /// has every edit.
+    fn rebuild_history(&mut self, Kept { timelines, mut shown, .. }: Kept) -> Moment {
+        let history = &mut self.history;
+        let last = timelines.len() - 1;
+        let mut generation = BigUint::ZERO;
+        for (index, Timeline { start, edits, end }) in timelines.into_iter().enumerate() {
+            if index > 0 {
+                history.begin(start, history.latest().sheet);
+            }
+            let mut edits = edits.into_iter();
+            for made in 0.. {
+                if let Some((world, _)) = shown.take_if(|(_, behind)| index == last && *behind == made) {
+                    generation = world.generation.clone();
+                    history.add_snapshot(world);
+                }
+                let Some(edit) = edits.next() else { break };
+                if edit.is_undo_step || made == 0 {
+                    history.remember_run_to(&edit.generation);
+                }
+                history.add_edit(edit.generation, edit.area, edit.before, edit.after);
+            }
+            if index < last {
+                history.remember_run_to(&end);
+            }
+            history.reached(&history.moment(end));
+        }
+        let last_change = history.last_change();
+        if generation <= last_change.generation {
+            return last_change;
+        }
+        history.remember_run_to(&last_change.generation);
+        history.moment(generation)
+    }
+
     pub(super) fn restore(&mut self, file: PathBuf) -> Result<()> {
-        let (world, path) = recovery::read(&file, &self.runner.options.budget)?;
-        self.show(world.into(), path.map(|path| (path, Provenance::Altered)))?;
-        let (kept, sheet) = (Bookmark::at(self.history.latest()), self.sheet_mut());
+        let kept = Kept::read(&file, &self.runner.options.budget)?;
+        let start = kept.timelines[0].start.clone();
+        let pictured = kept.shown.as_ref().map_or(&start.document, |(world, _)| world);
+        let area = whole_area(&pictured.grid, pictured.cells.bounds());
+        let path = kept.path.clone().map(|path| (path, Provenance::Altered));
+        self.show_in(area, Opened { start, seed: None, warnings: Vec::new() }, path)?;
+        let first = self.now();
+        let to = self.rebuild_history(kept);
+        if let Err(error) = self.follow(self.history.route(None, &to)).and_then(|()| self.settle()) {
+            // The sheet stays as it began, with nothing to keep, and the file is left whole.
+            self.history.resume_from(first.entry.clone());
+            self.follow(self.history.route(None, &first))?;
+            self.history.end_at(first);
+            return Err(error);
+        }
+        let (kept, sheet) = (Bookmark::at(&to.entry), self.sheet_mut());
         (sheet.saved, sheet.kept, sheet.recovery) = (Bookmark::default(), kept, Recovery::adopt(file));
         Ok(())
     }
@@ -121,28 +177,10 @@ impl Session {
         }
     }
 
-    /// When to write the recovery file next. A world that is slow to copy is written less often, and one that is on
-    /// its way to its last edit is waited for.
+    /// When to write the recovery file next. A world that is slow to write is written less often.
     pub(super) fn recovery_due(&self) -> Option<Instant> {
-        let since = self.behind_since.filter(|_| self.route.is_empty() || !self.history.has_edits_ahead())?;
-        Some(since + Duration::from_secs_f64(DELAY_SECONDS.max(10.0 * self.copy_seconds())))
-    }
-
-    /// The world with every edit of its timeline.
-    fn edited_world(&mut self) -> Result<Document> {
-        let (Some((start, _)), moves) = self.history.route(None, &self.history.last_change()) else {
-            unreachable!("a route from no world starts with one")
-        };
-        let options = Options { interactive: false, ..self.runner.options.with_engine(EngineKind::Auto) };
-        let length = self.history.last_change().generation - &start.document.generation;
-        let mut runner = Runner::new(&start, &options, &length)?;
-        for next in moves {
-            match next {
-                Move::Advance(generation) => runner.advance(generation - runner.generation()),
-                Move::Redo(entry) | Move::Undo(entry) => runner.engine.write(entry.patch(true).0, entry.patch(true).1),
-            }?;
-        }
-        runner.document()
+        let writing = self.keeping_time.max(Duration::from_secs_f64(self.copy_seconds()));
+        Some(self.behind_since? + self.recovery_delay.max(REST * writing))
     }
 
     /// Writes unsaved edits to the recovery file, if that is due or `now`.
@@ -152,12 +190,18 @@ impl Session {
         if !(now && is_behind) && self.recovery_due().is_none_or(|due| Instant::now() < due) {
             return;
         }
-        let world = if self.history.has_edits_ahead() { self.edited_world() } else { self.runner.document() };
-        let (folder, kept) = (self.folder.clone(), Bookmark::at(&self.history.last_change().entry));
-        let Sheet { link, recovery, .. } = self.sheet_mut();
-        let written =
-            world.and_then(|world| recovery.write(folder.as_deref(), &world, link.as_ref().map(|link| &*link.path)));
-        (self.sheet_mut().kept, self.behind_since, self.keeping_failed) = (kept, None, written.is_err());
+        let began = Instant::now();
+        let kept = Kept {
+            timelines: self.history.timelines(),
+            shown: self.runner.document().ok().map(|world| (world, self.history.edits_behind())),
+            path: self.sheet().path().map(PathBuf::from),
+        };
+        let folder = self.folder.clone();
+        let written = self.sheet_mut().recovery.write(folder.as_deref(), &kept);
+        self.sheet_mut().kept = Bookmark::at(&self.history.last_change().entry);
+        self.behind_since = None;
+        self.keeping_failed = written.is_err();
+        self.keeping_time = began.elapsed();
         written
             .unwrap_or_else(|error| (self.tell)(Event::Error(format!("unsaved edits cannot be kept safe: {error}"))));
     }

@@ -1,13 +1,14 @@
 //! Time travel. Life is deterministic, so a world's past is its start and its edits: any moment can be reached by
 //! running from the start again. Snapshots only shorten that run, so they can be thinned to any memory ceiling.
 
+use super::recovery::{Timeline, Written};
 use crate::count;
 use crate::engine::Start;
 use crate::format::Document;
 use crate::geom::Rect;
 use crate::pattern::Pattern;
 use num_bigint::BigUint;
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 
@@ -26,6 +27,8 @@ pub struct Entry {
     change: Change,
     /// Which of the session's sheets it belongs to, and so which file.
     pub sheet: usize,
+    /// The same for all entries that go back to one beginning, and for no others.
+    timeline: usize,
     bytes: usize,
     /// The bytes of all living entries.
     ledger: Arc<AtomicUsize>,
@@ -120,7 +123,9 @@ fn entry(
         Change::Write { before, after, .. } => before.store().bytes() + after.store().bytes(),
     } + 1024;
     ledger.fetch_add(bytes, Ordering::Relaxed);
-    Arc::new(Entry { parent, generation, change, sheet, bytes, ledger })
+    static TIMELINES: AtomicUsize = AtomicUsize::new(0);
+    let timeline = parent.as_ref().map_or_else(|| TIMELINES.fetch_add(1, Ordering::Relaxed), |parent| parent.timeline);
+    Arc::new(Entry { parent, generation, change, sheet, timeline, bytes, ledger })
 }
 
 impl History {
@@ -202,7 +207,8 @@ impl History {
         self.end_at(moment.clone());
     }
 
-    fn end_at(&mut self, tip: Moment) {
+    /// Makes a moment the far end of the timeline.
+    pub fn end_at(&mut self, tip: Moment) {
         if !Arc::ptr_eq(&self.tip.entry, &tip.entry) {
             self.first_generation =
                 ancestors(&tip.entry).last().map(|root| root.generation.clone()).unwrap_or_default();
@@ -286,6 +292,48 @@ impl History {
         unreachable!("every line of entries has a beginning")
     }
 
+    /// The timelines of the present sheet that undo can reach, from the earliest to the present one.
+    pub fn timelines(&self) -> Vec<Timeline> {
+        let earlier =
+            self.undos.iter().rev().map(|mark| &mark.tip).take_while(|tip| tip.entry.sheet == self.latest.sheet);
+        let mut tips: Vec<&Moment> = [&self.tip].into_iter().chain(earlier).collect();
+        tips.dedup_by_key(|tip| tip.entry.timeline);
+        let marked: HashSet<*const Entry> =
+            self.undos.iter().chain(&self.redos).map(|mark| Arc::as_ptr(&mark.moment.entry)).collect();
+        let timeline = |tip: &Moment| {
+            let mut edits = VecDeque::new();
+            for entry in ancestors(&tip.entry) {
+                match &entry.change {
+                    Change::Begin(start) => {
+                        return Timeline { start: (**start).clone(), edits: edits.into(), end: tip.generation.clone() };
+                    }
+                    Change::Write { area, before, after } => edits.push_front(Written {
+                        generation: entry.generation.clone(),
+                        area: (**area).clone(),
+                        before: before.clone(),
+                        after: after.clone(),
+                        is_undo_step: entry.parent.as_ref().is_some_and(|parent| marked.contains(&Arc::as_ptr(parent))),
+                    }),
+                }
+            }
+            unreachable!("every line of entries has a beginning")
+        };
+        tips.into_iter().rev().map(timeline).collect()
+    }
+
+    /// How many edits of the present timeline the world has come through.
+    pub fn edits_behind(&self) -> usize {
+        ancestors(&self.latest).count() - 1
+    }
+
+    /// Has undo return to the latest entry: at a generation, and before that as the entry left the world.
+    pub fn remember_run_to(&mut self, generation: &BigUint) {
+        for generation in [self.latest.generation.clone(), generation.clone()] {
+            let mark = self.mark(self.moment(generation));
+            self.remember(mark);
+        }
+    }
+
     pub fn set_ceiling(&mut self, bytes: usize) {
         self.ceiling = bytes;
         self.trim();
@@ -330,6 +378,6 @@ impl History {
     }
 
     fn shares_root(&self, moment: &Moment) -> bool {
-        ancestors(&moment.entry).last().map(Arc::as_ptr) == ancestors(&self.latest).last().map(Arc::as_ptr)
+        moment.entry.timeline == self.latest.timeline
     }
 }

@@ -68,6 +68,9 @@ pub struct Session {
     folder: Option<PathBuf>,
     /// When the oldest edit that is not in the recovery file was made.
     behind_since: Option<Instant>,
+    pub recovery_delay: Duration,
+    /// How long the last write of a recovery file took, and whether it failed.
+    keeping_time: Duration,
     keeping_failed: bool,
     jobs: jobs::Jobs,
     pub tuner: tuner::Tuner,
@@ -102,6 +105,8 @@ impl Session {
             carried: None,
             folder,
             behind_since: None,
+            recovery_delay: files::RECOVERY_DELAY,
+            keeping_time: Duration::ZERO,
             keeping_failed: false,
             jobs,
             tuner: tuner::Tuner::default(),
@@ -188,6 +193,9 @@ impl Session {
                 self.show(Request::default().place(crate::catalogue::read(name, &Rules::default())?)?, None)?;
             }
             Command::Restore(file) => return self.restore(file),
+            Command::ListRecoveries => {
+                (self.tell)(Event::Recoveries(self.folder.as_deref().map(recovery::left_behind).unwrap_or_default()));
+            }
             Command::New => {
                 let Setup { rule, grid, .. } = self.setup();
                 let blank = Document::new(rule.clone(), rule.fitted(Grid::PLANE).unwrap_or(*grid));
@@ -270,7 +278,7 @@ impl Session {
             .history
             .on_timeline(generation)
             .map_err(|first| Error::input(format!("this world's history starts at generation {first}")))?;
-        // Edits are easiest to keep while they are on show.
+        // A recovery file is pictured by the world on show, which should have the edits.
         if !self.history.has_edits_ahead() && !Arc::ptr_eq(&to.entry, self.history.latest()) {
             self.keep_edits(true);
         }

@@ -57,9 +57,7 @@ impl Link {
             Some(format!("{name} has been changed by something else since this world was read or saved."))
         } else if self.provenance == Provenance::Altered {
             Some(format!("{name} may hold something that this world does not, since it was not opened just as it is."))
-        } else if *generation < self.generation
-            || (self.provenance == Provenance::Opened && *generation != self.generation)
-        {
+        } else if *generation != self.generation {
             let [held, reached] = [&self.generation, generation].map(count::brief);
             Some(format!("{name} holds generation {held}, and the world is at generation {reached}."))
         } else {

@@ -30,6 +30,16 @@ impl Desk {
         Desk { session: session.unwrap(), events, folder }
     }
 
+    /// Ends the session as a crash would, and starts another with the same folder.
+    pub fn restarted(self) -> Desk {
+        let Desk { session, events, folder } = self;
+        drop(session);
+        let heard = events.clone();
+        let tell = Arc::new(move |event| heard.lock().unwrap().push(event));
+        let session = Session::new(blank("Life").into(), &options(), 1 << 26, Some(folder.path().into()), tell);
+        Desk { session: session.unwrap(), events, folder }
+    }
+
     pub fn new(world: Document) -> Desk {
         Desk::with(world, &options(), 1 << 26)
     }
@@ -219,7 +229,7 @@ fn a_lost_device_is_told_and_the_world_comes_back_on_the_cpu() {
     assert!(desk.error().contains("device was lost") && desk.session.status().engine.1 == EngineKind::Cpu);
     desk.session.close();
     drop(desk.session);
-    assert_eq!(recovery::read(&recovery::left_behind(desk.folder.path())[0], &Budget::default()).unwrap().0, before);
+    assert_eq!(recovery::preview(&recovery::left_behind(desk.folder.path())[0], &Budget::default()).unwrap().0, before);
 }
 
 #[test]
@@ -271,4 +281,32 @@ fn the_first_releases_settings_and_recovery_file_open_whole() {
     let added = world.cells.difference(&run(&mut *reference(&built_in("glider")), 4));
     assert_eq!((world.generation, added.population(), world.info), (4u8.into(), 1u8.into(), built_in("glider").info));
     assert!(status.unsaved && status.path.unwrap().ends_with("glider.rle"));
+}
+
+#[test]
+fn a_paste_counts_the_cells_that_the_rule_has_no_state_for() {
+    let mut desk = Desk::new(soup("B36/S23", 1));
+    desk.ask(Command::PickUp {
+        pattern: parse("x = 5, y = 1, rule = WireWorld\nAB3C!").into(),
+        frame: None,
+        stays: false,
+    });
+    assert!(
+        desk.heard(|event| matches!(event, Event::Notice(text) if text.contains("4 cells in states that it lacks")))
+    );
+}
+
+#[test]
+fn a_soup_and_a_stroke_come_back_as_they_were_made() {
+    let mut desk = Desk::new(blank("Life"));
+    let request = crate::source::Request { size: Some((50, 40)), seed: Some(1), ..Default::default() };
+    let soup = desk.ask(Command::Soup(request.into()));
+    let before = desk.ask(Command::GoTo(20u8.into()));
+    desk.edit(Edit::Touch { cell: Point::new(0, 0), state: 1 });
+    let after = desk.edit(Edit::Stroke { from: Point::new(0, 0), to: Point::new(19, 9) });
+    desk.session.close();
+    let mut desk = desk.restarted();
+    let [file] = recovery::left_behind(desk.folder.path()).try_into().unwrap();
+    assert!(desk.ask(Command::Restore(file)).cells == after);
+    assert_eq!([desk.ask(Command::Undo), desk.ask(Command::Reset)], [before, soup]);
 }

@@ -7,6 +7,7 @@ use crate::rule::Rule;
 use crate::session::{Command, Edit, Event, recovery};
 use proptest::prelude::*;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 const FILES: [&str; 3] = ["a.rle", "b.rle", "c.mc"];
 
@@ -78,8 +79,7 @@ impl State {
 
 #[derive(Default)]
 struct Sheet {
-    /// Which file, and whether the user has saved there.
-    file: Option<(usize, bool)>,
+    file: Option<usize>,
     saved: Option<usize>,
     /// How the sheet was when it was last on show, if it then had unsaved edits.
     left_unsaved: Option<State>,
@@ -107,11 +107,7 @@ impl Model {
     fn begin(&mut self, start: Document, new_sheet: Option<Option<usize>>) {
         let (number, generation) = (self.numbers, generation_of(&start));
         let sheet = if new_sheet.is_some() { self.sheets.len() } else { self.now.sheet };
-        self.sheets.extend(new_sheet.map(|file| Sheet {
-            file: file.map(|file| (file, false)),
-            saved: Some(number),
-            left_unsaved: None,
-        }));
+        self.sheets.extend(new_sheet.map(|file| Sheet { file, saved: Some(number), left_unsaved: None }));
         self.change_to(State { sheet, start, number, edits: Vec::new(), generation });
     }
 
@@ -123,11 +119,11 @@ impl Model {
 
     fn save_as(&mut self, file: usize) {
         self.files[file] = self.now.at(self.now.generation);
-        for sheet in self.sheets.iter_mut().filter(|sheet| sheet.file.is_some_and(|own| own.0 == file)) {
+        for sheet in self.sheets.iter_mut().filter(|sheet| sheet.file == Some(file)) {
             (sheet.file, sheet.saved) = (None, None);
         }
         let sheet = &mut self.sheets[self.now.sheet];
-        (sheet.file, sheet.saved) = (Some((file, true)), Some(self.now.number_at(self.now.generation)));
+        (sheet.file, sheet.saved) = (Some(file), Some(self.now.number_at(self.now.generation)));
     }
 
     fn carry_out(&mut self, deed: Deed) {
@@ -151,9 +147,9 @@ impl Model {
             Deed::Undo => self.redos.extend(self.undos.pop().map(|state| std::mem::replace(&mut self.now, state))),
             Deed::Redo => self.undos.extend(self.redos.pop().map(|state| std::mem::replace(&mut self.now, state))),
             Deed::Save(agrees) => {
-                let Some((file, chosen)) = self.sheets[self.now.sheet].file else { return };
+                let Some(file) = self.sheets[self.now.sheet].file else { return };
                 let held = generation_of(&self.files[file]);
-                if agrees || generation == held || (chosen && generation > held) {
+                if agrees || generation == held {
                     self.save_as(file);
                 }
             }
@@ -205,14 +201,43 @@ impl Desk {
         self.events()
     }
 
-    /// Closes the session, and returns the worlds that the next one is offered.
-    fn recovered(mut self) -> Vec<Document> {
-        self.session.close();
-        drop(self.session);
+    /// Waits as a window does until its edits are due to be kept, and is then killed; or else quits at once.
+    fn ended(mut self, is_killed: bool) -> Desk {
+        if is_killed {
+            self.session.recovery_delay = Duration::ZERO;
+            while let Some(due) = self.session.next_work() {
+                std::thread::sleep(due.saturating_duration_since(Instant::now()));
+                self.session.work(Duration::from_secs(1));
+            }
+        } else {
+            self.session.close();
+        }
+        self.restarted()
+    }
+
+    fn offered(&self) -> Vec<PathBuf> {
         recovery::left_behind(self.folder.path())
-            .iter()
-            .map(|file| recovery::read(file, &Budget::default()).unwrap().0)
-            .collect()
+    }
+
+    /// Whether the world has all of a state's past, and no other edit.
+    fn has_past_of(&mut self, state: &State) -> bool {
+        let first = generation_of(&state.start);
+        let last = state.edits.last().map_or(first, |edit| edit.1);
+        self.session.status().timeline.0 == first.into()
+            && (first..=last + 9).all(|generation| self.ask(Command::GoTo(generation.into())) == state.at(generation))
+    }
+}
+
+impl Model {
+    fn of(desk: &Desk) -> Model {
+        let now = State { sheet: 0, start: blank("Life"), number: 0, edits: Vec::new(), generation: 0 };
+        let sheets = vec![Sheet { saved: Some(0), ..Sheet::default() }];
+        let files = (0..3).map(|file| desk.stored(file)).collect();
+        Model { now, undos: Vec::new(), redos: Vec::new(), sheets, files, numbers: 0 }
+    }
+
+    fn note_unsaved(&mut self) {
+        self.sheets[self.now.sheet].left_unsaved = self.is_unsaved().then(|| self.now.clone());
     }
 }
 
@@ -222,27 +247,88 @@ proptest! {
     #[test]
     fn a_session_does_what_a_plain_model_does(deeds in prop::collection::vec(deed(), 1..30)) {
         let mut desk = Desk::with_files();
-        let now = State { sheet: 0, start: blank("Life"), number: 0, edits: Vec::new(), generation: 0 };
-        let (sheets, files) = (vec![Sheet { saved: Some(0), ..Sheet::default() }], (0..3).map(|file| desk.stored(file)).collect());
-        let mut model = Model { now, undos: Vec::new(), redos: Vec::new(), sheets, files, numbers: 0 };
+        let mut model = Model::of(&desk);
         for deed in deeds {
             desk.act(&[deed]);
             model.carry_out(deed);
             let (status, sheet) = (desk.session.status(), model.now.sheet);
-            model.sheets[sheet].left_unsaved = model.is_unsaved().then(|| model.now.clone());
             prop_assert_eq!(desk.world(), model.now.at(model.now.generation), "after {:?}", deed);
-            prop_assert_eq!(status.path, model.sheets[sheet].file.map(|(file, _)| desk.file(file)), "after {:?}", deed);
+            prop_assert_eq!(status.path, model.sheets[sheet].file.map(|file| desk.file(file)), "after {:?}", deed);
             prop_assert_eq!(status.unsaved, model.is_unsaved(), "after {:?}", deed);
             prop_assert_eq!(&(0..3).map(|file| desk.stored(file)).collect::<Vec<_>>(), &model.files, "after {:?}", deed);
         }
-        // Each world with unsaved edits is offered again with all of them, and no other world is.
-        let (recovered, unsaved) = (desk.recovered(), model.sheets.iter().filter_map(|sheet| sheet.left_unsaved.as_ref()));
-        prop_assert_eq!(recovered.len(), unsaved.clone().count());
-        for state in unsaved {
-            let last = state.edits.last().map_or(generation_of(&state.start), |edit| edit.1);
-            prop_assert!(recovered.iter().any(|world| generation_of(world) >= last && *world == state.at(generation_of(world))));
+    }
+}
+
+/// What can be done to a restored world without leaving it.
+fn later_deed() -> impl Strategy<Value = Deed> {
+    deed().prop_filter("it stays on its sheet", |deed| {
+        matches!(deed, Deed::Toggle(..) | Deed::Step | Deed::Back | Deed::GoTo(_))
+    })
+}
+
+proptest! {
+    #![proptest_config(cases(100))]
+
+    #[test]
+    fn no_edit_is_lost_through_quitting_killing_and_restoring(
+        deeds in prop::collection::vec(deed(), 1..30),
+        later_lives in prop::collection::vec((any::<bool>(), prop::collection::vec(later_deed(), 0..6)), 1..4),
+    ) {
+        let mut desk = Desk::with_files();
+        let mut model = Model::of(&desk);
+        for deed in deeds {
+            desk.act(&[deed]);
+            model.carry_out(deed);
+            model.note_unsaved();
+        }
+        for (is_killed, deeds) in later_lives {
+            desk = desk.ended(is_killed);
+            // Each world with unsaved edits is offered again with all of them, and no other world is.
+            let mut unsaved: Vec<State> = model.sheets.iter().filter_map(|sheet| sheet.left_unsaved.clone()).collect();
+            prop_assert_eq!(desk.offered().len(), unsaved.len());
+            for file in desk.offered() {
+                let restored = desk.ask(Command::Restore(file));
+                let generation = generation_of(&restored);
+                let at = unsaved.iter().position(|state| desk.has_past_of(state));
+                prop_assert!(at.is_some(), "{:?} is none of the unsaved worlds", restored);
+                model.now = State { generation, ..unsaved.swap_remove(at.unwrap()) };
+                prop_assert!(model.now.edits.iter().all(|edit| edit.1 <= generation) && restored == model.now.at(generation));
+                model.sheets[model.now.sheet].saved = None;
+                desk.ask(Command::GoTo(generation.into()));
+                for &deed in &deeds {
+                    desk.act(&[deed]);
+                    model.carry_out(deed);
+                }
+                model.note_unsaved();
+            }
         }
     }
+}
+
+#[test]
+fn a_design_comes_back_from_behind_a_long_run_and_a_change_of_rule() {
+    let mut desk = Desk::with_files();
+    desk.act(&[(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].map(|(x, y)| Deed::Toggle(x, y)));
+    desk.act(&[Deed::GoTo(500), Deed::Toggle(0, 0), Deed::OtherRule, Deed::GoTo(600)]);
+    let shown = desk.world();
+    let mut desk = desk.ended(false);
+    assert_eq!(desk.ask(Command::Restore(desk.offered()[0].clone())), shown);
+    let mut past = Vec::new();
+    for _ in 0..9 {
+        let world = desk.ask(Command::Undo);
+        past.push((generation_of(&world), world.rule.is_life(), u32::try_from(world.cells.population()).unwrap()));
+    }
+    let drawing = (0..=5).rev().map(|cells| (0, true, cells));
+    assert_eq!(past, [(500, false, 6), (500, true, 6), (500, true, 5)].into_iter().chain(drawing).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_save_asks_before_it_replaces_the_generation_that_was_saved() {
+    let mut desk = Desk::with_files();
+    let said = desk.act(&[Deed::Toggle(0, 0), Deed::SaveAs(0), Deed::GoTo(300), Deed::Save(false)]);
+    assert!(matches!(&said[..], [Event::NeedsConsent { why, .. }] if why.contains("holds generation 0")));
+    assert_eq!(desk.stored(0).generation, 0u8.into());
 }
 
 #[test]

@@ -384,3 +384,17 @@ fn gollys_patterns_are_in_the_library_by_themselves() {
     click(&mut window, &["Turing-Machine-3-state.rle"]);
     assert!(window.state().0.title().starts_with("Turing-Machine-3-state.rle - "));
 }
+
+#[test]
+fn restoring_one_recovery_leaves_the_others_within_reach() {
+    let mut window = window(blank("Life"));
+    for x in 0..2 {
+        let desk = &mut window.state_mut().1;
+        desk.edit(crate::session::Edit::Touch { cell: Point::new(x, 0), state: 1 });
+        desk.ask(crate::session::Command::New);
+    }
+    click(&mut window, &["File", "Restore unsaved work", "Restore"]);
+    assert_eq!(cells(&world(&mut window).cells), [(1, 0, 1)]);
+    click(&mut window, &["Restore"]);
+    assert_eq!(cells(&world(&mut window).cells), [(0, 0, 1)]);
+}

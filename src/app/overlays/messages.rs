@@ -79,7 +79,7 @@ impl Messages {
             ui.horizontal(|ui| {
                 if ui.add(egui::Button::new("Restore").selected(true)).clicked() {
                     common.send(Command::Restore(file));
-                    self.recoveries.clear();
+                    self.recoveries.pop();
                 } else if ui.button("Discard").clicked() {
                     recovery::discard(&file);
                     self.recoveries.pop();
