@@ -66,9 +66,9 @@ fn saved_patterns_and_checkpoints_carry_their_rule() {
 #[test]
 fn a_rule_with_control_codes_is_the_same_rule_once_it_is_saved() {
     let file = format!("@RULE Trial\n{}var a={{0,1}}\n2,a\x01a,0,0,1\n", table(3));
-    let rule = RuleSpec::parse_stored("Trial", Some(&file)).unwrap().rule;
+    let rule = RuleSpec::with_file("Trial", Some(&file)).unwrap().rule;
     assert!(!rule.file().unwrap().contains('\x01'));
-    assert_eq!(RuleSpec::parse_stored("Trial", rule.file()).unwrap().rule, rule);
+    assert_eq!(RuleSpec::with_file("Trial", rule.file()).unwrap().rule, rule);
 }
 
 #[test]

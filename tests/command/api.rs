@@ -135,3 +135,11 @@ fn a_census_is_that_of_the_command_and_reports_its_progress() {
     assert_eq!(late.merged(&early).unwrap(), Census::open(place.path("all.json")).unwrap());
     assert_eq!(shares.lock().unwrap().last(), Some(&1.0));
 }
+
+#[test]
+fn a_mark_that_is_set_reads_back_and_is_not_counted() {
+    let mut world = World::builder().rule("LifeHistory").open("block").unwrap();
+    world.set_cell(5, 5, 4).unwrap();
+    assert_eq!((world.cell(5, 5).unwrap(), world.population().unwrap()), (4, 4u8.into()));
+    assert_eq!(world.cells_in([2, 2, 9, 9]).unwrap(), [(5, 5, 4)]);
+}

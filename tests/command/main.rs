@@ -6,10 +6,7 @@ mod ceilings;
 mod census;
 mod guards;
 mod long_runs;
-#[rustfmt::skip]
-#[allow(deprecated, clippy::all)]
-#[path = "../stored/api-b392983.rs"]
-mod released;
+mod manual;
 mod run;
 mod stored;
 mod window;

@@ -173,22 +173,20 @@ impl std::fmt::Display for Shape {
 impl std::str::FromStr for Shape {
     type Err = Error;
 
-    /// Reads what `Display` writes. Released versions also wrote `,shuffle` after a strip shape, which changes no cell.
+    /// Reads what `Display` writes.
     fn from_str(text: &str) -> Result<Shape> {
         let numbers: Vec<u32> =
             text.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect();
         let gates = if text.ends_with(",fused") { Gates::Fused } else { Gates::Plain };
-        let (method, spelling) = match numbers[..] {
-            [_, _, _, rows] if text.contains(",s") => (Some(Method::Range { rows }), text),
-            [_, _, _, rows] => (Some(Method::Block { rows, gates }), text),
-            [_, _, _, unroll, workgroup] => {
-                (Some(Method::Strip { unroll, workgroup }), text.strip_suffix(",shuffle").unwrap_or(text))
-            }
-            _ => (None, text),
+        let method = match numbers[..] {
+            [_, _, _, rows] if text.contains(",s") => Some(Method::Range { rows }),
+            [_, _, _, rows] => Some(Method::Block { rows, gates }),
+            [_, _, _, unroll, workgroup] => Some(Method::Strip { unroll, workgroup }),
+            _ => None,
         };
         method
             .map(|method| Shape { texels: numbers[0] / 128, height: numbers[1], depth: numbers[2], method })
-            .filter(|shape| shape.to_string() == spelling)
+            .filter(|shape| shape.to_string() == text)
             .ok_or_else(|| {
                 Error::input("a kernel shape reads like 256x512,k16,r9 or 256x512,k16,u2,w8 or 256x256,k1,s32")
             })

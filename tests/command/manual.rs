@@ -1,0 +1,19 @@
+//! The manual's own commands. Its Rust runs as a doctest, and its Python in the module's tests.
+
+use super::*;
+
+/// What is left out: the set-up, the window, the suite that has a test of its own, and what needs a cluster.
+const ELSEWHERE: [&str; 5] = ["cargo ", "tests/run.sh", "vastlife gosper-gun ", "sbatch ", "vastlife verify"];
+
+#[test]
+fn the_manuals_commands_run() {
+    for page in ["README.md", "docs/commands.md", "docs/formats.md", "docs/jobs.md"] {
+        let text = std::fs::read_to_string(PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(page)).unwrap();
+        let blocks = text.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+        let lines = blocks.filter(|block| !block.contains("#SBATCH")).flat_map(str::lines);
+        let script: Vec<&str> = lines.filter(|line| !ELSEWHERE.iter().any(|start| line.starts_with(start))).collect();
+        assert!(script.len() > 1, "{page}");
+        let preamble = "set -e; PATH=$(dirname \"$VASTLIFE\"):$PATH; ffmpeg() { wc -c; }";
+        succeeded(Place::new().shell(&format!("{preamble}\n{}", script.join("\n"))));
+    }
+}
