@@ -50,6 +50,11 @@ impl From<Document> for Opened {
     }
 }
 
+fn no_use_for_alive(source: &Path) -> Error {
+    let why = "only an image can be told whether dark or light is alive, and only a grid of symbols which symbol is";
+    Error::input(why).at(source.display())
+}
+
 impl Request {
     pub fn reading(&self) -> Reading<'_> {
         Reading { rules: &self.rules, alive: self.alive, budget: &self.budget }
@@ -63,7 +68,7 @@ impl Request {
         } else if (source.exists() && !source.is_dir()) || format::in_archive(source).is_some() {
             self.reading().file(source)
         } else if let Some(entry) = catalogue::find(&name).filter(|_| !name.contains(['/', '\\', '.'])) {
-            entry.read(&self.rules)
+            if self.alive.is_some() { Err(no_use_for_alive(source)) } else { entry.read(&self.rules) }
         } else if apgcode::has_prefix(&name) && !name.contains('.') {
             self.reading().bytes(name.as_bytes(), "apgcode")
         } else if source.is_dir() {
@@ -174,10 +179,7 @@ impl Request {
                 Err(Error::input("on the infinite plane a size is that of a soup, so it cannot be used with a SOURCE"))
             }
             Some(source) => match self.read(source)? {
-                parsed if parsed.ignores_alive() => Err(Error::input(
-                    "only an image can be told whether dark or light is alive, and only a grid of symbols which symbol is",
-                )
-                .at(source.display())),
+                parsed if parsed.ignores_alive() => Err(no_use_for_alive(source)),
                 parsed => self.place(parsed),
             },
         }

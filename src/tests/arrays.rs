@@ -104,7 +104,7 @@ fn the_rule_and_the_name_settle_what_is_ambiguous() {
     for (text, name) in [
         ("1 0\n1 1\n", "a.lif"),
         ("x,y\n1,0\n1,1\n", "standard input"),
-        ("1970\n.O\n.O\n", "a.txt"),
+        ("1970\n.O\n.O.\n", "a.txt"),
         ("1 2 3\nx = 2, y = 2\nbo$bo!", "a.txt"),
         ("P1\nbo$bo!", "a.txt"),
     ] {

@@ -61,7 +61,7 @@ const TITLES: [&str; 10] = [
     "Generation 12\n",
     "2026-01-05\n",
     "Board\n=====\n",
-    "x\n",
+    "k\n",
     "7 7\n",
 ];
 const USUAL_TITLES: usize = 6;
@@ -91,10 +91,12 @@ fn random_board(seed: u64) -> Board {
     let places = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
     let cells = Pattern::from_cells(places.filter(|&(x, y)| rows[y][x]).map(|(x, y)| (x as i64, y as i64, 1)));
     let is_spreadsheet = dead == " " && !["", " "].contains(&separator);
+    // Under a comment of plaintext, O and X may both be alive.
+    let is_unclear = dead == "O" && text.starts_with('!');
     Board {
         text: text.replace('\n', ["\n", "\r\n", "\r"][roll(3)]),
         cells: cells.moved_to(&Point::default()),
-        is_usual: (pair < USUAL_SYMBOLS || is_spreadsheet) && title < USUAL_TITLES,
+        is_usual: (pair < USUAL_SYMBOLS || is_spreadsheet) && title < USUAL_TITLES && !is_unclear,
     }
 }
 
@@ -169,6 +171,8 @@ fn what_could_mean_two_things_is_refused_with_its_line() {
         (",x,a note\n,,x\nx,x,x\n", "a.csv:1: column 3: 'a note' is no cell"),
         (",x,\n,,y\nx,x,x\n", "a.csv:1: nothing tells which cells are alive in a grid of 'x' and 'y'"),
         ("qzq\nqqz\nzzz\n", "a.csv:1: nothing tells which cells are alive"),
+        ("!Name: a\nOXO\nOOX\n", "a.csv:2: nothing tells which cells are alive"),
+        (".O.\n..O\nO0O\n", "a.csv:3: '0' is no cell"),
         ("0 1 0\n0 0 1\n\n0 0 0\n0 1 1\n", "a.csv:3: this empty line parts boards of one size"),
         ("0 1 0\n0 0 1\n\n0 0 0 0\n", "a.csv:4: this row has 4 cells"),
         (".#.\n..#\n\n...\n.##\n", "a.csv:3: this empty line may be a dead row or only a gap"),
@@ -181,6 +185,8 @@ fn what_could_mean_two_things_is_refused_with_its_line() {
         ("x,y\nn/a,9\n1,0\n", "a.csv:2: 'n/a' is no valid coordinate"),
         ("n/a,9\n1,0\n2,1\n", "a.csv:1: 'n/a' is no valid coordinate"),
         ("x,y\n1.5,0\n", "a.csv:2: '1.5' is no valid coordinate"),
+        ("x,y\n5,\"2,000\"\n", "a.csv:2: '2,000' may be in thousands"),
+        ("x,y\n,7\n1,0\n", "a.csv:2: expected 2 values"),
         ("x,y\n1,0\n2\n", "a.csv:3: expected 2 values"),
         (
             "x,y,generation\n0,0,0\n0,0,1\n",

@@ -71,7 +71,7 @@ impl Drawing {
             return if is_dead { Ok(Some(0)) } else { Err(symbols.stranger(" ")) };
         };
         if field.is_number() && symbols.are_plaintext() && symbols.live.is_some() {
-            return Ok(None);
+            return if symbol == '1' || self.cursor.is_counting() { Ok(None) } else { Err(symbols.stranger("0")) };
         }
         let is_alive = symbols.learn(symbol).ok_or_else(|| symbols.stranger(&character.to_string()))?;
         let state = match field {
@@ -186,7 +186,7 @@ pub fn read(layout: Layout, sample: &[Line], lines: &mut Lines, parsed: &mut Par
     let rows = sample.iter().filter(|line| !layout.is_comment(line) && !line.text().is_empty());
     let rows: Vec<Vec<char>> = rows.map(|line| line.untrimmed().trim_end().chars().collect()).collect();
     let first_line = sample[0].number;
-    if layout.symbols.dead.is_none() && !layout.has_plaintext_comments && may_be_spaced(&rows) {
+    if layout.symbols.dead.is_none() && may_be_spaced(&rows) {
         let why = "the blanks between these marks may be dead cells or only spacing; draw dead cells as dots";
         return Err(parsed.naming.blame(first_line, Error::input(why)));
     }

@@ -2,7 +2,7 @@
 
 use super::field::{Field, Split, count_up, filled, has_comment_mark};
 use super::sample::Sample;
-use super::symbols::Symbols;
+use super::symbols::{PLAINTEXT_LIVE, Symbols, undecided};
 use crate::error::Result;
 use crate::format::Parsed;
 use crate::format::lines::Line;
@@ -10,8 +10,6 @@ use crate::format::lines::Line;
 pub struct Layout {
     pub split: Split,
     pub symbols: Symbols,
-    /// Whether the file has comments that start with `!`, as a `.cells` file does.
-    pub has_plaintext_comments: bool,
     /// The index of the first row among the lines that were looked at.
     pub start: usize,
     /// How many fields of a row are not empty, going by the last of those.
@@ -30,11 +28,18 @@ impl Layout {
         // With one symbol, the blanks between are the dead cells.
         let is_on_blanks =
             sample.split == Split::Blanks && matches!(found[..], [only] if only != '1' && !Symbols::is_dead(only));
-        let symbols = Symbols::of(&found, is_on_blanks || sample.has_empty_cells(), parsed.alive_symbol());
+        // In a `.cells` file, both would be alive.
+        let may_be_mixed = has_plaintext_comments && sample.split == Split::Characters && found.len() == 2;
+        let symbols = match parsed.alive_symbol() {
+            None if may_be_mixed && found.iter().all(|&symbol| PLAINTEXT_LIVE.contains(symbol)) => {
+                Err(undecided(&found))
+            }
+            chosen => Symbols::of(&found, is_on_blanks || sample.has_empty_cells(), chosen),
+        };
         let symbols = symbols.map_err(|error| parsed.naming.blame(sample.rows[0].number, error))?;
         let split = if is_on_blanks { Split::Characters } else { sample.split };
         let width = sample.rows.last().map_or(0, |line| filled(&split.fields(line)).len());
-        let layout = Layout { split, symbols, has_plaintext_comments, start: 0, width };
+        let layout = Layout { split, symbols, start: 0, width };
         Ok(layout.first_row(head).map(|start| Layout { start, ..layout }))
     }
 
@@ -77,7 +82,9 @@ impl Layout {
         let mut parts = self.split.parts(&row).map(str::trim).filter(|part| !part.is_empty());
         let is_one_thing = parts.next().is_some_and(|first| parts.all(|part| part == first));
         let is_slip = is_one_thing && (matches!(fields[..], [Field::Symbol(_), ..]) || (is_as_wide && self.width > 1));
-        is_slip || (cells > 0 && (2 * cells > fields.len() || is_as_wide || dead.is_none()))
+        // A sentence may have as many words by chance.
+        let fits = is_as_wide && (self.split != Split::Blanks || 2 * cells == fields.len());
+        is_slip || (cells > 0 && (2 * cells > fields.len() || fits || dead.is_none()))
     }
 
     pub fn is_comment(&self, line: &Line) -> bool {

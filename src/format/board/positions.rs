@@ -52,7 +52,16 @@ fn filled_parts(split: Split, row: &str) -> Vec<&str> {
     split.parts(row).map(unquoted).filter(|part| !part.is_empty()).collect()
 }
 
+/// Whether a point or a comma in a number may stand for thousands.
+fn may_be_grouped(text: &str) -> bool {
+    let parts = text.trim_start_matches(['-', '+']).split_once(['.', ',']);
+    parts.is_some_and(|(whole, rest)| whole != "0" && whole.len() <= 3 && rest == "000")
+}
+
 fn coordinate(text: &str) -> Result<i64> {
+    if may_be_grouped(text) {
+        return Err(Error::input(format!("{} may be in thousands or not; write it with digits alone", quoted(text))));
+    }
     let value = match (text.parse::<i128>(), Field::of(text)) {
         (Ok(value), _) => value,
         (_, Field::Number(value)) if value.fract() == 0.0 && value.abs() <= LARGEST_FLOAT => value as i128,
@@ -62,13 +71,17 @@ fn coordinate(text: &str) -> Result<i64> {
 }
 
 impl Columns {
-    /// The columns, if `heading` names one x and one y, and has a name for each field of the first `row`.
+    /// The columns, if `heading` names one x and one y, and suits the first `row`.
     fn named(heading: &str, row: Option<&Line>, split: Split) -> Option<Result<Columns>> {
         let names = filled_parts(split, heading.trim_start_matches(['#', '!']));
         let has_one = |column: Column| names.iter().filter(|name| Column::named(name) == Some(column)).count() == 1;
         let fields = row.map(|line| filled(&split.fields(line)));
+        let width = fields.as_ref().map_or(names.len(), Vec::len);
+        if width < names.len() && names.iter().any(|name| Column::named(name).is_none()) {
+            return None;
+        }
         // pandas and R give the labels of the rows no name.
-        let labels = fields.as_ref().map_or(Some(0), |fields| fields.len().checked_sub(names.len()))?;
+        let labels = width.saturating_sub(names.len());
         let has_numbers = fields.is_none_or(|fields| fields.iter().any(Field::is_number));
         if !has_one(Column::X) || !has_one(Column::Y) || names.len() > MOST_COLUMNS || labels > 1 || !has_numbers {
             return None;

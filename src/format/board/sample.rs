@@ -39,6 +39,18 @@ fn looks_like_row(split: Split, line: &Line) -> bool {
     !cells.contains(&Field::Word) && distinct(letters).len() <= 2
 }
 
+/// Whether a line that starts as a comment does may be a row with `#` for a live cell, beside rows of `others`.
+fn may_be_drawn(text: &str, others: &[char]) -> bool {
+    let Some(rest) = text.strip_prefix('#') else { return false };
+    let has_room = others.len() < 2 || others.contains(&'#');
+    match distinct(rest.chars().filter(|&mark| !mark.is_whitespace() && !"#,;|".contains(mark)))[..] {
+        [dead] if Symbols::is_dead(dead) => {
+            others.is_empty() || others.contains(&dead) || (has_room && rest.contains('#'))
+        }
+        ref marks => has_room && marks.iter().all(|mark| others.contains(mark)),
+    }
+}
+
 impl<'a> Sample<'a> {
     /// Each line counts for the first split under which it looks like a row. In a tie the lowest line decides, since
     /// titles are at the top.
@@ -56,16 +68,7 @@ impl<'a> Sample<'a> {
     pub fn of(head: &'a [Line]) -> Option<Sample<'a>> {
         let unmarked: Vec<&Line> = head.iter().filter(|line| !has_comment_mark(&line.text())).collect();
         let others = Self::by_majority(&unmarked).map_or(Vec::new(), |sample| symbols_in(&sample.cells().concat()));
-        // A line that starts with # counts too, if the others leave room for that symbol and it has only theirs beside it.
-        let has_room = others.len() < 2 || others.contains(&'#');
-        let suits = |mark: char| {
-            let is_other = if others.is_empty() { Symbols::is_dead(mark) } else { others.contains(&mark) };
-            is_other || mark.is_whitespace() || "#,;|".contains(mark)
-        };
-        let counts = |line: &&Line| {
-            let text = line.text();
-            !has_comment_mark(&text) || (has_room && text.starts_with('#') && text.chars().all(suits))
-        };
+        let counts = |line: &&Line| !has_comment_mark(&line.text()) || may_be_drawn(&line.text(), &others);
         Self::by_majority(&head.iter().filter(counts).collect::<Vec<_>>())
     }
 
@@ -77,7 +80,7 @@ impl<'a> Sample<'a> {
         let is_state = |line: &&Line| {
             let text = line.text();
             let is_padded = text.starts_with('0') && text[1..].starts_with(|next: char| next.is_ascii_digit());
-            Field::of(&text).is_state(states) && !is_padded && !text.contains(',')
+            Field::of(&text).is_state(states) && !is_padded && !line.bytes.iter().any(|byte| b",\t".contains(byte))
         };
         let with_text = head.iter().filter(|line| !line.text().is_empty() && !has_comment_mark(&line.text()));
         let rows: Vec<&Line> = with_text.skip_while(is_title).collect();
@@ -114,6 +117,13 @@ impl<'a> Sample<'a> {
         self.cells().iter().any(has_empty) || (self.split == Split::Characters && is_uneven)
     }
 
+    /// Whether most rows have a number that is neither 0 nor 1.
+    fn is_of_numbers(&self) -> bool {
+        let rows = self.cells();
+        let count = rows.iter().filter(|row| row.iter().any(|field| field.is_number() && !field.is_state(2))).count();
+        self.split != Split::Characters && 2 * count > rows.len()
+    }
+
     /// The two symbols that are in most rows. Of those that are in as many, a known one wins, and then the lowest.
     pub fn symbols(&self, has_plaintext_comments: bool) -> Vec<char> {
         let rows: Vec<Vec<char>> = self.cells().iter().map(|row| symbols_in(row)).collect();
@@ -122,11 +132,17 @@ impl<'a> Sample<'a> {
             let count = rows.iter().filter(|row| row.contains(symbol)).count();
             Reverse((count, Symbols::is_known(*symbol), rows.iter().rposition(|row| row.contains(symbol))))
         });
-        let may_be_plaintext = self.split == Split::Characters && (has_plaintext_comments || ranked.contains(&'.'));
+        let has_dots = ranked.contains(&'.');
+        let may_be_plaintext = self.split == Split::Characters && (has_plaintext_comments || has_dots);
         let live = ranked.iter().copied().find(|&symbol| PLAINTEXT_LIVE.contains(symbol));
         if let Some(live) = live.filter(|_| may_be_plaintext) {
-            // Its other live letters mean the same, and its digits are counts.
-            ranked.retain(|&symbol| symbol == live || !(PLAINTEXT_LIVE.contains(symbol) || symbol.is_ascii_digit()));
+            // Its digits are counts, unless all are 0. Beside dots, its other live letters mean the same.
+            let has_counts = has_dots || ranked.contains(&'1');
+            ranked.retain(|&symbol| !(has_counts && symbol.is_ascii_digit()));
+            ranked.retain(|&symbol| symbol == live || !(has_dots && PLAINTEXT_LIVE.contains(symbol)));
+        }
+        if self.is_of_numbers() {
+            ranked.retain(|&symbol| symbol == '1' || Symbols::is_dead(symbol));
         }
         // A letter's two cases are two symbols only if there is nothing else.
         let ignores_case = ranked.len() > 2 || self.has_empty_cells();

@@ -34,7 +34,7 @@ class Options(EngineOptions, total=False):
     size: (width, height) of a bounded grid, or one number for a square. On the plane it is a soup's size.
     topology: how the edges join. A grid with a size is a torus by default.
     symmetry: that of soups, such as "C2", "D8" or "D2_+1".
-    alive: which pixels of an image are live cells. The default is "dark".
+    alive: the live pixels of an image, "dark" by default or "light"; or the live symbol of a drawing or a table.
     """
 
     rule: str | PathLike[str] | None
@@ -42,7 +42,7 @@ class Options(EngineOptions, total=False):
     size: int | tuple[int, int] | None
     topology: Literal["torus", "box", "klein", "cross", "sphere", "infinite"] | None
     symmetry: str | None
-    alive: Literal["dark", "light"] | None
+    alive: str | None
 
 
 class PictureOptions(TypedDict, total=False):
