@@ -20,7 +20,7 @@ pub mod verify;
 pub use ash::{Tally, check_countable};
 pub use identify::{Limits, identify, search};
 pub use names::common_name;
-pub use objects::objects_now;
+pub use objects::{check_fit_to_count, objects_now};
 pub use soups::count_soups;
 #[cfg(test)]
 pub use soups::farm_shader_values;

@@ -18,6 +18,25 @@ pub fn is_held_by_walls(world: &Document, generations: u64, options: &Options) -
         && later(world, generations, options)?.live() != later(&world.unmarked(), generations, options)?.cells)
 }
 
+/// What counts the objects of a world, unless it has too many cells for that.
+fn finder_for(world: &Document, options: &Options) -> Result<AshFinder> {
+    let population = world.live().population();
+    if population > MOST_CELLS.into() {
+        return Err(Error::limit(format!(
+            "the world has more than the limit of {MOST_CELLS} cells for counting objects"
+        )));
+    }
+    let ash_finder = AshFinder::new(world.rule.unmarked(), &options.budget.with_slack().less(world.cells.bytes()))?;
+    ash_finder.check_room(crate::count::float(&population))?;
+    Ok(ash_finder)
+}
+
+/// Refuses a world whose objects could not be counted.
+pub fn check_fit_to_count(world: &Document, options: &Options) -> Result<()> {
+    check_countable(&world.rule, &world.grid)?;
+    finder_for(world, options).map(drop)
+}
+
 /// Counts the objects in a world as it stands, whether or not they will meet. `None` if part of it does not repeat.
 pub fn objects_now(world: &Document, options: &Options) -> Result<Option<Tally>> {
     check_countable(&world.rule, &world.grid)?;
@@ -26,13 +45,7 @@ pub fn objects_now(world: &Document, options: &Options) -> Result<Option<Tally>>
     }
     let world = world.unmarked();
     let population = world.cells.population();
-    if population > MOST_CELLS.into() {
-        return Err(Error::limit(format!(
-            "the world has more than the limit of {MOST_CELLS} cells for counting objects"
-        )));
-    }
-    let mut ash_finder = AshFinder::new(world.rule.clone(), &options.budget.with_slack().less(world.cells.bytes()))?;
-    ash_finder.check_room(crate::count::float(&population))?;
+    let mut ash_finder = finder_for(&world, options)?;
     let anchor = world.grid.anchor();
     let cells = world.cells.cells(&anchor)?;
     let odd = world.rule.odd_phase(&world.generation);

@@ -264,7 +264,7 @@ pub fn count_world(
         .check()?;
     let budget = options.budget.share(0.3);
     let start = origin.open(&budget, client)?.0.into_document(&budget)?;
-    analysis::check_countable(&start.rule, &start.grid)?;
+    analysis::check_fit_to_count(&start, options)?;
     let limits = Limits::of(generations.unwrap_or(DEFAULT_PATIENCE));
     let (verdict, cut_short) = analysis::search(&start, options, &limits, &mut |runner| {
         super::identify::show(client, runner, &start.generation, limits.generations);
