@@ -6,7 +6,6 @@ use crate::error::{Error, Result};
 use crate::export::{self, Film, Scale};
 use crate::format::{Document, atomic};
 use crate::geom::{Point, Rect};
-use crate::job::paths::{Kind, Paths};
 use crate::render::{Camera, Colouring, Frame, Look, Renderer};
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
@@ -150,7 +149,6 @@ impl FilmPlan {
     }
 
     pub fn save(&self, world: &Document, path: &Path, options: &Options) -> Result<()> {
-        Paths::default().writes("the film", Some(path), Kind::Picture).check()?;
         let shooting = self.plan(world, options)?;
         let [width, height] = shooting.camera.size.map(|pixels| pixels as u32);
         atomic::write(path, |file| {

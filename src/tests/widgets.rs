@@ -393,7 +393,7 @@ fn restoring_one_recovery_leaves_the_others_within_reach() {
         desk.edit(crate::session::Edit::Touch { cell: Point::new(x, 0), state: 1 });
         desk.ask(crate::session::Command::New);
     }
-    click(&mut window, &["File", "Restore unsaved work", "Restore"]);
+    click(&mut window, &["File", "Restore unsaved work ", "Restore"]);
     assert_eq!(cells(&world(&mut window).cells), [(1, 0, 1)]);
     click(&mut window, &["Restore"]);
     assert_eq!(cells(&world(&mut window).cells), [(0, 0, 1)]);
