@@ -122,6 +122,24 @@ fn gollys_growing_patterns_are_called_what_their_authors_call_them() {
 }
 
 #[test]
+fn the_kind_is_that_of_the_part_which_repeats() {
+    // The left one of these guns fires c/2 ships that fall into separate sparks. The right one's are eaten.
+    let guns =
+        parse(&std::fs::read_to_string(golly::patterns_folder().join("Non-Totalistic/horiship-guns.rle")).unwrap());
+    let sparky = Document { cells: guns.cells.cropped(&Rect::new(0, 0, 700, 400)), ..guns };
+    for (world, kind) in [
+        (sparky, Kind::Gun),
+        (golly::from_lexicon("p44mwssgun"), Kind::Gun),
+        (golly::from_lexicon("p690gun"), Kind::Gun),
+        (golly::from_lexicon("wickstretcher"), Kind::Puffer),
+        (golly::from_lexicon("backrake"), Kind::Rake),
+    ] {
+        let found = verdict_on(&world, EngineKind::Auto, 20_000);
+        assert_eq!(found.mechanism.map(|mechanism| mechanism.kind), Some(kind), "{}", world.cells.population());
+    }
+}
+
+#[test]
 fn a_stream_that_ends_by_wrecking_its_gun_is_no_growth() {
     // A glider comes back along the lane beside the stream, and takes about 8000 generations to arrive.
     let (gun, glider) = (built_in("gosper-gun"), parse("3o$o$bo!").cells.moved(&Point::new(2000, 2003)));
@@ -184,7 +202,7 @@ fn growth_that_ends_within_the_budget_is_not_called_growth_on_any_grid_or_rule()
 #[test]
 fn growth_is_checked_to_the_last_generation() {
     let gun = built_in("gosper-gun").cells;
-    for world in [Document { cells: gun, ..blank("R1,C0,M0,S2..3,B3..3,NM") }, built_in("replicator")] {
+    for world in [Document { cells: gun, ..blank("R1,C0,M0,S2..3,B3..3,NM") }, built_in("highlife-replicator")] {
         let found = verdict_on(&world, EngineKind::Auto, 6000);
         assert_eq!((found.fate, found.checked_to), (Fate::Grows, Some(6000u32.into())), "{}", world.rule);
     }

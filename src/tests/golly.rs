@@ -206,3 +206,11 @@ fn the_built_in_rules_are_those_that_golly_has() {
         assert_like_golly(&Document { cells, ..world }, generations);
     }
 }
+
+/// The first drawing under a name in the Life Lexicon, which is among Golly's help pages.
+pub fn from_lexicon(name: &str) -> Document {
+    let page = std::fs::read_to_string(patterns_folder().join(format!("../Help/Lexicon/lex_{}.htm", &name[..1])));
+    let (_, entry) = page.as_ref().unwrap().split_once(&format!("<a name={name}>")).expect(name);
+    let rows = entry.lines().skip_while(|line| !line.contains("<pre>")).skip(1);
+    parse(&rows.take_while(|line| !line.contains("</pre>")).collect::<Vec<_>>().join("\n"))
+}
