@@ -7,6 +7,9 @@ use crate::error::Result;
 use crate::format::Parsed;
 use crate::format::lines::Line;
 
+/// What starts a terminal's code for a colour.
+const ESCAPE: u8 = 0x1b;
+
 pub struct Layout {
     pub split: Split,
     pub symbols: Symbols,
@@ -44,8 +47,8 @@ impl Layout {
     }
 
     fn first_row(&self, head: &[Line]) -> Option<usize> {
-        let first =
-            head.iter().position(|line| !self.is_comment(line) && self.could_be_row(line)).unwrap_or(head.len());
+        let is_no_title = |line: &Line| !self.is_comment(line) && (self.could_be_row(line) || self.may_hide_row(line));
+        let first = head.iter().position(is_no_title).unwrap_or(head.len());
         // Where dead cells are empty fields, so are whole rows.
         let is_dead_row = |line: &&Line| {
             let fields = self.split.fields(line);
@@ -87,12 +90,43 @@ impl Layout {
         is_slip || (cells > 0 && (2 * cells > fields.len() || fits || dead.is_none()))
     }
 
+    /// Whether a field is alive, or `None` if it is no cell.
+    fn meaning(&self, field: &Field) -> Option<bool> {
+        field.symbol().and_then(|symbol| self.symbols.meaning(symbol))
+    }
+
+    /// Whether a line has a whole row among its words, or colours that may be those of cells.
+    fn may_hide_row(&self, line: &Line) -> bool {
+        let fields = self.split.fields(line);
+        let has_row = if self.split == Split::Characters {
+            let is_cell = |field: &Field| self.meaning(field).is_some() && (!field.is_number() || field.is_state(2));
+            let has_life = |word: &[Field]| word.iter().any(|field| self.meaning(field) == Some(true));
+            let is_row = |word: &[Field]| word.len() == self.width && word.iter().all(is_cell) && has_life(word);
+            self.width > 2 && fields.split(|&field| field == Field::Empty).any(is_row)
+        } else {
+            let runs = fields.split(|field| !field.is_number() && self.meaning(field).is_none());
+            // Two numbers after a word are more likely a size.
+            let looked_at = if self.width > 2 { fields.len() } else { 1 };
+            self.width > 1 && runs.take(looked_at).any(|run| run.len() == self.width)
+        };
+        has_row || line.bytes.contains(&ESCAPE)
+    }
+
+    /// Whether a line would be a row if `#` were a third symbol.
+    fn has_third_symbol(&self, line: &Line) -> bool {
+        let fields = self.split.fields(line);
+        let cells = fields.iter().filter(|field| self.meaning(field).is_some()).count();
+        let marks = fields.iter().filter(|&&field| field == Field::Symbol('#')).count();
+        cells > 0 && cells + marks == self.width && fields.len() == self.width
+    }
+
     pub fn is_comment(&self, line: &Line) -> bool {
         if !line.bytes.iter().any(|byte| b"#!".contains(byte)) {
             return false;
         }
         let text = line.text();
-        has_comment_mark(&text) && !(text.starts_with(|mark| self.has_symbol(mark)) && self.could_be_row(line))
+        let is_row = || text.starts_with(|mark| self.has_symbol(mark)) && self.could_be_row(line);
+        has_comment_mark(&text) && !is_row() && !self.has_third_symbol(line)
     }
 
     /// The fields of those lines that are no comments and have something in them.
