@@ -262,21 +262,43 @@ fn settings_persist_and_a_file_that_cannot_be_read_is_an_error() {
     }
 }
 
-#[test]
-fn the_first_releases_settings_and_recovery_file_open_whole() {
-    let stored = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored");
-    let settings = Settings::load(&stored.join("settings-1.json")).unwrap();
-    let written: serde_json::Value =
-        serde_json::from_slice(&std::fs::read(stored.join("settings-1.json")).unwrap()).unwrap();
-    for (name, value) in written.as_object().unwrap().iter().filter(|(name, _)| *name != "version") {
-        assert_eq!(&serde_json::json!(settings)[name], value, "{name}");
-    }
-    assert!(!settings.grid_lines && settings.recent.len() == 1);
+fn stored(name: &str) -> std::path::PathBuf {
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored").join(name)
+}
 
+#[test]
+fn stored_settings_open_whole() {
+    for file in ["settings-1.json", "settings-0.1.0.json"].map(stored) {
+        let settings = Settings::load(&file).unwrap();
+        let written: serde_json::Value = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
+        let saved: serde_json::Value = serde_json::from_str(&serde_json::to_string(&settings).unwrap()).unwrap();
+        for (name, value) in written.as_object().unwrap().iter().filter(|(name, _)| *name != "version") {
+            assert_eq!(&saved[name], value, "{name}");
+        }
+        assert!(!settings.grid_lines && settings.recent.len() == 1);
+    }
+}
+
+#[test]
+fn a_released_recovery_file_opens_with_its_rule_table() {
+    // A loop of wire, three generations on, with one cell added above it.
+    let start =
+        parse("#N Wire\n#O A tester\n#C A loop with one electron.\nx = 6, y = 3, rule = WireWorld\n.BA2C$C4.C$.4C!");
+    let mut desk = Desk::new(blank("Life"));
+    let file = desk.folder.path().join("1.unsaved");
+    std::fs::copy(stored("recovery-0.1.0.unsaved"), &file).unwrap();
+    let world = desk.ask(Command::Restore(file));
+    assert_eq!(cells(&world.cells.difference(&run(&mut *reference(&start), 3))), [(3, -4, 1)]);
+    assert_eq!((world.generation, world.rule, world.info), (3u8.into(), start.rule, start.info));
+    assert!(desk.session.status().path.unwrap().ends_with("wire.rle"));
+}
+
+#[test]
+fn the_first_recovery_file_opens_whole() {
     // A glider, four generations on, with one cell added.
     let mut desk = Desk::new(blank("Life"));
     let file = desk.folder.path().join("1.unsaved");
-    std::fs::copy(stored.join("recovery-1.unsaved"), &file).unwrap();
+    std::fs::copy(stored("recovery-1.unsaved"), &file).unwrap();
     let (world, status) = (desk.ask(Command::Restore(file)), desk.session.status());
     let added = world.cells.difference(&run(&mut *reference(&built_in("glider")), 4));
     assert_eq!((world.generation, added.population(), world.info), (4u8.into(), 1u8.into(), built_in("glider").info));

@@ -49,3 +49,40 @@ fn an_unfinished_version_1_checkpoint_is_carried_on_or_spared() {
     // This one is finished.
     place.ok("run glider -g 1 --checkpoint census-1.checkpoint");
 }
+
+#[test]
+fn a_released_checkpoint_keeps_its_rule_table_and_its_statistics() {
+    let place = place();
+    let job = "run --size 48x32 --rule Spill.rule --seed 3 --random 0.05 -g 20000 --every 5000";
+    let whole = place.ok(&format!("{job} --engine reference --stats whole.csv --out -"));
+    std::fs::copy(place.path("table-0.1.0.checkpoint"), place.path("again")).unwrap();
+    let carried = succeeded(place.shell(&format!("$VASTLIFE {job} --stats again.csv --checkpoint again 2>&1")));
+    assert!(carried.contains("carrying on from the checkpoint, at generation 1,932"), "{carried}");
+    std::fs::remove_file(place.path("Spill.rule")).unwrap();
+    assert_eq!(place.ok("run --resume table-0.1.0.checkpoint --stats resumed.csv --out -"), whole);
+    assert_eq!(place.read("resumed.csv"), place.read("whole.csv"));
+}
+
+#[test]
+fn a_released_checkpoint_keeps_an_arrays_frame() {
+    // A blinker and a block, run for an odd number of generations.
+    let place = place();
+    place.ok("run --resume array-0.1.0.checkpoint --out end.csv");
+    assert_eq!(place.read("end.csv").replace(',', ""), "00010000\n00010000\n00010000\n00000011\n00000011\n");
+}
+
+#[test]
+fn a_released_search_finds_what_a_new_one_does() {
+    let place = place();
+    let job = "run --size 24 --topology infinite --symmetry C2 --seed 9 --until-stable --engine reference --out -";
+    assert_eq!(place.ok("run --resume search-0.1.0.checkpoint --out -"), place.ok(job));
+}
+
+#[test]
+fn a_released_census_keeps_its_growers_and_its_checkpoint_finishes_it() {
+    let place = place();
+    let stored: Value = serde_json::from_str(&place.read("census-0.1.0.json")).unwrap();
+    assert_eq!(stored["growers"]["replicator"]["soups"], 13);
+    assert_eq!(place.json("census --merge census-0.1.0.json"), stored);
+    assert_eq!(place.json("census --resume census-0.1.0.checkpoint"), stored);
+}

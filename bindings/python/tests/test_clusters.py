@@ -50,6 +50,18 @@ def test_version_1_pickles_load():
     assert glider == Pattern.parse("bo$2bo$3o!") and census == Census.open(STORED / "census-1.json")
 
 
+def test_released_pickles_load():
+    spill, array, glider, census = pickle.loads((STORED / "python-0.1.0.pickle").read_bytes())
+    fresh = World.soup(3, 0.05, size=(48, 32), rule=STORED / "Spill.rule", engine="reference")
+    fresh.advance(7)
+    assert (spill.to_rle(), spill.seed, spill.generation) == (fresh.to_rle(), 3, 7)
+    spill.advance(5)
+    fresh.advance(5)
+    assert spill.to_rle() == fresh.to_rle()
+    same(array.to_array(), np.eye(4, 6))
+    assert glider == Pattern.open("glider") and census == Census.open(STORED / "census-0.1.0.json")
+
+
 def test_a_census_is_that_of_the_command_line(tmp_path):
     stored = Census.open(STORED / "census-1.json")
     assert vastlife.census(20, seed=1) == stored
