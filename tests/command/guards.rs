@@ -94,24 +94,11 @@ fn every_output_replaces_its_own_earlier_one() {
 fn the_next_write_clears_the_draft_of_a_killed_one_and_spares_a_living_one() {
     let place = Place::new();
     place.write("wide.rle", "100000o$".repeat(100_000));
-    let drafts = || {
-        files(&place)
-            .iter()
-            .filter(|(path, bytes)| path.extension().is_some_and(|end| end == "draft") && !bytes.is_empty())
-            .count()
-    };
     let names = || place.path("").read_dir().unwrap().count();
     let mut child = place.command("run wide.rle -g 0 --out wide.cells.gz").spawn().unwrap();
-    eventually("a draft", || {
-        place
-            .path("")
-            .read_dir()
-            .unwrap()
-            .flatten()
-            .any(|file| file.file_name() != "wide.rle" && file.metadata().is_ok_and(|file| file.len() > 0))
-    });
+    eventually("a draft", || place.drafts() == 1);
     place.ok("run glider -g 0 --out a.rle");
-    assert_eq!(drafts(), 1);
+    assert_eq!(place.drafts(), 1);
     child.kill().unwrap();
     child.wait().unwrap();
     place.ok("run glider -g 0 --out a.rle");

@@ -131,15 +131,7 @@ fn a_signal_during_a_save_or_a_read_leaves_nothing_behind() {
     let place = Place::new();
     place.write("wide.rle", "100000o$".repeat(100_000));
     let child = place.command("run wide.rle -g 0 --out wide.cells.gz").stderr(Stdio::piped()).spawn().unwrap();
-    let draft = || {
-        place
-            .path("")
-            .read_dir()
-            .unwrap()
-            .flatten()
-            .any(|file| file.file_name() != "wide.rle" && file.metadata().is_ok_and(|file| file.len() > 0))
-    };
-    eventually("a temporary file", draft);
+    eventually("a draft", || place.drafts() == 1);
     succeeded(place.shell(&format!("kill -TERM {}", child.id())));
     failed(child.wait_with_output().unwrap(), 130, "interrupted");
     assert_eq!(place.path("").read_dir().unwrap().count(), 1);

@@ -36,6 +36,13 @@ impl Place {
         std::fs::write(self.path(name), contents).unwrap();
     }
 
+    /// How many files are being written, or were when their process was killed.
+    fn drafts(&self) -> usize {
+        let files = self.0.path().read_dir().unwrap().flatten();
+        let drafts = files.filter(|file| file.path().extension().is_some_and(|end| end == "draft"));
+        drafts.filter(|file| file.metadata().is_ok_and(|file| file.len() > 0)).count()
+    }
+
     fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.0).env("VASTLIFE_HOME", self.0.path()).env("XDG_RUNTIME_DIR", self.0.path());

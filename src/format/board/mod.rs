@@ -46,8 +46,7 @@ pub fn read(head: &[Line], lines: &mut Lines, parsed: &mut Parsed) -> Result<()>
 }
 
 fn read_rows(head: &[Line], lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
-    if let Some((start, columns)) = Columns::under_heading(head, parsed)? {
-        parsed.read_preamble(start, lines)?;
+    if let Some(columns) = Columns::under_heading(head, lines, parsed)? {
         return columns.read(lines, parsed);
     }
     let layout = Layout::find(head, parsed)?.ok_or_else(|| no_pattern(head))?;

@@ -73,7 +73,7 @@ fn coordinate(text: &str) -> Result<i64> {
 impl Columns {
     /// The columns, if `heading` names one x and one y, and suits the first `row`.
     fn named(heading: &str, row: Option<&Line>, split: Split) -> Option<Result<Columns>> {
-        let names = filled_parts(split, heading.trim_start_matches(['#', '!']));
+        let names = filled_parts(split, heading.trim_start_matches('#'));
         let has_one = |column: Column| names.iter().filter(|name| Column::named(name) == Some(column)).count() == 1;
         let fields = row.map(|line| filled(&split.fields(line)));
         let width = fields.as_ref().map_or(names.len(), Vec::len);
@@ -94,8 +94,8 @@ impl Columns {
         Some(columns.map(|columns| Columns { split, columns }))
     }
 
-    /// The columns and the number of their first line, if a title or a comment above all numbers is their heading.
-    pub fn under_heading(head: &[Line], parsed: &mut Parsed) -> Result<Option<(u64, Columns)>> {
+    /// The columns, if a title or a `#` comment above all numbers is their heading. Then all above the rows is read.
+    pub fn under_heading(head: &[Line], lines: &mut Lines, parsed: &mut Parsed) -> Result<Option<Columns>> {
         let splits = Split::ALL.into_iter().filter(|&split| split != Split::Characters);
         let is_row = |line: &&Line| !has_comment_mark(&line.text()) && line.text().contains(char::is_alphanumeric);
         for (at, line) in head.iter().enumerate() {
@@ -105,16 +105,18 @@ impl Columns {
                 break;
             }
             let text = line.text();
-            if Column::named(&text).is_none() {
+            if text.starts_with('!') || Column::named(&text).is_none() {
                 continue;
             }
             let row = head[at + 1..].iter().find(is_row);
             let Some(columns) = splits.clone().find_map(|split| Columns::named(&text, row, split)) else { continue };
-            let found = columns.and_then(|columns| {
-                let row = row.ok_or_else(|| Error::input("there are no positions under this heading"))?;
-                Ok(Some((row.number, columns)))
-            });
-            return found.map_err(|error| parsed.naming.blame(line.number, error));
+            let row = row.ok_or_else(|| Error::input("there are no positions under this heading"));
+            let columns = columns.map_err(|error| parsed.naming.blame(line.number, error))?;
+            let row = row.map_err(|error| parsed.naming.blame(line.number, error))?;
+            parsed.read_preamble(line.number, lines)?;
+            lines.next_text()?;
+            parsed.read_preamble(row.number, lines)?;
+            return Ok(Some(columns));
         }
         Ok(None)
     }
