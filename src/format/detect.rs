@@ -10,6 +10,8 @@ use crate::rule::table::RuleText;
 /// How many lines with text that is no comment are looked at, and how many bytes of each.
 const HEAD_LINES: usize = 200;
 const HEAD_WIDTH: usize = 4096;
+/// A line counts once more for each so many bytes.
+const LONG_LINE: usize = 400;
 /// The most that is read ahead, comments and empty lines included.
 const MOST_LINES_AHEAD: usize = 200_000;
 const MOST_BYTES_AHEAD: usize = 20 << 20;
@@ -70,9 +72,9 @@ pub(super) fn head(lines: &mut Lines) -> Result<(Vec<Line>, Option<Reader>)> {
         if with_text == 0 && RuleText::starts_with(&text) {
             return Err(Error::input("this is a rule file and no pattern; give it as the rule"));
         }
-        with_text += usize::from(!is_comment && !text.is_empty());
+        with_text += usize::from(!is_comment && !text.is_empty()) * (1 + text.len() / LONG_LINE);
         // Whatever follows the end of a pattern is not its header.
-        if with_text == HEAD_LINES || (text.contains('!') && rle::is_sure_sign(&text)) {
+        if with_text >= HEAD_LINES || (text.contains('!') && rle::is_sure_sign(&text)) {
             break;
         }
     }

@@ -52,7 +52,10 @@ impl Line {
 
     pub fn untrimmed(&self) -> String {
         // Millions of lines of cells would be slow to put through the detector.
-        if self.bytes.is_ascii() { String::from_utf8_lossy(&self.bytes).into() } else { text::decode(&self.bytes) }
+        str::from_utf8(&self.bytes)
+            .ok()
+            .filter(|text| text.is_ascii())
+            .map_or_else(|| text::decode(&self.bytes), String::from)
     }
 
     /// The text without indentation, trailing blanks or a forum's `[code]` tags.
@@ -61,7 +64,7 @@ impl Line {
         let blank = |c: char| c.is_whitespace() || INVISIBLE.contains(&c);
         let mut text = text.trim_matches(blank);
         text = strip_prefix(text, "[code]").unwrap_or(text).trim_matches(blank);
-        if !text.starts_with(['#', '!']) {
+        if !text.starts_with(['#', '!']) && text.ends_with(']') {
             text = text.to_ascii_lowercase().strip_suffix("[/code]").map_or(text, |rest| &text[..rest.len()]);
         }
         if text.starts_with("```") { String::new() } else { text.trim_matches(blank).to_owned() }

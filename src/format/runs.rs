@@ -57,11 +57,15 @@ impl Cursor {
         let mut spelling = [0; 256];
         (0..10).for_each(|digit| spelling[usize::from(b'0' + digit)] = DIGIT | digit);
         for &(letter, state) in letters {
-            if state < 4 && self.states.meaning(state.into()).is_ok_and(|meaning| meaning == state) {
-                spelling[usize::from(letter)] = CELLS | state;
-            }
+            spelling[usize::from(letter)] = self.code_of(state);
         }
         spelling
+    }
+
+    /// What a [`Spelling`] has for a letter that means `state`.
+    pub fn code_of(&self, state: u8) -> u8 {
+        let is_short = state < 4 && self.states.meaning(state.into()).is_ok_and(|meaning| meaning == state);
+        if is_short { CELLS | state } else { 0 }
     }
 
     /// Reads short runs in the lowest states for as long as they last, and returns how many bytes they took. Soups are

@@ -9,7 +9,7 @@ use super::symbols::undecided;
 use crate::error::{Error, Result};
 use crate::format::array::no_state;
 use crate::format::lines::{Line, Lines};
-use crate::format::runs::Cursor;
+use crate::format::runs::{Cursor, Spelling};
 use crate::format::{Content, Parsed};
 use crate::geom::{Point, Rect};
 use crate::rule::Rule;
@@ -44,6 +44,8 @@ struct Drawing {
     outline: Outline,
     /// The state of each ASCII character that has been met.
     states: [Option<u8>; 128],
+    /// The same, for reading many at once.
+    spelling: Spelling,
     /// The characters to a cell.
     cell_width: usize,
     /// The blanks before a row that only indent it.
@@ -82,15 +84,19 @@ impl Drawing {
             _ => Ok(is_alive.into()),
         }?;
         if character.is_ascii() {
-            self.states[character as usize] = Some(state);
+            let byte = character as u8;
+            self.states[usize::from(byte)] = Some(state);
+            self.spelling[usize::from(byte)] = self.cursor.code_of(state);
         }
         Ok(Some(state))
     }
 
     /// Returns the last state.
     fn add_cells(&mut self, text: &str) -> Result<u8> {
-        let mut characters = text.chars().filter(|&character| !is_emoji_selector(character));
-        let mut last = 0;
+        let is_plain = self.cell_width == 1 && !self.cursor.is_counting();
+        let taken = if is_plain { self.cursor.short_runs(text.as_bytes(), &self.spelling)? } else { 0 };
+        let mut last = text[..taken].bytes().last().and_then(|byte| self.states[usize::from(byte)]).unwrap_or(0);
+        let mut characters = text[taken..].chars().filter(|&character| !is_emoji_selector(character));
         while let Some(character) = characters.next() {
             if self.cell_width == 2 && characters.next() != Some(character) {
                 return Err(Error::input(
@@ -197,6 +203,7 @@ pub fn read(layout: Layout, sample: &[Line], lines: &mut Lines, parsed: &mut Par
         cursor: Cursor::new(parsed.naming.states()?, &parsed.budget),
         outline: Outline::default(),
         states: [None; 128],
+        spelling: [0; 256],
         cell_width: if is_in_blocks && is_doubled(&rows) { 2 } else { 1 },
         margin: sample.iter().find(starts_dead).map_or(0, Line::indentation),
         empty_lines: 0,

@@ -121,7 +121,7 @@ impl Layout {
     }
 
     pub fn is_comment(&self, line: &Line) -> bool {
-        if !line.bytes.iter().any(|byte| b"#!".contains(byte)) {
+        if memchr::memchr2(b'#', b'!', &line.bytes).is_none() {
             return false;
         }
         let text = line.text();

@@ -69,6 +69,8 @@ struct Matrix {
     writes_dead: bool,
     /// The empty columns before each row.
     margin: usize,
+    /// The state of each field of one byte that has been met.
+    known: [Option<u8>; 256],
 }
 
 impl Matrix {
@@ -94,13 +96,23 @@ impl Matrix {
         states.clear();
         for (column, text) in self.layout.split.parts(row).enumerate().skip(labels) {
             let is_in_margin = column < labels + self.margin;
+            let byte = if let [byte] = *text.as_bytes() { Some(usize::from(byte)) } else { None };
+            if let Some(state) = byte.and_then(|byte| self.known[byte]).filter(|_| !is_in_margin) {
+                states.push(state);
+                written = states.len();
+                continue;
+            }
             let state = match Field::of(text) {
                 Field::Empty if is_in_margin => continue,
                 Field::Empty => Ok(0),
                 _ if is_in_margin => Err(Error::input("this row starts further left than those above it")),
                 field => {
                     written = states.len() + 1;
-                    self.state_of(field, text)
+                    let state = self.state_of(field, text);
+                    if let Some(byte) = byte {
+                        self.known[byte] = state.as_ref().ok().copied();
+                    }
+                    state
                 }
             };
             states.push(state.map_err(|error| error.at(format!("column {}", column + 1)))?);
@@ -167,5 +179,6 @@ pub fn read(layout: Layout, above: &[Line], sample: &[Line], lines: &mut Lines, 
     let writes_dead = layout.split == Split::Blanks || cells.iter().any(|row| row.iter().any(is_dead));
     let indents = cells.iter().map(|row| row.iter().take_while(|&&field| field == Field::Empty).count());
     let margin = indents.min().filter(|_| writes_dead).unwrap_or(0);
-    Matrix { layout, labels, rule, writes_dead, margin }.read_rows(lines, parsed).map(|()| writes_dead)
+    let mut matrix = Matrix { layout, labels, rule, writes_dead, margin, known: [None; 256] };
+    matrix.read_rows(lines, parsed).map(|()| writes_dead)
 }
