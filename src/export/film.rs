@@ -70,9 +70,7 @@ impl<'a> Film<'a> {
                 let mut encoder = gif::Encoder::new(out, frame.width, frame.height, colours).map_err(unwritten)?;
                 encoder.set_repeat(gif::Repeat::Infinite).map_err(unwritten)?;
                 let comment = gif::Extension::Comment.into();
-                encoder
-                    .write_raw_extension(comment, &[SOFTWARE.as_bytes()])
-                    .map_err(|error| unwritten(error.into()))?;
+                encoder.write_raw_extension(comment, &[SOFTWARE.as_bytes()]).map_err(unwritten)?;
                 *self = Film::Gif(encoder, *delay);
                 self.add(frame, colours)
             }

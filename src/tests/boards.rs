@@ -231,7 +231,7 @@ fn a_heading_makes_positions_of_numbers_that_could_be_states() {
 
 #[test]
 fn a_heading_is_no_comment_and_a_plaintext_comment_is_no_heading() {
-    assert_eq!(read("Cells\nx,y\n# first\n4,5\n", "a.csv").unwrap().info.comments, ["Cells", "first"]);
+    assert_eq!(read("Cells\nx,y\n# first\n4,5\n", "a.csv").unwrap().info.comments(), ["Cells", "first"]);
     assert!(read("!x,y\n...\n", "a.cells").unwrap().cells.is_empty());
 }
 
