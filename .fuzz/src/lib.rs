@@ -35,7 +35,8 @@ pub fn check_file(opening: &str, data: &[u8]) {
     document.trim_to_grid();
     let small = document.cells.population() < 2000u32.into();
     let is_narrow = document.cells.bounds().is_none_or(|bounds| bounds.width() * bounds.height() < 100_000u32.into());
-    let formats = [Format::Macrocell, Format::Rle, Format::Life106].into_iter().chain(is_narrow.then_some(Format::Plaintext));
+    let formats =
+        [Format::Macrocell, Format::Rle, Format::Life106].into_iter().chain(is_narrow.then_some(Format::Plaintext));
     for format in formats.filter(|&f| small || f == Format::Macrocell) {
         // A format may refuse what it cannot hold.
         let Ok(text) = format.text(&document) else { continue };
