@@ -74,7 +74,7 @@ fn arrays_and_images_hold_the_true_cells_under_b0() {
     let place = Place::new();
     place.write("a.csv", GLIDER);
     let rows_of = |text: &str| -> Vec<Vec<u8>> {
-        text.lines().map(|line| line.split(',').map(|state| state.parse().unwrap()).collect()).collect()
+        text.lines().map(|line| line.split(',').map(|state| state.parse::<u8>().unwrap()).collect()).collect()
     };
     for (birth, survival) in [("0123", "01238"), ("013", "2")] {
         let options = format!("--rule B{birth}/S{survival} --topology torus");
