@@ -128,6 +128,11 @@ fn a_rule_is_checked_as_it_is_typed_and_applied_in_place() {
 fn a_library_pattern_is_found_turned_and_stamped() {
     let mut window = window(blank("Life"));
     click(&mut window, &["Library"]);
+    // Golly's files are listed above the built-in patterns, which move down as those come in.
+    while window.state().0.panels.library.is_reading() {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        window.step();
+    }
     fill_in(&mut window, "Search", "josh ship");
     assert!(window.query_by_label("Block").is_none());
     click(&mut window, &["Loafer"]);

@@ -138,10 +138,15 @@ impl Library {
             if shelf.collect() {
                 self.found = None;
             }
-            if shelf.scan.is_some() {
-                context.request_repaint_after(Duration::from_millis(100));
-            }
         }
+        if self.is_reading() {
+            context.request_repaint_after(Duration::from_millis(100));
+        }
+    }
+
+    /// Whether more rows may still come.
+    pub fn is_reading(&self) -> bool {
+        self.shelves.iter().any(|shelf| shelf.scan.is_some())
     }
 
     fn heading(&mut self, ui: &mut Ui, fold: &Fold, title: &str, count: usize, is_open: bool, common: &mut Common) {
