@@ -59,7 +59,7 @@ impl Soup {
 
     /// The soup for a rule. Under a table its live cells are in all the states, and under any other rule in state 1.
     pub fn under(&self, rule: &Rule) -> Soup {
-        Soup { states: if matches!(rule, Rule::Table(_)) { rule.states() } else { 2 }, ..*self }
+        Soup { states: rule.soup_states(), ..*self }
     }
 
     /// Whether every live cell is in state 1. Engines make only such soups for themselves.

@@ -344,7 +344,7 @@ fn touching(ash: &Ash, budget: &Budget) -> Result<Option<Sets>> {
 
 /// Refuses worlds whose objects cannot be named.
 pub fn check_countable(rule: &Rule, grid: &Grid) -> Result<()> {
-    if matches!(rule, Rule::Table(_) | Rule::Range(_)) {
+    if rule.live_map().is_none() {
         return Err(Error::input(format!("a census needs a Life-like rule or a MAP, and {rule} is neither")));
     } else if rule.live_planes() > 1 {
         return Err(Error::input(format!("a census needs a rule with two states, and {rule} has {}", rule.states())));

@@ -18,7 +18,6 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::format::Document;
 use crate::geom::{Point, Span};
 use crate::pattern::Pattern;
-use crate::rule::Rule;
 use num_bigint::BigUint;
 use std::sync::Arc;
 use std::time::Duration;
@@ -207,7 +206,7 @@ impl Search<'_> {
 
     /// The live cells of a world that is small enough to list, and whose parts can be stepped by themselves.
     fn listed(&self, world: &Document) -> Option<Vec<(i64, i64, u8)>> {
-        if self.has_walls || matches!(world.rule, Rule::Range(_)) || world.rule.fills_space() {
+        if self.has_walls || !self.ash_finder.stepper.can_step() || world.rule.fills_space() {
             return None;
         }
         let cells = world.live();

@@ -6,9 +6,10 @@ use crate::engine::vectors;
 use crate::error::Result;
 use crate::format::apgcode;
 use crate::geom::{Span, set_bits};
-use crate::rule::{Orientation, Rule, TruthTable};
+use crate::rule::{Lookup, Lowered, Orientation, Rule, TruthTable};
 use fearless_simd::Level;
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 /// `(x, y, state)`. Lists of them are kept in reading order.
 pub type Cell = (i64, i64, u8);
@@ -79,10 +80,7 @@ impl Sets {
 /// Steps small lists of cells under a rule of the 3×3 square with no marks. An engine would spend longer starting than this does running.
 pub struct Stepper {
     rule: Rule,
-    /// For even and odd generations, if the rule goes by which cells are alive.
-    tables: [TruthTable; 2],
-    /// The same, compiled, if it has two states.
-    laws: Option<[Law; 2]>,
+    next: Next,
     level: Level,
     /// The orientations that leave the rule as it is, over which an apgcode is canonical.
     symmetries: Vec<Orientation>,
@@ -110,13 +108,79 @@ impl Cycle {
     }
 }
 
+/// How a [`Stepper`] finds the next states. Each pair is for even generations and for odd ones.
+enum Next {
+    Bits(Box<[Law; 2]>),
+    Decay([TruthTable; 2]),
+    Lookup(Arc<Lookup>),
+    /// Only an engine can step the rule.
+    Unknown,
+}
+
+/// The states of an area, row by row.
+fn states_in(area: Span, cells: &[Cell]) -> Vec<u8> {
+    let width = area.width() as usize;
+    let mut states = vec![0; width * area.height() as usize];
+    for &(x, y, state) in cells {
+        states[(y - area.top) as usize * width + (x - area.left) as usize] = state;
+    }
+    states
+}
+
+fn step_looked_up(lookup: &Lookup, cells: &[Cell], area: Span) -> Vec<Cell> {
+    let width = area.width() as usize;
+    let states = states_in(area, cells);
+    let mut next = Vec::with_capacity(cells.len() + 8);
+    for (y, rows) in (area.top + 1..).zip(states.windows(3 * width).step_by(width)) {
+        let after = |x: usize| lookup.next(&std::array::from_fn(|at| rows[at / 3 * width + x - 1 + at % 3]));
+        next.extend((1..width - 1).map(|x| (area.left + x as i64, y, after(x))).filter(|cell| cell.2 != 0));
+    }
+    next
+}
+
+/// A step under a Generations rule of `count` states.
+fn step_decaying(table: &TruthTable, count: u16, cells: &[Cell], area: Span) -> Vec<Cell> {
+    let width = area.width() as usize;
+    let states = states_in(area, cells);
+    let mut next = Vec::with_capacity(cells.len() + 8);
+    for (y, rows) in (area.top + 1..).zip(states.windows(3 * width).step_by(width)) {
+        let mut index = 0;
+        for x in 2..width {
+            let alive = |row: usize| usize::from(rows[row * width + x] == 1);
+            index = (index << 1 & 0o666) | alive(0) << 6 | alive(1) << 3 | alive(2);
+            let state = match rows[width + x - 1] {
+                0 | 1 if table.get(index) => 1,
+                0 => 0,
+                state => ((u16::from(state) + 1) % count) as u8,
+            };
+            if state != 0 {
+                next.push((area.left + x as i64 - 1, y, state));
+            }
+        }
+    }
+    next
+}
+
 impl Stepper {
     pub fn new(rule: Rule, budget: Budget) -> Result<Self> {
         let symmetries = Orientation::all().filter(|&orientation| rule.has_symmetry(orientation)).collect();
-        let tables = [false, true]
-            .map(|odd| if let Rule::Map(map) = &rule { map.stepping_table(odd) } else { TruthTable::default() });
-        let laws = matches!(rule, Rule::Map(map) if map.states() == 2).then(|| tables.each_ref().map(Law::of));
-        Ok(Self { rule, laws, level: vectors::chosen()?, tables, symmetries, budget })
+        let next = match rule.lowered() {
+            Lowered::Map(map) => {
+                let tables = [false, true].map(|odd| map.stepping_table(odd));
+                match map.states() {
+                    2 => Next::Bits(tables.each_ref().map(Law::of).into()),
+                    _ => Next::Decay(tables),
+                }
+            }
+            Lowered::Lookup(lookup) => Next::Lookup(lookup.clone()),
+            Lowered::Circuit | Lowered::Sums(_) => Next::Unknown,
+        };
+        Ok(Self { rule, next, level: vectors::chosen()?, symmetries, budget })
+    }
+
+    /// Whether islands can be stepped under the rule. If not, none is ever found to repeat.
+    pub fn can_step(&self) -> bool {
+        !matches!(self.next, Next::Unknown)
     }
 
     /// A step of cells that are all alive, in strips side by side. Strips beyond a row's lanes go below the first ones.
@@ -148,44 +212,18 @@ impl Stepper {
 
     fn step(&self, cells: &[Cell], odd: bool) -> Vec<Cell> {
         let area = bounds(cells).grown(2);
-        if let Some(laws) = &self.laws {
-            return self.step_bits(&laws[usize::from(odd)], cells, area);
+        match &self.next {
+            Next::Bits(laws) => self.step_bits(&laws[usize::from(odd)], cells, area),
+            Next::Decay(tables) => step_decaying(&tables[usize::from(odd)], self.rule.states(), cells, area),
+            Next::Lookup(lookup) => step_looked_up(lookup, cells, area),
+            Next::Unknown => Vec::new(),
         }
-        let width = area.width() as usize;
-        let mut states = vec![0; width * area.height() as usize];
-        cells
-            .iter()
-            .for_each(|&(x, y, state)| states[(y - area.top) as usize * width + (x - area.left) as usize] = state);
-        let (table, mut next) = (&self.tables[usize::from(odd)], Vec::with_capacity(cells.len() + 8));
-        let count = self.rule.states();
-        for (y, rows) in (area.top + 1..).zip(states.windows(3 * width).step_by(width)) {
-            if let Rule::Table(table) = &self.rule {
-                let after =
-                    |x: usize| table.lookup.next(&std::array::from_fn(|at| rows[at / 3 * width + x - 1 + at % 3]));
-                next.extend((1..width - 1).map(|x| (area.left + x as i64, y, after(x))).filter(|cell| cell.2 != 0));
-                continue;
-            }
-            let mut index = 0;
-            for x in 2..width {
-                let alive = |row: usize| usize::from(rows[row * width + x] == 1);
-                index = (index << 1 & 0o666) | alive(0) << 6 | alive(1) << 3 | alive(2);
-                let state = match rows[width + x - 1] {
-                    0 | 1 if table.get(index) => 1,
-                    0 => 0,
-                    state => ((u16::from(state) + 1) % count) as u8,
-                };
-                if state != 0 {
-                    next.push((area.left + x as i64 - 1, y, state));
-                }
-            }
-        }
-        next
     }
 
     /// The cycle that `cells` are already in, if it takes `longest` generations at most.
     pub fn cycle(&self, cells: &[Cell], odd: bool, longest: i64) -> Result<Option<Cycle>> {
         let first = bounds(cells);
-        if first.area() > LARGEST_AREA {
+        if first.area() > LARGEST_AREA || !self.can_step() {
             return Ok(None);
         }
         // Most cells never repeat, so their phases are not kept until they have.
@@ -219,7 +257,7 @@ impl Stepper {
 
     /// The canonical apgcode: the shortest, then the first, over phases and orientations. Two-state rules only.
     pub fn apgcode(&self, cycle: &Cycle, odd: bool) -> Option<String> {
-        if !matches!(self.rule, Rule::Map(map) if map.states() == 2) {
+        if !self.rule.is_two_state_map() {
             return None;
         }
         // A code of an alternating rule must hold an even generation, which is how it is read.

@@ -26,7 +26,7 @@ use crate::error::{Error, Remedy, Result};
 use crate::format::{Document, Info};
 use crate::geom::{Grid, Point, Rect};
 use crate::pattern::Pattern;
-use crate::rule::Rule;
+use crate::rule::{Lowered, Rule};
 use crate::soup::Soup;
 use num_bigint::BigUint;
 
@@ -55,10 +55,10 @@ impl EngineKind {
 
     /// Why the engine does not run a rule on a grid, if it does not.
     fn objection(self, rule: &Rule, grid: &Grid) -> Option<&'static str> {
-        match (self, rule) {
+        match (self, rule.lowered()) {
             (Self::HashLife, _) if !grid.is_plane() => Some("runs on the infinite plane only"),
-            (Self::HashLife, Rule::Range(_)) => Some("does not run Larger than Life"),
-            (Self::Gpu, Rule::Table(table)) if table.lookup.diagram().is_none() => {
+            (Self::HashLife, Lowered::Sums(_)) => Some("does not run Larger than Life"),
+            (Self::Gpu, Lowered::Lookup(lookup)) if lookup.diagram().is_none() => {
                 Some("does not run a table that is too large to write out")
             }
             _ => None,

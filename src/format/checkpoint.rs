@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::geom::{Grid, Point, Rect};
 use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL, Leaf, PerSquare, Store, is_leaf};
 use crate::pattern::{DEEPEST, Pattern, Square};
-use crate::rule::{Rule, RuleSpec};
+use crate::rule::RuleSpec;
 use flate2::{CrcReader, CrcWriter};
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
@@ -223,7 +223,7 @@ fn read_world(world: World, input: &mut impl Read, budget: &Budget) -> Result<Do
     let cells = Pattern::new(store, Square { id, level: level.max(LEAF_LEVEL), origin });
     Ok(Document {
         // A state is an index into a table, so there must be no other.
-        cells: if matches!(rule, Rule::Map(_)) { cells } else { cells.within_states(rule.states()) },
+        cells: if rule.as_map().is_some() { cells } else { cells.within_states(rule.states()) },
         generation: number(&world.generation, "generation")?,
         info,
         ..Document::new(rule, grid)

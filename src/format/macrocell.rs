@@ -9,7 +9,6 @@ use crate::error::{Error, Result, quoted};
 use crate::geom::{Grid, Point};
 use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL, Leaf, MOST_PLANES, PerSquare, Store, put_state, state_at};
 use crate::pattern::{DEEPEST, Pattern, Square};
-use crate::rule::Rule;
 use rustc_hash::FxHashMap;
 use std::io::Write;
 
@@ -285,7 +284,7 @@ pub fn write(document: &Document, out: &mut impl Write, budget: &Budget) -> Resu
     let mut store: Store = Store::new(document.rule.planes());
     let root = store.add_centred(&document.cells, &Grid::PLANE.anchor(), LEAF_LEVEL);
     // Golly reads 8×8 leaves only under the rules that its two-state HashLife runs.
-    let (two_states, stored) = (matches!(document.rule, Rule::Map(map) if map.states() == 2), PerSquare::new());
+    let (two_states, stored) = (document.rule.is_two_state_map(), PerSquare::new());
     Writer { store: &store, out, two_states, lines: 0, stored, small: FxHashMap::default() }
         .square(root.id, root.level)
         .map(drop)

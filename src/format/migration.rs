@@ -19,7 +19,7 @@ fn object(value: Option<&mut Value>) -> Result<&mut Object> {
 /// The rule of a name from version 1, if it is a MAP of two states. Those had the bit order of a Generations rule.
 fn old_map(name: &str) -> Option<(Rule, Grid)> {
     let spec = RuleName::parse(name).ok().filter(|_| name.starts_with("MAP"))?;
-    spec.usual().filter(|rule| matches!(rule, Rule::Map(map) if map.states() == 2))?;
+    spec.usual().filter(|rule| rule.is_two_state_map())?;
     let as_generations = RuleSpec::parse(&format!("{}/2", name.split(':').next()?)).ok()?;
     Some((as_generations.rule, spec.grid.unwrap_or(Grid::PLANE)))
 }

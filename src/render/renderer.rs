@@ -176,8 +176,8 @@ impl Renderer {
             let last = self.shown.as_ref().filter(|_| !self.is_unrelated).map(|shown| (&shown.frame, &shown.buffer));
             buffer = passes::aged(&self.gpu, &frame, &buffer, last)?;
         }
-        let drawn = match &frame.rule {
-            Rule::Map(rule) if frame.view.scale == 0 && (look.counts || look.colouring == Colouring::Change) => {
+        let drawn = match frame.rule.as_map() {
+            Some(rule) if frame.view.scale == 0 && (look.counts || look.colouring == Colouring::Change) => {
                 passes::with_outlook(&self.gpu, &frame, rule, &buffer)?
             }
             _ => buffer.clone(),

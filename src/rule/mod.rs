@@ -6,6 +6,7 @@ mod diagram;
 pub mod life;
 mod looks;
 mod lookup;
+mod lowered;
 mod map;
 mod marks;
 mod orientation;
@@ -19,6 +20,7 @@ pub use compile::{Circuits, edges_matter};
 pub use diagram::Diagram;
 pub use looks::{Colour, ICON_SIDE, Looks};
 pub use lookup::Lookup;
+pub use lowered::{Lattice, Lowered};
 pub use map::{CENTRE, MapRule, NAMED_RULES, Neighbourhood, hensel};
 pub use marks::{Marks, WALL};
 pub use orientation::Orientation;
@@ -42,6 +44,7 @@ pub fn planes_for(states: u16) -> usize {
     (states - 1).ilog2() as usize + 1
 }
 
+/// The families of rules. Every match on them names each one, so that the compiler lists what a new family must say.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Rule {
     Map(MapRule),
@@ -57,7 +60,7 @@ impl Rule {
     }
 
     pub fn is_life(&self) -> bool {
-        matches!(self, Rule::Map(map) if map.is_life())
+        self.as_map().is_some_and(MapRule::is_life)
     }
 
     pub fn states(&self) -> u16 {
@@ -80,23 +83,47 @@ impl Rule {
     }
 
     pub fn is_marked(&self) -> bool {
-        matches!(self, Rule::Marked(..))
+        self.marks().is_some()
+    }
+
+    /// The map that says which cells live, whatever marks they carry.
+    pub fn live_map(&self) -> Option<&MapRule> {
+        match self {
+            Rule::Map(map) | Rule::Marked(map, _) => Some(map),
+            Rule::Table(_) | Rule::Range(_) => None,
+        }
     }
 
     pub fn unmarked(&self) -> Rule {
-        match self {
-            Rule::Marked(map, _) => Rule::Map(*map),
-            other => other.clone(),
-        }
+        self.live_map().map_or_else(|| self.clone(), |map| Rule::Map(*map))
     }
 
     /// This rule with marks, if it is one that can have them.
     pub fn with_marks(&self, marks: Marks) -> Option<Rule> {
+        let map = self.live_map().filter(|map| map.states() == 2 && !map.alternates())?;
+        Some(Rule::Marked(*map, marks))
+    }
+
+    /// Another map in place of [`Self::live_map`], with the same marks if it can have them.
+    pub fn with_live_map(&self, map: MapRule) -> Rule {
+        let plain = Rule::Map(map);
+        self.marks().and_then(|marks| plain.with_marks(marks)).unwrap_or(plain)
+    }
+
+    /// What the rule does, as a sentence or two.
+    pub fn in_words(&self) -> String {
         match self {
-            Rule::Map(map) | Rule::Marked(map, _) if map.states() == 2 && !map.alternates() => {
-                Some(Rule::Marked(*map, marks))
-            }
-            _ => None,
+            Rule::Map(map) | Rule::Marked(map, _) => map.in_words(),
+            Rule::Table(_) => format!("A table gives the next of a cell's {} states.", self.states()),
+            Rule::Range(_) => format!("A cell counts the live cells up to {} away.", self.range()),
+        }
+    }
+
+    /// How many states a soup has, with 0.
+    pub fn soup_states(&self) -> u16 {
+        match self {
+            Rule::Table(table) => table.states(),
+            Rule::Map(_) | Rule::Marked(..) | Rule::Range(_) => 2,
         }
     }
 
@@ -108,21 +135,15 @@ impl Rule {
     }
 
     pub fn marks(&self) -> Option<Marks> {
-        if let Rule::Marked(_, marks) = self { Some(*marks) } else { None }
+        match self {
+            Rule::Marked(_, marks) => Some(*marks),
+            Rule::Map(_) | Rule::Table(_) | Rule::Range(_) => None,
+        }
     }
 
     /// How many columns or rows away a cell can be seen from.
     pub fn range(&self) -> i64 {
-        if let Rule::Range(range) = self { range.reach().0 } else { 1 }
-    }
-
-    /// Whether the square grid stands for a hexagonal one.
-    pub fn is_hexagonal(&self) -> bool {
-        match self {
-            Rule::Map(map) | Rule::Marked(map, _) => map.neighbourhood() == Neighbourhood::Hexagonal,
-            Rule::Table(table) => table.is_hexagonal(),
-            Rule::Range(range) => range.is_hexagonal(),
-        }
+        self.as_sums().map_or(1, |range| range.reach().0)
     }
 
     /// The colours, names and icons of the states, if the rule has its own.
@@ -164,7 +185,10 @@ impl Rule {
 
     /// Whether a pattern behaves the same once it is moved so far. On triangles that needs an even move.
     pub fn keeps_lattice(&self, (dx, dy): (i64, i64)) -> bool {
-        !matches!(self, Rule::Range(range) if range.is_triangular()) || (dx + dy) % 2 == 0
+        match self.lattice() {
+            Lattice::Square | Lattice::Hexagonal => true,
+            Lattice::Triangular => (dx + dy) % 2 == 0,
+        }
     }
 
     /// Whether cells appear in empty space, and cannot be stored inverted to hide that. No tile is then ever left out.
@@ -191,15 +215,15 @@ impl Rule {
 
     /// About how many two-input gates take as long as a step of one word of cells.
     pub fn cost(&self, grid: &Grid) -> usize {
-        match self {
-            Rule::Range(range) => 300 + 30 * range.sums.taps.iter().map(|taps| taps.corners.len()).sum::<usize>(),
-            _ => Circuits::of(self, grid).cost(),
+        match self.lowered() {
+            Lowered::Sums(range) => 300 + 30 * range.sums.taps.iter().map(|taps| taps.corners.len()).sum::<usize>(),
+            Lowered::Map(_) | Lowered::Circuit | Lowered::Lookup(_) => Circuits::of(self, grid).cost(),
         }
     }
 
     /// The grid that the rule runs on when it is asked to run on this one.
     pub fn fitted(&self, grid: Grid) -> Result<Grid> {
-        let grid = if let Rule::Range(range) = self { range.fitted(grid)? } else { grid };
+        let grid = self.as_sums().map_or(Ok(grid), |range| range.fitted(grid))?;
         if self.fills_space() && !grid.is_finite() {
             let why = format!("{self} gives birth in empty space, so it cannot run on an infinite grid");
             return Err(Error::input(why).or([Remedy::FiniteGrid]));
@@ -209,12 +233,15 @@ impl Rule {
 
     /// See [`MapRule::census_name`].
     pub fn census_name(&self) -> String {
-        if let Rule::Map(map) = self { map.census_name() } else { self.to_string() }
+        self.as_map().map_or_else(|| self.to_string(), MapRule::census_name)
     }
 
     /// The text of a table's rule file.
     pub fn file(&self) -> Option<&str> {
-        if let Rule::Table(table) = self { Some(table.file()) } else { None }
+        match self {
+            Rule::Table(table) => Some(table.file()),
+            Rule::Map(_) | Rule::Marked(..) | Rule::Range(_) => None,
+        }
     }
 
     /// [`Self::file`], if a pattern must carry it because its name would not find it elsewhere.

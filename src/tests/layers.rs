@@ -73,3 +73,16 @@ fn a_module_imports_only_from_earlier_ones() {
     }
     assert!(checked > 200, "only {checked} imports were found");
 }
+
+#[test]
+fn only_the_rules_and_the_reference_engine_tell_one_family_from_another() {
+    let source = root().join("src");
+    let homes = ["rule", "engine/reference", "tests"].map(|folder| source.join(folder));
+    for file in files(source).into_iter().filter(|file| !homes.iter().any(|home| file.starts_with(home))) {
+        let code = std::fs::read_to_string(&file).unwrap();
+        let mut paths = code.split(|c: char| !c.is_alphanumeric() && c != ':');
+        let family =
+            paths.find(|path| path.strip_prefix("Rule::").is_some_and(|rest| rest.starts_with(char::is_uppercase)));
+        assert_eq!(family, None, "in {}", file.display());
+    }
+}

@@ -211,7 +211,10 @@ fn crowded_cells_still_show_their_density() {
 fn the_cells_that_are_marked_as_changing_are_those_that_then_change() {
     for rule in ["B3/S23:T12,10", "B2-a/S12:P12,10", "B013/S2:T12,10", "B2/S34H:P12,10"] {
         let (world, palette) = (soup(rule, 2), LOOK.theme.palette());
-        let camera = Camera { hexagonal: world.rule.is_hexagonal(), ..Camera::new([300.0, 200.0], 4.0) };
+        let camera = Camera {
+            hexagonal: world.rule.lattice() == crate::rule::Lattice::Hexagonal,
+            ..Camera::new([300.0, 200.0], 4.0)
+        };
         let picture = draw(&mut renderer(), &mut *gpu(&world), &camera, Look { colouring: Colouring::Change, ..LOOK });
         let (now, next) = (cells(&world.cells), cells(&run(&mut *reference(&world), 1)));
         for (x, y) in world.grid.rect().unwrap().span_from(&Point::default()).points() {

@@ -14,7 +14,6 @@ use crate::error::Result;
 use crate::format::Document;
 use crate::geom::Span;
 use crate::pattern::Pattern;
-use crate::rule::Rule;
 
 /// The generations between searches for ships.
 const SEARCH_EVERY: u64 = 32;
@@ -67,7 +66,7 @@ pub struct Dish {
 impl Dish {
     /// A dish, if the soups suit one.
     pub fn new(recipe: &Recipe) -> Result<Option<Dish>> {
-        let Rule::Map(rule) = &recipe.blank.rule else { return Ok(None) };
+        let Some(rule) = recipe.blank.rule.as_map() else { return Ok(None) };
         let is_small = recipe.area.grown(ROOM.width() / 4).meet(&ROOM) == recipe.area.grown(ROOM.width() / 4);
         if !is_small || !recipe.blank.grid.is_plane() || rule.alternates() {
             return Ok(None);

@@ -204,7 +204,7 @@ impl Canvas {
     /// Takes up the space that is left, and returns it.
     pub fn ui(&mut self, ui: &mut egui::Ui, common: &mut Common) -> egui::Rect {
         let area = ui.available_rect_before_wrap();
-        self.view.camera.hexagonal = common.status.rule.is_hexagonal();
+        self.view.camera.hexagonal = common.status.rule.lattice() == crate::rule::Lattice::Hexagonal;
         self.view.lay_out(area, ui.ctx());
         self.read_pointer(ui, area, common);
         self.view.animate(ui);

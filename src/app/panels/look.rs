@@ -3,7 +3,6 @@
 use crate::app::common::Common;
 use crate::app::widgets::{choices, section};
 use crate::render::{Colouring, Theme};
-use crate::rule::Rule;
 use crate::session::settings::TEXT_SIZES;
 use egui::Ui;
 
@@ -11,7 +10,7 @@ const ONLY_MAPS: &str = "This takes a Life-like or Generations rule, with no his
 
 pub fn ui(ui: &mut Ui, common: &mut Common) {
     section(ui, "Theme");
-    let (mut theme, is_map) = (common.theme(), matches!(common.status.rule, Rule::Map(_)));
+    let (mut theme, is_map) = (common.theme(), common.status.rule.as_map().is_some());
     if choices(ui, &mut theme, Theme::ALL.map(|theme| (theme, theme.name()))) {
         (common.settings.theme, common.theme_for_now) = (theme, None);
     }

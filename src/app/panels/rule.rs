@@ -1,7 +1,7 @@
 //! The world's rule in words, with a tick box for each count of neighbours.
 
 use crate::app::common::Common;
-use crate::rule::{MapRule, Rule};
+use crate::rule::MapRule;
 use crate::session::Command;
 use crate::soup::fresh_seed;
 use egui::{Role, Ui, WidgetInfo};
@@ -31,16 +31,11 @@ fn tick_boxes(ui: &mut Ui, rule: &MapRule) -> Option<MapRule> {
 
 pub fn ui(ui: &mut Ui, common: &mut Common) {
     let rule = common.status.rule.clone();
-    ui.label(match &rule {
-        Rule::Map(map) | Rule::Marked(map, _) => map.in_words(),
-        Rule::Table(_) => format!("A table gives the next of a cell's {} states.", rule.states()),
-        Rule::Range(_) => format!("A cell counts the live cells up to {} away.", rule.range()),
-    });
-    let (Rule::Map(map) | Rule::Marked(map, _)) = &rule else { return };
+    ui.label(rule.in_words());
+    let Some(map) = rule.live_map() else { return };
     let ticked = tick_boxes(ui, map);
     let random = ui.button("Random rule").clicked().then(|| map.random_like(fresh_seed()));
-    if let Some(changed) = ticked.or(random).map(Rule::Map) {
-        let changed = rule.marks().and_then(|marks| changed.with_marks(marks)).unwrap_or(changed);
-        common.send(Command::SetWorld(changed, common.status.grid));
+    if let Some(changed) = ticked.or(random) {
+        common.send(Command::SetWorld(rule.with_live_map(changed), common.status.grid));
     }
 }

@@ -25,7 +25,7 @@ use crate::error::{Error, Remedy, Result};
 use crate::geom::{Rect, Span};
 use crate::pattern::Pattern;
 use crate::pattern::store::LEAF_LEVEL;
-use crate::rule::{Effort, Rule};
+use crate::rule::Effort;
 use crate::soup::Soup;
 use fearless_simd::{Level, dispatch};
 use num_bigint::BigUint;
@@ -103,7 +103,7 @@ impl CpuEngine {
 
     /// An engine held to the given vector instructions.
     pub fn at_level(setup: Setup, level: Level) -> Result<Self> {
-        let kernel = if let Rule::Range(rule) = &setup.rule {
+        let kernel = if let Some(rule) = setup.rule.as_sums() {
             Kernel::Range(Counter::new(rule.clone(), setup.budget.with_slack().share(0.3), setup.thread_count()))
         } else {
             Kernel::Circuit(Box::new(Programs::new(&setup, level, Effort::Draft)))

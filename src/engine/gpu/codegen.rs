@@ -90,8 +90,8 @@ pub fn plain_rule(rule: &Rule) -> String {
 
 /// The kernels of a pass that starts from an even or an odd phase, for a shape that suits the rule.
 pub fn steps(rule: &Rule, grid: &Grid, shape: &Shape, odd: bool, watch: bool) -> Vec<Step> {
-    let (name, rows_at_once, compiled) = match (shape.method, rule) {
-        (_, Rule::Range(rule)) => return Counting { rule, shape: *shape }.steps(grid, odd, watch),
+    let (name, rows_at_once, compiled) = match (shape.method, rule.as_sums()) {
+        (_, Some(rule)) => return Counting { rule, shape: *shape }.steps(grid, odd, watch),
         (Method::Strip { unroll, .. }, _) => ("strip", unroll, Circuits::of(rule, grid)),
         (Method::Block { rows, gates }, _) => ("block", rows, Circuits::for_gates(rule, grid, gates)),
         (Method::Range { .. }, _) => unreachable!("the shape has been suited to the rule"),

@@ -8,7 +8,7 @@ use crate::device::NVIDIA;
 use crate::engine::{Setup, Start, cores};
 use crate::geom::Grid;
 use crate::rule::circuit::Gates;
-use crate::rule::{Circuits, Neighbourhood, Rule};
+use crate::rule::{Circuits, Lowered, Neighbourhood, Rule};
 
 const INTEL: u32 = 0x8086;
 /// What [`Task::gates`] is for Life.
@@ -79,7 +79,7 @@ impl Task {
 
     /// Whether its circuit adds up whole rows, and so makes one sum for the three rows that see it.
     fn shares_sums(&self) -> bool {
-        !matches!(&self.rule, Rule::Map(map) if map.neighbourhood() != Neighbourhood::Moore)
+        self.rule.as_map().is_none_or(|map| map.neighbourhood() == Neighbourhood::Moore)
     }
 
     /// About how many registers an invocation of a block kernel takes, if it passes `terms` and has edge `flags`.
@@ -87,12 +87,12 @@ impl Task {
         let planes = self.rule.planes() as u32;
         // Beside the cells: the sums of the rows in hand, or just their cells if there are none to share;
         // and with several planes, the live cells of each row and the carries.
-        let sums = match &self.rule {
+        let sums = match self.rule.lowered() {
             // A circuit that reads single cells beside the sums keeps both.
-            Rule::Map(_) if self.shares_sums() && planes == 1 && !has_terms(circuits) => 5 + rows,
-            Rule::Map(_) if self.shares_sums() => 5,
-            Rule::Map(_) => 4,
-            _ => 7,
+            Lowered::Map(_) if self.shares_sums() && planes == 1 && !has_terms(circuits) => 5 + rows,
+            Lowered::Map(_) if self.shares_sums() => 5,
+            Lowered::Map(_) => 4,
+            Lowered::Circuit | Lowered::Lookup(_) | Lowered::Sums(_) => 7,
         };
         let sums = sums + 3 * u32::from(terms);
         let live = if planes > 1 { rows + 2 } else { 0 };
@@ -167,7 +167,7 @@ impl Target {
     }
 
     fn unsuited_shape(self, task: &Task) -> Shape {
-        if let Rule::Range(rule) = &task.rule {
+        if let Some(rule) = task.rule.as_sums() {
             // A software adapter has few lanes to fill, so it can have larger tiles and more rows, and waste less on edges.
             let rows = range::rows_for(rule, if self == Target::Software { 96 } else { 1 }).min(256);
             let (texels, height) = if task.sparse || task.cells() < 1e6 { (1, 128) } else { (2, 256) };

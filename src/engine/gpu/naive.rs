@@ -24,7 +24,7 @@ pub struct Naive {
 
 /// The birth and survival counts of a two-state rule, a bit each, if counts of eight neighbours are all it needs.
 fn counts(rule: &Rule) -> Option<[u32; 2]> {
-    let Rule::Map(rule) = rule else { return None };
+    let rule = rule.as_map()?;
     let count = |index: usize| (index & !CENTRE).count_ones();
     let masks = [0, CENTRE].map(|centre| {
         (0..512).filter(|&i| i & CENTRE == centre && rule.lives(i)).fold(0, |mask, i| mask | 1 << count(i))

@@ -9,7 +9,7 @@ use crate::device::Binding::{self, Read, Uniform, Write};
 use crate::device::{Gpu, Kernel, Stream};
 use crate::engine::Setup;
 use crate::error::Result;
-use crate::rule::{Circuits, Rule};
+use crate::rule::Circuits;
 use minijinja::context;
 use rustc_hash::FxHashMap;
 
@@ -108,7 +108,7 @@ impl Tables {
     /// The tables, and the most tiles that they have room for.
     fn new(atlas: &Atlas, shape: Shape, setup: &Setup) -> (Tables, usize) {
         let gpu = &atlas.gpu;
-        let Rule::Range(rule) = &setup.rule else {
+        let Some(rule) = setup.rule.as_sums() else {
             let lookup = Circuits::of(&setup.rule, &setup.grid).lookup.clone();
             let diagram = lookup.as_ref().and_then(|lookup| lookup.diagram());
             return (Tables::Circuit(diagram.map(|diagram| gpu.storage_with("diagram", &diagram.entries))), usize::MAX);

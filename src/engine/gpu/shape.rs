@@ -119,8 +119,8 @@ impl Shape {
     /// The nearest shape that can run a rule.
     pub fn suited_to(self, rule: &Rule, grid: &Grid) -> Shape {
         let small = Shape { texels: 1, height: self.height.min(128), ..self };
-        match (rule, self.method) {
-            (Rule::Range(rule), _) => range::suited(self, rule),
+        match (rule.as_sums(), self.method) {
+            (Some(rule), _) => range::suited(self, rule),
             (_, Method::Range { .. }) => Shape { method: Method::Block { rows: 1, gates: Gates::Plain }, ..small },
             _ if Circuits::of(rule, grid).lookup.is_none() => self,
             // Each word that an invocation holds is a loop of its own, and one driver ends a shader after 65,535 turns.

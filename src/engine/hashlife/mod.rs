@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::geom::{Point, Rect, Span};
 use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL};
 use crate::pattern::{Pattern, Populations, Square};
-use crate::rule::{Circuits, Rule};
+use crate::rule::{Circuits, Lowered};
 use crate::soup::Soup;
 use base::Packed;
 use fearless_simd::Level;
@@ -43,10 +43,10 @@ impl HashLifeEngine {
     /// An engine held to the given vector instructions.
     pub fn at_level(setup: Setup, level: Level) -> Result<Self> {
         EngineKind::HashLife.check_runs(&setup.rule, &setup.grid)?;
-        let lookup = match &setup.rule {
-            Rule::Table(table) if table.states() > 2 => Some(table.lookup.clone()),
-            Rule::Marked(..) => Circuits::of(&setup.rule, &setup.grid).lookup.clone(),
-            _ => None,
+        let lookup = match setup.rule.lowered() {
+            Lowered::Lookup(lookup) => (setup.rule.states() > 2).then(|| lookup.clone()),
+            Lowered::Circuit => Circuits::of(&setup.rule, &setup.grid).lookup.clone(),
+            Lowered::Map(_) | Lowered::Sums(_) => None,
         };
         let stepping = match lookup {
             Some(lookup) => Stepping::SmallLeaves(SmallLeaves::new(lookup).into()),

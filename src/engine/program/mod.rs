@@ -11,7 +11,7 @@ pub use columns::{Columns, Layout, WAYS, Words};
 use super::law::{LANES, Law, Row, Window};
 use crate::geom::{Grid, Topology};
 use crate::rule::circuit::{Circuit, Gate, Gates, Input, Operation};
-use crate::rule::{Circuits, Effort, Lookup, Rule, edges_matter};
+use crate::rule::{Circuits, Effort, Lookup, Lowered, Rule, edges_matter};
 use decay::Decay;
 use fearless_simd::{Level, dispatch};
 use lookup::Outputs;
@@ -61,11 +61,13 @@ macro_rules! compiled {
 
 /// About how many times as long as Life a rule takes on the CPU. It is found with no search for a circuit.
 pub fn slowness(rule: &Rule) -> f64 {
-    match rule {
+    match rule.lowered() {
         _ if rule.is_life() => 1.0,
-        Rule::Map(map) => (Law::of(&map.stepping_table(false)).cost() / 4 + 2 * (rule.planes() - 1)) as f64,
-        Rule::Range(_) => rule.cost(&Grid::PLANE) as f64 / 8.0,
-        _ => Circuits::compiled(rule, &Grid::PLANE, Gates::Plain, Effort::Draft).cost() as f64 / 8.0,
+        Lowered::Map(map) => (Law::of(&map.stepping_table(false)).cost() / 4 + 2 * (rule.planes() - 1)) as f64,
+        Lowered::Sums(_) => rule.cost(&Grid::PLANE) as f64 / 8.0,
+        Lowered::Circuit | Lowered::Lookup(_) => {
+            Circuits::compiled(rule, &Grid::PLANE, Gates::Plain, Effort::Draft).cost() as f64 / 8.0
+        }
     }
 }
 
@@ -73,7 +75,7 @@ impl Program {
     /// The programs for cells that see no edge, in even generations and in odd ones.
     pub fn inner(rule: &Rule, level: Level, effort: Effort) -> [Program; 2] {
         [false, true].map(|odd| {
-            let law = if let Rule::Map(map) = rule { Some(Law::of(&map.stepping_table(odd))) } else { None };
+            let law = rule.as_map().map(|map| Law::of(&map.stepping_table(odd)));
             // A table with no symmetry may still have a circuit that is quicker than its law.
             match (law.filter(|law| effort == Effort::Draft || !matches!(law, Law::Any(_))), rule.states()) {
                 (Some(law), 2) => Program::Law(law, level),
@@ -91,7 +93,7 @@ impl Program {
         if !edges_matter(rule, grid) {
             return None;
         }
-        if matches!(rule, Rule::Map(_)) && grid.topology() == Topology::Box {
+        if rule.as_map().is_some() && grid.topology() == Topology::Box {
             return Some(Self::inner(rule, level, effort).map(|program| Program::Boxed(Box::new(program), level)));
         }
         let circuits = Circuits::compiled(rule, grid, Gates::Plain, effort);
