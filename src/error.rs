@@ -2,8 +2,6 @@
 
 use std::path::PathBuf;
 
-const UNWRITTEN: &str = "cannot be written";
-
 /// What sort of thing went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -47,6 +45,12 @@ pub(crate) enum Remedy {
     NameAlive,
     #[error("change the rule to {0} to drop them")]
     DropMarks(String),
+    #[error("see the list of built-in patterns")]
+    ListPatterns,
+    #[error("see the list of adapters")]
+    ListAdapters,
+    #[error("identify it to see what it does")]
+    Identify,
     #[error("carry on from {}", .0.display())]
     Resume(PathBuf),
 }
@@ -57,10 +61,12 @@ enum Detail {
     Plain,
     Crowded,
     OutOfTime,
+    /// A failure to write, which has not been given its output's name.
+    Unwritten,
 }
 
 /// An error with a message that is fit to show to a user.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}", self.worded(Remedy::to_string))]
 pub struct Error {
     kind: ErrorKind,
@@ -146,7 +152,7 @@ impl Error {
 
     /// Whether this is a failure to write that has not been given its output's name.
     pub(crate) fn is_unwritten(&self) -> bool {
-        self.message.starts_with(UNWRITTEN)
+        self.detail == Detail::Unwritten
     }
 
     /// Names the output, if this is a failure to write that has not been given one.
@@ -156,7 +162,8 @@ impl Error {
 
     /// Puts `place: ` before the message.
     pub(crate) fn at(self, place: impl std::fmt::Display) -> Self {
-        Self { message: format!("{place}: {}", self.message), ..self }
+        let detail = if self.is_unwritten() { Detail::Plain } else { self.detail };
+        Self { message: format!("{place}: {}", self.message), detail, ..self }
     }
 }
 
@@ -174,6 +181,8 @@ pub(crate) fn quoted(text: &str) -> String {
 /// into bad input instead.
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        error.downcast().unwrap_or_else(|error| Error::failed(format!("{UNWRITTEN}: {error}")))
+        let unwritten =
+            |error| Error { detail: Detail::Unwritten, ..Error::failed(format!("cannot be written: {error}")) };
+        error.downcast().unwrap_or_else(unwritten)
     }
 }

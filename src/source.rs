@@ -3,7 +3,7 @@
 use crate::budget::Budget;
 use crate::catalogue;
 use crate::engine::Start;
-use crate::error::{Error, Result, quoted};
+use crate::error::{Error, Remedy, Result, quoted};
 use crate::format::{self, Alive, Document, Parsed, Reading, apgcode};
 use crate::geom::{Grid, Point, Rect, Topology};
 use crate::rule::{Rule, Rules};
@@ -74,10 +74,8 @@ impl Request {
         } else if source.is_dir() {
             Err(Error::input(format!("{} is a folder, not a pattern file", quoted(&name))))
         } else {
-            Err(Error::input(format!(
-                "{} is no file and no built-in pattern; `vastlife patterns` lists those",
-                quoted(&name)
-            )))
+            Err(Error::input(format!("{} is no file and no built-in pattern", quoted(&name)))
+                .or([Remedy::ListPatterns]))
         }
     }
 

@@ -26,6 +26,9 @@ pub fn worded(error: &Error) -> String {
         Remedy::NameRule => "name the pattern's rule with --rule".into(),
         Remedy::NameAlive => "name the live symbol with --alive".into(),
         Remedy::DropMarks(rule) => format!("use --rule {rule} to drop them"),
+        Remedy::ListPatterns => "`vastlife patterns` lists those".into(),
+        Remedy::ListAdapters => "`vastlife adapters` lists them".into(),
+        Remedy::Identify => "`vastlife identify` tells what it does".into(),
         Remedy::Resume(path) => format!("carry on with --resume {}", path.display()),
     })
 }

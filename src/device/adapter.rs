@@ -55,7 +55,7 @@ fn named(found: &[wgpu::Adapter], wanted: &str) -> Result<wgpu::Adapter> {
         chosen.or_else(|| found.iter().find(matches).filter(|_| wanted.parse::<usize>().map_or(true, |n| n > 99)));
     chosen
         .cloned()
-        .ok_or_else(|| Error::input(format!("no adapter matches {}; `vastlife adapters` lists them", quoted(wanted))))
+        .ok_or_else(|| Error::input(format!("no adapter matches {}", quoted(wanted))).or([Remedy::ListAdapters]))
 }
 
 /// What `open` makes of the adapter that is `wanted`, or else of the first on which it succeeds, starting with this

@@ -10,7 +10,7 @@ use crate::analysis::{self, Fate, Limits, Tally, Verdict};
 use crate::budget::Budget;
 use crate::count;
 use crate::engine::{EngineKind, Options};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::format::checkpoint::StoredRule;
 use crate::format::{Document, atomic, unreadable};
 use crate::geom::Grid;
@@ -276,9 +276,7 @@ pub fn count_world(
         (Fate::Dies, _) => Tally::new(),
         (_, Some(objects)) => objects,
         (Fate::Grows | Fate::Undecided, None) => {
-            return Err(Error::failed(
-                "the world does not settle into objects; `vastlife identify` tells what it does",
-            ));
+            return Err(Error::failed("the world does not settle into objects").or([Remedy::Identify]));
         }
         (_, None) => {
             // If the search had no room to count them, this says so.

@@ -1,6 +1,6 @@
 //! From a rule string to a rule. A string spells a rule out, or gives a name that has to be looked for.
 
-use super::map::{self, UNKNOWN};
+use super::map::{self, Misspelling};
 use super::table::{self, Finder};
 use super::{Marks, RangeRule, Rule};
 use crate::error::{Error, Result, quoted};
@@ -11,7 +11,7 @@ use std::path::PathBuf;
 enum Meaning {
     Spelled(Rule),
     /// A name that a rule file may have; and if none does, the rule that is commonly so called, or why there is none.
-    Sought(String, Result<Rule, String>),
+    Sought(String, Result<Rule, Misspelling>),
     File(PathBuf),
 }
 
@@ -79,7 +79,7 @@ impl RuleName {
             None => match map::spelled(plain) {
                 Ok(map) => Meaning::Spelled(marked(map)),
                 Err(why) => {
-                    let why = unsupported(name).map_or(why, |family| format!("{family} not supported"));
+                    let why = unsupported(name).map_or(why, Misspelling::Unsupported);
                     Meaning::Sought(name.into(), map::named(plain).map(marked).ok_or(why))
                 }
             },
@@ -133,11 +133,12 @@ impl RuleName {
             Meaning::Sought(name, usual) => match (finder.table(name, usual.is_ok())?, usual) {
                 (Some(table), _) => Rule::Table(table.into()),
                 (None, Ok(rule)) => rule.clone(),
-                (None, Err(why)) if name.is_empty() || name.contains(['/', ',']) || why.ends_with("not supported") => {
-                    return Err(refusal(name, why.clone()));
+                (None, Err(why @ Misspelling::Unsupported(_))) => return Err(refusal(name, why.to_string())),
+                (None, Err(why)) if name.is_empty() || name.contains(['/', ',']) => {
+                    return Err(refusal(name, why.to_string()));
                 }
                 (None, Err(why)) => {
-                    let why = if why == UNKNOWN { String::new() } else { format!("{why}, and ") };
+                    let why = if *why == Misspelling::Unknown { String::new() } else { format!("{why}, and ") };
                     return Err(finder.missing(name, &why).at(format!("rule {}", quoted(name))));
                 }
             },

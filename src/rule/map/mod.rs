@@ -6,7 +6,7 @@ mod name;
 mod parse;
 
 pub use name::NAMED_RULES;
-pub(super) use parse::{UNKNOWN, named, spelled};
+pub(super) use parse::{Misspelling, named, spelled};
 
 use super::{Orientation, TruthTable};
 

@@ -5,13 +5,24 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 const LONGEST_RULE: usize = 1000;
-/// Why text that looks like none of the spellings is no rule.
-pub const UNKNOWN: &str = "this is no spelling that vastlife knows, such as B3/S23, B2-a/S12, 345/2/4 or MAP…";
+
+/// Why a text is no rule.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Misspelling {
+    #[error("this is no spelling that vastlife knows, such as B3/S23, B2-a/S12, 345/2/4 or MAP…")]
+    Unknown,
+    /// It looks like one of the spellings, and has this fault.
+    #[error("{0}")]
+    Faulty(String),
+    /// It is of a family that vastlife does not run, which is given with its verb.
+    #[error("{0} not supported")]
+    Unsupported(&'static str),
+}
 
 /// A rule that is written out, or else why it is none.
-pub fn spelled(name: &str) -> Result<MapRule, String> {
+pub fn spelled(name: &str) -> Result<MapRule, Misspelling> {
     if name.len() > LONGEST_RULE {
-        return Err(format!("it is longer than the limit of {LONGEST_RULE} characters"));
+        return Err(Misspelling::Faulty(format!("it is longer than the limit of {LONGEST_RULE} characters")));
     }
     let compact: String = name.chars().filter(|c| !c.is_whitespace()).collect();
     let lower = compact.to_ascii_lowercase();
@@ -25,7 +36,7 @@ pub fn spelled(name: &str) -> Result<MapRule, String> {
         lists(&lower)?
     };
     if rule.states > 2 && rule.lives(0) {
-        return Err("a Generations rule cannot have B0".into());
+        return Err(Misspelling::Faulty("a Generations rule cannot have B0".into()));
     }
     Ok(rule)
 }
@@ -38,23 +49,27 @@ pub fn named(name: &str) -> Option<MapRule> {
     spelled(NAMED_RULES.iter().chain(&aliases).find(|(name, _)| key(name) == wanted)?.1).ok()
 }
 
-fn state_count(digits: &str) -> Result<u16, String> {
+fn state_count(digits: &str) -> Result<u16, Misspelling> {
     if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
-        return Err(UNKNOWN.into());
+        return Err(Misspelling::Unknown);
     }
-    digits.parse().ok().filter(|n| (2..=256).contains(n)).ok_or_else(|| "the number of states must be 2 to 256".into())
+    digits
+        .parse()
+        .ok()
+        .filter(|n| (2..=256).contains(n))
+        .ok_or_else(|| Misspelling::Faulty("the number of states must be 2 to 256".into()))
 }
 
 /// One row of Wolfram's elementary automaton `number` grows below the last; live cells never die.
-fn wolfram(number: u8) -> Result<MapRule, String> {
+fn wolfram(number: u8) -> Result<MapRule, Misspelling> {
     if number % 2 == 1 {
-        return Err("only even Wolfram rules leave empty space empty".into());
+        return Err(Misspelling::Faulty("only even Wolfram rules leave empty space empty".into()));
     }
     let table = TruthTable::from_fn(|index| index & CENTRE != 0 || number >> (index >> 6) & 1 == 1);
     Ok(MapRule { table, states: 2, neighbourhood: Neighbourhood::Moore })
 }
 
-fn map(text: &str) -> Result<MapRule, String> {
+fn map(text: &str) -> Result<MapRule, Misspelling> {
     let config = GeneralPurposeConfig::new()
         .with_decode_allow_trailing_bits(true)
         .with_decode_padding_mode(DecodePaddingMode::Indifferent);
@@ -71,7 +86,7 @@ fn map(text: &str) -> Result<MapRule, String> {
         let bytes = GeneralPurpose::new(&base64::alphabet::STANDARD, config).decode(digits).unwrap_or_default();
         let cells = neighbourhood.map_order(generations);
         if bytes.len() * 8 != 1 << cells.len() {
-            return Err("what follows MAP is not base64".into());
+            return Err(Misspelling::Faulty("what follows MAP is not base64".into()));
         }
         let table = TruthTable::from_fn(|index| {
             let bit = cells.iter().fold(0, |bit, cell| bit << 1 | index >> cell & 1);
@@ -79,16 +94,16 @@ fn map(text: &str) -> Result<MapRule, String> {
         });
         return Ok(MapRule { table, states, neighbourhood });
     }
-    Err("MAP takes 86 base64 digits (22 for a hexagonal rule, 6 for von Neumann)".into())
+    Err(Misspelling::Faulty("MAP takes 86 base64 digits (22 for a hexagonal rule, 6 for von Neumann)".into()))
 }
 
 /// The spellings with lists of counts, in lower case: `b3/s23`, `b3s23`, `23/3`, `345/2/4`, `g4b2s345`.
-fn lists(text: &str) -> Result<MapRule, String> {
+fn lists(text: &str) -> Result<MapRule, Misspelling> {
     let neighbourhood = match (text.matches('v').count(), text.matches('h').count()) {
         (0, 0) => Neighbourhood::Moore,
         (1, 0) => Neighbourhood::VonNeumann,
         (0, 1) => Neighbourhood::Hexagonal,
-        _ => return Err(UNKNOWN.into()),
+        _ => return Err(Misspelling::Unknown),
     };
     let text = text.replace('_', "/").replace("v/", "/").replace("h/", "/");
     let text = text.strip_suffix(['v', 'h']).unwrap_or(&text);
@@ -106,13 +121,13 @@ fn lists(text: &str) -> Result<MapRule, String> {
     let mut untagged: Vec<&str> = Vec::new();
     for field in &fields {
         match ["s", "b", "c", "g"].iter().position(|tag| field.starts_with(tag)) {
-            Some(tag) if slots[tag.min(2)].replace(&field[1..]).is_some() => return Err(UNKNOWN.into()),
+            Some(tag) if slots[tag.min(2)].replace(&field[1..]).is_some() => return Err(Misspelling::Unknown),
             Some(_) => {}
             None => untagged.push(field),
         }
     }
     if fields.len() > 3 || (fields.len() == 1 && slots[..2] == [None, None]) {
-        return Err(UNKNOWN.into());
+        return Err(Misspelling::Unknown);
     }
     for (slot, field) in slots.iter_mut().filter(|slot| slot.is_none()).zip(untagged) {
         *slot = Some(field);
@@ -124,27 +139,30 @@ fn lists(text: &str) -> Result<MapRule, String> {
 }
 
 /// The neighbourhoods that a list such as `2-a34q` picks.
-fn counts(list: &str, neighbourhood: Neighbourhood) -> Result<TruthTable, String> {
+fn counts(list: &str, neighbourhood: Neighbourhood) -> Result<TruthTable, Misspelling> {
     let mask = neighbourhood.mask();
     let mut picked = TruthTable::default();
     let mut rest = list;
     while let Some(first) = rest.chars().next() {
-        let count = first.to_digit(10).ok_or(UNKNOWN)?;
+        let count = first.to_digit(10).ok_or(Misspelling::Unknown)?;
         let (letters, tail) =
             rest[1..].split_at(rest[1..].find(|c: char| c.is_ascii_digit()).unwrap_or(rest.len() - 1));
         let (excluded, letters) = (letters.starts_with('-'), letters.strip_prefix('-').unwrap_or(letters));
         if !letters.chars().all(|c| c.is_ascii_lowercase()) {
-            return Err(UNKNOWN.into());
+            return Err(Misspelling::Unknown);
         }
         if count > mask.count_ones() {
-            return Err(format!("a cell has only {} neighbours, so {count} is no count", mask.count_ones()));
+            return Err(Misspelling::Faulty(format!(
+                "a cell has only {} neighbours, so {count} is no count",
+                mask.count_ones()
+            )));
         }
         if !letters.is_empty() && neighbourhood != Neighbourhood::Moore {
-            return Err("letters after a count need all eight neighbours, so no V or H".into());
+            return Err(Misspelling::Faulty("letters after a count need all eight neighbours, so no V or H".into()));
         }
         if let Some(wrong) = letters.chars().find(|&c| !hensel::letters_of(count).any(|letter| letter == c)) {
             let known: String = hensel::letters_of(count).collect();
-            return Err(format!("count {count} has no letter {wrong}; its letters are '{known}'"));
+            return Err(Misspelling::Faulty(format!("count {count} has no letter {wrong}; its letters are '{known}'")));
         }
         picked = picked
             | TruthTable::from_fn(|index| {
