@@ -1,0 +1,175 @@
+//! What a world may run on, and how an engine is started within that.
+
+use super::Start;
+use crate::budget::Budget;
+use crate::count;
+use crate::device::Gpu;
+use crate::engine::cpu::CpuEngine;
+use crate::engine::gpu::{self, GpuEngine, Shape, Task, Tuning, tune};
+use crate::engine::hashlife::HashLifeEngine;
+use crate::engine::reference::ReferenceEngine;
+use crate::engine::{COPY, Engine, EngineKind, Setup, at_most};
+use crate::error::{Error, Result};
+use crate::format::Document;
+use crate::geom::Grid;
+use num_bigint::BigUint;
+use std::sync::{Arc, OnceLock};
+
+/// A job must be expected to last this many seconds before a tuning trial is run for it unasked.
+const WORTH_TUNING: f64 = 300.0;
+/// About the memory that a GPU's driver and shader compiler take for themselves.
+const DRIVER_BYTES: f64 = 140e6;
+
+/// What a world may run on. Clones share one GPU device.
+#[derive(Clone)]
+pub struct Options {
+    pub engine: EngineKind,
+    pub adapter: Option<String>,
+    pub threads: Option<usize>,
+    pub budget: Budget,
+    /// Whether the world will be copied out of its engine, which must then leave room for the copy.
+    pub copies: bool,
+    pub skip: bool,
+    /// A GPU kernel shape to use as it is, in place of the tuned one.
+    pub shape: Option<Shape>,
+    /// Whether runs come as an endless series of short steps, as in the window.
+    pub interactive: bool,
+    pub device: Arc<OnceLock<Result<Gpu>>>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            engine: EngineKind::Auto,
+            adapter: None,
+            threads: None,
+            budget: Budget::default(),
+            copies: false,
+            skip: true,
+            shape: None,
+            interactive: false,
+            device: Arc::default(),
+        }
+    }
+}
+
+impl Options {
+    pub fn with_engine(&self, engine: EngineKind) -> Options {
+        Options { engine, ..self.clone() }
+    }
+
+    pub fn with_budget(&self, budget: Budget) -> Options {
+        Options { budget, ..self.clone() }
+    }
+
+    /// The device, opened on first use.
+    pub fn gpu(&self) -> Result<&Gpu> {
+        self.device.get_or_init(|| Gpu::open(self.adapter.as_deref())).as_ref().map_err(Error::clone)
+    }
+
+    /// The part of the budget that an engine may have.
+    pub(super) fn engine_budget(&self, grid: &Grid) -> Budget {
+        // On the plane, `auto` needs a copy to move a world off an engine that is full.
+        let copies = self.copies || (self.engine == EngineKind::Auto && grid.is_plane());
+        let has_driver = self.engine == EngineKind::Gpu || self.device.get().is_some();
+        // The driver counts towards a ceiling that the user has set, unless that is so low that it can only be for cells.
+        let ceiling =
+            self.budget.memory.map(|bytes| bytes as f64).filter(|&bytes| has_driver && bytes > DRIVER_BYTES / 4.0);
+        let driver = ceiling.map_or(0.0, |ceiling| (DRIVER_BYTES / ceiling).min(0.7));
+        self.budget.share((1.0 - driver) / if copies { 1.0 + COPY } else { 1.0 })
+    }
+
+    /// Whether `auto` may open a device, beside so many bytes that are in use.
+    pub fn affords_gpu(&self, bytes: f64) -> bool {
+        let fits = |ceiling: u64| 2.0 * (bytes + DRIVER_BYTES) <= ceiling as f64;
+        self.device.get().is_some() || self.adapter.is_some() || self.budget.memory.is_none_or(fits)
+    }
+
+    pub fn setup(&self, document: &Document) -> Setup {
+        let Options { threads, skip, interactive, .. } = *self;
+        Setup {
+            rule: document.rule.clone(),
+            grid: document.grid,
+            generation: document.generation.clone(),
+            threads,
+            budget: self.engine_budget(&document.grid),
+            skip: skip && !document.rule.fills_space(),
+            interactive,
+        }
+    }
+
+    /// Makes sure that an adapter which is named exists, if it may be used.
+    pub fn check_adapter(&self) -> Result<()> {
+        if self.adapter.is_some() && matches!(self.engine, EngineKind::Auto | EngineKind::Gpu) {
+            self.gpu()?;
+        }
+        Ok(())
+    }
+
+    /// What a GPU kernel would be chosen for.
+    pub fn task(&self, start: &Start) -> Task {
+        Task::new(start, &self.setup(&start.document))
+    }
+
+    fn gpu_engine(&self, start: &Start, setup: Setup, generations: &BigUint) -> Result<GpuEngine> {
+        let (gpu, task) = (self.gpu()?, self.task(start));
+        let guess = tune::guessed(gpu, &task);
+        let seconds = task.cells() * count::float(generations) / guess.speed;
+        let seconds = seconds.min(self.budget.time_left().as_secs_f64());
+        let is_long = seconds > WORTH_TUNING && start.soup.is_some() && !task.sparse;
+        let mut tuned = tune::remembered(gpu, &task);
+        if tuned.is_none() && is_long && self.shape.is_none() && !self.interactive {
+            gpu::bytes_for(gpu, &setup, &guess.shape, task.tiles(&guess.shape))?;
+            // The job itself says what is wrong, if no shape could be tried.
+            tuned = tune::trial(gpu, &task, &self.budget, &Default::default()).ok();
+        }
+        let mut tuned = tuned.unwrap_or(guess);
+        if self.budget.memory.is_some_and(|bytes| (bytes as f64) < 2.0 * DRIVER_BYTES) {
+            tuned.shape = tuned.shape.cheap_to_compile();
+        }
+        GpuEngine::new(gpu, setup, Tuning { shape: self.shape.unwrap_or(tuned.shape), ..tuned })
+    }
+
+    /// An engine of a named kind that holds `start`, ready to run about `generations`.
+    pub(super) fn build(&self, kind: EngineKind, start: &Start, generations: &BigUint) -> Result<Box<dyn Engine>> {
+        kind.check_runs(&start.document.rule, &start.document.grid)?;
+        let mut setup = self.setup(&start.document);
+        // While the engine is filled, the cells are also in the document, and in a copy lined up with its tiles.
+        let (own, loading) = (setup.budget.clone(), self.budget.with_slack().less(2.5 * start.document.cells.bytes()));
+        if start.document.cells.bytes() > 1e6 && loading.room() < own.room() {
+            setup.budget = loading;
+        }
+        let mut engine: Box<dyn Engine> = match kind {
+            EngineKind::Gpu => Box::new(self.gpu_engine(start, setup, generations)?),
+            EngineKind::Auto | EngineKind::Cpu => Box::new(CpuEngine::new(setup)?),
+            EngineKind::HashLife => Box::new(HashLifeEngine::new(setup)?),
+            EngineKind::Reference => Box::new(ReferenceEngine::new(setup)),
+        };
+        if let Some((area, soup)) = &start.soup {
+            engine.sow(area, soup)?;
+        } else if let Some(bounds) = start.document.cells.bounds() {
+            engine.write(&bounds, &start.document.cells)?;
+        }
+        engine.limit(own);
+        if generations.bits() > 0 {
+            engine.warm_up(at_most(generations, u64::MAX))?;
+        }
+        Ok(engine)
+    }
+
+    /// [`Self::build`], for a world that is to replace `old`. If a device cannot hold both, `old` is released.
+    pub(super) fn build_over(
+        &self,
+        kind: EngineKind,
+        start: &Start,
+        generations: &BigUint,
+        old: Option<&mut dyn Engine>,
+    ) -> Result<Box<dyn Engine>> {
+        match (self.build(kind, start, generations), old) {
+            (Err(error), Some(old)) if error.is_crowded() => {
+                old.release().and_then(|()| self.build(kind, start, generations))
+            }
+            (built, _) => built,
+        }
+    }
+}
