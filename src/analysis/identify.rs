@@ -13,7 +13,7 @@ use super::verdict::Mechanism;
 use super::{Fate, Kind, Verdict, cycle_stats, earliest, growth, later, prime_factors, replicator, unless_spent};
 use crate::budget::Budget;
 use crate::count;
-use crate::engine::{Engine, EngineKind, Options, Plan, Runner, Stats, Workload, at_most};
+use crate::engine::{Engine, EngineKind, Options, Plan, Purpose, Runner, Stats, at_most};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::Document;
 use crate::geom::{Point, Span};
@@ -88,10 +88,8 @@ pub fn search(
     let has_walls = start.has_walls();
     let needed = |world: &Document| if has_walls || limits.keeps_world { world.clone() } else { world.unmarked() };
     let start = &needed(start);
-    // Short strides suit the CPU engine best, unless the world is large.
-    let work = Workload::of(&start.cells);
-    let small = options.engine == EngineKind::Auto && work.flat && work.tiles < 1e4;
-    let (engine, budget) = (if small { EngineKind::Cpu } else { options.engine }, options.budget.clone());
+    let engine = options.suited_to(Purpose::ShortSteps, &start.clone().into()).engine;
+    let budget = options.budget.clone();
     // Under a tight ceiling the copies fit in the slack, and an engine can have all of it.
     let tight = budget.memory.is_some() && budget.room() < budget.with_slack().share(ENGINE_SHARE).room();
     let for_engine = if tight { budget.clone() } else { budget.with_slack().share(ENGINE_SHARE) };

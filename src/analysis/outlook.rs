@@ -3,7 +3,7 @@
 use super::identify::Tick;
 use super::trend::{Growth, is_sawtooth};
 use crate::count;
-use crate::engine::{EngineKind, Options, Runner};
+use crate::engine::{EngineKind, Options, Purpose, Runner};
 use crate::error::{ErrorKind, Result};
 use crate::format::Document;
 use num_bigint::{BigInt, BigUint};
@@ -50,9 +50,8 @@ pub struct Scout {
 impl Scout {
     /// For so many `generations`. `None` if there is no room.
     pub fn new(start: &Document, generations: u64, options: &Options) -> Result<Option<Scout>> {
-        let is_hashed = EngineKind::HashLife.runs(&start.rule, &start.grid);
-        let options = options.with_engine(if is_hashed { EngineKind::HashLife } else { options.engine });
-        let runner = Runner::new(&start.clone().into(), &options, &generations.into());
+        let cells = start.clone().into();
+        let runner = Runner::new(&cells, &options.suited_to(Purpose::FarAhead, &cells), &generations.into());
         runner.map(|runner| Some(Scout { runner, first: start.generation.clone() })).or_else(super::unless_spent)
     }
 
@@ -121,7 +120,7 @@ impl Looks {
 
     /// Whether HashLife gets to the end within `time`, and finds so many teeth on the way.
     fn show_teeth(&mut self, teeth: usize, time: Duration) -> Result<bool> {
-        if self.scout.as_ref().is_none_or(|scout| scout.runner.engine.kind() != EngineKind::HashLife) {
+        if self.scout.as_ref().is_none_or(|scout| !scout.runner.engine.kind().holds_tree()) {
             return Ok(false);
         }
         self.take(time.min(self.options.budget.time_left() / 2), |_, _| false, &mut |_| Ok(()))?;

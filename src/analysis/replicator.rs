@@ -6,7 +6,7 @@ use super::island::{self, Cell};
 use super::later;
 use super::outlook::{Scout, rest_of_time};
 use super::verdict::{Kind, Mechanism};
-use crate::engine::{EngineKind, Options, Runner};
+use crate::engine::{Options, Purpose, Runner};
 use crate::error::Result;
 use crate::format::Document;
 use crate::geom::{Point, Span};
@@ -87,8 +87,9 @@ pub fn of(blank: &Document, cells: &[Cell], options: &Options) -> Result<Option<
         return Ok(None);
     }
     let world = Document { cells: Pattern::from_cells(cells.iter().copied()), ..blank.clone() };
-    let options = options.with_engine(EngineKind::Cpu);
-    let mut runner = Runner::new(&world.clone().into(), &options, &1u8.into())?;
+    let start = world.clone().into();
+    let options = options.suited_to(Purpose::QuickStart, &start);
+    let mut runner = Runner::new(&start, &options, &1u8.into())?;
     for period in 1..=(PATIENCE * side as u64).clamp(256, 1024) {
         runner.advance(1u8)?;
         let stats = runner.engine.stats()?;

@@ -157,7 +157,7 @@ pub fn check_used<const COUNT: usize>(options: [(&str, bool); COUNT], are_used: 
 #[command(next_help_heading = "The engine")]
 pub struct EngineArgs {
     /// What steps the world. A named engine runs the job or refuses it
-    #[arg(long, default_value = "auto", value_parser = choice(EngineKind::ALL.map(|kind| (kind.name(), kind))), ignore_case = true)]
+    #[arg(long, default_value = "auto", value_parser = choice(EngineKind::ALL.iter().map(|&kind| (kind.name(), kind))), ignore_case = true)]
     pub engine: EngineKind,
     /// A GPU adapter, by index or part of its name
     #[arg(long)]
@@ -252,11 +252,12 @@ fn folder(text: &str) -> Result<PathBuf> {
     Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or_else(|| Error::input("there is no such folder"))
 }
 
-pub fn choice<N: Into<String>, T: Clone + Send + Sync + 'static, const COUNT: usize>(
-    choices: [(N, T); COUNT],
+pub fn choice<N: Into<String>, T: Clone + Send + Sync + 'static>(
+    choices: impl IntoIterator<Item = (N, T)>,
 ) -> impl TypedValueParser<Value = T> {
-    let choices = choices.map(|(name, value)| (name.into(), value));
-    PossibleValuesParser::new(choices.each_ref().map(|(name, _)| name.clone())).map(move |chosen| {
+    let choices: Vec<(String, T)> = choices.into_iter().map(|(name, value)| (name.into(), value)).collect();
+    let names: Vec<String> = choices.iter().map(|(name, _)| name.clone()).collect();
+    PossibleValuesParser::new(names).map(move |chosen| {
         choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&chosen)).expect("clap checked the name").1.clone()
     })
 }

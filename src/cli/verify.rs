@@ -94,10 +94,14 @@ impl Args {
 /// The engine that is named, or under `auto` every one that this machine has.
 fn engines(options: &Options) -> Vec<EngineKind> {
     match options.engine {
-        EngineKind::Auto if options.gpu().is_ok() => vec![EngineKind::Gpu, EngineKind::Cpu, EngineKind::HashLife],
+        EngineKind::Auto if options.gpu().is_ok() => EngineKind::fast().collect(),
         EngineKind::Auto => {
-            output::tell("no GPU adapter was found, so only the cpu and hashlife engines are verified");
-            vec![EngineKind::Cpu, EngineKind::HashLife]
+            let names: Vec<&str> = EngineKind::fast_on_host().map(EngineKind::name).collect();
+            output::tell(&format!(
+                "no GPU adapter was found, so only the {} engines are verified",
+                names.join(" and ")
+            ));
+            EngineKind::fast_on_host().collect()
         }
         named => vec![named],
     }

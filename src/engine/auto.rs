@@ -143,8 +143,7 @@ impl Runner {
 
     /// An engine for a copy of the world, in the memory that the present one leaves.
     fn rival(&self, kind: EngineKind, start: &Start, generations: &BigUint) -> Result<Box<dyn Engine>> {
-        let on_host =
-            self.engine.kind() != EngineKind::Gpu || kind == EngineKind::Gpu || self.options.budget.memory.is_some();
+        let on_host = self.counts_against_ceiling() || kind.needs_device();
         let room = self.options.budget.with_slack().less(if on_host { self.engine.bytes() } else { 0.0 });
         self.options.with_budget(room).build(kind, start, generations)
     }
@@ -160,7 +159,7 @@ impl Runner {
     /// A copy of the world, if there is room for one.
     fn copy(&mut self) -> Result<Start> {
         let budget = self.options.budget.with_slack();
-        if self.engine.kind() != EngineKind::Gpu || budget.memory.is_some() {
+        if self.counts_against_ceiling() {
             budget.check_memory("a copy of this world", self.engine.bytes() * (1.0 + COPY))?;
         }
         self.document_within(&budget).map(Start::from)
@@ -169,13 +168,13 @@ impl Runner {
     /// Moves to an engine that has not yet run out of memory. If there is none, `error` stands.
     fn escape(&mut self, left: &BigUint, error: Error) -> Result<()> {
         self.auto_state.ruled_out.push(self.engine.kind());
-        // A run of more generations than this would never end on the CPU engine.
-        let usable = |kind: &EngineKind| match kind {
-            _ if self.auto_state.ruled_out.contains(kind) => false,
-            EngineKind::HashLife => kind.runs(&self.engine.setup().rule, &self.engine.setup().grid),
-            _ => left.bits() <= 32,
+        // A run of more generations than this would never end on an engine of tiles.
+        let Setup { rule, grid, .. } = self.engine.setup();
+        let usable = |kind: &EngineKind| {
+            let ends = kind.holds_tree() || left.bits() <= 32;
+            ends && kind.runs(rule, grid) && !self.auto_state.ruled_out.contains(kind)
         };
-        let others: Vec<EngineKind> = [EngineKind::Cpu, EngineKind::HashLife].into_iter().filter(usable).collect();
+        let others: Vec<EngineKind> = EngineKind::fast_on_host().filter(usable).collect();
         let start = others.first().and_then(|_| self.copy().ok());
         let other = start.and_then(|start| others.into_iter().find_map(|kind| self.rival(kind, &start, left).ok()));
         other.map(|engine| self.adopt(engine)).ok_or_else(|| error.only(|remedy| !matches!(remedy, Remedy::Engine(_))))
@@ -191,7 +190,7 @@ impl Runner {
         let (setup, current) = (self.engine.setup().clone(), self.engine.kind());
         let allowed = |kind: &EngineKind| *kind != current && !self.auto_state.ruled_out.contains(kind);
 
-        if current == EngineKind::HashLife {
+        if current.holds_tree() {
             // A long stride shows no progress until it ends, so it is taken to be a third done.
             let expected = if interactive || (plan.is_some() && rate > 0.0) { ahead / rate } else { 2.0 * stint };
             let looks = plan.map_or(0.0, |plan| ahead / float(&plan.every));
@@ -213,8 +212,7 @@ impl Runner {
         if remaining < tolerable || tiles * MOVE_SECONDS > time {
             return Ok(());
         }
-        let mut rivals: Vec<EngineKind> =
-            [EngineKind::HashLife, EngineKind::Cpu, EngineKind::Gpu].into_iter().filter(allowed).collect();
+        let mut rivals: Vec<EngineKind> = EngineKind::fast().rev().filter(allowed).collect();
         // Opening a device and compiling its kernels takes seconds, and far more on a software adapter.
         let gpu_pays = || {
             tiles >= 256.0
@@ -223,7 +221,7 @@ impl Runner {
                 && self.options.affords_gpu(self.engine.bytes())
                 && self.options.gpu().is_ok_and(|gpu| !gpu.is_software() || (stint > 30.0 && !interactive))
         };
-        rivals.retain(|&kind| kind.runs(&setup.rule, &setup.grid) && (kind != EngineKind::Gpu || gpu_pays()));
+        rivals.retain(|&kind| kind.runs(&setup.rule, &setup.grid) && (!kind.needs_device() || gpu_pays()));
         if rivals.is_empty() {
             return Ok(());
         }
@@ -242,7 +240,7 @@ impl Runner {
                 self.adopt(rival);
                 break;
             }
-            if kind == EngineKind::Gpu && speed < rate / 2.0 {
+            if kind.needs_device() && speed < rate / 2.0 {
                 self.auto_state.ruled_out.push(kind);
             }
         }

@@ -22,7 +22,7 @@ pub use options::Options;
 pub use raster::{FULL, Part, Raster, Values, View, shade};
 pub use runner::Runner;
 pub use start::{Start, Workload};
-pub use table::EngineKind;
+pub use table::{Description, EngineKind, Order, Purpose, Storage};
 
 use crate::budget::Budget;
 use crate::count::float;

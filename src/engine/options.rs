@@ -1,24 +1,16 @@
 //! What a world may run on, and how an engine is started within that.
 
-use super::Start;
+use super::gpu::DRIVER_BYTES;
+use super::{Order, Start};
 use crate::budget::Budget;
-use crate::count;
 use crate::device::Gpu;
-use crate::engine::cpu::CpuEngine;
-use crate::engine::gpu::{self, GpuEngine, Shape, Task, Tuning, tune};
-use crate::engine::hashlife::HashLifeEngine;
-use crate::engine::reference::ReferenceEngine;
+use crate::engine::gpu::{Shape, Task};
 use crate::engine::{COPY, Engine, EngineKind, Setup, at_most};
 use crate::error::{Error, Result};
 use crate::format::Document;
 use crate::geom::Grid;
 use num_bigint::BigUint;
 use std::sync::{Arc, OnceLock};
-
-/// A job must be expected to last this many seconds before a tuning trial is run for it unasked.
-const WORTH_TUNING: f64 = 300.0;
-/// About the memory that a GPU's driver and shader compiler take for themselves.
-const DRIVER_BYTES: f64 = 140e6;
 
 /// What a world may run on. Clones share one GPU device.
 #[derive(Clone)]
@@ -71,7 +63,7 @@ impl Options {
     pub(super) fn engine_budget(&self, grid: &Grid) -> Budget {
         // On the plane, `auto` needs a copy to move a world off an engine that is full.
         let copies = self.copies || (self.engine == EngineKind::Auto && grid.is_plane());
-        let has_driver = self.engine == EngineKind::Gpu || self.device.get().is_some();
+        let has_driver = self.engine.needs_device() || self.device.get().is_some();
         // The driver counts towards a ceiling that the user has set, unless that is so low that it can only be for cells.
         let ceiling =
             self.budget.memory.map(|bytes| bytes as f64).filter(|&bytes| has_driver && bytes > DRIVER_BYTES / 4.0);
@@ -100,7 +92,7 @@ impl Options {
 
     /// Makes sure that an adapter which is named exists, if it may be used.
     pub fn check_adapter(&self) -> Result<()> {
-        if self.adapter.is_some() && matches!(self.engine, EngineKind::Auto | EngineKind::Gpu) {
+        if self.adapter.is_some() && (self.engine == EngineKind::Auto || self.engine.needs_device()) {
             self.gpu()?;
         }
         Ok(())
@@ -111,27 +103,8 @@ impl Options {
         Task::new(start, &self.setup(&start.document))
     }
 
-    fn gpu_engine(&self, start: &Start, setup: Setup, generations: &BigUint) -> Result<GpuEngine> {
-        let (gpu, task) = (self.gpu()?, self.task(start));
-        let guess = tune::guessed(gpu, &task);
-        let seconds = task.cells() * count::float(generations) / guess.speed;
-        let seconds = seconds.min(self.budget.time_left().as_secs_f64());
-        let is_long = seconds > WORTH_TUNING && start.soup.is_some() && !task.sparse;
-        let mut tuned = tune::remembered(gpu, &task);
-        if tuned.is_none() && is_long && self.shape.is_none() && !self.interactive {
-            gpu::bytes_for(gpu, &setup, &guess.shape, task.tiles(&guess.shape))?;
-            // The job itself says what is wrong, if no shape could be tried.
-            tuned = tune::trial(gpu, &task, &self.budget, &Default::default()).ok();
-        }
-        let mut tuned = tuned.unwrap_or(guess);
-        if self.budget.memory.is_some_and(|bytes| (bytes as f64) < 2.0 * DRIVER_BYTES) {
-            tuned.shape = tuned.shape.cheap_to_compile();
-        }
-        GpuEngine::new(gpu, setup, Tuning { shape: self.shape.unwrap_or(tuned.shape), ..tuned })
-    }
-
     /// An engine of a named kind that holds `start`, ready to run about `generations`.
-    pub(super) fn build(&self, kind: EngineKind, start: &Start, generations: &BigUint) -> Result<Box<dyn Engine>> {
+    pub fn build(&self, kind: EngineKind, start: &Start, generations: &BigUint) -> Result<Box<dyn Engine>> {
         kind.check_runs(&start.document.rule, &start.document.grid)?;
         let mut setup = self.setup(&start.document);
         // While the engine is filled, the cells are also in the document, and in a copy lined up with its tiles.
@@ -139,12 +112,7 @@ impl Options {
         if start.document.cells.bytes() > 1e6 && loading.room() < own.room() {
             setup.budget = loading;
         }
-        let mut engine: Box<dyn Engine> = match kind {
-            EngineKind::Gpu => Box::new(self.gpu_engine(start, setup, generations)?),
-            EngineKind::Auto | EngineKind::Cpu => Box::new(CpuEngine::new(setup)?),
-            EngineKind::HashLife => Box::new(HashLifeEngine::new(setup)?),
-            EngineKind::Reference => Box::new(ReferenceEngine::new(setup)),
-        };
+        let mut engine = (kind.description().create)(Order { setup, options: self, start, generations })?;
         if let Some((area, soup)) = &start.soup {
             engine.sow(area, soup)?;
         } else if let Some(bounds) = start.document.cells.bounds() {

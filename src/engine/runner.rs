@@ -98,6 +98,11 @@ impl Runner {
         }
     }
 
+    /// Whether the engine's memory comes out of the budget. A device has a ceiling of its own, unless the user names one.
+    pub(super) fn counts_against_ceiling(&self) -> bool {
+        !self.engine.kind().needs_device() || self.options.budget.memory.is_some()
+    }
+
     /// About how long a copy of the world takes to make.
     pub fn copy_time(&self) -> Duration {
         Duration::from_secs_f64(self.engine.bytes() * COPY_SECONDS)

@@ -2,7 +2,7 @@
 
 use super::{Framing, Image, Scale};
 use crate::budget::Budget;
-use crate::engine::{EngineKind, Options, Runner};
+use crate::engine::{Options, Purpose, Runner};
 use crate::error::Result;
 use crate::format::Document;
 use crate::geom::{Grid, Rect};
@@ -12,15 +12,16 @@ use crate::rule::Rule;
 /// At most about `side` pixels each way. No rule is compiled for it, so it takes no longer under a large table.
 pub fn thumbnail(world: &Document, side: u32, theme: Theme, budget: &Budget) -> Result<Image> {
     let area = world.cells.bounds().unwrap_or(Rect::centred(1, 1));
-    let (scale, engine, rule, cells) = match Scale::fitting(&area, side) {
+    let scale = Scale::fitting(&area, side);
+    let (scale, purpose, rule, cells) = match scale {
         Scale::Pixels(pixels) if !world.rule.fills_space() => {
-            (Scale::Pixels(pixels.min(side / 5)), EngineKind::Reference, world.rule.clone(), world.cells.clone())
+            (Scale::Pixels(pixels.min(side / 5)), Purpose::Sketch, world.rule.clone(), world.cells.clone())
         }
-        scale if world.rule.states() == 2 => (scale, EngineKind::HashLife, Rule::life(), world.cells.clone()),
-        scale => (scale, EngineKind::HashLife, Rule::life(), world.cells.recoded(1, &|_| 1)),
+        _ if world.rule.states() == 2 => (scale, Purpose::Still, Rule::life(), world.cells.clone()),
+        _ => (scale, Purpose::Still, Rule::life(), world.cells.recoded(1, &|_| 1)),
     };
-    let options = Options { engine, budget: budget.clone(), ..Options::default() };
-    let mut runner =
-        Runner::new(&Document { cells, ..Document::new(rule, Grid::PLANE) }.into(), &options, &0u8.into())?;
+    let start = Document { cells, ..Document::new(rule, Grid::PLANE) }.into();
+    let options = Options::default().with_budget(budget.clone()).suited_to(purpose, &start);
+    let mut runner = Runner::new(&start, &options, &0u8.into())?;
     Framing::new(&Grid::PLANE, &area, scale, theme)?.paint(&mut *runner.engine, budget)
 }

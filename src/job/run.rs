@@ -8,7 +8,7 @@ use super::{Checkpointing, Client, Origin, PictureOptions};
 use crate::analysis::{self, Fate, Limits};
 use crate::budget::{Budget, Hold};
 use crate::count;
-use crate::engine::{Engine, EngineKind, Options, Plan, Runner, Start, Stats, at_most};
+use crate::engine::{Engine, EngineKind, Options, Plan, Purpose, Runner, Start, Stats, at_most};
 use crate::error::{Error, Remedy, Result};
 use crate::export::{Film, Framing};
 use crate::format::{Document, Format};
@@ -228,11 +228,7 @@ impl Running<'_> {
     /// Starts an engine, and lets go of the cells that it started from.
     pub fn runner(&self, start: Start, length: &BigUint, options: &Options) -> Result<Runner> {
         // A picture of a pattern that is not stepped needs no grid in memory, only its tree.
-        let still = length.bits() == 0
-            && options.engine == EngineKind::Auto
-            && EngineKind::HashLife.runs(&start.document.rule, &start.document.grid)
-            && start.soup.is_none();
-        let options = options.with_engine(if still { EngineKind::HashLife } else { options.engine });
+        let options = if length.bits() == 0 { options.suited_to(Purpose::Still, &start) } else { options.clone() };
         let mut runner = Runner::new(&start, &options, length)?;
         runner.notices.drain(..).for_each(|notice| self.client.notice(&notice));
         Ok(runner)

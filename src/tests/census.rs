@@ -75,7 +75,7 @@ fn the_commonest_objects_have_catagolues_shares() {
 #[test]
 fn the_first_200_soups_give_the_same_census_on_every_engine() {
     let expected = census(settings(), 0..200, EngineKind::Reference);
-    for engine in [EngineKind::Gpu, EngineKind::Cpu, EngineKind::HashLife] {
+    for engine in EngineKind::fast() {
         assert_eq!(census(settings(), 0..200, engine), expected, "{engine:?}");
     }
 }

@@ -71,7 +71,7 @@ fn speeds_are_said_as_people_say_them() {
 
 #[test]
 fn every_engine_finds_the_r_pentominos_end_and_its_six_gliders() {
-    for engine in EngineKind::ALL {
+    for &engine in EngineKind::ALL {
         let found = verdict_on(&built_in("r-pentomino"), engine, 5000);
         assert_eq!(
             (found.fate, found.world.generation, found.objects.unwrap()["xq4_153"]),

@@ -192,8 +192,12 @@ fn gpu(document: &Document) -> Box<dyn Engine> {
 
 /// Every fast engine that can hold the document.
 fn engines(document: &Document) -> Vec<Box<dyn Engine>> {
-    let hashed = EngineKind::HashLife.runs(&document.rule, &document.grid).then(|| hashlife(document));
-    [gpu(document), cpu(document)].into_iter().chain(hashed).collect()
+    let build = |kind: EngineKind| match kind {
+        // The usual shapes take too long to compile for so many rules.
+        EngineKind::Gpu => gpu(document),
+        _ => options().with_engine(kind).build(kind, &document.clone().into(), &0u8.into()).unwrap(),
+    };
+    EngineKind::fast().filter(|kind| kind.runs(&document.rule, &document.grid)).map(build).collect()
 }
 
 /// [`engines`], and the GPU engine with shapes that real GPUs get.

@@ -126,7 +126,7 @@ proptest! {
 
 #[test]
 fn the_timeline_replays_edits_where_they_were_made() {
-    for engine in EngineKind::ALL {
+    for &engine in EngineKind::ALL {
         let mut desk = Desk::with(built_in("r-pentomino"), &options().with_engine(engine), 1 << 26);
         let before = desk.ask(Command::GoTo(19u8.into()));
         desk.ask(Command::StepOne);

@@ -8,8 +8,9 @@ use crate::source::TOPOLOGIES;
 use std::str::FromStr;
 
 /// The one of `choices` that `name` names, in any letter case.
-pub fn chosen<T, const COUNT: usize>(what: &str, choices: [(&str, T); COUNT], name: &str) -> Result<T> {
-    let names = choices.each_ref().map(|(name, _)| *name).join(", ");
+pub fn chosen<'a, T>(what: &str, choices: impl IntoIterator<Item = (&'a str, T)>, name: &str) -> Result<T> {
+    let choices: Vec<(&str, T)> = choices.into_iter().collect();
+    let names = choices.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
     let found = choices.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
     found
         .map(|(_, value)| value)
@@ -55,7 +56,7 @@ impl FromStr for EngineKind {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        chosen("engine", Self::ALL.map(|kind| (kind.name(), kind)), name)
+        chosen("engine", Self::ALL.iter().map(|&kind| (kind.name(), kind)), name)
     }
 }
 

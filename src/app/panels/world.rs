@@ -170,7 +170,7 @@ impl WorldForm {
 
         section(ui, "Engine");
         let (mut asked, used) = common.status.engine;
-        if choices(ui, &mut asked, EngineKind::ALL.map(|kind| (kind, kind.name()))) {
+        if choices(ui, &mut asked, EngineKind::ALL.iter().map(|&kind| (kind, kind.name()))) {
             common.send(Command::SetEngine(asked));
         }
         ui.weak(format!("Running on {}", common.status.adapter.as_deref().unwrap_or(used.name())));

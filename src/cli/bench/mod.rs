@@ -71,15 +71,13 @@ pub struct Args {
 
 impl Bench {
     fn engines(&self) -> Vec<EngineKind> {
-        let all = [EngineKind::Gpu, EngineKind::Cpu, EngineKind::HashLife].into_iter().filter(|&kind| match kind {
-            _ if !kind.runs(&self.start.document.rule, &self.start.document.grid) => false,
-            EngineKind::Gpu => self
-                .options
-                .gpu()
-                .inspect_err(|_| output::tell("no GPU adapter was found, so only the CPU is measured"))
-                .is_ok(),
-            _ => true,
-        });
+        let has_device = || {
+            let opened = self.options.gpu();
+            opened.inspect_err(|_| output::tell("no GPU adapter was found, so only the CPU is measured")).is_ok()
+        };
+        let world = &self.start.document;
+        let all = EngineKind::fast()
+            .filter(|kind| kind.runs(&world.rule, &world.grid) && (!kind.needs_device() || has_device()));
         if self.options.engine == EngineKind::Auto { all.collect() } else { vec![self.options.engine] }
     }
 

@@ -19,7 +19,7 @@ mod tiles;
 mod unfolded;
 
 use super::tile_map::{MISSING, Slot};
-use super::{Engine, EngineKind, Raster, Setup, Stats, View, at_most, vectors};
+use super::{Description, Engine, EngineKind, Raster, Setup, Stats, Storage, View, at_most, vectors};
 use crate::budget::Budget;
 use crate::error::{Error, Remedy, Result};
 use crate::geom::{Rect, Span};
@@ -44,6 +44,14 @@ const SPRINT: usize = 8;
 const BUSY_SHARE: f64 = 0.7;
 /// A smaller world would leave the dense kernel's batches too empty.
 const LEAST_TILES_TO_SPRINT: usize = 4 * schedule::STACKS;
+
+pub const DESCRIPTION: Description = Description {
+    name: "cpu",
+    is_fast: true,
+    storage: Storage::Tiles,
+    objection: |_, _| None,
+    create: |order| Ok(Box::new(CpuEngine::new(order.setup)?)),
+};
 
 /// Runs `job` in the pool while the other threads keep looking for work. Left alone they would sleep between two
 /// passes, and waking one takes a good part of a small world's pass.

@@ -19,6 +19,7 @@ mod room;
 mod seams;
 mod shape;
 mod skipping;
+mod start;
 mod stepping;
 mod survey;
 pub mod tune;
@@ -28,13 +29,15 @@ pub use defaults::{Target, Task};
 pub use geometry::Geometry;
 pub use room::bytes_for;
 pub use shape::{Method, Shape};
+pub use start::DRIVER_BYTES;
 
 use crate::budget::Budget;
 use crate::device::{Gpu, Receipt, Stream};
-use crate::engine::{Engine, EngineKind, Raster, Setup, Stats, Values, View};
+use crate::engine::{Description, Engine, EngineKind, Raster, Setup, Stats, Storage, Values, View};
 use crate::error::{Error, Result};
 use crate::geom::{Rect, Span};
 use crate::pattern::Pattern;
+use crate::rule::Lowered;
 use crate::soup::Soup;
 use atlas::Atlas;
 use layout::Layout;
@@ -52,6 +55,19 @@ pub struct Tuning {
     pub shape: Shape,
     pub speed: f64,
 }
+
+pub const DESCRIPTION: Description = Description {
+    name: "gpu",
+    is_fast: true,
+    storage: Storage::DeviceTiles,
+    objection: |rule, _| match rule.lowered() {
+        Lowered::Lookup(lookup) if lookup.diagram().is_none() => {
+            Some("does not run a table that is too large to write out")
+        }
+        Lowered::Map(_) | Lowered::Circuit | Lowered::Lookup(_) | Lowered::Sums(_) => None,
+    },
+    create: |order| Ok(Box::new(start::engine_for(order)?)),
+};
 
 pub struct GpuEngine {
     /// Its generation counts the passes that have been submitted.

@@ -18,9 +18,7 @@ fn ceiling(gpu: &Gpu, setup: &Setup) -> u64 {
 }
 
 fn advised(error: Error, setup: &Setup) -> Error {
-    error
-        .or([Remedy::SmallerSize])
-        .or([EngineKind::Cpu, EngineKind::HashLife].into_iter().filter_map(|kind| setup.instead(kind)))
+    error.or([Remedy::SmallerSize]).or(EngineKind::fast_on_host().filter_map(|kind| setup.instead(kind)))
 }
 
 /// The bytes that so many slots take. Refuses more than the device or the ceiling would allow to a world on its own.

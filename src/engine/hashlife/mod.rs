@@ -5,7 +5,7 @@ mod fine;
 mod step;
 mod universe;
 
-use super::{Engine, EngineKind, Part, Raster, Setup, Stats, View};
+use super::{Description, Engine, EngineKind, Part, Raster, Setup, Stats, Storage, View};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::geom::{Point, Rect, Span};
@@ -27,6 +27,18 @@ enum Stepping {
     Packed(Box<Packed>),
     SmallLeaves(Box<SmallLeaves>),
 }
+
+pub const DESCRIPTION: Description = Description {
+    name: "hashlife",
+    is_fast: true,
+    storage: Storage::Tree,
+    objection: |rule, grid| match rule.lowered() {
+        _ if !grid.is_plane() => Some("runs on the infinite plane only"),
+        Lowered::Sums(_) => Some("does not run Larger than Life"),
+        Lowered::Map(_) | Lowered::Circuit | Lowered::Lookup(_) => None,
+    },
+    create: |order| Ok(Box::new(HashLifeEngine::new(order.setup)?)),
+};
 
 pub struct HashLifeEngine {
     setup: Setup,

@@ -3,7 +3,7 @@
 
 mod step;
 
-use super::{Engine, EngineKind, Raster, Setup, Stats, View, at_most, shade};
+use super::{Description, Engine, EngineKind, Raster, Setup, Stats, Storage, View, at_most, shade};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::geom::{Point, Rect, Span};
@@ -19,6 +19,14 @@ type Cell = (i64, i64);
 const PAGE: i64 = 16;
 type Page = [[u8; PAGE as usize]; PAGE as usize];
 const PAGE_BYTES: f64 = 4.0 * size_of::<Page>() as f64;
+
+pub const DESCRIPTION: Description = Description {
+    name: "reference",
+    is_fast: false,
+    storage: Storage::Tiles,
+    objection: |_, _| None,
+    create: |order| Ok(Box::new(ReferenceEngine::new(order.setup))),
+};
 
 pub struct ReferenceEngine {
     setup: Setup,
