@@ -46,6 +46,7 @@ mod folders;
 mod format;
 mod geom;
 mod job;
+mod ledger;
 mod memory;
 mod pattern;
 mod render;
@@ -69,9 +70,9 @@ pub use engine::EngineKind;
 pub use error::{Error, ErrorKind, Result};
 pub use format::Alive;
 pub use num_bigint::{BigInt, BigUint};
+pub use pattern::Combine;
 pub use world::{
-    Array, Axis, Builder, Census, Combine, Identity, Image, Monitor, Pattern, Picture, Topology, World, adapters,
-    patterns,
+    Array, Axis, Builder, Census, Identity, Image, Monitor, Pattern, Picture, Topology, World, adapters, patterns,
 };
 
 /// Runs the `vastlife` command with this process's arguments. It is the whole of the binary.

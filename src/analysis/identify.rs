@@ -116,7 +116,7 @@ pub fn search(
         search.runner(&search.mark, STRIDE, generations).and_then(|started| search.run(runner.insert(started), tick));
     match outcome {
         Err(error) if matches!(error.kind(), ErrorKind::Limit | ErrorKind::Interrupted) => {
-            let runner = runner.as_mut().filter(|runner| limits.keeps_world || runner.copy_time() < QUICK_COPY);
+            let runner = runner.as_mut().filter(|runner| limits.keeps_world || runner.longest_copy_time() < QUICK_COPY);
             let world = runner.map_or(Ok(search.mark), Runner::document)?;
             Ok((Verdict::new(Fate::Undecided, world), Some(error)))
         }
@@ -135,7 +135,7 @@ impl Search<'_> {
         let mut runner = Runner::new(&world.clone().into(), &self.options, &generations.min(100 * stride).into())?;
         let look = Arc::new(|engine: &mut dyn Engine| engine.stats().map(drop));
         runner.plan(Plan { last: &world.generation + generations, every: stride.into(), look });
-        runner.options.engine = self.asked;
+        runner.hand_over_to(self.asked);
         Ok(runner)
     }
 
@@ -342,9 +342,7 @@ impl Search<'_> {
             runner.advance(1u8)?;
             let stats = runner.look(|engine| engine.stats())?;
             let in_phase = for_cycle && world.rule.keeps_phase(time);
-            if in_phase
-                && outline(&stats) == outline(&first)
-                && self.displacement(world, &runner.engine.read(None)?).is_some()
+            if in_phase && outline(&stats) == outline(&first) && self.displacement(world, &runner.read(None)?).is_some()
             {
                 return Ok((populations, Some(time)));
             }

@@ -26,7 +26,7 @@ pub fn outline(stats: &Stats) -> u64 {
 
 /// A hash of the live cells, wherever they are along an infinite side.
 fn fingerprint(runner: &mut Runner) -> Result<u64> {
-    let world = runner.document_within(&runner.options.budget.clone())?;
+    let world = runner.document_within(&runner.options().budget.clone())?;
     let cells = world.live();
     let corner = cells.bounds().map(|bounds| bounds.corner()).unwrap_or_default();
     let along = |side: i64, edge: BigInt| if side == 0 { edge } else { BigInt::ZERO };
@@ -81,7 +81,7 @@ impl Trail {
         let mut ahead = Vec::new();
         let mut stepper = runner(world, 1, AGREEMENTS * STRIDE)?;
         for _ in 0..AGREEMENTS * STRIDE {
-            ahead.push(outline(&stepper.engine.stats()?));
+            ahead.push(outline(&stepper.kept_stats()?));
             stepper.advance(1u8)?;
         }
         drop(stepper);

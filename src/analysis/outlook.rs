@@ -108,7 +108,7 @@ impl Looks {
                 None => self.scout = None,
                 Some(false) => break,
                 Some(true) => {
-                    let (_, population) = self.populations.push_mut((age, scout.runner.engine.stats()?.population));
+                    let (_, population) = self.populations.push_mut((age, scout.runner.kept_stats()?.population));
                     if is_wrong(age, population) {
                         return Ok(Some(age));
                     }
@@ -120,7 +120,7 @@ impl Looks {
 
     /// Whether HashLife gets to the end within `time`, and finds so many teeth on the way.
     fn show_teeth(&mut self, teeth: usize, time: Duration) -> Result<bool> {
-        if self.scout.as_ref().is_none_or(|scout| !scout.runner.engine.kind().holds_tree()) {
+        if self.scout.as_ref().is_none_or(|scout| !scout.runner.engine().kind().holds_tree()) {
             return Ok(false);
         }
         self.take(time.min(self.options.budget.time_left() / 2), |_, _| false, &mut |_| Ok(()))?;

@@ -57,7 +57,7 @@ impl Replicator {
             for &(dx, dy) in self.shifts.iter().filter(|&&shift| shift != (0, 0)) {
                 let copy =
                     self.cells.moved(&Point::new(i128::from(laps) * i128::from(dx), i128::from(laps) * i128::from(dy)));
-                is_there |= copy.minus(&scout.runner.engine.read(copy.bounds().as_ref())?).is_empty();
+                is_there |= copy.minus(&scout.runner.read(copy.bounds().as_ref())?).is_empty();
             }
             if !is_there {
                 return Ok(None);
@@ -92,7 +92,7 @@ pub fn of(blank: &Document, cells: &[Cell], options: &Options) -> Result<Option<
     let mut runner = Runner::new(&start, &options, &1u8.into())?;
     for period in 1..=(PATIENCE * side as u64).clamp(256, 1024) {
         runner.advance(1u8)?;
-        let stats = runner.engine.stats()?;
+        let stats = runner.kept_stats()?;
         let Some(bounds) =
             stats.bounds.filter(|bounds| bounds.width().max(bounds.height()) <= (8 * LONGEST_SIDE as u64).into())
         else {
@@ -104,7 +104,7 @@ pub fn of(blank: &Document, cells: &[Cell], options: &Options) -> Result<Option<
         if !is_likely || !world.rule.keeps_phase(period) {
             continue;
         }
-        let Some(shifts) = copies(cells, &runner.engine.read(Some(&bounds))?.cells(&Point::default())?) else {
+        let Some(shifts) = copies(cells, &runner.read(Some(&bounds))?.cells(&Point::default())?) else {
             continue;
         };
         let shift = shifts.iter().copied().max_by_key(|&(dx, dy)| (dx * dx + dy * dy, dy, dx)).unwrap_or_default();

@@ -62,7 +62,7 @@ pub fn verify(
         judge.advance(stride)?;
         subject.advance(stride)?;
         let expected = judge.document_within(budget)?;
-        if let Some(mismatch) = compare(&expected, &subject.engine.read(None)?)? {
+        if let Some(mismatch) = compare(&expected, &subject.read(None)?)? {
             // Go back to the last agreement, and try each shorter stride from there.
             drop((judge, subject));
             let from = Start::from(agreed);
@@ -71,7 +71,7 @@ pub fn verify(
                 let mut subject = candidate(&from)?;
                 judge.advance(1u8)?;
                 subject.advance(shorter)?;
-                if let Some(earlier) = compare(&judge.document()?, &subject.engine.read(None)?)? {
+                if let Some(earlier) = compare(&judge.document()?, &subject.read(None)?)? {
                     return Ok(Some(earlier));
                 }
             }

@@ -2,10 +2,9 @@
 
 use super::Gpu;
 use crate::error::Result;
+use crate::ledger::Lease;
 use crate::memory;
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Where Linux lists its graphics cards.
 const CARDS: &str = "/sys/class/drm";
@@ -13,24 +12,6 @@ const CARDS: &str = "/sys/class/drm";
 const HEADROOM: u64 = 256 << 20;
 /// For an adapter that neither says how much memory it has nor refuses what it lacks.
 const BLIND_CEILING: u64 = 2 << 30;
-
-/// Bytes that count as held until this is dropped.
-pub struct Lease {
-    pub bytes: u64,
-    held: Arc<AtomicU64>,
-}
-
-impl Lease {
-    pub fn end(&mut self) {
-        self.held.fetch_sub(std::mem::take(&mut self.bytes), Ordering::Relaxed);
-    }
-}
-
-impl Drop for Lease {
-    fn drop(&mut self) {
-        self.end();
-    }
-}
 
 /// A card's own memory, where its kernel driver publishes that, as AMD's does.
 fn card_memory(info: &wgpu::AdapterInfo, cards: &Path) -> Option<u64> {
@@ -81,13 +62,11 @@ impl Gpu {
 
     /// The bytes that are leased.
     pub fn held(&self) -> u64 {
-        self.held.load(Ordering::Relaxed)
+        self.ledger.held()
     }
 
     /// Counts more bytes as held. If that would pass `ceiling`, the error is what is held already.
     pub fn lease(&self, bytes: u64, ceiling: u64) -> Result<Lease, u64> {
-        let add = |held: u64| held.checked_add(bytes).filter(|&total| total <= ceiling);
-        self.held.fetch_update(Ordering::Relaxed, Ordering::Relaxed, add)?;
-        Ok(Lease { bytes, held: self.held.clone() })
+        self.ledger.lease(bytes, ceiling)
     }
 }

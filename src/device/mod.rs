@@ -12,7 +12,6 @@ mod stream;
 
 pub use adapter::{adapters, describe, first_that_opens, instance};
 pub use kernel::{Binding, Kernel, bind_group, layout};
-pub use ledger::Lease;
 pub use sharing::NVIDIA;
 pub use stream::{Receipt, SUBMISSION_TIME, Stream};
 #[cfg(test)]
@@ -24,6 +23,7 @@ pub use {
 };
 
 use crate::error::{Error, Remedy, Result};
+use crate::ledger::Ledger;
 use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -55,7 +55,7 @@ pub struct Gpu {
     presents: Arc<AtomicBool>,
     /// Counts the writes to buffers.
     uploads: Arc<AtomicU64>,
-    held: Arc<AtomicU64>,
+    ledger: Ledger,
     ceiling: Arc<OnceLock<u64>>,
     #[cfg(test)]
     pub sabotage: Arc<sabotage::Sabotage>,
@@ -98,7 +98,7 @@ impl Gpu {
             submitting: Arc::default(),
             presents: Arc::default(),
             uploads: Arc::default(),
-            held: Arc::default(),
+            ledger: Ledger::default(),
             ceiling: Arc::default(),
             #[cfg(test)]
             sabotage: Arc::default(),

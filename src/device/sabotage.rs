@@ -40,7 +40,7 @@ pub struct Sabotage {
 impl Gpu {
     /// The same device, with a ledger and fuses that no other test shares.
     pub fn apart(&self) -> Gpu {
-        Gpu { held: Default::default(), uploads: Default::default(), sabotage: Default::default(), ..self.clone() }
+        Gpu { ledger: Default::default(), uploads: Default::default(), sabotage: Default::default(), ..self.clone() }
     }
 
     /// [`Self::apart`], described as a card with memory of its own.

@@ -14,9 +14,8 @@ use num_bigint::BigUint;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// About what one thread takes for a generation of Life on a 64×64 tile, and to move a tile between engines.
+/// About what one thread takes for a generation of Life on a 64×64 tile.
 const TILE_SECONDS: f64 = 4e-8;
-const MOVE_SECONDS: f64 = 2e-6;
 /// About what a look at a tile takes, and the extra pass that stopping for it costs.
 const LOOK_SECONDS: f64 = 3e-7;
 const FIRST_REVIEW: f64 = 0.05;
@@ -209,7 +208,7 @@ impl Runner {
         let tiles = self.engine.tiles() as f64;
         // An interactive world is fast enough at fifty steps a second.
         let tolerable = if interactive { STEPS_AHEAD / 50.0 } else { 4.0 * stint };
-        if remaining < tolerable || tiles * MOVE_SECONDS > time {
+        if remaining < tolerable || self.copy_time().as_secs_f64() > time {
             return Ok(());
         }
         let mut rivals: Vec<EngineKind> = EngineKind::fast().rev().filter(allowed).collect();

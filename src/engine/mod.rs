@@ -2,10 +2,12 @@
 
 mod auto;
 pub mod cpu;
+mod editing;
 pub mod gpu;
 pub mod hashlife;
 pub mod law;
 mod options;
+mod pool;
 mod prefetch;
 mod program;
 mod raster;
@@ -19,6 +21,7 @@ pub mod vectors;
 
 pub use auto::Plan;
 pub use options::Options;
+pub use pool::Pool;
 pub use raster::{FULL, Part, Raster, Values, View, shade};
 pub use runner::Runner;
 pub use start::{Start, Workload};
@@ -45,6 +48,8 @@ pub struct Setup {
     pub generation: BigUint,
     /// A ceiling on threads; all cores if `None`.
     pub threads: Option<usize>,
+    /// Threads that other worlds use too. Without them, an engine starts its own.
+    pub pool: Option<Pool>,
     /// The memory that the engine may hold, and when loading it should give up.
     pub budget: Budget,
     /// Whether settled and empty tiles may be skipped.
@@ -61,6 +66,7 @@ impl Setup {
             grid,
             generation: BigUint::ZERO,
             threads: None,
+            pool: None,
             budget: Budget::default(),
             interactive: false,
         }
@@ -118,9 +124,22 @@ impl Stats {
     }
 }
 
+/// A world that can be drawn.
+pub trait Drawable {
+    /// The rule, the grid and the current generation.
+    fn setup(&self) -> &Setup;
+
+    fn rasterise(&mut self, view: &View) -> Result<Raster>;
+
+    /// A raster for the renderer. An engine on a device leaves it there.
+    fn draw(&mut self, view: &View) -> Result<Values> {
+        Ok(Values::Host(self.rasterise(view)?.values))
+    }
+}
+
 /// A world that can be stepped. After an error it still holds a whole generation, unless its device has failed, and
 /// then it gives no cells at all.
-pub trait Engine: Send {
+pub trait Engine: Drawable + Send {
     fn kind(&self) -> EngineKind;
 
     /// What does the stepping, as `bench` prints it: a GPU kernel's shape, or a set of vector instructions.
@@ -132,9 +151,6 @@ pub trait Engine: Send {
     fn adapter(&self) -> Option<String> {
         None
     }
-
-    /// The rule, the grid and the current generation.
-    fn setup(&self) -> &Setup;
 
     /// Gives the engine another budget.
     fn limit(&mut self, budget: Budget);
@@ -194,13 +210,6 @@ pub trait Engine: Send {
     /// The bounds of all that there is to see, marks too.
     fn extent(&mut self) -> Result<Option<Rect>> {
         Ok(self.measure(self.setup().rule.planes())?.bounds)
-    }
-
-    fn rasterise(&mut self, view: &View) -> Result<Raster>;
-
-    /// A raster for the renderer. An engine on a device leaves it there.
-    fn draw(&mut self, view: &View) -> Result<Values> {
-        Ok(Values::Host(self.rasterise(view)?.values))
     }
 
     /// About how many 64×64 tiles the engine holds flat; 0 if it holds a tree.

@@ -1,7 +1,7 @@
 //! What a world may run on, and how an engine is started within that.
 
 use super::gpu::DRIVER_BYTES;
-use super::{Order, Start};
+use super::{Order, Pool, Start};
 use crate::budget::Budget;
 use crate::device::Gpu;
 use crate::engine::gpu::{Shape, Task};
@@ -18,6 +18,8 @@ pub struct Options {
     pub engine: EngineKind,
     pub adapter: Option<String>,
     pub threads: Option<usize>,
+    /// See [`Setup::pool`].
+    pub pool: Option<Pool>,
     pub budget: Budget,
     /// Whether the world will be copied out of its engine, which must then leave room for the copy.
     pub copies: bool,
@@ -35,6 +37,7 @@ impl Default for Options {
             engine: EngineKind::Auto,
             adapter: None,
             threads: None,
+            pool: None,
             budget: Budget::default(),
             copies: false,
             skip: true,
@@ -84,6 +87,7 @@ impl Options {
             grid: document.grid,
             generation: document.generation.clone(),
             threads,
+            pool: self.pool.clone(),
             budget: self.engine_budget(&document.grid),
             skip: skip && !document.rule.fills_space(),
             interactive,

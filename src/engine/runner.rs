@@ -1,22 +1,32 @@
 //! A world on an engine: the one that was asked for, or under `auto` the fastest.
 
-use super::{Engine, EngineKind, Options, Setup, Start, Stats, auto};
+use super::{Drawable, Engine, EngineKind, Options, Setup, Start, Stats, auto};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::format::{Document, Info};
+use crate::geom::Rect;
+use crate::pattern::Pattern;
 use num_bigint::BigUint;
 use std::time::Duration;
 
-/// About how long copying a world takes, for each byte that its engine holds.
+/// About how long copying a world out of its engine takes, for each byte that the engine holds.
 const COPY_SECONDS: f64 = 2.5e-9;
+/// About the bytes that an engine holds for a 64×64 tile of two states.
+const TILE_BYTES: f64 = 1000.0;
 
-/// A world on an engine.
+/// About how long it takes to copy so many tiles out of an engine.
+pub fn time_to_copy(tiles: f64) -> Duration {
+    Duration::try_from_secs_f64(tiles * TILE_BYTES * COPY_SECONDS).unwrap_or(Duration::MAX)
+}
+
+/// A world on an engine. It is read, edited and stepped through this alone.
 pub struct Runner {
-    pub engine: Box<dyn Engine>,
-    pub options: Options,
-    pub info: Info,
-    /// What the user should be told, such as that no GPU was found.
-    pub notices: Vec<String>,
+    pub(super) engine: Box<dyn Engine>,
+    pub(super) options: Options,
+    info: Info,
+    notices: Vec<String>,
+    /// About how far the world was to be run when it was started.
+    pub(super) expected_run: BigUint,
     pub(super) auto_state: auto::AutoState,
 }
 
@@ -27,7 +37,7 @@ impl Runner {
     }
 
     /// A runner that is to take the place of one with the engine `old`, which may be released to make room.
-    pub fn replacing(
+    pub(super) fn replacing(
         old: Option<&mut dyn Engine>,
         start: &Start,
         options: &Options,
@@ -43,12 +53,73 @@ impl Runner {
             options: options.clone(),
             info: start.document.info.clone(),
             notices,
+            expected_run: generations.clone(),
             auto_state: auto::AutoState::default(),
         })
     }
 
     pub fn generation(&self) -> &BigUint {
         self.engine.generation()
+    }
+
+    pub fn setup(&self) -> &Setup {
+        self.engine.setup()
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// The engine that holds the world now, to ask about.
+    pub fn engine(&self) -> &dyn Engine {
+        &*self.engine
+    }
+
+    pub fn drawable(&mut self) -> &mut dyn Drawable {
+        &mut *self.engine
+    }
+
+    pub fn info(&self) -> &Info {
+        &self.info
+    }
+
+    pub fn set_info(&mut self, info: Info) {
+        self.info = info;
+    }
+
+    /// What the user should be told, such as that no GPU was found.
+    pub fn take_notices(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.notices)
+    }
+
+    /// The cells in an area, or all of them.
+    pub fn read(&mut self, area: Option<&Rect>) -> Result<Pattern> {
+        self.engine.read(area)
+    }
+
+    /// The same, unless `budget`'s time ends first.
+    pub fn read_within(&mut self, area: Option<&Rect>, budget: &Budget) -> Result<Pattern> {
+        self.engine.read_within(area, &budget.with_any_memory())
+    }
+
+    /// See [`Engine::extent`].
+    pub fn extent(&mut self) -> Result<Option<Rect>> {
+        self.engine.extent()
+    }
+
+    /// See [`Engine::finish`].
+    pub fn finish(&mut self) -> Result<()> {
+        self.engine.finish()
+    }
+
+    /// See [`Engine::computed_updates`].
+    pub fn computed_updates(&mut self) -> Result<Option<f64>> {
+        self.engine.computed_updates()
+    }
+
+    /// The statistics of the cells as they are kept, which under a B0 rule may be inverted.
+    pub fn kept_stats(&mut self) -> Result<Stats> {
+        self.engine.stats()
     }
 
     /// See [`Stats::reported`].
@@ -103,9 +174,19 @@ impl Runner {
         !self.engine.kind().needs_device() || self.options.budget.memory.is_some()
     }
 
-    /// About how long a copy of the world takes to make.
+    /// The memory that the world takes from its budget.
+    pub fn bytes(&self) -> f64 {
+        if self.counts_against_ceiling() { self.engine.bytes() } else { 0.0 }
+    }
+
+    /// About how long a copy of the world takes to make. A tree's size is not known beforehand, and it counts as none.
     pub fn copy_time(&self) -> Duration {
-        Duration::from_secs_f64(self.engine.bytes() * COPY_SECONDS)
+        time_to_copy(self.engine.tiles() as f64)
+    }
+
+    /// The same at worst, where a tree counts with all that its engine remembers.
+    pub fn longest_copy_time(&self) -> Duration {
+        time_to_copy(self.engine.bytes() / TILE_BYTES)
     }
 
     /// A copy of the world, whatever the budget's time.
@@ -115,12 +196,20 @@ impl Runner {
 
     /// A copy of the world, unless `budget`'s time ends first.
     pub fn document_within(&mut self, budget: &Budget) -> Result<Document> {
-        Ok(Document { cells: self.engine.read_within(None, &budget.with_any_memory())?, ..self.outline() })
+        Ok(Document { cells: self.read_within(None, budget)?, ..self.outline() })
     }
 
     /// The world without its cells.
     pub fn outline(&self) -> Document {
         let Setup { rule, grid, generation, .. } = self.engine.setup().clone();
         Document { generation, info: self.info.clone(), ..Document::new(rule, grid) }
+    }
+}
+
+#[cfg(test)]
+impl Runner {
+    /// The same world, on what `tamper` makes of its engine.
+    pub fn tampered(self, tamper: impl FnOnce(Box<dyn Engine>) -> Box<dyn Engine>) -> Runner {
+        Runner { engine: tamper(self.engine), ..self }
     }
 }

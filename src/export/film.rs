@@ -2,7 +2,7 @@
 
 use super::{Framing, Image};
 use crate::budget::Budget;
-use crate::engine::{Engine, Options, Runner, Start};
+use crate::engine::{Drawable, Options, Runner, Start};
 use crate::error::{Error, Result};
 use crate::format::SOFTWARE;
 use crate::geom::Rect;
@@ -25,7 +25,7 @@ fn unwritten(error: gif::EncodingError) -> Error {
 pub fn extents(start: &Start, length: &BigUint, parts: u32, options: &Options) -> Result<Vec<Option<Rect>>> {
     let mut scout = Runner::new(start, options, length)?;
     let steps = std::iter::once(BigUint::ZERO).chain((0..parts).map(|part| (length + part) / parts));
-    steps.map(|step| scout.advance(step).and_then(|()| scout.engine.extent())).collect()
+    steps.map(|step| scout.advance(step).and_then(|()| scout.extent())).collect()
 }
 
 impl<'a> Film<'a> {
@@ -45,7 +45,7 @@ impl<'a> Film<'a> {
         2.0 * f64::from(framing.size().0) * f64::from(framing.size().1)
     }
 
-    pub fn shoot(&mut self, framing: &Framing, engine: &mut dyn Engine, budget: &Budget) -> Result<()> {
+    pub fn shoot(&mut self, framing: &Framing, engine: &mut dyn Drawable, budget: &Budget) -> Result<()> {
         match self {
             Film::Raw(out) => framing.write_rgb(engine, budget, out),
             _ => {

@@ -9,7 +9,7 @@ pub use film::{Film, extents};
 pub use thumbnail::thumbnail;
 
 use crate::budget::Budget;
-use crate::engine::{Engine, FULL, Setup, View};
+use crate::engine::{Drawable, FULL, Setup, View};
 use crate::error::{Error, Result};
 use crate::format::{atomic, picture_notes};
 use crate::geom::{Grid, Point, Rect};
@@ -140,7 +140,7 @@ impl Framing {
     }
 
     /// The index of the colour of each block in some rows.
-    fn band(&self, engine: &mut dyn Engine, rows: Range<u32>) -> Result<Vec<u8>> {
+    fn band(&self, engine: &mut dyn Drawable, rows: Range<u32>) -> Result<Vec<u8>> {
         let View { scale, width, height, .. } = self.view;
         let reach = if scale == 0 { 0 } else { tone::REACH };
         let (top, bottom) = (rows.start.saturating_sub(reach), (rows.end + reach).min(height));
@@ -161,7 +161,7 @@ impl Framing {
     /// Hands over the picture from the top, as images of a few rows, so that a large one never needs much memory.
     fn paint_bands(
         &self,
-        engine: &mut dyn Engine,
+        engine: &mut dyn Drawable,
         budget: &Budget,
         mut take: impl FnMut(&Image) -> Result<()>,
     ) -> Result<()> {
@@ -198,7 +198,7 @@ impl Framing {
     }
 
     /// The whole picture, at a byte a pixel.
-    pub fn paint(&self, engine: &mut dyn Engine, budget: &Budget) -> Result<Image> {
+    pub fn paint(&self, engine: &mut dyn Drawable, budget: &Budget) -> Result<Image> {
         let (width, height) = self.size();
         let mut indices = Vec::with_capacity(width as usize * height as usize);
         self.paint_bands(engine, budget, |band| {
@@ -209,11 +209,11 @@ impl Framing {
     }
 
     /// Writes the picture as three bytes a pixel.
-    pub fn write_rgb(&self, engine: &mut dyn Engine, budget: &Budget, out: &mut dyn Write) -> Result<()> {
+    pub fn write_rgb(&self, engine: &mut dyn Drawable, budget: &Budget, out: &mut dyn Write) -> Result<()> {
         self.paint_bands(engine, budget, |band| Ok(out.write_all(&band.rgb())?))
     }
 
-    pub fn write_png(&self, engine: &mut dyn Engine, budget: &Budget, file: &mut dyn Write) -> Result<()> {
+    pub fn write_png(&self, engine: &mut dyn Drawable, budget: &Budget, file: &mut dyn Write) -> Result<()> {
         let Setup { rule, generation, .. } = engine.setup();
         let holds_cells =
             (self.pixels, self.view.scale) == (1, 0) && !(rule.is_marked() && rule.is_inverted(generation));
@@ -221,7 +221,7 @@ impl Framing {
         write_png(file, self.size(), states.as_deref(), |out| self.write_rgb(engine, budget, out))
     }
 
-    pub fn save_png(&self, engine: &mut dyn Engine, budget: &Budget, path: &Path) -> Result<()> {
+    pub fn save_png(&self, engine: &mut dyn Drawable, budget: &Budget, path: &Path) -> Result<()> {
         atomic::write(path, |file| self.write_png(engine, budget, file))
     }
 }

@@ -23,5 +23,5 @@ pub fn thumbnail(world: &Document, side: u32, theme: Theme, budget: &Budget) -> 
     let start = Document { cells, ..Document::new(rule, Grid::PLANE) }.into();
     let options = Options::default().with_budget(budget.clone()).suited_to(purpose, &start);
     let mut runner = Runner::new(&start, &options, &0u8.into())?;
-    Framing::new(&Grid::PLANE, &area, scale, theme)?.paint(&mut *runner.engine, budget)
+    Framing::new(&Grid::PLANE, &area, scale, theme)?.paint(runner.drawable(), budget)
 }

@@ -60,7 +60,7 @@ fn is_at(file: &File, path: &Path) -> bool {
 }
 
 /// Takes the lock. A file system that has no locks refuses nobody.
-fn lock(file: &File) -> bool {
+pub fn lock(file: &File) -> bool {
     !matches!(file.try_lock(), Err(TryLockError::WouldBlock))
 }
 

@@ -73,8 +73,8 @@ impl Running<'_> {
                 &mut started
             }
         };
-        let (grid, life) = (runner.engine.setup().grid, runner.engine.extent()?);
-        self.job.picture.framing(&grid, life, STILL_SIDE)?.of_true_cells().save_png(&mut *runner.engine, budget, path)
+        let (grid, life) = (runner.setup().grid, runner.extent()?);
+        self.job.picture.framing(&grid, life, STILL_SIDE)?.of_true_cells().save_png(runner.drawable(), budget, path)
     }
 
     #[cfg_attr(not(feature = "cli"), allow(unused_variables))]
@@ -94,7 +94,7 @@ impl Running<'_> {
 
     fn summary(&self, world: &mut World, outline: &Document) -> Result<Summary> {
         let (stats, engine, adapter) = match world {
-            World::Live(runner) => (runner.stats()?, Some(runner.engine.kind()), runner.engine.adapter()),
+            World::Live(runner) => (runner.stats()?, Some(runner.engine().kind()), runner.engine().adapter()),
             World::Still(world) => (Stats::of(&world.reported_cells()?), None, None),
         };
         let (rule, generation) = (outline.rule_name(), outline.generation.clone());

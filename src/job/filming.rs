@@ -63,14 +63,14 @@ impl Running<'_> {
     /// How far the life reaches during the run.
     fn scout(&self, runner: &mut Runner) -> Result<Option<Rect>> {
         let length = self.state.span()?.1 - runner.generation();
-        let options = self.options.with_budget(self.options.budget.with_slack().less(runner.engine.bytes()));
+        let options = self.options.with_budget(self.options.budget.with_slack().less(runner.engine().bytes()));
         let extents = export::extents(&runner.document_within(&options.budget)?.into(), &length, 16, &options)?;
         Ok(Rect::around(extents.into_iter().flatten()))
     }
 
     /// Steps while writing frames. However the stepping ends, the film is finished with the frames that it has.
     pub(super) fn film(&mut self, runner: &mut Runner) -> Result<()> {
-        let (job, client, grid) = (self.job, self.client, runner.engine.setup().grid);
+        let (job, client, grid) = (self.job, self.client, runner.setup().grid);
         let reach = if job.picture.region.is_none() && !grid.is_finite() { self.scout(runner)? } else { None };
         let framing = self.film_framing(&grid, reach)?;
         let Out::Gif(path) = &job.out else {

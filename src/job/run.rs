@@ -230,7 +230,7 @@ impl Running<'_> {
         // A picture of a pattern that is not stepped needs no grid in memory, only its tree.
         let options = if length.bits() == 0 { options.suited_to(Purpose::Still, &start) } else { options.clone() };
         let mut runner = Runner::new(&start, &options, length)?;
-        runner.notices.drain(..).for_each(|notice| self.client.notice(&notice));
+        runner.take_notices().iter().for_each(|notice| self.client.notice(notice));
         Ok(runner)
     }
 
@@ -317,7 +317,7 @@ impl Running<'_> {
     /// Tells `auto` what the job does between its steps.
     fn plan(&self, runner: &mut Runner, last: &BigUint, every: &BigUint, framing: Option<Framing>) {
         let (records, budget) = (self.rows.is_some(), self.options.budget.clone());
-        let info = runner.info.clone();
+        let info = runner.info().clone();
         let look = move |engine: &mut dyn Engine| {
             if records {
                 rows::row(engine, &info)?;
@@ -330,8 +330,8 @@ impl Running<'_> {
     /// An error once the job should stop. It stops early enough for its results to be written by the deadline.
     fn check_time(&self, runner: &Runner) -> Result<()> {
         let copies = u32::from(self.checkpoints.is_wanted()) + WRITING * u32::from(self.job.out.has_cells());
-        let is_late =
-            self.options.budget.time_left().saturating_add(Duration::from_millis(500)) < runner.copy_time() * copies;
+        let is_late = self.options.budget.time_left().saturating_add(Duration::from_millis(500))
+            < runner.longest_copy_time() * copies;
         self.options.budget.check().and(if is_late { Err(Error::out_of_time()) } else { Ok(()) })
     }
 
@@ -341,7 +341,7 @@ impl Running<'_> {
         if let Some(every) = &every {
             self.plan(runner, &last, every, film.as_ref().map(|(_, framing)| (*framing).clone()));
         }
-        let info = runner.info.clone();
+        let info = runner.info().clone();
         let (mut sampled, float) = (None, |generation: &BigUint| count::float(&(generation - &first)));
         loop {
             let now = runner.generation().clone();

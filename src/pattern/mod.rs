@@ -2,6 +2,7 @@
 //! little over a bit a cell, and a sparse or repetitive pattern costs what its distinct squares cost.
 
 mod build;
+mod combine;
 mod dense;
 mod edit;
 mod find;
@@ -11,6 +12,7 @@ pub mod store;
 mod walk;
 
 pub use build::{CellBuilder, LeafBuilder, RunBuilder};
+pub use combine::Combine;
 pub use dense::{RowBuilder, array_height, array_size, spread};
 pub use measure::Populations;
 pub use store::Leaf;

@@ -3,7 +3,7 @@
 use super::{Camera, Colour, Colouring, Theme, passes};
 use crate::device::Binding::{Read, Uniform};
 use crate::device::{self, Gpu, shaders};
-use crate::engine::{Engine, Values, View};
+use crate::engine::{Drawable, Values, View};
 use crate::error::Result;
 use crate::geom::{Grid, Point};
 use crate::rule::{ICON_SIDE, Rule};
@@ -22,7 +22,7 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn of(engine: &mut dyn Engine, view: &View) -> Result<Frame> {
+    pub fn of(engine: &mut dyn Drawable, view: &View) -> Result<Frame> {
         let values = engine.draw(view)?;
         let setup = engine.setup();
         Ok(Frame {

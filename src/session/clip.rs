@@ -1,7 +1,7 @@
 //! Copied cells, and how they are turned and pasted.
 
 use crate::analysis;
-use crate::engine::{EngineKind, Options};
+use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::format::Document;
 use crate::geom::{Grid, Point, Rect};
@@ -54,8 +54,12 @@ pub fn advanced(world: &Document, options: &Options) -> Result<Pattern> {
     if world.rule.alternates() {
         return Err(Error::input(format!("the background of {} flashes, so no part can advance alone", world.rule)));
     }
-    let engine = if world.cells.occupied_squares(5) < 50.0 { EngineKind::Reference } else { EngineKind::Auto };
-    Ok(analysis::later(world, 1, &Options { interactive: false, ..options.with_engine(engine) })?.cells)
+    Ok(analysis::later(
+        world,
+        1,
+        &Options { interactive: false, ..options.suited_to(crate::engine::Purpose::OneStep, &world.clone().into()) },
+    )?
+    .cells)
 }
 
 impl Clip {

@@ -36,7 +36,7 @@ fn line(from: &Point, to: &Point) -> Result<Vec<Point>> {
 impl Session {
     pub(super) fn state_at(&mut self, cell: &Point) -> Result<u8> {
         let cell = self.setup().grid.wrapped(cell);
-        Ok(self.runner.engine.read(Some(&Rect::sized(&cell, 1, 1)))?.cells(&cell)?.first().map_or(0, |cell| cell.2))
+        Ok(self.runner.read(Some(&Rect::sized(&cell, 1, 1)))?.cells(&cell)?.first().map_or(0, |cell| cell.2))
     }
 
     /// Replaces the cells in the grid's part of `area` with what `change` makes of them.
@@ -44,10 +44,10 @@ impl Session {
         let Some(area) = self.setup().grid.part_of(area) else {
             return Ok(());
         };
-        let before = self.runner.engine.read(Some(&area))?;
+        let before = self.runner.read(Some(&area))?;
         let after = change(&before).cropped(&area);
         if after != before {
-            self.runner.engine.write(&area, &after)?;
+            self.runner.write(&area, &after, &self.runner.options().budget.clone())?;
             if self.history.has_edits_ahead() {
                 self.leave_later_edits();
             }
@@ -85,7 +85,7 @@ impl Session {
     }
 
     pub(super) fn copy(&mut self, area: &Rect) -> Result<()> {
-        let cells = self.runner.engine.read(Some(area))?;
+        let cells = self.runner.read(Some(area))?;
         if cells.occupied_squares(5) > LARGEST_COPY {
             return Err(Error::limit("the selection is too large for the clipboard; save the world to a file instead"));
         }
@@ -96,7 +96,7 @@ impl Session {
     /// An empty world takes the pattern's rule, as in Golly, unless that would only lose its history.
     pub(super) fn pick_up(&mut self, pattern: Document, frame: Option<Rect>, stays: bool) -> Result<()> {
         let Setup { rule, grid, .. } = self.setup().clone();
-        if pattern.rule != rule && pattern.rule != rule.unmarked() && self.runner.engine.extent()?.is_none() {
+        if pattern.rule != rule && pattern.rule != rule.unmarked() && self.runner.extent()?.is_none() {
             // If the rule cannot run on this grid, the cells can still be pasted.
             self.set_world(pattern.rule.clone(), grid)
                 .unwrap_or_else(|error| (self.tell)(Event::Error(error.to_string())));
@@ -125,7 +125,7 @@ impl Session {
         let carried = self.carried.take().filter(|last| last.version == self.version && last.clip.frame == area);
         let (clip, hidden) = match carried {
             Some(Carried { clip, hidden, .. }) => (clip, hidden),
-            None => (Clip { cells: self.runner.engine.read(Some(&area))?, frame: area.clone() }, Pattern::default()),
+            None => (Clip { cells: self.runner.read(Some(&area))?, frame: area.clone() }, Pattern::default()),
         };
         self.rewrite(&area, |_| hidden)?;
         let (clip, mut hidden) = (clip.moved(by), Pattern::default());
@@ -139,15 +139,15 @@ impl Session {
 
     /// Steps an area's cells as if the others were not there. None leaves it.
     fn advance_inside(&mut self, area: &Rect) -> Result<()> {
-        let part = self.runner.engine.read(Some(area))?;
-        let next = clip::advanced(&self.holding(part), &self.runner.options)?;
+        let part = self.runner.read(Some(area))?;
+        let next = clip::advanced(&self.holding(part), self.runner.options())?;
         self.rewrite(area, |_| next)
     }
 
     /// Steps the cells outside an area as if its own were not there. None enters it.
     fn advance_outside(&mut self, area: &Rect) -> Result<()> {
-        let part = self.runner.engine.read(None)?.without(area);
-        let next = clip::advanced(&self.holding(part.clone()), &self.runner.options)?;
+        let part = self.runner.read(None)?.without(area);
+        let next = clip::advanced(&self.holding(part.clone()), self.runner.options())?;
         let changed = Rect::around(part.bounds().into_iter().chain(next.bounds()));
         changed.map_or(Ok(()), |all| self.rewrite(&all, |before| next.without(area).overlaid(&before.cropped(area))))
     }
@@ -169,7 +169,7 @@ impl Session {
             Edit::Advance(area) => self.advance_inside(&area),
             Edit::AdvanceOutside(area) => self.advance_outside(&area),
             Edit::ClearOutside(area) => {
-                self.runner.engine.extent()?.map_or(Ok(()), |all| self.rewrite(&all, |before| before.cropped(&area)))
+                self.runner.extent()?.map_or(Ok(()), |all| self.rewrite(&all, |before| before.cropped(&area)))
             }
             Edit::Clear(area) => self.rewrite(&area, |_| Pattern::default()),
             Edit::Cut(area) => self.copy(&area).and_then(|()| self.rewrite(&area, |_| Pattern::default())),
@@ -180,7 +180,7 @@ impl Session {
                         "the selection is too large to fill; make a new soup from the World panel instead",
                     ));
                 }
-                let cells = soup.under(&self.setup().rule).pattern(span, &self.runner.options.budget.share(0.3))?;
+                let cells = soup.under(&self.setup().rule).pattern(span, &self.runner.options().budget.share(0.3))?;
                 self.rewrite(&area, |_| cells.moved(&area.corner()))
             }
             Edit::Orient(area, orientation) => {

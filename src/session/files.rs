@@ -47,7 +47,7 @@ impl Session {
 
     fn show_in(&mut self, area: Rect, opened: Opened, path: Option<(PathBuf, Provenance)>) -> Result<()> {
         self.restart(opened.start, true)?;
-        self.runner.notices.extend(opened.warnings);
+        opened.warnings.into_iter().for_each(|warning| (self.tell)(Event::Notice(warning)));
         self.running = false;
         path.iter().for_each(|(path, provenance)| self.link(path, *provenance));
         (self.tell)(Event::Opened { area, path: path.map(|(path, _)| path) });
@@ -56,7 +56,7 @@ impl Session {
 
     fn request(&self) -> Request {
         let rules = Rules { chosen: None, finder: self.finder.clone() };
-        Request { rules, budget: self.runner.options.budget.clone(), ..Request::default() }
+        Request { rules, budget: self.runner.options().budget.clone(), ..Request::default() }
     }
 
     pub(super) fn open_text(&mut self, text: &str) -> Result<()> {
@@ -110,7 +110,7 @@ impl Session {
     }
 
     pub(super) fn restore(&mut self, file: PathBuf) -> Result<()> {
-        let kept = Kept::read(&file, &self.runner.options.budget)?;
+        let kept = Kept::read(&file, &self.runner.options().budget)?;
         let start = kept.timelines[0].start.clone();
         let pictured = kept.shown.as_ref().map_or(&start.document, |(world, _)| world);
         let area = whole_area(&pictured.grid, pictured.cells.bounds());
@@ -131,7 +131,7 @@ impl Session {
     }
 
     pub(super) fn save_as(&mut self, path: PathBuf) -> Result<()> {
-        job::save(&self.runner.document()?, &path, &self.runner.options.budget)?;
+        job::save(&self.runner.document()?, &path, &self.runner.options().budget)?;
         // The file is now this world's alone, and any other that it held is in none.
         for sheet in self.sheets.iter_mut().filter(|sheet| sheet.path().is_some_and(|own| paths::same(own, &path))) {
             (sheet.link, sheet.saved) = Default::default();

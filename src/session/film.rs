@@ -74,7 +74,7 @@ fn find_loop(world: &Document, area: &Rect, may_be_all: bool, options: &Options)
     for age in 0..=LOOP_SEARCH.0 {
         options.budget.check()?;
         for is_all in [true, false].into_iter().filter(|&is_all| may_be_all || !is_all) {
-            let cells = runner.engine.read((!is_all).then_some(area))?;
+            let cells = runner.read((!is_all).then_some(area))?;
             if cells.population() > LOOP_SEARCH.1.into() {
                 return Err(Error::limit("there are too many cells to look for a loop in; select fewer"));
             }
@@ -191,7 +191,7 @@ impl Shooting {
             let moved = camera.screen_from_world(self.drift.map(|cells| cells * f64::from(frame)));
             camera.pan(moved.map(|pixels| (pixels + 1e-3).round()));
             let view = camera.view(&self.start.grid).within(&self.start.grid);
-            renderer.show(Frame::of(&mut *runner.engine, &view)?, &self.look)?;
+            renderer.show(Frame::of(runner.drawable(), &view)?, &self.look)?;
             if frame >= self.unseen {
                 let pixels = gpu.read_texture(&renderer.draw_off_screen(&camera, &self.look)?)?;
                 take(bytemuck::cast_slice(&pixels).to_vec())?;

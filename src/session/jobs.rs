@@ -28,8 +28,8 @@ impl Drop for Jobs {
 impl Session {
     /// Does a job on another thread, and tells the event that it ends with.
     pub(super) fn apart(&mut self, job: impl FnOnce(&Options) -> Event + Send + 'static) {
-        let budget = Budget::new(self.runner.options.budget.memory, self.jobs.stop.clone());
-        let options = Options { interactive: false, budget, ..self.runner.options.with_engine(EngineKind::Auto) };
+        let budget = Budget::new(self.runner.options().budget.memory, self.jobs.stop.clone());
+        let options = Options { interactive: false, budget, ..self.runner.options().with_engine(EngineKind::Auto) };
         let tell = self.tell.clone();
         self.jobs.threads.retain(|thread| !thread.is_finished());
         self.jobs.threads.push(std::thread::spawn(move || tell(job(&options))));

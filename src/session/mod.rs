@@ -120,17 +120,17 @@ impl Session {
 
     /// History counts towards a ceiling that the user has put on all memory.
     fn limit_history(&mut self, bytes: usize) {
-        let budget = &self.runner.options.budget;
+        let budget = &self.runner.options().budget;
         let most = budget.memory.map_or(f64::MAX, |_| budget.with_slack().share(0.25).room());
         self.history.set_ceiling(bytes.min(most as usize));
     }
 
     fn pass_on_notices(&mut self) {
-        self.runner.notices.drain(..).for_each(|notice| (self.tell)(Event::Notice(notice)));
+        self.runner.take_notices().into_iter().for_each(|notice| (self.tell)(Event::Notice(notice)));
     }
 
     pub fn setup(&self) -> &Setup {
-        self.runner.engine.setup()
+        self.runner.setup()
     }
 
     fn now(&self) -> Moment {
@@ -184,8 +184,8 @@ impl Session {
             Command::Copy(area) => return self.copy(&area),
             Command::PickUp { pattern, frame, stays } => return self.pick_up(*pattern, frame, stays),
             Command::Pick(cell) => self.state_at(&cell).map(|state| (self.tell)(Event::Picked(state)))?,
-            Command::Shrink(area) => (self.tell)(Event::Shrunk(self.runner.engine.read(Some(&area))?.bounds())),
-            Command::Extent => (self.tell)(Event::Extent(self.runner.engine.extent()?)),
+            Command::Shrink(area) => (self.tell)(Event::Shrunk(self.runner.read(Some(&area))?.bounds())),
+            Command::Extent => (self.tell)(Event::Extent(self.runner.extent()?)),
             Command::Ask(question) => self.answer(question),
             Command::Open(path) => return self.open(path),
             Command::OpenText(text) => return self.open_text(&text),
@@ -203,7 +203,7 @@ impl Session {
             }
             Command::Soup(request) => {
                 let opened =
-                    Request { budget: self.runner.options.budget.clone(), ..*request }.soup(source::DEFAULT_SIDE)?;
+                    Request { budget: self.runner.options().budget.clone(), ..*request }.soup(source::DEFAULT_SIDE)?;
                 let seed = opened.seed.unwrap_or_default();
                 self.restart(opened.start, true)?;
                 (self.tell)(Event::Seeded(seed));
@@ -314,7 +314,7 @@ impl Session {
                 Move::Advance(_) => {}
                 Move::Redo(entry) | Move::Undo(entry) => {
                     let (area, cells) = entry.patch(matches!(next, Move::Redo(_)));
-                    if let Err(error) = self.runner.engine.write(area, cells) {
+                    if let Err(error) = self.runner.write(area, cells, &self.runner.options().budget.clone()) {
                         self.stop();
                         self.history.reached(&self.now());
                         return Err(error);
@@ -335,19 +335,13 @@ impl Session {
         ));
     }
 
-    /// A runner to take the present one's place. If that has to give up its GPU memory and the new one still cannot
-    /// start, [`Self::fail`] brings the world back from the history.
-    fn successor(&mut self, start: &Start, options: &Options) -> Result<Runner> {
-        Runner::replacing(Some(&mut *self.runner.engine), start, options, &self.pace.step())
-    }
-
     fn follow(&mut self, (restart, route): history::Route) -> Result<()> {
         if let Some((start, entry)) = restart {
-            let options = self.runner.options.clone();
+            let step = self.pace.step();
             // An engine that was named may not suit an earlier world.
-            self.runner = self
-                .successor(&start, &options)
-                .or_else(|_| self.successor(&start, &options.with_engine(EngineKind::Auto)))?;
+            self.runner
+                .restart(&start, self.runner.options().engine, &step)
+                .or_else(|_| self.runner.restart(&start, EngineKind::Auto, &step))?;
             self.history.resume_from(entry);
             (self.unsaved_work, self.version) = (0.0, self.version + 1);
         }
@@ -358,23 +352,23 @@ impl Session {
     /// Begins a new timeline. With `unrelated` it is on a new sheet, and the old one's unsaved edits are set aside.
     fn restart(&mut self, start: Start, unrelated: bool) -> Result<()> {
         self.keep_edits(unrelated);
-        let (runner, old) = (self.successor(&start, &self.runner.options.clone())?, self.history.latest().sheet);
+        let (now, old) = (self.now(), self.history.latest().sheet);
+        self.runner.restart(&start, self.runner.options().engine, &self.pace.step())?;
         if !unrelated && self.history.has_edits_ahead() {
             self.leave_later_edits();
         }
-        let mark = self.history.mark(self.now());
+        let mark = self.history.mark(now);
         self.history.remember(mark);
         self.history.begin(start, if unrelated { self.sheets.len() } else { old });
         self.sheets.extend(unrelated.then(|| Sheet { saved: Bookmark::at(self.history.latest()), ..Sheet::default() }));
         self.set_aside(old);
-        (self.runner, self.unsaved_work, self.version) = (runner, 0.0, self.version + 1);
+        (self.unsaved_work, self.version) = (0.0, self.version + 1);
         self.route.clear();
         Ok(())
     }
 
     fn set_engine(&mut self, kind: EngineKind) -> Result<()> {
-        let (start, options) = (self.runner.document()?.into(), self.runner.options.with_engine(kind));
-        self.runner = self.successor(&start, &options)?;
+        self.runner.change_engine(kind, &self.pace.step())?;
         self.version += 1;
         Ok(())
     }
@@ -404,12 +398,12 @@ impl Session {
         let held = turn.as_ref().map(|turn| turn.lock());
         self.follow_route(time)?;
         if held.is_some() {
-            self.runner.engine.finish()?;
+            self.runner.finish()?;
         }
         drop(held);
         // A world that is slow to copy gets the new kernel when it is next started.
         if self.tuner.review(&self.runner, began.elapsed(), &self.tell) && self.copy_seconds() < 1.0 {
-            self.set_engine(self.runner.options.engine)?;
+            self.set_engine(self.runner.options().engine)?;
         }
         Ok(())
     }
@@ -418,8 +412,8 @@ impl Session {
     pub fn fail(&mut self, error: &Error) {
         self.stop();
         (self.tell)(Event::Error(format!("stopped at generation {}: {error}", self.runner.generation())));
-        if error.kind() == ErrorKind::Failed && self.runner.engine.kind() == EngineKind::Gpu {
-            self.runner.options.engine = EngineKind::Cpu;
+        if error.kind() == ErrorKind::Failed && self.runner.engine().kind() == EngineKind::Gpu {
+            self.runner.hand_over_to(EngineKind::Cpu);
             (self.sheet_mut().saved, self.sheet_mut().kept) = Default::default();
             let rescued = self.follow(self.history.route(None, &self.now()));
             rescued.unwrap_or_else(|error| (self.tell)(Event::Error(error.to_string())));
@@ -428,7 +422,7 @@ impl Session {
 
     /// Writes what would otherwise be lost. A lost device closes the window too, so its world is brought back first.
     pub fn close(&mut self) {
-        if let Err(error) = self.runner.engine.finish() {
+        if let Err(error) = self.runner.finish() {
             self.fail(&error);
         }
         if !self.running && self.is_unsaved() {
@@ -452,7 +446,7 @@ impl Session {
             self.unsaved_work += began.elapsed().as_secs_f64();
             self.pace.worked(began.elapsed());
             if self.unsaved_work >= SNAPSHOT_SECONDS.max(20.0 * self.copy_seconds())
-                && self.history.has_room(self.runner.engine.tiles() * TILE_COPY.1)
+                && self.history.has_room(self.runner.engine().tiles() * TILE_COPY.1)
             {
                 let began = Instant::now();
                 self.history.add_snapshot(self.runner.document()?);
@@ -470,7 +464,7 @@ impl Session {
     }
 
     fn copy_seconds(&self) -> f64 {
-        self.runner.engine.tiles() as f64 * TILE_COPY.0
+        self.runner.engine().tiles() as f64 * TILE_COPY.0
     }
 
     /// Everything but the statistics, which cost more.
@@ -486,9 +480,9 @@ impl Session {
             grid,
             running: self.running,
             speed: self.pace.speed,
-            engine: (self.runner.options.engine, self.runner.engine.kind()),
-            adapter: self.runner.engine.adapter(),
-            info: self.runner.info.clone(),
+            engine: (self.runner.options().engine, self.runner.engine().kind()),
+            adapter: self.runner.engine().adapter(),
+            info: self.runner.info().clone(),
             path: self.sheet().path().map(PathBuf::from),
             unsaved: self.is_unsaved(),
             can_undo,

@@ -59,7 +59,7 @@ impl Session {
         if self.copy_seconds().min(tiles * super::TILE_COPY.0) > COPY_SECONDS {
             return Err(Error::limit("the world is too large for a preview"));
         }
-        let cells = self.runner.engine.read(area)?;
+        let cells = self.runner.read(area)?;
         Ok(self.holding(cells))
     }
 

@@ -128,9 +128,7 @@ pub struct Recovery {
 }
 
 fn lock(file: &Path) -> Option<File> {
-    File::create(file.with_extension("lock"))
-        .ok()
-        .filter(|lock| !matches!(lock.try_lock(), Err(std::fs::TryLockError::WouldBlock)))
+    File::create(file.with_extension("lock")).ok().filter(crate::format::scratch::lock)
 }
 
 /// The files that no open window owns, oldest first.

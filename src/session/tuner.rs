@@ -4,7 +4,8 @@ use super::{Event, Listener};
 use crate::budget::{Budget, Stop};
 use crate::engine::gpu::{Task, Tuning, tune};
 use crate::engine::{EngineKind, Runner, Setup, Workload};
-use std::sync::{Arc, Mutex};
+use parking_lot::FairMutex;
+use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
@@ -15,7 +16,7 @@ pub struct Tuner {
     pub length: Duration,
     busy: Duration,
     trial: Option<JoinHandle<Option<Tuning>>>,
-    turn: Arc<Mutex<()>>,
+    turn: Arc<FairMutex<()>>,
     stop: Stop,
 }
 
@@ -35,15 +36,14 @@ impl Drop for Tuner {
 
 impl Tuner {
     /// During a trial: what to hold while the world has work on the device, so that it stays out of the timings.
-    pub fn turn(&self) -> Option<Arc<Mutex<()>>> {
+    pub fn turn(&self) -> Option<Arc<FairMutex<()>>> {
         self.trial.as_ref()?;
-        std::thread::sleep(tune::HANDOVER);
         Some(self.turn.clone())
     }
 
     /// Counts some stepping, and starts a trial if one is due. Returns whether one has found the world a better kernel.
     pub fn review(&mut self, runner: &Runner, stepping: Duration, tell: &Listener) -> bool {
-        let (engine, options) = (&runner.engine, &runner.options);
+        let (engine, options) = (runner.engine(), runner.options());
         let on_gpu = engine.kind() == EngineKind::Gpu;
         if self.trial.is_some() {
             let found = self.trial.take_if(|trial| trial.is_finished()).and_then(|trial| trial.join().ok().flatten());

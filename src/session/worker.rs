@@ -148,13 +148,13 @@ struct Publisher {
 }
 
 fn survey(session: &mut Session, minimap: Option<Theme>) -> Result<Survey> {
-    let (mut stats, grid) = (session.runner.engine.stats()?, session.setup().grid);
-    if session.runner.info.reports_true_cells && grid.is_finite() {
+    let (mut stats, grid) = (session.runner.kept_stats()?, session.setup().grid);
+    if session.runner.info().reports_true_cells && grid.is_finite() {
         stats.population = session.runner.stats()?.population;
     }
     // Fitting and selecting take in marks too.
     if session.setup().rule.is_marked() {
-        stats.bounds = session.runner.engine.extent()?;
+        stats.bounds = session.runner.extent()?;
     }
     let area = export::whole_area(&grid, stats.bounds.clone());
     let scale = Some(Scale::fitting(&area, MINIMAP_SIDE))
@@ -163,7 +163,7 @@ fn survey(session: &mut Session, minimap: Option<Theme>) -> Result<Survey> {
     let picture = |theme: Theme| {
         let framing = Framing::new(&grid, &area, scale, theme)?;
         Ok::<_, crate::error::Error>((
-            framing.paint(&mut *session.runner.engine, &Default::default())?,
+            framing.paint(session.runner.drawable(), &Default::default())?,
             framing.area(&grid),
         ))
     };
@@ -188,7 +188,7 @@ impl Publisher {
             // A frame that the window has not taken means that it is hidden or slow, and needs no other yet.
             if resting || (began >= self.next_frame && self.mailbox.lock().frame.is_none()) {
                 self.framed = Some((session.version, view.clone(), look));
-                frame = Some(Frame::of(&mut *session.runner.engine, &view)?);
+                frame = Some(Frame::of(session.runner.drawable(), &view)?);
                 self.next_frame = began + FRAME_TIME.max(2 * began.elapsed());
             } else {
                 again = Some(self.next_frame.max(began + FRAME_TIME / 2));

@@ -9,7 +9,7 @@ use std::sync::Arc;
 fn starting_on(first: EngineKind, world: &Document, budget: Budget) -> Runner {
     let mut runner =
         Runner::new(&world.clone().into(), &options().with_engine(first).with_budget(budget), &1u8.into()).unwrap();
-    runner.options.engine = EngineKind::Auto;
+    runner.hand_over_to(EngineKind::Auto);
     runner
 }
 
@@ -18,7 +18,7 @@ fn a_regular_pattern_moves_to_hashlife() {
     let mut runner = starting_on(EngineKind::Cpu, &built_in("gosper-gun"), Budget::default());
     runner.advance(30_000_000_000u64).unwrap();
     assert_eq!(
-        (runner.engine.kind(), runner.engine.stats().unwrap().population),
+        (runner.engine().kind(), runner.kept_stats().unwrap().population),
         (EngineKind::HashLife, 5_000_000_036u64.into())
     );
 }
@@ -30,19 +30,22 @@ fn a_chaotic_pattern_moves_off_hashlife() {
     let world = Document { cells, ..blank("Life") };
     let mut runner = starting_on(EngineKind::HashLife, &world, Budget::default());
     runner.advance(1024u32).unwrap();
-    assert_eq!(runner.engine.kind(), EngineKind::Cpu);
-    assert!(runner.engine.read(None).unwrap() == run(&mut *cpu(&world), 1024));
+    assert_eq!(runner.engine().kind(), EngineKind::Cpu);
+    assert!(runner.read(None).unwrap() == run(&mut *cpu(&world), 1024));
 }
 
 #[test]
 fn an_engine_that_is_full_gives_way_to_one_that_is_not() {
     let gun = built_in("gosper-gun");
-    let mut runner = starting_on(EngineKind::Cpu, &gun, Budget::default());
+    let runner = starting_on(EngineKind::Cpu, &gun, Budget::default());
     // Too little for the gliders' tiles within the first review's time, and plenty for their tree.
-    runner.engine.limit(within(40_000));
+    let mut runner = runner.tampered(|mut engine| {
+        engine.limit(within(40_000));
+        engine
+    });
     runner.advance(3000u32).unwrap();
-    assert_eq!(runner.engine.kind(), EngineKind::HashLife);
-    assert!(runner.engine.read(None).unwrap() == run(&mut *cpu(&gun), 3000));
+    assert_eq!(runner.engine().kind(), EngineKind::HashLife);
+    assert!(runner.read(None).unwrap() == run(&mut *cpu(&gun), 3000));
 }
 
 #[test]
@@ -58,7 +61,7 @@ fn a_job_of_many_short_steps_is_judged_as_a_whole() {
             runner.advance(300u32).unwrap();
             assert_eq!(runner.look(|engine| engine.stats()).unwrap().population, (36 + 50 * step).into());
         }
-        assert_eq!(runner.engine.kind(), EngineKind::HashLife, "from {first:?}");
+        assert_eq!(runner.engine().kind(), EngineKind::HashLife, "from {first:?}");
     }
 }
 
@@ -68,8 +71,9 @@ fn first_choice(options: &Options, rule: &str, generations: u64) -> (EngineKind,
     let start = Start { soup: Some((world.grid.rect().unwrap(), half_soup(1))), ..world.into() };
     let mut runner = Runner::new(&start, options, &generations.into()).unwrap();
     let mut judge = Runner::new(&start, &options.with_engine(EngineKind::Cpu), &12u8.into()).unwrap();
-    assert!(run(&mut *runner.engine, 12) == run(&mut *judge.engine, 12));
-    (runner.engine.kind(), std::mem::take(&mut runner.notices))
+    runner.advance(12u8).and_then(|()| judge.advance(12u8)).unwrap();
+    assert!(runner.read(None).unwrap() == judge.read(None).unwrap());
+    (runner.engine().kind(), runner.take_notices())
 }
 
 #[test]
@@ -97,12 +101,12 @@ fn a_long_run_on_the_cpu_gives_a_card_a_trial_and_keeps_its_cells() {
     let (options, card) = with_card();
     let world = soup("B2/S:T1030,1030", 1);
     let mut runner = Runner::new(&world.clone().into(), &options.with_engine(EngineKind::Cpu), &1u8.into()).unwrap();
-    runner.options.engine = EngineKind::Auto;
+    runner.hand_over_to(EngineKind::Auto);
     runner.plan(Plan { last: u32::MAX.into(), every: 240u32.into(), look: Arc::new(|_| Ok(())) });
     let mut judge = cpu(&world);
     while card.buffers_touched() == 0 {
         runner.advance(240u32).unwrap();
-        assert!(runner.engine.read(None).unwrap() == run(&mut *judge, 240));
+        assert!(runner.read(None).unwrap() == run(&mut *judge, 240));
         assert!(*judge.generation() < 2_000_000u32.into(), "the card was never tried");
     }
 }

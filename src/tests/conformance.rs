@@ -261,12 +261,19 @@ fn verify_names_the_one_wrong_cell_and_its_generation() {
 
     /// Brings one far cell to life in generation 23.
     struct Faulty(Box<dyn Engine>);
+    impl Drawable for Faulty {
+        fn setup(&self) -> &Setup {
+            self.0.setup()
+        }
+
+        fn rasterise(&mut self, view: &View) -> Result<Raster> {
+            self.0.rasterise(view)
+        }
+    }
+
     impl Engine for Faulty {
         fn kind(&self) -> EngineKind {
             self.0.kind()
-        }
-        fn setup(&self) -> &Setup {
-            self.0.setup()
         }
         fn advance(&mut self, _: &BigUint, budget: &Budget) -> Result<()> {
             self.0.advance(&1u8.into(), budget)?;
@@ -291,19 +298,12 @@ fn verify_names_the_one_wrong_cell_and_its_generation() {
         fn measure(&mut self, planes: usize) -> Result<Stats> {
             self.0.measure(planes)
         }
-        fn rasterise(&mut self, view: &View) -> Result<Raster> {
-            self.0.rasterise(view)
-        }
     }
 
     // Under this rule a lone cell lives on, so the fault is still there when the engines are next compared.
     let start = soup("B3/S023", 1).into();
     let sound = |start: &_, _| Runner::new(start, &options().with_engine(EngineKind::Gpu), &0u8.into());
-    let faulty = |start: &_, budget| {
-        let mut runner = sound(start, budget)?;
-        runner.engine = Box::new(Faulty(runner.engine));
-        Ok(runner)
-    };
+    let faulty = |start: &_, budget| Ok(sound(start, budget)?.tampered(|engine| Box::new(Faulty(engine))));
     assert_eq!(verify(&start, 60, &sound, &Budget::default(), &mut |_| ()).unwrap(), None);
     let caught = verify(&start, 60, &faulty, &Budget::default(), &mut |_| ()).unwrap();
     assert_eq!(caught, Some(Mismatch { generation: 23u8.into(), cell: Point::new(500, -9), expected: 0, found: 1 }));

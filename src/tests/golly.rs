@@ -183,7 +183,7 @@ fn each_of_gollys_patterns_runs_as_in_golly_but_those_in_hutton32() {
             let mut expected = bgolly(&file, algorithm(&world), runner.generation(), stride);
             // This one gives its position below its comments, where Golly does not look for it.
             expected.1 &= !file.ends_with("CY_Lee_computer.rle");
-            if !same(&runner.engine.read(None).unwrap(), &expected) {
+            if !same(&runner.read(None).unwrap(), &expected) {
                 wrong.push(format!("{} after {stride} generations", path.display()));
             }
         }

@@ -36,7 +36,7 @@ use crate::engine::gpu::{GpuEngine, Method, Shape, Task, Tuning};
 use crate::engine::hashlife::HashLifeEngine;
 use crate::engine::reference::ReferenceEngine;
 use crate::engine::vectors::levels;
-use crate::engine::{Engine, EngineKind, Options, Setup};
+use crate::engine::{Drawable, Engine, EngineKind, Options, Setup};
 use crate::format::{self, Document};
 use crate::geom::{Grid, Point, Rect};
 use crate::pattern::Pattern;

@@ -195,7 +195,7 @@ fn a_table_that_is_too_large_to_write_out_runs_on_all_but_the_gpu() {
         let runner = |engine| crate::engine::Runner::new(&start, &with_card().0.with_engine(engine), &u32::MAX.into());
         let refusal = runner(EngineKind::Gpu).err().unwrap().to_string();
         assert!(refusal.ends_with("too large to write out; use the cpu engine"), "{refusal}");
-        assert_eq!(runner(EngineKind::Auto).unwrap().engine.kind(), EngineKind::Cpu);
+        assert_eq!(runner(EngineKind::Auto).unwrap().engine().kind(), EngineKind::Cpu);
     }
 }
 

@@ -25,7 +25,7 @@ fn window_of(size: [f32; 2], world: Document) -> Window {
         let status = desk.session.status();
         let survey = Survey {
             generation: status.generation.clone(),
-            stats: desk.session.runner.engine.stats().unwrap(),
+            stats: desk.session.runner.kept_stats().unwrap(),
             minimap: None,
         };
         let news = News { status: Some(status), survey: Some(survey), events: desk.events(), ..News::default() };

@@ -4,7 +4,7 @@ use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::format::{self, Document, checkpoint};
 use crate::geom::{FLAT_LIMIT, Grid, Point, Rect};
-use crate::pattern::{self, CellBuilder, array_height, array_size};
+use crate::pattern::{self, CellBuilder, Combine, array_height, array_size};
 use crate::rule::{Orientation, Rule, planes_for};
 use num_bigint::{BigInt, BigUint};
 
@@ -52,20 +52,6 @@ impl Axis {
     pub(super) fn flip(self) -> Orientation {
         if self == Axis::X { Orientation::FLIP_X } else { Orientation::FLIP_Y }
     }
-}
-
-/// Which cells are kept when a second pattern is put on a first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Combine {
-    /// Those in either. Where both have a cell, it has the second's state.
-    Or,
-    /// Those of the first that the second has too, in any state.
-    And,
-    /// Those in just one.
-    Xor,
-    /// Those of the first that the second does not have.
-    Minus,
 }
 
 /// Cells in any states, at any positions. It never changes, and cloning and moving it cost nothing.
@@ -168,13 +154,8 @@ impl Pattern {
 
     /// With another pattern put on it.
     pub fn combined(&self, other: &Pattern, how: Combine) -> Pattern {
-        let (ours, theirs) = (&self.0, &other.0);
-        Pattern(match how {
-            Combine::Or => ours.overlaid(theirs),
-            Combine::And => ours.difference(&ours.minus(theirs)),
-            Combine::Xor => ours.minus(theirs).overlaid(&theirs.minus(ours)),
-            Combine::Minus => ours.minus(theirs),
-        })
+        let touched = if how.reaches_everywhere() { self.0.bounds() } else { other.0.bounds() };
+        touched.map_or_else(|| self.clone(), |area| Pattern(self.0.combined(&other.0, &area, how)))
     }
 
     /// An error if a cell is in a state that the rule lacks.

@@ -1,19 +1,17 @@
 //! A world's cells in bulk: read, replaced, moved, combined and searched.
 
-use super::{Array, Axis, Combine, Pattern, World, rect, sides};
-use crate::engine::EngineKind;
-use crate::error::{Error, ErrorKind, Result};
-use crate::format::Document;
+use super::{Array, Axis, Pattern, World, rect, sides};
+use crate::error::{Error, Result};
 use crate::geom::{Point, Rect};
-use crate::pattern::{self, CellBuilder, array_height};
+use crate::pattern::{self, CellBuilder, Combine, array_height};
 use crate::rule::Orientation;
 use num_bigint::BigInt;
 
 /// Cells in bulk, in all their states, with the marks of a History or Super rule. An edit that fails changes nothing.
 impl World {
     fn whole_area(&mut self) -> Result<Option<Rect>> {
-        let (grid, frame) = (self.setup().grid, self.runner.info.frame.clone());
-        let life = if grid.is_finite() { None } else { self.runner.engine.extent()? };
+        let (grid, frame) = (self.setup().grid, self.runner.info().frame.clone());
+        let life = if grid.is_finite() { None } else { self.runner.extent()? };
         Ok(grid.whole_sides_around(Rect::around(life.into_iter().chain(frame))))
     }
 
@@ -33,7 +31,7 @@ impl World {
         let budget = self.budget();
         Array::of(area, &budget, |area| match self.setup().grid.part_of(area) {
             Some(part) => {
-                let cells = self.runner.engine.read_within(Some(&part), &budget.with_any_memory())?;
+                let cells = self.runner.read_within(Some(&part), &budget)?;
                 self.as_true(cells, &part)
             }
             None => Ok(Default::default()),
@@ -50,7 +48,8 @@ impl World {
             let array = format!("an array of {width}x{height} at ({left}, {top})");
             return Err(Error::input(format!("{array} does not fit on the grid of {}", self.rule())));
         }
-        self.write(&area, &self.as_true(self.fitted(&cells.moved(left, top))?, &area)?)
+        let cells = self.as_true(self.fitted(&cells.moved(left, top))?, &area)?;
+        self.runner.write(&area, &cells, &self.budget())
     }
 
     /// A copy of all the cells.
@@ -68,23 +67,8 @@ impl World {
         pattern.fitted(&self.setup().rule, &self.setup().grid)
     }
 
-    /// Starts an engine afresh, so that `auto` picks one that suits the new cells.
     fn refill(&mut self, cells: pattern::Pattern) -> Result<()> {
-        let start = Document { cells, ..self.runner.outline() }.into();
-        self.runner = World::new(&start, &self.runner.options, &self.monitor)?.runner;
-        Ok(())
-    }
-
-    /// Replaces the cells in an area. Under `auto`, cells that are too many for this engine go to another.
-    fn write(&mut self, area: &Rect, cells: &pattern::Pattern) -> Result<()> {
-        self.budget().check()?;
-        match self.runner.engine.write(area, cells) {
-            Err(error) if error.kind() == ErrorKind::Limit && self.runner.options.engine == EngineKind::Auto => {
-                let rest = self.document()?.cells.without(area);
-                self.refill(rest.overlaid(cells))
-            }
-            written => written,
-        }
+        self.runner.replace_cells(cells, &self.budget())
     }
 
     /// Moves all the cells so far to the right, and down. They must fit, as for [`Self::set_pattern`].
@@ -102,7 +86,9 @@ impl World {
         }
         let cells = self.document()?.cells.oriented(orientation, &area);
         self.refill(cells)?;
-        self.runner.info.frame = self.runner.info.frame.as_ref().map(|_| turned);
+        let mut info = self.runner.info().clone();
+        info.frame = info.frame.map(|_| turned);
+        self.runner.set_info(info);
         Ok(())
     }
 
@@ -124,11 +110,10 @@ impl World {
 
     /// Puts a pattern on the world. It must fit, as for [`Self::set_pattern`].
     pub fn combine(&mut self, pattern: &Pattern, how: Combine) -> Result<()> {
-        let pattern = Pattern(self.fitted(pattern)?);
-        let touched = if how == Combine::And { self.runner.engine.extent()? } else { pattern.0.bounds() };
+        let over = self.fitted(pattern)?;
+        let touched = if how.reaches_everywhere() { self.runner.extent()? } else { over.bounds() };
         let Some(area) = touched else { return Ok(()) };
-        let before = Pattern(self.runner.engine.read(Some(&area))?);
-        self.write(&area, &before.combined(&pattern, how).0)
+        self.runner.rewrite(&area, &self.budget(), |before| Ok(before.combined(&over, &area, how))).map(drop)
     }
 
     /// Every place where a pattern stands, as the top-left corner of its bounds, in reading order. All of its bounds must

@@ -9,7 +9,7 @@ mod names;
 mod picture;
 
 pub use builder::Builder;
-pub use cells::{Array, Axis, Combine, Pattern};
+pub use cells::{Array, Axis, Pattern};
 pub use census::Census;
 pub use monitor::Monitor;
 pub use names::{Topology, adapters, patterns};
@@ -89,12 +89,12 @@ impl World {
     }
 
     fn setup(&self) -> &Setup {
-        self.runner.engine.setup()
+        self.runner.setup()
     }
 
     /// The options of work that the monitor may end.
     fn options(&self) -> Options {
-        self.monitor.over(&self.runner.options)
+        self.monitor.over(self.runner.options())
     }
 
     fn budget(&self) -> Budget {
@@ -112,13 +112,13 @@ impl World {
 
     /// A world of its own with the same cells, generation, options and monitor.
     pub fn try_clone(&mut self) -> Result<World> {
-        let twin = World::new(&self.document()?.into(), &self.runner.options, &self.monitor)?;
+        let twin = World::new(&self.document()?.into(), self.runner.options(), &self.monitor)?;
         Ok(World { warnings: self.warnings.clone(), ..twin })
     }
 
     /// Runs this many more generations.
     pub fn advance(&mut self, generations: impl Into<BigUint>) -> Result<()> {
-        let own = self.runner.options.budget.clone();
+        let own = self.runner.options().budget.clone();
         self.runner.limit(self.budget());
         let outcome = self.run(&generations.into());
         self.runner.limit(own);
@@ -128,7 +128,7 @@ impl World {
     fn run(&mut self, generations: &BigUint) -> Result<()> {
         let target = self.runner.generation() + generations;
         loop {
-            self.runner.options.budget.check()?;
+            self.runner.options().budget.check()?;
             let is_reached = self.runner.advance_to(&target, self.monitor.interval())?;
             let left = float(&(&target - self.runner.generation()));
             self.monitor.progress(1.0 - left / float(generations).max(1.0), &String::new);
@@ -161,12 +161,12 @@ impl World {
 
     /// The engine that holds the world now; never [`EngineKind::Auto`].
     pub fn engine(&self) -> EngineKind {
-        self.runner.engine.kind()
+        self.runner.engine().kind()
     }
 
     /// The GPU adapter that the engine is on, if any.
     pub fn adapter(&self) -> Option<String> {
-        self.runner.engine.adapter()
+        self.runner.engine().adapter()
     }
 
     /// What a user should be told about loading, such as that cells lay outside the grid.
@@ -205,7 +205,7 @@ impl World {
             return Ok(Vec::new());
         }
         let area = Rect::new(left, top, right, bottom);
-        let cells = self.runner.engine.read(Some(&area))?;
+        let cells = self.runner.read(Some(&area))?;
         Pattern(self.as_reported(cells, &area)?).cells()
     }
 
@@ -216,7 +216,7 @@ impl World {
 
     /// [`Self::as_true`], if the world began as an array.
     fn as_reported(&self, cells: crate::pattern::Pattern, area: &Rect) -> Result<crate::pattern::Pattern> {
-        if self.runner.info.reports_true_cells { self.as_true(cells, area) } else { Ok(cells) }
+        if self.runner.info().reports_true_cells { self.as_true(cells, area) } else { Ok(cells) }
     }
 
     /// Sets one cell, which must lie in the grid, to a state that the rule has.
@@ -227,7 +227,7 @@ impl World {
         }
         let cells = crate::pattern::Pattern::from_cells([(0, 0, state)]).moved(&cell.corner());
         let cells = self.as_reported(cells, &cell)?;
-        self.runner.engine.write(&cell, &cells)
+        self.runner.write(&cell, &cells, &self.runner.options().budget.clone())
     }
 
     /// The world as RLE, with its position, generation, rule, grid and any marks.

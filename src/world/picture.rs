@@ -66,7 +66,7 @@ pub struct Image {
 /// Pictures. They need no display and no adapter.
 impl World {
     fn framing(&mut self, picture: &Picture) -> Result<Framing> {
-        let (grid, life) = (self.setup().grid, self.runner.engine.extent()?);
+        let (grid, life) = (self.setup().grid, self.runner.extent()?);
         Ok(picture.options()?.framing(&grid, life, picture.side.unwrap_or(STILL_SIDE))?.of_true_cells())
     }
 
@@ -75,20 +75,20 @@ impl World {
         let (framing, budget, mut rgb) = (self.framing(picture)?, self.budget().with_slack(), Vec::new());
         let (width, height) = framing.size();
         budget.check_memory("this picture", 3.0 * f64::from(width) * f64::from(height))?;
-        framing.write_rgb(&mut *self.runner.engine, &budget, &mut rgb).map(|()| Image { width, height, rgb })
+        framing.write_rgb(self.runner.drawable(), &budget, &mut rgb).map(|()| Image { width, height, rgb })
     }
 
     /// The contents of a PNG file.
     pub fn to_png(&mut self, picture: &Picture) -> Result<Vec<u8>> {
         let (framing, budget, mut bytes) = (self.framing(picture)?, self.budget(), Vec::new());
-        framing.write_png(&mut *self.runner.engine, &budget, &mut bytes).map(|()| bytes)
+        framing.write_png(self.runner.drawable(), &budget, &mut bytes).map(|()| bytes)
     }
 
     /// Writes a PNG file, atomically.
     pub fn save_png(&mut self, path: impl AsRef<Path>, picture: &Picture) -> Result<()> {
         Paths::default().writes("the picture", Some(path.as_ref()), Kind::Picture).check()?;
         let (framing, budget) = (self.framing(picture)?, self.budget());
-        framing.save_png(&mut *self.runner.engine, &budget, path.as_ref())
+        framing.save_png(self.runner.drawable(), &budget, path.as_ref())
     }
 
     /// Writes an animated GIF of the next `generations`, with a frame for `every` so many. The world itself does not move.

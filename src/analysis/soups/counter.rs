@@ -10,6 +10,7 @@ use crate::analysis::census::{Census, Growers, KEPT, Life};
 use crate::analysis::identify::{cycling, settling};
 use crate::analysis::island::{self, Cell};
 use crate::analysis::later;
+use crate::budget::Budget;
 use crate::engine::{EngineKind, Options, Runner, at_most};
 use crate::error::{Error, Result};
 use crate::format::Document;
@@ -112,7 +113,7 @@ impl<'a> Counter<'a> {
         while let Some(due) = running.iter().flatten().map(|watch| watch.due).next() {
             runner.advance(due - std::mem::replace(&mut age, due))?;
             leaves.iter_mut().for_each(Vec::clear);
-            runner.engine.read(None)?.for_each_leaf(&recipe.blank.grid.anchor(), |x, y, planes| {
+            runner.read(None)?.for_each_leaf(&recipe.blank.grid.anchor(), |x, y, planes| {
                 let lane = (x + spacing / 2) / spacing;
                 leaves[lane as usize].push((x - lane * spacing, y, planes[0]));
                 Ok(())
@@ -124,7 +125,7 @@ impl<'a> Counter<'a> {
                 self.record(soups[lane], end, age, census);
                 *place = None;
                 let corner = Point::new(lane as i64 * spacing - spacing / 2, -spacing / 2);
-                runner.engine.write(&Rect::sized(&corner, spacing, spacing), &Pattern::default())?;
+                runner.write(&Rect::sized(&corner, spacing, spacing), &Pattern::default(), &Budget::boundless())?;
             }
         }
         Ok(())
@@ -138,8 +139,8 @@ impl<'a> Counter<'a> {
         let (mut marked, mut population) = (0, mark.cells.population());
         for age in (STRIDE..=most).step_by(STRIDE as usize) {
             runner.advance(STRIDE)?;
-            let now = runner.engine.stats()?.population;
-            if now == population && runner.engine.read(None)? == mark.cells {
+            let now = runner.kept_stats()?.population;
+            if now == population && runner.read(None)? == mark.cells {
                 self.judge.ash_finder.check_room(crate::count::float(&now))?;
                 let cells = mark.cells.cells(&mark.grid.anchor())?;
                 let Some(objects) = self.judge.ash_finder.objects(&cells, &mark.grid, false, LONG_PERIOD)? else {

@@ -109,13 +109,13 @@ impl Bench {
         for kind in self.engines() {
             let mut runner = Runner::new(&self.start, &self.options.with_engine(kind), &0u8.into())?;
             let mut camera = Camera::new([1280.0, 720.0], 0.0);
-            camera.fit(&crate::export::whole_area(&grid, runner.engine.extent()?));
+            camera.fit(&crate::export::whole_area(&grid, runner.extent()?));
             let mut round = || -> Result<f64> {
                 let began = Instant::now();
                 for _ in 0..FRAMES {
                     camera.pan([7.0, 3.0]);
                     camera.keep_near(&grid);
-                    renderer.show(Frame::of(&mut *runner.engine, &camera.view(&grid))?, &look)?;
+                    renderer.show(Frame::of(runner.drawable(), &camera.view(&grid))?, &look)?;
                     renderer.draw_off_screen(&camera, &look)?;
                 }
                 Ok(began.elapsed().as_secs_f64() / f64::from(FRAMES))

@@ -68,10 +68,10 @@ fn check_views(rule: &str, options: &Options) -> Result<()> {
     judge.advance(5u8)?;
     let world = judge.document()?;
     let (grid, mut subject) = (world.grid, Runner::new(&world.into(), options, &0u8.into())?);
-    let mut alike = subject.engine.stats()? == judge.engine.stats()?;
+    let mut alike = subject.kept_stats()? == judge.kept_stats()?;
     for scale in 0..=9 {
         let view = View::around(&Rect::centred(300, 170), &grid, scale).within(&grid);
-        alike &= subject.engine.rasterise(&view)? == judge.engine.rasterise(&view)?;
+        alike &= subject.drawable().rasterise(&view)? == judge.drawable().rasterise(&view)?;
     }
     alike.then_some(()).ok_or_else(|| Error::failed("they differ from the reference engine's"))
 }

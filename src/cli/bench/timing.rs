@@ -73,11 +73,11 @@ impl Bench {
             done = at_most(&(runner.generation() - &first), u64::MAX);
         }
         let seconds = began.elapsed().as_secs_f64();
-        let row = self.row(kind, runner.engine.kernel(), done, seconds, &runner.engine.stats()?.population);
+        let row = self.row(kind, runner.engine().kernel(), done, seconds, &runner.kept_stats()?.population);
         // Tiles hang over a ragged edge, and the cells that they compute there are not the grid's.
         let most = if self.start.document.grid.is_finite() { row.effective_updates_per_second } else { f64::MAX };
         Ok(Row {
-            cell_updates_per_second: runner.engine.computed_updates()?.map(|updates| (updates / seconds).min(most)),
+            cell_updates_per_second: runner.computed_updates()?.map(|updates| (updates / seconds).min(most)),
             ..row
         })
     }

@@ -19,7 +19,7 @@ mod tiles;
 mod unfolded;
 
 use super::tile_map::{MISSING, Slot};
-use super::{Description, Engine, EngineKind, Raster, Setup, Stats, Storage, View, at_most, vectors};
+use super::{Description, Drawable, Engine, EngineKind, Raster, Setup, Stats, Storage, View, at_most, vectors};
 use crate::budget::Budget;
 use crate::error::{Error, Remedy, Result};
 use crate::geom::{Rect, Span};
@@ -347,6 +347,16 @@ impl CpuEngine {
     }
 }
 
+impl Drawable for CpuEngine {
+    fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    fn rasterise(&mut self, view: &View) -> Result<Raster> {
+        Ok(dispatch!(self.level, _ => self.tiles.rasterise(view, &mut self.quarters)))
+    }
+}
+
 impl Engine for CpuEngine {
     fn kind(&self) -> EngineKind {
         EngineKind::Cpu
@@ -354,10 +364,6 @@ impl Engine for CpuEngine {
 
     fn kernel(&self) -> String {
         vectors::name(self.level)
-    }
-
-    fn setup(&self) -> &Setup {
-        &self.setup
     }
 
     fn limit(&mut self, budget: Budget) {
@@ -372,8 +378,7 @@ impl Engine for CpuEngine {
         let target = &self.setup.generation + generations;
         loop {
             if self.wants_pool() {
-                let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).build();
-                self.pool = Some(pool.map_err(|error| Error::failed(format!("cannot start threads: {error}")))?.into());
+                self.pool = Some(self.setup.pool.clone().unwrap_or_default().started(self.threads)?);
             }
             match self.pool.clone().filter(|_| at_most(generations, u64::MAX) > DEPTH as u64) {
                 Some(pool) => with_eager_threads(&pool, || self.passes(&target, budget)),
@@ -414,10 +419,6 @@ impl Engine for CpuEngine {
 
     fn measure(&mut self, planes: usize) -> Result<Stats> {
         Ok(dispatch!(self.level, _ => self.tiles.stats(planes)))
-    }
-
-    fn rasterise(&mut self, view: &View) -> Result<Raster> {
-        Ok(dispatch!(self.level, _ => self.tiles.rasterise(view, &mut self.quarters)))
     }
 
     fn tiles(&self) -> usize {

@@ -2,8 +2,9 @@
 
 use super::geometry::Geometry;
 use super::layout::Tile;
-use crate::device::{self, Binding, Gpu, Kernel, Lease};
+use crate::device::{self, Binding, Gpu, Kernel};
 use crate::error::Result;
+use crate::ledger::Lease;
 use minijinja::Value;
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;

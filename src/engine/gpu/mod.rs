@@ -33,7 +33,7 @@ pub use start::DRIVER_BYTES;
 
 use crate::budget::Budget;
 use crate::device::{Gpu, Receipt, Stream};
-use crate::engine::{Description, Engine, EngineKind, Raster, Setup, Stats, Storage, Values, View};
+use crate::engine::{Description, Drawable, Engine, EngineKind, Raster, Setup, Stats, Storage, Values, View};
 use crate::error::{Error, Result};
 use crate::geom::{Rect, Span};
 use crate::pattern::Pattern;
@@ -124,6 +124,24 @@ impl GpuEngine {
     }
 }
 
+impl Drawable for GpuEngine {
+    fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    fn rasterise(&mut self, view: &View) -> Result<Raster> {
+        let buffer = self.raster_on_device(view)?;
+        Ok(Raster {
+            view: view.clone(),
+            values: self.stream.read(&buffer, view.width as usize * view.height as usize)?,
+        })
+    }
+
+    fn draw(&mut self, view: &View) -> Result<Values> {
+        self.raster_on_device(view).map(Values::Device)
+    }
+}
+
 impl Engine for GpuEngine {
     fn kind(&self) -> EngineKind {
         EngineKind::Gpu
@@ -137,16 +155,12 @@ impl Engine for GpuEngine {
         Some(self.gpu().name())
     }
 
-    fn setup(&self) -> &Setup {
-        &self.setup
-    }
-
     fn limit(&mut self, budget: Budget) {
         self.setup.budget = budget;
     }
 
     fn bytes(&self) -> f64 {
-        self.atlas.lease.bytes as f64
+        self.atlas.lease.bytes() as f64
     }
 
     fn warm_up(&mut self, generations: u64) -> Result<()> {
@@ -166,7 +180,7 @@ impl Engine for GpuEngine {
         // What holds no cells must never pass for an empty world.
         let error = Error::failed("the world gave up its GPU memory to another that could not start");
         self.stream.spoil(error.clone());
-        self.atlas.lease.end();
+        self.atlas.lease.resize(0);
         *self = Self::new(&gpu, Setup { skip: true, ..self.setup.clone() }, tuning)?;
         self.stream.spoil(error);
         // The driver gets memory back only once the work that used it is done.
@@ -193,18 +207,6 @@ impl Engine for GpuEngine {
             population: population.into(),
             bounds: bounds.map(|span| span.rect_from(&self.setup.grid.anchor())),
         })
-    }
-
-    fn rasterise(&mut self, view: &View) -> Result<Raster> {
-        let buffer = self.raster_on_device(view)?;
-        Ok(Raster {
-            view: view.clone(),
-            values: self.stream.read(&buffer, view.width as usize * view.height as usize)?,
-        })
-    }
-
-    fn draw(&mut self, view: &View) -> Result<Values> {
-        self.raster_on_device(view).map(Values::Device)
     }
 
     fn tiles(&self) -> usize {

@@ -77,7 +77,7 @@ impl GpuEngine {
     /// Moves the cells to a larger atlas. The old one is kept until that has worked, so a failure loses nothing.
     fn grow(&mut self, slots: usize) -> Result<()> {
         if slots > self.atlas.capacity {
-            let larger = new_atlas(self.gpu(), &self.setup, &self.shape, slots, self.atlas.lease.bytes)?;
+            let larger = new_atlas(self.gpu(), &self.setup, &self.shape, slots, self.atlas.lease.bytes())?;
             self.copy_to(&larger)?;
             (self.atlas, self.passes) = (larger, None);
             self.wake_all();

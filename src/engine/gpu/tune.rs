@@ -5,23 +5,21 @@ use crate::budget::Budget;
 use crate::device::Gpu;
 use crate::engine::cpu::CpuEngine;
 use crate::engine::reference::ReferenceEngine;
-use crate::engine::{Engine, Setup};
+use crate::engine::{Drawable, Engine, Setup};
 use crate::error::{Error, Result};
 use crate::geom::{Grid, Topology};
 use crate::rule::Rule;
 use crate::rule::circuit::Gates;
 use crate::soup::Soup;
 use crate::{folders, format};
+use parking_lot::FairMutex;
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 /// The trial stops trying new shapes after this long. Most of it goes on compiling them.
 pub const TRIAL_TIME: Duration = Duration::from_secs(40);
 /// About how long a shape is timed for at once.
 const BURST_SECONDS: f64 = 0.05;
-/// A pause before taking a turn, in which a thread that waits for it gets it.
-pub const HANDOVER: Duration = Duration::from_millis(1);
 /// A shape must win by this much to count as faster.
 const MARGIN: f64 = 1.03;
 /// Raise the number when the kernels change enough to outdate old results.
@@ -178,11 +176,10 @@ impl Entrant {
     }
 
     /// Cell updates a second over a short burst, with the device to itself.
-    fn burst(&mut self, turn: &Mutex<()>) -> Result<f64> {
+    fn burst(&mut self, turn: &FairMutex<()>) -> Result<f64> {
         let (cells, depth) = (self.engine.setup().grid.span().area(), u64::from(self.tuning.shape.depth));
         let passes = ((self.tuning.speed * BURST_SECONDS / cells) as u64 / depth).clamp(2, 1024);
-        std::thread::sleep(HANDOVER);
-        let _turn = turn.lock().unwrap_or_else(PoisonError::into_inner);
+        let _turn = turn.lock();
         self.engine.finish()?;
         let start = Instant::now();
         self.engine.advance(&(passes * depth).into(), &Budget::default())?;
@@ -198,7 +195,7 @@ fn challenge(
     task: &Task,
     tuning: Tuning,
     mut champion: Option<&mut Entrant>,
-    turn: &Mutex<()>,
+    turn: &FairMutex<()>,
     budget: &Budget,
 ) -> Result<Option<Entrant>> {
     let mut challenger = Entrant::new(gpu, task, tuning, budget)?;
@@ -220,7 +217,7 @@ fn challenge(
 
 /// Climbs from the guessed shape until no rival gains or time is up. A shape that does not compile, fit or give the
 /// right cells is passed over. Whoever else uses the device holds `turn` meanwhile, and so stays out of the timings.
-pub fn trial(gpu: &Gpu, task: &Task, budget: &Budget, turn: &Mutex<()>) -> Result<Tuning> {
+pub fn trial(gpu: &Gpu, task: &Task, budget: &Budget, turn: &FairMutex<()>) -> Result<Tuning> {
     let asked = task;
     let (task, budget, target) = (&stand_in(gpu, asked), budget.at_most(TRIAL_TIME), Target::of(&gpu.info));
     // The champion and a challenger are held at once, each in two textures of a bit for every cell and plane.

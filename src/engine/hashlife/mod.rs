@@ -5,7 +5,7 @@ mod fine;
 mod step;
 mod universe;
 
-use super::{Description, Engine, EngineKind, Part, Raster, Setup, Stats, Storage, View};
+use super::{Description, Drawable, Engine, EngineKind, Part, Raster, Setup, Stats, Storage, View};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::geom::{Point, Rect, Span};
@@ -150,6 +150,23 @@ impl HashLifeEngine {
     }
 }
 
+impl Drawable for HashLifeEngine {
+    fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    fn rasterise(&mut self, view: &View) -> Result<Raster> {
+        while self.world.level <= view.scale {
+            self.world.grow();
+        }
+        let mut raster = Raster::blank(view);
+        let corner =
+            Square::centred(EMPTY, self.world.level - view.scale, &Point::default()).origin.minus(&view.corner);
+        self.draw(self.world.root, self.world.level, corner, &mut raster);
+        Ok(raster)
+    }
+}
+
 impl Engine for HashLifeEngine {
     fn kind(&self) -> EngineKind {
         EngineKind::HashLife
@@ -157,10 +174,6 @@ impl Engine for HashLifeEngine {
 
     fn kernel(&self) -> String {
         if let Stepping::Packed(base) = &self.stepping { super::vectors::name(base.level) } else { "scalar".into() }
-    }
-
-    fn setup(&self) -> &Setup {
-        &self.setup
     }
 
     fn limit(&mut self, budget: Budget) {
@@ -219,16 +232,5 @@ impl Engine for HashLifeEngine {
             population: self.populations.of(&self.world.store, self.world.root, self.world.level),
             bounds: self.world.store.bounds(&self.square()),
         })
-    }
-
-    fn rasterise(&mut self, view: &View) -> Result<Raster> {
-        while self.world.level <= view.scale {
-            self.world.grow();
-        }
-        let mut raster = Raster::blank(view);
-        let corner =
-            Square::centred(EMPTY, self.world.level - view.scale, &Point::default()).origin.minus(&view.corner);
-        self.draw(self.world.root, self.world.level, corner, &mut raster);
-        Ok(raster)
     }
 }

@@ -51,7 +51,8 @@ impl<const WORDS: usize> Universe<WORDS> {
     }
 
     pub fn limit(&mut self, budget: Budget) {
-        (self.most_bytes, self.budget) = (Self::first_collection(&budget), budget);
+        self.most_bytes = self.most_bytes.clamp(Self::first_collection(&budget), Self::usable(&budget));
+        self.budget = budget;
     }
 
     /// The share of a budget that the store may fill. The rest is for the collector's marks and for populations.

@@ -3,7 +3,7 @@
 
 mod step;
 
-use super::{Description, Engine, EngineKind, Raster, Setup, Stats, Storage, View, at_most, shade};
+use super::{Description, Drawable, Engine, EngineKind, Raster, Setup, Stats, Storage, View, at_most, shade};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::geom::{Point, Rect, Span};
@@ -69,13 +69,27 @@ impl ReferenceEngine {
     }
 }
 
+impl Drawable for ReferenceEngine {
+    fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    fn rasterise(&mut self, view: &View) -> Result<Raster> {
+        let mut raster = Raster::blank(view);
+        for part in view.parts(&self.setup.grid) {
+            let shown = part.cells(view.scale);
+            for (x, y, state) in self.non_zero().filter(|&(x, y, _)| shown.has(x, y)) {
+                let (x, y) = part.position(x, y, view.scale);
+                raster.add(&part, x, y, if view.scale == 0 { state.into() } else { shade(1, view.scale) });
+            }
+        }
+        Ok(raster)
+    }
+}
+
 impl Engine for ReferenceEngine {
     fn kind(&self) -> EngineKind {
         EngineKind::Reference
-    }
-
-    fn setup(&self) -> &Setup {
-        &self.setup
     }
 
     fn limit(&mut self, budget: Budget) {
@@ -135,18 +149,6 @@ impl Engine for ReferenceEngine {
             population: counted().count().into(),
             bounds: bounds.map(|span| span.rect_from(&self.setup.grid.anchor())),
         })
-    }
-
-    fn rasterise(&mut self, view: &View) -> Result<Raster> {
-        let mut raster = Raster::blank(view);
-        for part in view.parts(&self.setup.grid) {
-            let shown = part.cells(view.scale);
-            for (x, y, state) in self.non_zero().filter(|&(x, y, _)| shown.has(x, y)) {
-                let (x, y) = part.position(x, y, view.scale);
-                raster.add(&part, x, y, if view.scale == 0 { state.into() } else { shade(1, view.scale) });
-            }
-        }
-        Ok(raster)
     }
 
     fn computed_updates(&mut self) -> Result<Option<f64>> {
