@@ -3,32 +3,27 @@
 
 use super::array::pbm;
 use super::lines::{Line, Lines, strip_prefix};
-use super::{Parsed, apgcode, board, life, macrocell, mcell, rle};
+use super::types::{FILE_TYPES, Reader};
+use super::{Parsed, apgcode, board, life, rle};
 use crate::error::{Error, Result};
 use crate::rule::table::RuleText;
 
 /// How many lines with text that is no comment are looked at, and how many bytes of each.
 const HEAD_LINES: usize = 200;
 const HEAD_WIDTH: usize = 4096;
+/// The most characters that it takes to tell a header.
+const HEADER_START: usize = 16;
 /// A line counts once more for each so many bytes.
 const LONG_LINE: usize = 400;
 /// The most that is read ahead, comments and empty lines included.
 const MOST_LINES_AHEAD: usize = 200_000;
 const MOST_BYTES_AHEAD: usize = 20 << 20;
 
-type Reader = fn(&mut Lines, &mut Parsed) -> Result<()>;
-
 /// The reader for a line that announces a format.
 fn announced(text: &str) -> Option<Reader> {
-    let compact: String = text.chars().filter(|c| !c.is_whitespace()).take(12).collect();
-    let signatures: [(&str, Reader); 5] = [
-        ("#Life1.05", life::read_blocks),
-        ("#Life1.06", life::read_points),
-        ("[M2]", macrocell::read),
-        ("#MCell", mcell::read),
-        ("x=", rle::read),
-    ];
-    signatures.into_iter().find(|(start, _)| strip_prefix(&compact, start).is_some()).map(|(_, reader)| reader)
+    let compact: String = text.chars().filter(|c| !c.is_whitespace()).take(HEADER_START).collect();
+    let mut headers = FILE_TYPES.iter().flat_map(|file_type| file_type.headers);
+    headers.find(|(start, _)| strip_prefix(&compact, start).is_some()).map(|(_, reader)| *reader)
 }
 
 /// Whether a line can only be the start of a pattern.

@@ -1,8 +1,14 @@
-//! The types of file that hold cells, by their extensions. A file is read by its content, so these only say how one is
+//! The one table of the types of file that hold cells. A file is read by its content, so an extension only says how one is
 //! written, where it is listed, and what it may be taken to hold.
 
 use super::Format::{self, Life106, Macrocell, Matrix, Npy, Pbm, Plaintext, Rle};
+use super::lines::Lines;
+use super::{Parsed, life, macrocell, mcell, rle};
+use crate::error::Result;
 use std::path::Path;
+
+/// Reads a text format, from the line that announces it.
+pub(super) type Reader = fn(&mut Lines, &mut Parsed) -> Result<()>;
 
 pub struct FileType {
     pub extension: &'static str,
@@ -11,10 +17,12 @@ pub struct FileType {
     pub is_array: bool,
     /// Whether files of other things have this extension too.
     pub is_common: bool,
+    /// How the lines that announce it start, without their blanks, each with its reader.
+    pub(super) headers: &'static [(&'static str, Reader)],
 }
 
 const fn pattern(extension: &'static str, written_as: Option<Format>) -> FileType {
-    FileType { extension, written_as, is_array: false, is_common: false }
+    FileType { extension, written_as, is_array: false, is_common: false, headers: &[] }
 }
 
 const fn array(extension: &'static str, written_as: Option<Format>) -> FileType {
@@ -25,16 +33,20 @@ const fn common(file_type: FileType) -> FileType {
     FileType { is_common: true, ..file_type }
 }
 
+const fn announced(file_type: FileType, headers: &'static [(&'static str, Reader)]) -> FileType {
+    FileType { headers, ..file_type }
+}
+
 /// The first is what a file is saved as if its name has no extension.
-pub const FILE_TYPES: [FileType; 17] = [
-    pattern("rle", Some(Rle)),
-    pattern("mc", Some(Macrocell)),
+pub const FILE_TYPES: &[FileType] = &[
+    announced(pattern("rle", Some(Rle)), &[("x=", rle::read)]),
+    announced(pattern("mc", Some(Macrocell)), &[("[M2]", macrocell::read)]),
     pattern("cells", Some(Plaintext)),
     common(pattern("txt", Some(Plaintext))),
-    pattern("lif", Some(Life106)),
+    announced(pattern("lif", Some(Life106)), &[("#Life1.05", life::read_blocks), ("#Life1.06", life::read_points)]),
     pattern("life", Some(Life106)),
     pattern("l", None),
-    pattern("mcl", None),
+    announced(pattern("mcl", None), &[("#MCell", mcell::read)]),
     pattern("zip", None),
     array("npy", Some(Npy)),
     array("npz", None),

@@ -39,12 +39,27 @@ impl Format {
 
     /// Whether it holds only which cells are alive.
     pub fn has_two_states(self) -> bool {
-        matches!(self, Format::Plaintext | Format::Life106 | Format::Pbm)
+        match self {
+            Format::Plaintext | Format::Life106 | Format::Pbm => true,
+            Format::Rle | Format::Macrocell | Format::Npy | Format::Matrix(_) => false,
+        }
     }
 
     /// Whether it holds only a rectangle of cells, with no rule, grid, position or generation.
     pub fn is_array(self) -> bool {
-        matches!(self, Format::Npy | Format::Matrix(_) | Format::Pbm)
+        match self {
+            Format::Npy | Format::Matrix(_) | Format::Pbm => true,
+            Format::Rle | Format::Plaintext | Format::Life106 | Format::Macrocell => false,
+        }
+    }
+
+    /// Whether a file of its extension that was read can be written back as it was. A `.lif` file may be Life 1.05, and
+    /// an array would lose its headings or its type.
+    pub fn rewrites_in_kind(self) -> bool {
+        match self {
+            Format::Rle | Format::Plaintext | Format::Macrocell => true,
+            Format::Life106 | Format::Npy | Format::Matrix(_) | Format::Pbm => false,
+        }
     }
 
     /// Refuses a rule that the format cannot hold.

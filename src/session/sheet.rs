@@ -47,7 +47,7 @@ impl Link {
     /// which would lose its headings or its type.
     pub fn is_writable(&self) -> bool {
         self.provenance == Provenance::Saved
-            || Format::of(&self.path).is_ok_and(|(format, _)| format != Format::Life106 && !format.is_array())
+            || Format::of(&self.path).is_ok_and(|(format, _)| format.rewrites_in_kind())
     }
 
     /// What the file holds that saving a world at `generation` would lose, as a sentence.
