@@ -1,7 +1,7 @@
 //! A pattern's name, author and comments, and the comment lines that carry what a format has no field for.
 
 use super::lines::{Line, Lines, strip_prefix};
-use super::{Document, Parsed, Placement, detect, number, position};
+use super::{Document, Parsed, Placement, detect, number, position, viewer};
 use crate::error::{Error, Result};
 use crate::geom::{Point, Rect};
 use crate::rule::RuleName;
@@ -74,8 +74,25 @@ impl Info {
         Ok(())
     }
 
+    /// The same with another name, author and comments, as a user has typed them. A blank name or author is none.
+    pub fn with_notes(&self, name: &str, author: &str, comments: &str) -> Result<Info> {
+        let field = |text: &str| Some(one_line(text).trim().to_owned()).filter(|text| !text.is_empty());
+        let mut info =
+            Info { name: field(name), author: field(author), comments: Vec::new(), comment_bytes: 0, ..self.clone() };
+        comments.trim_end().lines().try_for_each(|line| info.add_comment(line.trim_end()))?;
+        info.check_script().map_err(|(_, error)| error)?;
+        Ok(info)
+    }
+
+    /// Refuses viewer commands that add cells, and gives the index of the comment that has the first.
+    pub(super) fn check_script(&self) -> Result<(), (usize, Error)> {
+        let Some((command, comment)) = viewer::adding_cells(self) else { return Ok(()) };
+        let why = format!("the viewer command {command} adds cells, which vastlife does not do");
+        Err((comment, Error::input(format!("{why}; remove it, or save the whole pattern from LifeViewer"))))
+    }
+
     /// Takes a `#` line of RLE or macrocell, given without its `#`.
-    pub(super) fn read_tagged(&mut self, line: &str) -> Result<()> {
+    fn read_tagged(&mut self, line: &str) -> Result<()> {
         let (tag, text) = line.split_at_checked(1).unwrap_or(("", line));
         let text = text.strip_prefix(' ').unwrap_or(text);
         match tag {
@@ -100,6 +117,22 @@ impl Info {
 }
 
 impl Parsed {
+    /// Has `add` give the pattern's information what a line holds.
+    fn add_from_line(&mut self, line: u64, add: impl FnOnce(&mut Info) -> Result<()>) -> Result<()> {
+        add(&mut self.info)?;
+        self.comment_lines.resize(self.info.comments.len(), line);
+        Ok(())
+    }
+
+    pub(super) fn add_comment(&mut self, text: &str, line: u64) -> Result<()> {
+        self.add_from_line(line, |info| info.add_comment(text))
+    }
+
+    /// See [`Info::read_tagged`].
+    pub(super) fn read_tagged(&mut self, text: &str, line: u64) -> Result<()> {
+        self.add_from_line(line, |info| info.read_tagged(text))
+    }
+
     /// Takes a `#` line above the cells, without its `#`.
     pub(super) fn read_hash_line(&mut self, line: &str, number_of_line: u64) -> Result<()> {
         if let Some(fields) = strip_prefix(line, "CXRLE") {
@@ -116,7 +149,7 @@ impl Parsed {
         match strip_prefix(line, "r ") {
             // `#R x y` is an old way to give a position, which Golly ignores.
             Some(rule) if position(rule).is_err() => self.naming.name(rule, number_of_line),
-            _ => self.info.read_tagged(line),
+            _ => self.read_tagged(line, number_of_line),
         }
     }
 
@@ -130,7 +163,7 @@ impl Parsed {
             } else if let Some(comment) = text.strip_prefix('!') {
                 self.read_comment(comment, lines.number())?;
             } else if !text.chars().all(|mark| ",; ".contains(mark)) {
-                self.info.add_comment(&text)?;
+                self.add_comment(&text, lines.number())?;
                 has_title = true;
             }
         }
@@ -166,8 +199,8 @@ impl Parsed {
                 let gap = if std::mem::replace(&mut any, true) { blanks } else { 0 };
                 let kept = (0..gap).try_for_each(|_| self.info.add_comment("")).and_then(|()| {
                     match text.strip_prefix('#').filter(|_| !another) {
-                        Some(tagged) => self.info.read_tagged(tagged),
-                        None => self.info.add_comment(&text),
+                        Some(tagged) => self.read_tagged(tagged, lines.number()),
+                        None => self.add_comment(&text, lines.number()),
                     }
                 });
                 if let Err(error) = kept {
@@ -207,7 +240,7 @@ impl Parsed {
             Some((2, rule)) => self.naming.name(rule, line)?,
             Some((3, generation)) => self.generation = number(generation, "generation")?,
             Some((4, corner)) => self.placement = Placement::At(position(corner)?),
-            _ => self.info.add_comment(text.strip_prefix(' ').unwrap_or(text))?,
+            _ => self.add_comment(text.strip_prefix(' ').unwrap_or(text), line)?,
         }
         Ok(())
     }

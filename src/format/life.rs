@@ -28,7 +28,7 @@ fn read(
         } else if !text.starts_with('#') || strip_prefix(&text, "#P").is_some() {
             cell_line(&text, &mut cells)?;
         } else if strip_prefix(&text, "#Life").is_none() {
-            parsed.info.read_tagged(&text[1..])?;
+            parsed.read_tagged(&text[1..], lines.number())?;
         }
     }
     parsed.cells = cells.finish()?;

@@ -157,7 +157,7 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
         } else if strip_prefix(&text, "#FRAME").is_some() {
             return Err(Error::input("timelines are not supported; save one frame from Golly"));
         } else if let Some(line) = text.strip_prefix('#') {
-            parsed.info.read_tagged(line)?;
+            parsed.read_tagged(line, lines.number())?;
         } else if !text.is_empty() {
             let tree = match &mut tree {
                 Some(tree) => tree,

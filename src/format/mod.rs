@@ -22,6 +22,7 @@ mod runs;
 pub mod scratch;
 mod true_cells;
 pub mod types;
+pub mod viewer;
 mod writing;
 
 pub use array::png::{SOFTWARE, picture_notes};
@@ -142,6 +143,8 @@ pub struct Parsed {
     rule: Rule,
     generation: BigUint,
     info: Info,
+    /// The number of the line that each comment came from.
+    comment_lines: Vec<u64>,
     placement: Placement,
     /// What was wrong with a file that could still be read.
     pub warnings: Vec<String>,
@@ -159,6 +162,7 @@ impl Parsed {
             rule: Rule::life(),
             generation: BigUint::ZERO,
             info: Info::default(),
+            comment_lines: Vec::new(),
             placement: Placement::Sized(0, 0),
             warnings: Vec::new(),
             content: Content::Pattern,
@@ -168,6 +172,10 @@ impl Parsed {
     }
 
     fn finish(&mut self) -> Result<()> {
+        if let Err((comment, error)) = self.info.check_script() {
+            let line = self.comment_lines.get(comment).copied().unwrap_or(1);
+            return Err(self.naming.blame(line, error));
+        }
         self.rule = self.naming.rule()?;
         // The user may yet replace a grid that does not suit.
         self.naming.grid = self.naming.grid.map(|grid| self.rule.fitted(grid).unwrap_or(grid));
@@ -207,13 +215,13 @@ impl Parsed {
         self.naming.grid
     }
 
-    /// Places the cells as Golly does. Some may lie outside the grid: see [`Document::trim_to_grid`].
-    pub fn place(self, grid: Grid) -> Document {
+    /// Where the file's top-left corner is on a grid, as in Golly.
+    pub fn corner_on(&self, grid: &Grid) -> Point {
         let fits = |size: u64, side: i64| size != 0 && (side == 0 || size <= side as u64);
         let back_by_half =
             |width: BigUint, height: BigUint| Point::new(-BigInt::from(width / 2u8), -BigInt::from(height / 2u8));
-        let corner = match self.placement {
-            Placement::At(corner) => corner,
+        match self.placement {
+            Placement::At(ref corner) => corner.clone(),
             _ if grid.is_plane() => Point::default(),
             Placement::Sized(w, h) if fits(w, grid.width()) && fits(h, grid.height()) => {
                 back_by_half(w.into(), h.into())
@@ -222,7 +230,12 @@ impl Parsed {
             Placement::Board => {
                 self.cells.bounds().map_or_else(Point::default, |b| back_by_half(b.width(), b.height()))
             }
-        };
+        }
+    }
+
+    /// Places the cells. Some may lie outside the grid: see [`Document::trim_to_grid`].
+    pub fn place(self, grid: Grid) -> Document {
+        let corner = self.corner_on(&grid);
         Document {
             cells: self.cells.moved(&corner),
             rule: self.rule,

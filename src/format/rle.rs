@@ -94,12 +94,12 @@ fn read_header<'a>(text: &'a str, line: u64, parsed: &mut Parsed) -> Result<(u64
         let remark = word != rule && !is_known(rule) && (is_known(word) || is_table());
         parsed.naming.name(if remark { word } else { rule }, line)?;
         if remark {
-            parsed.info.add_comment(rule[word.len()..].trim_start_matches(SEPARATORS))?;
+            parsed.add_comment(rule[word.len()..].trim_start_matches(SEPARATORS), line)?;
         }
         rest = after;
     }
     match rest.trim_start_matches(SEPARATORS) {
-        script if script.starts_with("[[") => parsed.info.add_comment(script).map(|()| (height, "")),
+        script if script.starts_with("[[") => parsed.add_comment(script, line).map(|()| (height, "")),
         cells if cells.is_empty() || cells.contains(['$', '!']) => Ok((height, cells)),
         _ => Err(malformed()),
     }
@@ -213,7 +213,7 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
             after = body.feed(&line.bytes)?;
         } else if line.text().starts_with('#') {
             lines.put_back(std::mem::take(&mut line));
-            parsed.info.read_tagged(&lines.next_text()?.unwrap_or_default()[1..])?;
+            parsed.read_tagged(&lines.next_text()?.unwrap_or_default()[1..], lines.number())?;
         } else {
             after = body.feed(line.text().as_bytes())?;
         }

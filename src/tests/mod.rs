@@ -27,6 +27,7 @@ mod session;
 mod shapes;
 mod sheets;
 mod tables;
+mod viewer;
 mod widgets;
 
 use crate::budget::Budget;
