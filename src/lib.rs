@@ -44,6 +44,9 @@ mod error;
 mod export;
 mod folders;
 mod format;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 mod geom;
 mod job;
 mod ledger;

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| vastlife_fuzz::check_file("[[", data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| vastlife::fuzzing::check_file("[[", data));

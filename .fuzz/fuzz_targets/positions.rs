@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| vastlife_fuzz::check_file("x,y\n", data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| vastlife::fuzzing::check_file("x,y\n", data));

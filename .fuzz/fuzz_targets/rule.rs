@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| vastlife_fuzz::check_rule(text));
+libfuzzer_sys::fuzz_target!(|text: &str| vastlife::fuzzing::check_rule(text));

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| vastlife_fuzz::check_rule_file("@TABLE\n", data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| vastlife::fuzzing::check_rule_file("@TABLE\n", data));

@@ -62,7 +62,7 @@ fn a_module_imports_only_from_earlier_ones() {
     for file in files(source.clone()) {
         let path = file.strip_prefix(&source).unwrap().with_extension("");
         let modules: Vec<&str> = path.iter().map(|part| part.to_str().unwrap()).filter(|&part| part != "mod").collect();
-        if ["lib", "main", "tests"].contains(&modules[0]) {
+        if ["lib", "main", "tests", "fuzzing"].contains(&modules[0]) {
             continue;
         }
         let own = rank(modules[0]).unwrap_or_else(|| panic!("ARCHITECTURE.md does not list {}", modules[0]));
@@ -77,7 +77,7 @@ fn a_module_imports_only_from_earlier_ones() {
 #[test]
 fn only_the_rules_and_the_reference_engine_tell_one_family_from_another() {
     let source = root().join("src");
-    let homes = ["rule", "engine/reference", "tests"].map(|folder| source.join(folder));
+    let homes = ["rule", "engine/reference", "tests", "fuzzing.rs"].map(|folder| source.join(folder));
     for file in files(source).into_iter().filter(|file| !homes.iter().any(|home| file.starts_with(home))) {
         let code = std::fs::read_to_string(&file).unwrap();
         let mut paths = code.split(|c: char| !c.is_alphanumeric() && c != ':');

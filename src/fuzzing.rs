@@ -1,28 +1,8 @@
-//! What the fuzz targets check. The parsers are private to vastlife and need none of its GPU code, so their layers
-//! are compiled here directly.
-#![allow(dead_code, unused_imports)]
+//! What the fuzz targets in `.fuzz` check. It is no part of the public API.
 
-#[path = "../../src/budget.rs"]
-mod budget;
-#[path = "../../src/error.rs"]
-mod error;
-#[path = "../../src/folders.rs"]
-mod folders;
-#[path = "../../src/format/mod.rs"]
-mod format;
-#[path = "../../src/geom/mod.rs"]
-mod geom;
-#[path = "../../src/memory.rs"]
-mod memory;
-#[path = "../../src/pattern/mod.rs"]
-mod pattern;
-#[path = "../../src/rule/mod.rs"]
-mod rule;
-#[path = "../../src/text.rs"]
-mod text;
-
-use format::Format;
-use rule::{Rule, RuleSpec};
+use crate::format::{self, Format, viewer};
+use crate::geom;
+use crate::rule::{Rule, RuleSpec};
 
 /// Reads `opening` and then `data`. Whatever is accepted must survive being written and read again.
 pub fn check_file(opening: &str, data: &[u8]) {
@@ -32,6 +12,7 @@ pub fn check_file(opening: &str, data: &[u8]) {
         return;
     };
     let mut document = parsed.into_document();
+    viewer::Script::of(&document.info);
     document.trim_to_grid();
     let small = document.cells.population() < 2000u32.into();
     let is_narrow = document.cells.bounds().is_none_or(|bounds| bounds.width() * bounds.height() < 100_000u32.into());
