@@ -9,6 +9,8 @@ struct Change {
     // Blocks round each axis that wraps; 0 on any other.
     laps: vec2<i32>,
     generations: u32,
+    // 0 after an edit or a jump, which leaves no trail and ends those that there were.
+    keeps_trails: u32,
 }
 
 @group(0) @binding(0) var<uniform> change: Change;
@@ -29,6 +31,8 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         let was = before & 255u;
         if state == 1u && was == 1u {
             age = min((before >> 8u) + 4u * change.generations, 255u);
+        } else if change.keeps_trails == 0u {
+            age = 0u;
         } else if state == 0u && was == 0u {
             age = (before >> 8u) - min(before >> 8u, 6u * min(change.generations, 8u));
         } else if state == 0u && change.generations > 0u {

@@ -53,6 +53,8 @@ struct Picture {
 // A rule's own colour for each of 256 states, and then any icons, whose alpha says how much they cover the background.
 @group(0) @binding(2) var<storage, read> inks: array<u32>;
 
+// How far from dead to alive the colour of a block is that the raster lacks.
+const UNDRAWN = 0.2;
 const ICON_SIDE = {{ icon_side }}u;
 
 @vertex
@@ -78,11 +80,20 @@ fn colour_of(value: u32) -> vec3<f32> {
     return select(steady, changing, picture.mode == 3u && (value >> 20u) != 0u);
 }
 
-fn block_value(offset: vec2<i32>) -> u32 {
+// Where a block is in the raster, if it is.
+fn raster_place(offset: vec2<i32>) -> vec2<i32> {
     let block = picture.block + offset;
     // The centre is in the first lap, and only one lap is shown.
-    let at = block + select(select(vec2(0), -picture.laps, block >= picture.laps), picture.laps, block < vec2(0));
-    let known = all(at >= vec2(0)) && all(at < picture.size);
+    return block + select(select(vec2(0), -picture.laps, block >= picture.laps), picture.laps, block < vec2(0));
+}
+
+fn is_in_raster(at: vec2<i32>) -> bool {
+    return all(vec2<u32>(at) < vec2<u32>(picture.size));
+}
+
+fn block_value(offset: vec2<i32>) -> u32 {
+    let at = raster_place(offset);
+    let known = is_in_raster(at);
     return select(0u, raster[select(0, at.y * picture.size.x + at.x, known)], known);
 }
 
@@ -119,7 +130,10 @@ fn finished(colour: vec3<f32>, at: vec2<f32>, offset: vec2<i32>, line: vec4<f32>
     let spare = picture.line_strength * picture.line_width * picture.step;
     let beyond_lap = (at - picture.fraction < -lap) | (at - picture.fraction >= lap + spare);
     let beyond = select((block < picture.grid.xy) | (block >= picture.grid.zw), beyond_lap, picture.laps != vec2(0));
-    return vec4(select(mix(colour, line.rgb, line.a * picture.line_strength), picture.outside.rgb, any(beyond)), 1.0);
+    let lined = mix(colour, line.rgb, line.a * picture.line_strength);
+    // What the engine has yet to draw must not pass for dead.
+    let drawn = select(mix(picture.dead.rgb, picture.alive.rgb, UNDRAWN), lined, is_in_raster(raster_place(offset)));
+    return vec4(select(drawn, picture.outside.rgb, any(beyond)), 1.0);
 }
 
 // A hexagon is the points nearest to its centre.

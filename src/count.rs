@@ -1,7 +1,7 @@
 //! Counts as people type and read them.
 
 use crate::error::{Error, Result, quoted};
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
 /// Counts have this many digits at most, which keeps every tree within its deepest level.
@@ -35,6 +35,29 @@ pub fn parse(text: &str) -> Result<BigUint> {
         .ok()
         .filter(|&exponent| digits(&factor) + digits(&base) * f64::from(exponent) <= MOST_DIGITS);
     Ok(factor * base.pow(exponent.ok_or_else(too_large)?))
+}
+
+/// The same with a sign, if it has one.
+pub fn parse_signed(text: &str) -> Result<BigInt> {
+    let text = text.trim();
+    match text.strip_prefix(['-', '−']) {
+        Some(size) => Ok(-BigInt::from(parse(size)?)),
+        None => Ok(parse(text.strip_prefix('+').unwrap_or(text))?.into()),
+    }
+}
+
+/// Two signed numbers, as in `3 -4`, `3,-4` or `(1,000, 2^40)`.
+pub fn parse_pair(text: &str) -> Result<[BigInt; 2]> {
+    let inner = text.trim().trim_start_matches(['(', '[']).trim_end_matches([')', ']']);
+    let words = inner.split([' ', '\t', ';']).map(|word| word.trim_matches(','));
+    let mut words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+    if let [only] = words[..] {
+        words = only.split(',').collect();
+    }
+    match words[..] {
+        [first, second] => Ok([parse_signed(first)?, parse_signed(second)?]),
+        _ => Err(Error::input(format!("{} is not two numbers; write them like 10 -20", quoted(text)))),
+    }
 }
 
 /// For estimates and charts. A number too large for a float becomes the largest one.

@@ -42,11 +42,19 @@ pub struct Opened {
     /// The seed, if the world is a soup.
     pub seed: Option<u64>,
     pub warnings: Vec<String>,
+    /// Where the top-left corner of its file is.
+    pub corner: Point,
+}
+
+impl From<Start> for Opened {
+    fn from(start: Start) -> Self {
+        Opened { start, seed: None, warnings: Vec::new(), corner: Point::default() }
+    }
 }
 
 impl From<Document> for Opened {
     fn from(world: Document) -> Self {
-        Opened { start: world.into(), seed: None, warnings: Vec::new() }
+        Start::from(world).into()
     }
 }
 
@@ -142,7 +150,7 @@ impl Request {
                 start.document.cells = symmetry.pattern(soup, area, &self.budget)?;
             }
         }
-        Ok(Opened { start, seed: Some(soup.seed()), warnings: Vec::new() })
+        Ok(Opened { seed: Some(soup.seed()), ..start.into() })
     }
 
     /// Places what was read on its grid.
@@ -155,6 +163,7 @@ impl Request {
         let grid = parsed.rule().fitted(grid)?;
         let mut warnings = std::mem::take(&mut parsed.warnings);
         let is_array = parsed.is_array();
+        let corner = parsed.corner_on(&grid);
         let mut document = parsed.place(grid);
         if document.overhangs() {
             self.budget.with_slack().check_memory("cutting the pattern to its grid", 2.5 * document.cells.bytes())?;
@@ -164,7 +173,7 @@ impl Request {
         if is_array {
             document.take_as_true()?;
         }
-        Ok(Opened { start: document.into(), seed: None, warnings })
+        Ok(Opened { start: document.into(), seed: None, warnings, corner })
     }
 
     pub fn open(&self, source: Option<&Path>) -> Result<Opened> {

@@ -1,7 +1,6 @@
 //! Keeps one kind of question to the session answered. Only one is under way at a time, so none can pile up.
 
 use super::common::Common;
-use crate::session::Command;
 use crate::session::questions::Question;
 use std::time::{Duration, Instant};
 
@@ -25,22 +24,27 @@ impl<T> Default for Asker<T> {
 impl<T> Asker<T> {
     /// Asks, unless this has been asked of the world as it is. `None` drops the question and its answer.
     pub fn ask(&mut self, question: Option<Question>, common: &mut Common) {
-        self.ask_of(common.status.version, question, common);
+        self.ask_of(common.status().version, question, common);
     }
 
     /// The same, where only another `version` is another world.
     pub fn ask_of(&mut self, version: u64, question: Option<Question>, common: &mut Common) {
         let Some(question) = question else {
-            (self.asked, self.answer) = (None, None);
-            return;
+            return self.forget();
         };
         let is_answered = self.asked.as_ref().is_some_and(|(asked, of, when)| {
-            *asked == question && (*of == version || common.status.running && when.elapsed() < AGAIN)
+            *asked == question && (*of == version || common.status().running && when.elapsed() < AGAIN)
         });
         if !is_answered && !self.is_waiting {
             (self.asked, self.is_waiting) = (Some((question.clone(), version, Instant::now())), true);
-            common.send(Command::Ask(question));
+            common.questions.push(question);
         }
+    }
+
+    /// Drops the answer, and any that is on its way.
+    pub fn forget(&mut self) {
+        self.asked = None;
+        self.answer = None;
     }
 
     pub fn hear(&mut self, answer: T) {

@@ -27,6 +27,11 @@ pub const MINUS: Icon = &[Line(&[3, 8, 13, 8])];
 pub const PLUS: Icon = &[Line(&[3, 8, 13, 8]), Line(&[8, 3, 8, 13])];
 pub const BOLT: Icon = &[Solid(&[10, 0, 8, 9, 3, 9]), Solid(&[8, 7, 13, 7, 6, 16])];
 pub const CLOSE: Icon = &[Line(&[4, 4, 12, 12]), Line(&[12, 4, 4, 12])];
+pub const SMALL_CLOSE: Icon = &[Line(&[5, 5, 11, 11]), Line(&[11, 5, 5, 11])];
+pub const SIDE_BY_SIDE: Icon = &[Outline(&[1, 3, 15, 3, 15, 13, 1, 13]), Line(&[8, 3, 8, 13])];
+pub const STACKED: Icon = &[Outline(&[1, 2, 11, 2, 11, 10, 1, 10]), Outline(&[5, 6, 15, 6, 15, 14, 5, 14])];
+pub const LINE: Icon = &[Line(&[3, 13, 13, 3]), Dot(3, 13, 2.2), Dot(13, 3, 2.2)];
+pub const BUCKET: Icon = &[Outline(&[6, 2, 12, 8, 6, 14, 1, 9]), Solid(&[1, 9, 11, 9, 6, 14]), Dot(14, 12, 1.9)];
 pub const MOVE: Icon = &[
     Line(&[8, 3, 8, 13]),
     Line(&[3, 8, 13, 8]),

@@ -2,13 +2,15 @@
 
 use super::action::Action;
 use super::canvas::Tool;
+use super::dialog::{Prompt, Purpose};
 use super::panels::Panel;
+use crate::geom::Point;
 use crate::rule::Orientation;
-use crate::session::Command;
-use egui::{Event, Key};
+use crate::session::{Arrangement, Command, OnHand, OnSelection, OnTabs, OnWorld, Source, Time, Transform};
+use egui::{Event, Key, Modifiers};
 
 /// What the help sheet lists.
-pub const HELP: [(&str, &[(&str, &str)]); 6] = [
+pub const HELP: [(&str, &[(&str, &str)]); 7] = [
     (
         "Time",
         &[
@@ -18,6 +20,7 @@ pub const HELP: [(&str, &[(&str, &str)]); 6] = [
             ("Backspace", "one generation back"),
             ("+  -", "faster, slower"),
             ("0", "flat out"),
+            ("G", "go to a generation"),
             ("Ctrl+R", "reset"),
             ("Ctrl+Z", "undo"),
             ("Ctrl+Shift+Z", "redo"),
@@ -32,7 +35,7 @@ pub const HELP: [(&str, &[(&str, &str)]); 6] = [
             ("right drag", "pan, with any tool"),
             ("F  Shift+F", "fit all, fit the selection"),
             ("T", "follow the pattern"),
-            ("M", "go to the origin"),
+            ("M  Shift+G", "go to the origin, or any cell"),
             ("L", "grid lines"),
             ("F11", "full screen"),
         ],
@@ -42,12 +45,13 @@ pub const HELP: [(&str, &[(&str, &str)]); 6] = [
         &[
             ("F2 F3 F4", "draw, pick, select"),
             ("F5 F6  C", "move, erase; the next tool"),
+            ("F8 F9", "line, flood fill"),
             ("Ctrl+A  Ctrl+K", "select all, none"),
             ("S", "shrink and fit the selection"),
             ("Ctrl+X C V", "cut, copy, paste"),
             ("Delete", "clear the selection"),
             ("Shift+Delete", "clear outside it"),
-            ("Ctrl+5", "fill it at random"),
+            ("Ctrl+5  Shift+I", "fill it at random, invert it"),
             ("Esc", "cancel"),
         ],
     ),
@@ -55,11 +59,12 @@ pub const HELP: [(&str, &[(&str, &str)]); 6] = [
         "A selection or a paste",
         &[
             ("Alt+arrows", "nudge; with Shift, by ten"),
+            ("Shift+S", "shift by a typed offset"),
             (">  <", "rotate"),
             ("X  Y", "flip left-right, top-bottom"),
             ("Ctrl+Space", "advance it alone"),
             ("Shift+Space", "advance all but the selection"),
-            ("Shift+M", "paste mode: or, copy, xor"),
+            ("Shift+M", "paste mode: or, copy, xor, and"),
             ("Shift+L", "hold a paste by a corner"),
             ("Alt+1 … Alt+9", "take an earlier copy"),
         ],
@@ -67,7 +72,6 @@ pub const HELP: [(&str, &[(&str, &str)]); 6] = [
     (
         "Files",
         &[
-            ("Ctrl+N", "new world"),
             ("R", "new soup"),
             ("Ctrl+O", "open"),
             ("Ctrl+Shift+O", "open the clipboard"),
@@ -78,8 +82,21 @@ pub const HELP: [(&str, &[(&str, &str)]); 6] = [
         ],
     ),
     (
+        "Tabs",
+        &[
+            ("Ctrl+N  Ctrl+W", "new tab, close the tab"),
+            ("Ctrl+D", "duplicate it"),
+            ("Ctrl+Tab", "next tab; with Shift, previous"),
+            ("|", "side by side"),
+            ("D", "stack, and colour the differences"),
+            ("\\", "show or hide the tabs"),
+        ],
+    ),
+    (
         "Other",
         &[
+            ("Ctrl+P", "find any command"),
+            ("E", "exact numbers"),
             ("P  B  I", "library, building, info"),
             ("Alt+H", "history on or off"),
             ("Ctrl+plus minus", "larger, smaller text"),
@@ -90,11 +107,13 @@ pub const HELP: [(&str, &[(&str, &str)]); 6] = [
 
 /// Characters are taken as typed, so that they are the same on any keyboard layout.
 fn typed(character: char) -> Option<Action> {
+    let orient = |orientation| Action::send(Transform::Orient(orientation));
     Some(match character.to_ascii_lowercase() {
-        ' ' => Action::Do(Command::StepOne),
-        '+' | '=' => Action::Do(Command::Faster),
-        '-' | '_' => Action::Do(Command::Slower),
-        '0' => Action::FlatOut,
+        ' ' => Action::send(Time::StepOne),
+        '+' | '=' => Action::send(Time::Faster),
+        '-' | '_' => Action::send(Time::Slower),
+        '0' => Action::send(Time::ToggleFlatOut),
+        'g' => Action::Ask(Prompt::GoToGeneration),
         ']' => Action::Zoom(1.0),
         '[' => Action::Zoom(-1.0),
         digit @ ('1' | '2' | '4' | '8') => Action::Scale(digit.to_digit(10)?.into()),
@@ -102,19 +121,23 @@ fn typed(character: char) -> Option<Action> {
         '3' => Action::Scale(32.0),
         'f' => Action::Fit,
         't' => Action::Follow,
-        'm' => Action::Origin,
+        'm' => Action::CentreOn(Point::default()),
         'l' => Action::GridLines,
-        '>' => Action::Orient(Orientation::CLOCKWISE),
-        '<' => Action::Orient(Orientation::ANTICLOCKWISE),
-        'x' => Action::Orient(Orientation::FLIP_X),
-        'y' => Action::Orient(Orientation::FLIP_Y),
+        'e' => Action::Flip(|settings| &mut settings.exact_numbers),
+        '>' => orient(Orientation::CLOCKWISE),
+        '<' => orient(Orientation::ANTICLOCKWISE),
+        'x' => orient(Orientation::FLIP_X),
+        'y' => orient(Orientation::FLIP_Y),
         'z' => Action::Do(Command::Undo),
-        'a' => Action::SelectAll,
-        'k' => Action::SelectNone,
-        's' => Action::Shrink,
+        'a' => Action::Do(Command::SelectAll),
+        'k' => Action::Do(Command::Select(None)),
+        's' => Action::send(OnSelection::Shrink),
         'v' => Action::Paste,
         'c' => Action::NextTool,
         'r' => Action::Reseed,
+        '\\' => Action::Flip(|settings| &mut settings.tab_bar),
+        '|' => Action::Arrange(Arrangement::SideBySide),
+        'd' => Action::Arrange(Arrangement::Stacked),
         'p' => Action::Toggle(Panel::Library),
         'b' => Action::Toggle(Panel::Build),
         'i' => Action::Toggle(Panel::Info),
@@ -123,61 +146,98 @@ fn typed(character: char) -> Option<Action> {
     })
 }
 
-fn pressed(key: Key, modifiers: egui::Modifiers) -> Option<Action> {
-    let way = match key {
-        Key::ArrowLeft => Some((-1, 0)),
-        Key::ArrowRight => Some((1, 0)),
-        Key::ArrowUp => Some((0, -1)),
-        Key::ArrowDown => Some((0, 1)),
-        _ => None,
+/// The arrows pan, and with Alt they nudge.
+fn arrow(key: Key, modifiers: Modifiers) -> Option<Action> {
+    let (x, y) = match key {
+        Key::ArrowLeft => (-1, 0),
+        Key::ArrowRight => (1, 0),
+        Key::ArrowUp => (0, -1),
+        Key::ArrowDown => (0, 1),
+        _ => return None,
     };
-    if let Some((x, y)) = way.filter(|_| !modifiers.command) {
-        let cells = if modifiers.shift { 10 } else { 1 };
-        return Some(if modifiers.alt { Action::Nudge(cells * x, cells * y) } else { Action::Pan(x as f64, y as f64) });
-    } else if let Some(number @ 1..) = key.name().parse::<usize>().ok().filter(|_| modifiers.alt) {
-        return Some(Action::TakeCopy(number - 1));
-    }
-    Some(match (modifiers.command, modifiers.shift, key) {
-        // On macOS, Cmd+Space is the system's.
-        (_, _, Key::Space) if modifiers.command || modifiers.ctrl => Action::Advance,
-        (false, true, Key::Space) => Action::AdvanceOutside,
-        (false, _, Key::Enter) => Action::Confirm,
-        (false, _, Key::Tab) if !modifiers.alt => Action::Do(Command::Step),
-        (false, _, Key::H) if modifiers.alt => Action::Do(Command::ToggleHistory),
-        (false, _, Key::Backspace) => Action::Do(Command::Back),
-        (false, _, Key::PageDown) => Action::Browse(1),
-        (false, _, Key::PageUp) => Action::Browse(-1),
-        (_, true, Key::F) => Action::FitSelection,
-        (false, true, Key::M) => Action::NextPasteMode,
-        (false, true, Key::L) => Action::NextGrip,
-        (false, _, Key::F1) => Action::Help,
-        (false, _, Key::F2) => Action::Use(Tool::Draw),
-        (false, _, Key::F3) => Action::Use(Tool::Pick),
-        (false, _, Key::F4) => Action::Use(Tool::Select),
-        (false, _, Key::F5) => Action::Use(Tool::Move),
-        (false, _, Key::F6) => Action::Use(Tool::Erase),
-        (false, _, Key::F11) => Action::FullScreen,
-        (false, false, Key::Delete) => Action::Clear,
-        (false, true, Key::Delete) => Action::ClearOutside,
-        (false, _, Key::Escape) => Action::Cancel,
-        (true, false, Key::Z) => Action::Do(Command::Undo),
-        (_, true, Key::Z) | (true, false, Key::Y) => Action::Do(Command::Redo),
-        (true, _, Key::R) => Action::Do(Command::Reset),
-        (true, _, Key::N) => Action::Do(Command::New),
-        (true, false, Key::A | Key::F | Key::I | Key::K | Key::L | Key::M | Key::T) => typed(key.name().parse().ok()?)?,
-        (true, _, Key::Num5) => Action::Fill,
-        (true, false, Key::X) => Action::Cut,
-        (true, false, Key::C) => Action::Copy,
-        (true, false, Key::V) => Action::Paste,
-        (true, _, Key::Plus | Key::Equals) => Action::TextSize(1),
-        (true, _, Key::Minus) => Action::TextSize(-1),
-        (true, false, Key::O) => Action::Open,
-        (true, true, Key::O) => Action::OpenClipboard,
-        (true, false, Key::S) => Action::Save,
-        (true, true, Key::S) => Action::SaveAs,
-        (true, _, Key::Q) => Action::Quit,
+    let cells = if modifiers.shift { 10 } else { 1 };
+    let nudge = Action::send(Transform::Nudge(Point::new(cells * x, cells * y)));
+    Some(if modifiers.alt { nudge } else { Action::Pan(x.into(), y.into()) })
+}
+
+/// With Ctrl, which on macOS is Cmd.
+fn with_command(key: Key, is_shifted: bool) -> Option<Action> {
+    Some(match (is_shifted, key) {
+        (false, Key::Z) => Action::Do(Command::Undo),
+        (true, Key::Z) | (false, Key::Y) => Action::Do(Command::Redo),
+        (_, Key::R) => Action::send(Time::Reset),
+        (true, Key::F) => Action::FitSelection,
+        (false, Key::A | Key::E | Key::F | Key::I | Key::K | Key::L | Key::M | Key::T) => {
+            typed(key.name().parse().ok()?)?
+        }
+        (false, Key::Backslash) => typed('\\')?,
+        (_, Key::Num5) => Action::Fill,
+        (false, Key::X) => Action::send(OnSelection::Cut),
+        (false, Key::C) => Action::send(OnSelection::Copy),
+        (false, Key::V) => Action::Paste,
+        (_, Key::Plus | Key::Equals) => Action::TextSize(1),
+        (_, Key::Minus) => Action::TextSize(-1),
+        (_, Key::N) => Action::send(OnTabs::New),
+        (_, Key::D) => Action::send(OnTabs::Duplicate),
+        (_, Key::W) => Action::send(OnTabs::Close { tab: None, discarded: false }),
+        (false, Key::PageDown) => Action::send(OnTabs::ShowNext(1)),
+        (false, Key::PageUp) => Action::send(OnTabs::ShowNext(-1)),
+        (true, Key::PageDown) => Action::send(OnTabs::MoveBy(1)),
+        (true, Key::PageUp) => Action::send(OnTabs::MoveBy(-1)),
+        (_, Key::P) => Action::Palette,
+        (false, Key::O) => Action::Choose(Purpose::Open),
+        (true, Key::O) => Action::OpenClipboard,
+        (false, Key::S) => Action::SAVE,
+        (true, Key::S) => Action::Choose(Purpose::Save),
+        (_, Key::Q) => Action::Quit,
         _ => return None,
     })
+}
+
+fn without_command(key: Key, modifiers: Modifiers) -> Option<Action> {
+    if let Some(number @ 1..) = key.name().parse::<usize>().ok().filter(|_| modifiers.alt) {
+        return Some(Action::send(OnHand::TakeCopy(number - 1)));
+    }
+    Some(match (modifiers.shift, key) {
+        (true, Key::Space) => Action::send(OnSelection::AdvanceOutside),
+        (_, Key::Enter) => Action::Do(Command::Confirm),
+        (_, Key::Tab) if !modifiers.alt => Action::send(Time::Step),
+        (_, Key::H) if modifiers.alt => Action::send(OnWorld::ToggleHistory),
+        (_, Key::Backspace) => Action::send(Time::Back),
+        (_, Key::PageDown) => Action::Browse(1),
+        (_, Key::PageUp) => Action::Browse(-1),
+        (true, Key::F) => Action::FitSelection,
+        (true, Key::G) => Action::Ask(Prompt::GoToCell),
+        (true, Key::S) => Action::Ask(Prompt::Shift),
+        (true, Key::I) => Action::send(OnSelection::Invert),
+        (true, Key::M) => Action::send(OnHand::NextMode),
+        (true, Key::L) => Action::send(OnHand::NextGrip),
+        (true, Key::Z) => Action::Do(Command::Redo),
+        (_, Key::F1) => Action::Help,
+        (_, Key::F2) => Action::Use(Tool::Draw),
+        (_, Key::F3) => Action::Use(Tool::Pick),
+        (_, Key::F4) => Action::Use(Tool::Select),
+        (_, Key::F5) => Action::Use(Tool::Move),
+        (_, Key::F6) => Action::Use(Tool::Erase),
+        (_, Key::F8) => Action::Use(Tool::Line),
+        (_, Key::F9) => Action::Use(Tool::Flood),
+        (_, Key::F11) => Action::FullScreen,
+        (false, Key::Delete) => Action::send(OnSelection::Clear),
+        (true, Key::Delete) => Action::send(OnSelection::ClearOutside),
+        (_, Key::Escape) => Action::Cancel,
+        _ => return arrow(key, modifiers),
+    })
+}
+
+fn pressed(key: Key, modifiers: Modifiers) -> Option<Action> {
+    // On macOS, Cmd+Space and Cmd+Tab are the system's.
+    let has_control = modifiers.command || modifiers.ctrl;
+    match key {
+        Key::Space if has_control => Some(Action::send(Transform::Advance)),
+        Key::Tab if has_control => Some(Action::send(OnTabs::ShowNext(if modifiers.shift { -1 } else { 1 }))),
+        _ if modifiers.command => with_command(key, modifiers.shift),
+        _ => without_command(key, modifiers),
+    }
 }
 
 /// What an event asks for, if it is a key press or typing.
@@ -185,32 +245,9 @@ pub(super) fn actions(event: &Event) -> Option<Vec<Action>> {
     Some(match event {
         Event::Text(text) => text.chars().filter_map(typed).collect(),
         Event::Key { key, pressed: true, modifiers, .. } => pressed(*key, *modifiers).into_iter().collect(),
-        Event::Copy => vec![Action::Copy],
-        Event::Cut => vec![Action::Cut],
-        Event::Paste(text) => vec![Action::PasteText(text.clone())],
+        Event::Copy => vec![Action::send(OnSelection::Copy)],
+        Event::Cut => vec![Action::send(OnSelection::Cut)],
+        Event::Paste(text) => vec![Action::send(OnHand::PickUp(Source::Text(text.clone())))],
         _ => return None,
     })
-}
-
-/// Takes the keys from egui's input, and gives each one's action to `act`. Once that returns false, as when a key has
-/// opened a dialog, what follows is left to egui.
-pub(super) fn read(context: &egui::Context, mut act: impl FnMut(Action) -> bool) {
-    // Tab and the arrows would otherwise also move egui's focus, and Space would then press a button.
-    context.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
-    let mut events = context.input_mut(|input| std::mem::take(&mut input.events));
-    let (mut is_listening, mut follows_shortcut) = (true, false);
-    events.retain(|event| {
-        let Some(mut actions) = actions(event).filter(|_| is_listening) else {
-            follows_shortcut = false;
-            return true;
-        };
-        // A key's own text comes straight after it.
-        if follows_shortcut && matches!(event, Event::Text(_)) {
-            actions.clear();
-        }
-        follows_shortcut = matches!(event, Event::Key { .. }) && !actions.is_empty();
-        actions.into_iter().for_each(|action| is_listening &= act(action));
-        false
-    });
-    context.input_mut(|input| input.events = events);
 }

@@ -4,44 +4,32 @@
 //! Each part of the interface owns its state. It reads the world from `Common`, and leaves there the actions that it
 //! asks for, which the workbench carries out.
 
-mod action;
+pub mod action;
 mod asker;
 mod canvas;
+mod commands;
 mod common;
 pub mod dialog;
 mod icons;
+mod input;
 pub mod keys;
+mod known;
+mod launch;
 mod menus;
-mod order;
+mod news;
+mod outbox;
 mod overlays;
 mod panels;
 mod screen;
 mod shell;
 mod status_line;
 mod style;
+mod tab_bar;
 mod thumbnails;
 mod toolbar;
 mod widgets;
 mod workbench;
 
+pub use launch::Launch;
 pub use shell::run;
 pub use workbench::Workbench;
-
-use crate::budget::Stop;
-use crate::engine::Options;
-use crate::render::Theme;
-use crate::source::{Opened, Request};
-
-/// What the command line asks the window to show.
-pub struct Launch {
-    /// The source, if there is one; otherwise `request` describes a soup.
-    pub opened: Option<Opened>,
-    pub path: Option<std::path::PathBuf>,
-    pub request: Request,
-    pub options: Options,
-    /// Closes the window.
-    pub stop: Stop,
-    /// Pixels a cell.
-    pub zoom: Option<f64>,
-    pub theme: Option<Theme>,
-}

@@ -1,9 +1,12 @@
 //! The window's surface: the grid's render pass, with egui drawn over it.
 
 use super::Workbench;
+use super::canvas::Shown;
 use crate::device::{self, Gpu};
 use crate::error::{Error, Result};
-use crate::render::Renderer;
+use crate::render::{Frame, Renderer};
+use crate::session::TabId;
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use wgpu::CurrentSurfaceTexture;
 use winit::event_loop::ActiveEventLoop;
@@ -12,7 +15,9 @@ use winit::window::Window;
 pub struct Screen {
     pub window: Arc<Window>,
     pub gpu: Gpu,
-    pub renderer: Renderer,
+    /// It draws nothing, and each tab that has had a frame has its twin.
+    renderer: Renderer,
+    renderers: FxHashMap<TabId, Renderer>,
     instance: wgpu::Instance,
     /// `None` once it has been lost, until the next frame makes another.
     surface: Option<wgpu::Surface<'static>>,
@@ -71,7 +76,17 @@ impl Screen {
             egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
         );
         let (renderer, window, instance) = (Renderer::new(&gpu, config.format)?, window.clone(), instance.clone());
-        Ok(Screen { renderer, window, gpu, instance, surface: Some(surface), config, stale: false, widgets })
+        Ok(Screen {
+            renderer,
+            renderers: FxHashMap::default(),
+            window,
+            gpu,
+            instance,
+            surface: Some(surface),
+            config,
+            stale: false,
+            widgets,
+        })
     }
 
     /// The next texture to draw in, or `None` if the window cannot be seen just now.
@@ -104,6 +119,31 @@ impl Screen {
         Ok(None)
     }
 
+    /// Takes the frames that later draws show, and lets go of those of the tabs that have closed.
+    pub fn show(&mut self, frames: FxHashMap<TabId, Frame>, bench: &Workbench) -> Result<()> {
+        self.renderers.retain(|tab, _| bench.common.known.contains_key(tab));
+        let panes = bench.canvas.panes(&bench.common);
+        for (tab, frame) in frames.into_iter().filter(|(tab, _)| bench.common.known.contains_key(tab)) {
+            let shown = panes.iter().find(|shown| shown.pane.tab == tab);
+            let look = shown.map_or_else(|| bench.common.look_of(tab, 1.0), |shown| shown.pane.look);
+            self.renderers.entry(tab).or_insert_with(|| self.renderer.twin()).show(frame, &look)?;
+        }
+        Ok(())
+    }
+
+    fn draw_panes(&self, pass: &mut wgpu::RenderPass, bench: &Workbench) {
+        let size = [self.config.width, self.config.height];
+        for Shown { pane, corner, is_stacked } in bench.canvas.panes(&bench.common) {
+            // In a window too small for its own toolbar, or in mid-resize, the canvas is not all there.
+            let fits = (0..2).all(|axis| corner[axis] + pane.camera.size[axis] as u32 <= size[axis]);
+            match self.renderers.get(&pane.tab).filter(|_| fits) {
+                Some(renderer) if is_stacked => renderer.stack(pass, corner, &pane.camera, &pane.look),
+                Some(renderer) => renderer.draw(pass, corner, &pane.camera, &pane.look),
+                None => {}
+            }
+        }
+    }
+
     pub fn draw(
         &mut self,
         bench: &Workbench,
@@ -118,14 +158,10 @@ impl Screen {
         if let Some(target) = self.acquire()? {
             let size = [self.config.width, self.config.height];
             let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: size, pixels_per_point };
-            self.gpu.submit("frame", |encoder| {
+            self.gpu.clone().submit("frame", |encoder| {
                 self.widgets.update_buffers(&device, &queue, encoder, shapes, &screen);
-                let mut pass = Renderer::begin(encoder, &target.texture, bench.look().theme.palette().outside);
-                let (corner, camera) = (bench.canvas.view.corner, &bench.canvas.view.camera);
-                // In a window too small for its own toolbar, or in mid-resize, the canvas is not all there.
-                if (0..2).all(|axis| corner[axis] + camera.size[axis] as u32 <= size[axis]) {
-                    self.renderer.draw(&mut pass, corner, camera, &bench.look());
-                }
+                let mut pass = Renderer::begin(encoder, &target.texture, bench.common.theme().palette().outside);
+                self.draw_panes(&mut pass, bench);
                 self.widgets.render(&mut pass, shapes, &screen);
             });
             self.window.pre_present_notify();

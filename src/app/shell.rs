@@ -2,26 +2,21 @@
 
 use super::dialog::Dialog;
 use super::screen::Screen;
-use super::{Launch, Workbench, order};
+use super::{Launch, Workbench};
 use crate::budget::Stop;
-use crate::engine::EngineKind;
 use crate::error::{Error, Result};
 use crate::folders;
-use crate::render::{Colouring, Theme};
-use crate::session::recovery;
+use crate::session::news::Mailbox;
+use crate::session::pump::Pump;
 use crate::session::settings::{self, Settings};
-use crate::session::worker::{Mailbox, Worker};
-use crate::session::{Command, Event, Provenance, Session};
-use crate::source::{DEFAULT_SIDE, Request};
+use crate::session::worker::Worker;
+use crate::session::{Event, Host};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::{Fullscreen, WindowId};
-
-/// Pixels a cell for a soup.
-const SOUP_ZOOM: f64 = 4.0;
 
 /// A request from any thread to draw a frame after this long.
 struct Wake(Duration);
@@ -32,8 +27,6 @@ struct Open {
     mailbox: Mailbox,
     bench: Workbench,
     input: egui_winit::State,
-    /// How many of the session's replies the input is waiting for.
-    awaited: usize,
     screen: Screen,
     /// Where the settings are kept, and what that file holds.
     stored: Option<(PathBuf, Settings)>,
@@ -62,129 +55,71 @@ impl Open {
 
         let folder = folders::data();
         let file = folder.as_ref().map(|folder| folder.join(settings::FILE));
-        let loaded = file
-            .as_deref()
-            .map(Settings::load)
-            .transpose()
-            .inspect_err(|error| mailbox.listener()(Event::Error(error.to_string())));
+        let loaded =
+            file.as_deref().map(Settings::load).transpose().map_err(|error| mailbox.tell(Event::Failed(error)));
         let stored = file.zip(loaded.ok().flatten());
-        let mut settings = stored.as_ref().map(|(_, settings)| settings.clone()).unwrap_or_default();
-        launch.path.iter().for_each(|path| settings.add_recent(path));
+        let settings = stored.as_ref().map(|(_, settings)| settings.clone()).unwrap_or_default();
+        let (session, bench) = launch.start(Host::with_threads(folder, mailbox.clone()), settings)?;
 
-        // The default soup is smaller where thirty generations a second would be too much.
-        let side = match launch.options.engine {
-            EngineKind::Reference => 256,
-            EngineKind::HashLife => 512,
-            EngineKind::Gpu if screen.gpu.is_software() => 1024,
-            _ => DEFAULT_SIDE,
-        };
-        // A soup with no cells is a blank board to draw on.
-        let is_soup = launch.opened.is_none() && launch.request.density != Some(0.0);
-        let opened = launch.opened.map_or_else(|| launch.request.soup(side), Ok)?;
-        let area = crate::export::whole_area(&opened.start.document.grid, opened.start.document.cells.bounds());
-        let mut session =
-            Session::new(opened.start, &launch.options, settings.history_bytes(), folder.clone(), mailbox.listener())?;
-        let Request { rules, size, topology, .. } = launch.request;
-        session.finder = rules.finder.clone();
-        let is_as_stored = rules.chosen.is_none() && size.is_none() && topology.is_none() && opened.warnings.is_empty();
-        launch
-            .path
-            .iter()
-            .for_each(|path| session.link(path, if is_as_stored { Provenance::Opened } else { Provenance::Altered }));
-        session.execute(Command::Run(is_soup));
-
-        let mut bench = Workbench::new(session.status(), settings);
-        bench.overlays.messages.recoveries = folder.as_deref().map(recovery::left_behind).unwrap_or_default();
-        (bench.common.theme_for_now, bench.common.finder) = (launch.theme, rules.finder);
-        // The textbook picture has no trails.
-        let is_textbook = launch.theme == Some(Theme::Classic) && bench.common.colouring() == Colouring::Trail;
-        bench.common.colouring_for_now = is_textbook.then_some(Colouring::State);
-        opened.seed.into_iter().for_each(|seed| bench.panels.world.seed = seed.to_string());
-        opened.warnings.into_iter().for_each(|warning| mailbox.listener()(Event::Notice(warning)));
-        match launch.zoom.or(is_soup.then_some(SOUP_ZOOM)) {
-            Some(pixels) => bench.canvas.view.look_at(&area, pixels * screen.window.scale_factor()),
-            None => bench.canvas.view.fit(area),
-        }
-        let (window, most) = (&screen.window, screen.gpu.device.limits().max_texture_dimension_2d as usize);
-        let input = egui_winit::State::new(
-            context,
-            egui::ViewportId::ROOT,
-            window,
-            Some(window.scale_factor() as f32),
-            None,
-            Some(most),
-        );
+        let window = &screen.window;
+        let density = Some(window.scale_factor() as f32);
+        let longest_side = Some(screen.gpu.device.limits().max_texture_dimension_2d as usize);
+        let input = egui_winit::State::new(context, egui::ViewportId::ROOT, window, density, None, longest_side);
         Ok(Open {
-            worker: Worker::start(session, mailbox.clone()),
+            worker: Worker::start(Pump::new(session)),
             mailbox,
             bench,
             input,
-            awaited: 0,
             screen,
             stored,
             title: String::new(),
         })
     }
 
-    /// Runs the interface on the next part of the input.
-    fn pass(&mut self, context: &egui::Context) -> egui::FullOutput {
-        let mut input = self.input.take_egui_input(&self.screen.window);
-        let taken = if self.awaited > 0 { 0 } else { order::for_one_pass(&input.events) };
-        self.input.egui_input_mut().events = input.events.split_off(taken);
-        let mut output = context.run_ui(input, |ui| self.bench.ui(ui));
-        self.input.handle_platform_output(&self.screen.window, std::mem::take(&mut output.platform_output));
-        // On Windows, egui would take Shift+Delete for a cut.
-        self.input.set_clipboard_shortcuts(self.bench.is_typing(context));
-        self.bench.take_clipboard(|| {
-            context.request_repaint();
-            self.input.clipboard_text().unwrap_or_default()
-        });
-        for command in self.bench.outbox.drain(..) {
-            self.awaited += usize::from(command.is_awaited());
-            self.worker.send(command);
+    /// A slider that is still being dragged is saved when it is let go.
+    fn save_settings(&mut self, context: &egui::Context) {
+        let settings = &self.bench.common.settings;
+        let is_dragging = context.input(|input| input.pointer.any_down());
+        if let Some((file, stored)) = self.stored.as_mut().filter(|(_, stored)| stored != settings && !is_dragging) {
+            *stored = settings.clone();
+            stored.save(file).unwrap_or_else(|error| self.bench.overlays.messages.complain(error.to_string()));
         }
-        output
     }
 
-    fn frame(&mut self) -> Result<()> {
-        if !self.worker.is_alive() {
-            return Err(Error::failed(
-                "the simulation has stopped for good; unsaved edits are offered at the next start",
-            ));
-        }
-        let (context, window) = (self.input.egui_ctx().clone(), self.screen.window.clone());
-        let mut news = self.mailbox.take();
-        if news.events.iter().any(|event| matches!(event, Event::Opened { .. } | Event::Seeded(_))) {
-            self.screen.renderer.forget();
-        }
-        if let Some(frame) = news.frame.take() {
-            self.screen.renderer.show(frame, &self.bench.look())?;
-        }
-        self.awaited -= news.replies;
-        self.bench.absorb(news, &context);
-        let mut output = self.pass(&context);
-        while self.awaited == 0 && !self.input.egui_input().events.is_empty() {
-            output.append(self.pass(&context));
-        }
+    /// Does what the interface has asked of the system.
+    fn serve_requests(&mut self, context: &egui::Context) {
+        let window = &self.screen.window;
+        // On Windows, egui would take Shift+Delete for a cut.
+        self.input.set_clipboard_shortcuts(self.bench.is_typing(context));
+        self.bench.take_clipboard(|| self.input.clipboard_text().unwrap_or_default());
         if let Some(Dialog::File(dialog)) = &mut self.bench.dialog {
-            dialog.ask_system(&window, &context);
+            dialog.ask_system(window, context);
         }
         if std::mem::take(&mut self.bench.wants.full_screen) {
             window.set_fullscreen(window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
         }
-        self.worker.want(self.bench.wanted());
         if self.title != self.bench.title() {
             self.title = self.bench.title();
             window.set_title(&self.title);
         }
-        // A slider that is still being dragged is saved when it is let go.
-        let dragging = context.input(|input| input.pointer.any_down());
-        if let Some((file, stored)) =
-            self.stored.as_mut().filter(|(_, stored)| *stored != self.bench.common.settings && !dragging)
-        {
-            *stored = self.bench.common.settings.clone();
-            stored.save(file).unwrap_or_else(|error| self.bench.overlays.messages.complain(error.to_string()));
+        self.save_settings(context);
+    }
+
+    fn frame(&mut self) -> Result<()> {
+        if !self.worker.is_alive() {
+            return Err(Error::failed("the simulation has stopped for good; the tabs come back at the next start"));
         }
+        let context = self.input.egui_ctx().clone();
+        let mut news = self.mailbox.take();
+        let frames = std::mem::take(&mut news.frames);
+        self.bench.absorb(news, &context);
+        self.screen.show(frames, &self.bench)?;
+        let mut input = self.input.take_egui_input(&self.screen.window);
+        self.bench.take_input(&context, &mut input.events);
+        let output = context.run_ui(input, |ui| self.bench.ui(ui));
+        self.input.handle_platform_output(&self.screen.window, output.platform_output);
+        self.serve_requests(&context);
+        self.bench.outbox.take().into_iter().for_each(|message| self.worker.send(message));
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
         self.screen.draw(&self.bench, &shapes, output.textures_delta, output.pixels_per_point)
     }

@@ -3,9 +3,11 @@
 use super::action::Action;
 use super::canvas::Canvas;
 use super::common::Common;
+use super::dialog::Prompt;
+use super::style::colour;
 use super::widgets::entered;
 use crate::count;
-use crate::session::{Command, Status};
+use crate::session::{Status, Time};
 use egui::{Align, Layout, Ui};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
@@ -14,40 +16,69 @@ use std::time::{Duration, Instant};
 
 /// The timeline has this many stops, or one for each generation if that is fewer.
 const TIMELINE_STOPS: u32 = 100_000;
+/// A timeline that is so many times as long as the way to the present shows only its start, which is so many times as long.
+const FAR_TOO_LONG: u32 = 1000;
+const SHOWN_AHEAD: u32 = 10;
+/// The way to the present counts as this long at least.
+const SHORTEST_WAY: u32 = 100;
+/// The room that the field and the timeline need.
+const TIMELINE_ROOM: f32 = 200.0;
 
 #[derive(Default)]
 pub struct StatusLine {
     go_to: String,
     /// Recent generations, with when they were seen.
     seen: VecDeque<(Instant, BigUint)>,
+    /// The generations that the timeline spans, while it is being dragged.
+    dragged_length: Option<BigUint>,
 }
 
-fn timeline(ui: &mut Ui, common: &mut Common) {
-    let Status { timeline: (first, last), heading_for, generation, .. } = common.status.clone();
-    let (length, now) = (&last - (&first).min(&last), heading_for.unwrap_or(generation));
-    let stops = length.to_u32().map_or(TIMELINE_STOPS, |length| length.clamp(1, TIMELINE_STOPS));
-    let mut stop = (((&now).max(&first) - &first) * stops / (&length).max(&BigUint::from(1u8)))
-        .to_u32()
-        .map_or(stops, |stop| stop.min(stops));
-    ui.spacing_mut().slider_width = (ui.available_width() - 10.0).max(20.0);
-    let slider =
-        ui.add_enabled(length.bits() > 0, egui::Slider::new(&mut stop, 0..=stops).show_value(false).smart_aim(false));
-    slider.widget_info(|| egui::WidgetInfo::slider(true, stop.into(), "Timeline"));
-    if slider.changed() {
-        let starts = slider.drag_started() || !slider.dragged();
-        common.send(Command::Scrub { generation: first + length * stop / stops, starts });
-    }
+/// How many generations the timeline shows. One visit to the far future must not squeeze the present into a pixel.
+fn shown_length(status: &Status, now: &BigUint) -> BigUint {
+    let (first, last) = &status.timeline;
+    let last_edit = status.edits.last().unwrap_or(first);
+    let way = (now.max(last_edit) - first).max(SHORTEST_WAY.into());
+    let length = last.max(now) - first;
+    if length > &way * FAR_TOO_LONG { way * SHOWN_AHEAD } else { length }
+}
+
+/// A value with its name, and with all its digits.
+struct Figure {
+    name: &'static str,
+    value: String,
+    exact: String,
+}
+
+fn figure(name: &'static str, number: impl ToString, common: &Common) -> Figure {
+    let digits = number.to_string();
+    Figure { name, value: common.number(&digits), exact: count::grouped(digits) }
+}
+
+fn words(name: &'static str, value: String) -> Figure {
+    Figure { name, exact: value.clone(), value }
+}
+
+fn width_of(ui: &Ui, figures: &[Figure]) -> f32 {
+    let font = egui::TextStyle::Body.resolve(ui.style());
+    let texts = figures.iter().flat_map(|figure| [figure.name, &figure.value]).filter(|text| !text.is_empty());
+    let width =
+        |text: &str| ui.painter().layout_no_wrap(text.into(), font.clone(), egui::Color32::PLACEHOLDER).size().x;
+    texts.map(|text| width(text) + ui.spacing().item_spacing.x).sum()
 }
 
 /// Each figure has a slot of its own, so that the line holds still as they change.
-fn slot(ui: &mut Ui, width: f32, named: Vec<(&str, String)>) {
+fn slot(ui: &mut Ui, width: f32, figures: Vec<Figure>) {
     ui.allocate_ui_with_layout(egui::vec2(width, 20.0), Layout::left_to_right(Align::Center), |ui| {
         ui.set_min_width(width);
-        for (name, value) in named {
+        for Figure { name, value, exact } in figures {
             if !name.is_empty() {
                 ui.weak(name);
             }
-            ui.add(egui::Label::new(value).truncate());
+            let is_brief = value != exact;
+            let label = ui.add(egui::Label::new(value).truncate());
+            if is_brief {
+                label.on_hover_text(exact);
+            }
         }
     });
 }
@@ -74,47 +105,87 @@ impl StatusLine {
     fn go_to_field(&mut self, ui: &mut Ui, common: &mut Common) {
         let field = ui.add(egui::TextEdit::singleline(&mut self.go_to).hint_text("Go to…").desired_width(64.0));
         field.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, "Go to generation"));
-        if entered(&field) {
-            common.act(match count::parse(&std::mem::take(&mut self.go_to)) {
-                Ok(generation) => Action::Do(Command::GoTo(generation)),
-                Err(error) => Action::Complain(error.to_string()),
-            });
+        if entered(&field) && !self.go_to.trim().is_empty() {
+            common.act(Action::Dismiss);
+            let action = Prompt::GoToGeneration.action(&std::mem::take(&mut self.go_to));
+            common.act(action.unwrap_or_else(|error| Action::Complain(error.to_string())));
+        }
+    }
+
+    fn timeline(&mut self, ui: &mut Ui, common: &mut Common) {
+        let status = common.status();
+        let first = status.timeline.0.clone();
+        let now = status.heading_for.as_ref().unwrap_or(&status.generation).max(&first);
+        let length = self.dragged_length.take().unwrap_or_else(|| shown_length(status, now));
+        let stops = length.to_u32().map_or(TIMELINE_STOPS, |length| length.clamp(1, TIMELINE_STOPS));
+        let stop_of = |generation: &BigUint| {
+            let stop = (generation.max(&first) - &first) * stops / (&length).max(&BigUint::from(1u8));
+            stop.to_u32().map_or(stops, |stop| stop.min(stops))
+        };
+        let mut stop = stop_of(now);
+        ui.spacing_mut().slider_width = (ui.available_width() - 10.0).max(20.0);
+        let slider = egui::Slider::new(&mut stop, 0..=stops).show_value(false).smart_aim(false);
+        let slider = ui.add_enabled(length.bits() > 0, slider);
+        slider.widget_info(|| egui::WidgetInfo::slider(true, stop.into(), "Timeline"));
+
+        // A tick for each generation in which stepping makes an edit again.
+        let rail = slider.rect.x_range().shrink(slider.rect.height() * 0.3);
+        let stroke = egui::Stroke::new(1.5, colour(common.theme().palette().accent));
+        let later_edits = status.edits.iter().filter(|&generation| *generation > first);
+        let mut ticks: Vec<f32> =
+            later_edits.map(|at| egui::lerp(rail, stop_of(at) as f32 / stops as f32).round()).collect();
+        ticks.dedup();
+        for x in ticks {
+            ui.painter().vline(x, slider.rect.top() - 1.0..=slider.rect.top() + 6.0, stroke);
+        }
+        if slider.changed() {
+            let starts = slider.drag_started() || !slider.dragged();
+            common.send(Time::Scrub { generation: &first + &length * stop / stops, starts });
+        }
+        self.dragged_length = slider.dragged().then_some(length);
+    }
+
+    fn pace(&self, common: &Common) -> String {
+        let status = common.status();
+        match (&status.heading_for, self.rate()) {
+            (Some(generation), _) => format!("to {}", count::brief(generation)),
+            (None, Some(rate)) => format!("{} gen/s", count::metric(rate)),
+            (None, None) => (if status.running { "" } else { "paused" }).into(),
         }
     }
 
     pub fn ui(&mut self, ui: &mut Ui, common: &mut Common, canvas: &Canvas) {
-        let (status, zoom) = (&common.status, canvas.view.zoom());
-        let rate = match (&status.heading_for, self.rate()) {
-            (Some(generation), _) => format!("to {}", count::brief(generation)),
-            (None, Some(rate)) => format!("{} gen/s", count::metric(rate)),
-            (None, None) => (if status.running { "" } else { "paused" }).into(),
-        };
+        let status = common.status();
+        let zoom = canvas.view.zoom();
         let scale = match zoom {
             0.0.. => format!("{}:1", (zoom.exp2() * 10.0).round() / 10.0),
             -13.0.. => format!("1:{}", ((-zoom).exp2() * 10.0).round() / 10.0),
             _ => format!("1:2^{:.0}", -zoom),
         };
         let cell = canvas.hovered.as_ref().map(|cell| status.grid.wrapped(cell));
-        let cell = cell.map(|cell| vec![("column", count::brief(cell.x)), ("row", count::brief(cell.y))]);
+        let cell = cell.map(|cell| vec![figure("x", cell.x, common), figure("y", cell.y, common)]);
+        let world = format!("{}{} · {}", status.rule, status.grid, status.engine.name());
+        let fitted = |least: f32, figures: Vec<Figure>| (least.max(width_of(ui, &figures) + 4.0), figures);
         let slots = [
-            (176.0, vec![("Generation", count::brief(&status.generation))]),
-            (172.0, vec![("Population", count::brief(&common.stats.population))]),
-            (88.0, vec![("", rate)]),
-            (206.0, vec![("", format!("{}{} · {}", status.rule, status.grid, status.engine.1.name()))]),
-            (96.0, vec![("Scale", scale)]),
-            (190.0, cell.unwrap_or_default()),
+            fitted(150.0, vec![figure("Generation", &status.generation, common)]),
+            fitted(150.0, vec![figure("Population", &common.stats().population, common)]),
+            fitted(130.0, cell.unwrap_or_default()),
+            (88.0, vec![words("", self.pace(common))]),
+            (206.0, vec![words("", world)]),
+            (96.0, vec![words("Scale", scale)]),
         ];
         ui.add_space(2.0);
         ui.horizontal(|ui| {
             // In a narrow window the later figures give way to the timeline.
-            for (index, (width, named)) in slots.into_iter().enumerate() {
-                if index < 2 || ui.available_width() > width + 200.0 {
-                    slot(ui, width, named);
+            for (index, (width, figures)) in slots.into_iter().enumerate() {
+                let room = ui.available_width() - if index < 3 { 0.0 } else { TIMELINE_ROOM };
+                if index < 2 || room > width {
+                    slot(ui, width.min(room), figures);
                 }
             }
             if ui.available_width() > 140.0 {
                 self.go_to_field(ui, common);
-                timeline(ui, common);
+                self.timeline(ui, common);
             }
         });
     }

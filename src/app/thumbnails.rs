@@ -2,31 +2,35 @@
 
 use super::style::colour;
 use crate::budget::{Budget, Stop};
-use crate::catalogue;
 use crate::error::Result;
 use crate::export::{self, Image};
 use crate::folders::name_of;
-use crate::format::{self, Document};
+use crate::format::Document;
 use crate::render::Theme;
 use crate::rule::{Finder, Rules};
-use crate::session::recovery;
+use crate::session::{Copied, Memory, Source, recovery};
+use crate::source::Request;
 use egui::{ColorImage, Context, TextureHandle, TextureOptions, Ui};
 use rustc_hash::FxHashMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 /// In points.
 pub const SIDE: f32 = 52.0;
 const MOST_KEPT: usize = 500;
-/// A pattern that takes more than this gets no picture.
-const BUDGET: (u64, Duration) = (512 << 20, Duration::from_secs(2));
+/// A pattern that takes more memory or time than this gets no picture.
+const MOST_BYTES: f64 = 512e6;
+const LONGEST_TIME: Duration = Duration::from_secs(2);
+/// How many are made before the window looks again at what is in view.
+const BATCH: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Subject {
-    BuiltIn(&'static str),
-    File(PathBuf),
+    Pattern(Source),
     Recovery(PathBuf),
+    Clipboard(Arc<Copied>),
 }
 
 pub struct Thumbnail {
@@ -40,8 +44,8 @@ pub struct Thumbnail {
 type Key = (Subject, Theme, u32);
 type Batch = Vec<(Key, Option<Thumbnail>)>;
 
-#[derive(Default)]
 pub struct Thumbnails {
+    memory: Memory,
     /// `None` for a pattern that could not be drawn.
     made: FxHashMap<Key, Option<Thumbnail>>,
     /// What was on show in this frame and had no picture.
@@ -60,22 +64,28 @@ fn pixels(context: &Context) -> u32 {
 }
 
 impl Subject {
-    pub fn read(&self, finder: &Finder, budget: &Budget) -> Result<(Document, Option<PathBuf>)> {
+    /// Its world, and the file that it came from if that has another name.
+    fn read(&self, finder: &Finder, budget: &Budget) -> Result<(Document, Option<PathBuf>)> {
         let rules = Rules { chosen: None, finder: finder.clone() };
-        let parsed = match self {
-            Subject::BuiltIn(title) => catalogue::read(title, &rules),
-            Subject::File(path) => format::read_file(path, &rules, budget),
-            Subject::Recovery(path) => return recovery::preview(path, budget),
-        };
-        Ok((parsed?.into_document(), None))
+        match self {
+            Subject::Pattern(source) => Ok((
+                source.read(&Request { rules, budget: budget.clone(), ..Request::default() })?.into_document(),
+                None,
+            )),
+            Subject::Recovery(path) => recovery::preview(path, budget),
+            Subject::Clipboard(copied) => Ok((copied.world.clone(), None)),
+        }
     }
 }
 
 impl Thumbnail {
-    pub fn of(world: &Document, theme: Theme, context: &Context) -> Option<Thumbnail> {
-        let image = export::thumbnail(world, pixels(context), theme, &brief()).ok()?;
-        let (background, name) = (colour(image.colours[0]), world.info.name.clone());
-        Some(Thumbnail { texture: texture(context, &image), background, name })
+    fn of((subject, theme, side): &Key, finder: &Finder, memory: &Memory, context: &Context) -> Result<Thumbnail> {
+        let (_lease, budget) = memory.reserve(MOST_BYTES, Stop::default());
+        let budget = budget.at_most(LONGEST_TIME);
+        let (world, path) = subject.read(finder, &budget)?;
+        let image = export::thumbnail(&world, *side, *theme, &budget.with_slack())?;
+        let name = path.as_deref().map(name_of).or(world.info.name);
+        Ok(Thumbnail { texture: texture(context, &image), background: colour(image.colours[0]), name })
     }
 
     /// Draws a thumbnail, or the empty frame of one, in a square of [`SIDE`].
@@ -90,12 +100,11 @@ impl Thumbnail {
     }
 }
 
-/// The budget for what the window waits for.
-pub fn brief() -> Budget {
-    Budget::new(Some(BUDGET.0), Stop::default()).at_most(BUDGET.1)
-}
-
 impl Thumbnails {
+    pub fn new(memory: Memory) -> Self {
+        Self { memory, made: FxHashMap::default(), missing: Vec::new(), maker: None }
+    }
+
     pub fn get(&mut self, subject: Subject, theme: Theme, context: &Context) -> Option<&Thumbnail> {
         let key = (subject, theme, pixels(context));
         if !self.made.contains_key(&key) {
@@ -113,14 +122,12 @@ impl Thumbnails {
             self.made.extend(maker.join().unwrap_or_default());
             context.request_repaint();
         }
-        let missing: Vec<Key> = self.missing.drain(..).filter(|key| !self.made.contains_key(key)).take(4).collect();
+        let missing: Vec<Key> = self.missing.drain(..).filter(|key| !self.made.contains_key(key)).take(BATCH).collect();
         if self.maker.is_none() && !missing.is_empty() {
-            let (finder, context) = (finder.clone(), context.clone());
-            let make = move |(subject, theme, _): &Key| {
-                let (world, path) = subject.read(&finder, &brief()).ok()?;
-                let made = Thumbnail::of(&world, *theme, &context)?;
-                Some(Thumbnail { name: path.as_deref().map(name_of).or(made.name), ..made })
-            };
+            let finder = finder.clone();
+            let context = context.clone();
+            let memory = self.memory.clone();
+            let make = move |key: &Key| Thumbnail::of(key, &finder, &memory, &context).ok();
             self.maker = Some(std::thread::spawn(move || missing.iter().map(|key| (key.clone(), make(key))).collect()));
         }
         if self.maker.is_some() {

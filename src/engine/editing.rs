@@ -57,11 +57,15 @@ impl Runner {
         Ok(())
     }
 
-    /// Becomes another world, to be run about `generations`. If a device cannot hold both, the present world gives up its
-    /// memory first, and is lost if the other then still cannot start.
+    /// A world to take this one's place, and to be run about `generations`. If a device cannot hold both, this one gives
+    /// up its memory first, and is lost even if the other then still cannot start.
+    pub fn successor(&mut self, start: &Start, engine: EngineKind, generations: &BigUint) -> Result<Runner> {
+        Runner::replacing(Some(&mut *self.engine), start, &self.options.with_engine(engine), generations)
+    }
+
+    /// Becomes its [`Self::successor`].
     pub fn restart(&mut self, start: &Start, engine: EngineKind, generations: &BigUint) -> Result<()> {
-        let options = self.options.with_engine(engine);
-        *self = Runner::replacing(Some(&mut *self.engine), start, &options, generations)?;
+        *self = self.successor(start, engine, generations)?;
         Ok(())
     }
 

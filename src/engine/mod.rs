@@ -20,10 +20,11 @@ mod transpose;
 pub mod vectors;
 
 pub use auto::Plan;
+pub use editing::Patch;
 pub use options::Options;
 pub use pool::Pool;
 pub use raster::{FULL, Part, Raster, Values, View, shade};
-pub use runner::Runner;
+pub use runner::{Runner, time_to_copy};
 pub use start::{Start, Workload};
 pub use table::{Description, EngineKind, Order, Purpose, Storage};
 

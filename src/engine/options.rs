@@ -64,6 +64,10 @@ impl Options {
 
     /// The part of the budget that an engine may have.
     pub(super) fn engine_budget(&self, grid: &Grid) -> Budget {
+        self.budget.share(self.engine_share(grid))
+    }
+
+    pub(super) fn engine_share(&self, grid: &Grid) -> f64 {
         // On the plane, `auto` needs a copy to move a world off an engine that is full.
         let copies = self.copies || (self.engine == EngineKind::Auto && grid.is_plane());
         let has_driver = self.engine.needs_device() || self.device.get().is_some();
@@ -71,7 +75,7 @@ impl Options {
         let ceiling =
             self.budget.memory.map(|bytes| bytes as f64).filter(|&bytes| has_driver && bytes > DRIVER_BYTES / 4.0);
         let driver = ceiling.map_or(0.0, |ceiling| (DRIVER_BYTES / ceiling).min(0.7));
-        self.budget.share((1.0 - driver) / if copies { 1.0 + COPY } else { 1.0 })
+        (1.0 - driver) / if copies { 1.0 + COPY } else { 1.0 }
     }
 
     /// Whether `auto` may open a device, beside so many bytes that are in use.

@@ -174,9 +174,10 @@ impl Runner {
         !self.engine.kind().needs_device() || self.options.budget.memory.is_some()
     }
 
-    /// The memory that the world takes from its budget.
-    pub fn bytes(&self) -> f64 {
-        if self.counts_against_ceiling() { self.engine.bytes() } else { 0.0 }
+    /// The smallest budget that has room for the world as it is: its engine, and what is kept free beside that.
+    pub fn claim(&self) -> f64 {
+        let bytes = if self.counts_against_ceiling() { self.engine.bytes() } else { 0.0 };
+        bytes / self.options.engine_share(&self.setup().grid)
     }
 
     /// About how long a copy of the world takes to make. A tree's size is not known beforehand, and it counts as none.

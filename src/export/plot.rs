@@ -8,6 +8,8 @@ use std::path::Path;
 const SIZE: (u32, u32) = (1000, 560);
 /// plotters does not smooth wide lines, so a chart is drawn this many times as large and then reduced.
 const FINE: u32 = 3;
+/// A line is thinned to this many stretches, which is more than a chart has pixels for.
+const MOST_STRETCHES: u64 = 10_000;
 const FONT: &str = "sans-serif";
 /// From Okabe and Ito's palette, which colour-blind readers can tell apart.
 const INKS: [RGBColor; 4] =
@@ -32,7 +34,41 @@ pub fn short(value: f64) -> String {
     if value.abs() < 1e7 { format!("{}", (value * 100.0).round() / 100.0) } else { format!("{value:.2e}") }
 }
 
-impl Chart<'_> {
+/// The points of a line of `count`, thinned to the lowest and the highest of each stretch so that no peak is lost.
+pub fn outline(
+    points: impl Iterator<Item = Result<(f64, f64)>>,
+    count: u64,
+    most_stretches: u64,
+) -> Result<Vec<(f64, f64)>> {
+    let length = count.div_ceil(most_stretches).max(1);
+    let mut stretches: Vec<[(f64, f64); 2]> = Vec::new();
+    for (index, point) in (0..).zip(points) {
+        let point = point?;
+        match stretches.last_mut().filter(|_| index % length != 0) {
+            Some([low, _]) if point.1 < low.1 => *low = point,
+            Some([_, high]) if point.1 >= high.1 => *high = point,
+            Some(_) => {}
+            None => stretches.push([point; 2]),
+        }
+    }
+    let mut points = stretches.into_flattened();
+    points.sort_by(|a, b| a.0.total_cmp(&b.0));
+    points.dedup();
+    Ok(points)
+}
+
+impl<'a> Chart<'a> {
+    /// A chart of so many populations by their generations.
+    pub fn of_populations(
+        title: &'a str,
+        points: impl Iterator<Item = Result<(f64, f64)>>,
+        count: u64,
+    ) -> Result<Self> {
+        let x = Axis { title: "generation", label: &short };
+        let y = Axis { title: "population", label: &short };
+        Ok(Chart { title, x, y, lines: vec![(String::new(), outline(points, count, MOST_STRETCHES)?)] })
+    }
+
     fn draw(&self, rgb: &mut [u8]) -> Result<(), Box<dyn std::error::Error + '_>> {
         plotters::style::register_font(FONT, FontStyle::Normal, epaint_default_fonts::UBUNTU_LIGHT)
             .map_err(|_| "the font is unreadable")?;

@@ -30,7 +30,7 @@ pub use array::{Alive, no_state};
 pub use info::Info;
 pub use lines::unreadable;
 pub use reading::{Reading, content_of, in_archive, opening_comments, read, read_file};
-pub use writing::{Format, framed_text, save};
+pub use writing::{Format, framed_text, save, save_counting};
 
 use crate::budget::Budget;
 use crate::error::{Error, Result};

@@ -142,9 +142,37 @@ impl Write for Bounded<'_> {
     }
 }
 
+/// A writer that tells how many bytes it has passed on.
+struct Counting<'a> {
+    out: &'a mut dyn Write,
+    bytes: u64,
+    tell: &'a dyn Fn(u64),
+}
+
+impl Write for Counting<'_> {
+    fn write(&mut self, buffer: &[u8]) -> std::io::Result<usize> {
+        let count = self.out.write(buffer)?;
+        self.bytes += count as u64;
+        (self.tell)(self.bytes);
+        Ok(count)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        self.out.flush()
+    }
+}
+
 /// Writes a file atomically, in the format that its name asks for.
 pub fn save(document: &Document, path: &Path, budget: &Budget) -> Result<()> {
+    save_counting(document, path, budget, &|_| ())
+}
+
+/// [`save`], which tells now and then how many bytes the file has.
+pub fn save_counting(document: &Document, path: &Path, budget: &Budget, tell: &dyn Fn(u64)) -> Result<()> {
     let (format, gzipped) = Format::of(path)?;
     let write = |out: &mut dyn Write| format.write(document, out, budget);
-    atomic::write(path, |file| if gzipped { gzip::write(file, write) } else { write(file) })
+    atomic::write(path, |out| {
+        let file = &mut Counting { out, bytes: 0, tell };
+        if gzipped { gzip::write(file, write) } else { write(file) }
+    })
 }

@@ -19,7 +19,7 @@ pub use checkpoints::Checkpointing;
 pub use filming::{PictureOptions, STILL_SIDE};
 pub use identify::{identify, identify_source};
 pub use run::{Out, Run, Summary};
-pub use state::Recipe;
+pub use state::{DEFAULT_PATIENCE, Recipe};
 
 use crate::budget::Budget;
 use crate::engine::Start;
@@ -82,7 +82,7 @@ impl Origin {
         match self {
             Origin::World(world) => Ok((world.clone().into(), None)),
             Origin::Named(source, request) => {
-                let Opened { start, seed, warnings } =
+                let Opened { start, seed, warnings, .. } =
                     Request { budget: budget.clone(), ..request.clone() }.open(source.as_deref())?;
                 warnings.iter().for_each(|warning| client.notice(&format!("warning: {warning}")));
                 Ok((start, seed))
@@ -91,10 +91,10 @@ impl Origin {
     }
 }
 
-/// Saves a world as a pattern file, unless a file of another kind is there.
-pub fn save(world: &Document, path: &Path, budget: &Budget) -> Result<()> {
+/// Saves a world as a pattern file, unless a file of another kind is there. `tell` is given the bytes so far.
+pub fn save(world: &Document, path: &Path, budget: &Budget, tell: &dyn Fn(u64)) -> Result<()> {
     Paths::default().writes("the pattern", Some(path), Kind::of(Format::of(path)?.0)).check()?;
-    format::save(world, path, &budget.less(world.cells.bytes()))
+    format::save_counting(world, path, &budget.less(world.cells.bytes()), tell)
 }
 
 /// How a job ends: with what cut it short, or else with its first failure. The client is told of the other failures.

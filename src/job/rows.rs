@@ -4,7 +4,7 @@ use crate::budget::Budget;
 use crate::engine::{Engine, Stats};
 use crate::error::{Error, Remedy, Result};
 #[cfg(feature = "cli")]
-use crate::export::plot::{Axis, Chart, short};
+use crate::export::plot::Chart;
 use crate::format::{Document, Info, atomic};
 use num_bigint::BigUint;
 use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
@@ -15,8 +15,6 @@ pub const HEADER: &str = "generation,population,density,left,top,right,bottom";
 pub const MOST_ROWS: u64 = 10_000_000;
 /// Rows go to a temporary file in pieces of about this many bytes.
 const PIECE: usize = 4 << 20;
-/// A chart shows the lowest and highest point of this many stretches at most, which is more than it has pixels for.
-const MOST_STRETCHES: u64 = 10_000;
 
 /// One line of the CSV file.
 pub fn row(engine: &mut dyn Engine, info: &Info) -> Result<String> {
@@ -101,25 +99,15 @@ impl Rows {
 
     #[cfg(feature = "cli")]
     pub fn save_chart(&mut self, world: &Document, path: &Path) -> Result<()> {
-        let (length, mut stretches) = (self.count.div_ceil(MOST_STRETCHES), Vec::<[(f64, f64); 2]>::new());
-        for (index, row) in (0..).zip(self.text()?.lines()) {
+        let point = |row: std::io::Result<String>| {
             let row = row?;
             let mut numbers =
                 row.split(',').map(|number| number.parse::<f64>().ok().filter(|number| number.is_finite()));
             let point = numbers.next().flatten().zip(numbers.next().flatten());
-            let point = point.ok_or_else(|| Error::limit("the numbers are too large to chart"))?;
-            match stretches.last_mut().filter(|_| index % length != 0) {
-                Some([low, _]) if point.1 < low.1 => *low = point,
-                Some([_, high]) if point.1 >= high.1 => *high = point,
-                Some(_) => {}
-                None => stretches.push([point; 2]),
-            }
-        }
-        let mut points = stretches.into_flattened();
-        points.sort_by(|a, b| a.0.total_cmp(&b.0));
-        points.dedup();
-        let (x, y) = (Axis { title: "generation", label: &short }, Axis { title: "population", label: &short });
+            point.ok_or_else(|| Error::limit("the numbers are too large to chart"))
+        };
         let title = &world.info.name.clone().unwrap_or_else(|| world.rule_name());
-        Chart { title, x, y, lines: vec![(String::new(), points)] }.save(path)
+        let count = self.count;
+        Chart::of_populations(title, self.text()?.lines().map(point), count)?.save(path)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::store::{EMPTY, Id, LEAF_LEVEL, Leaf, MOST_PLANES, Store, is_leaf, occupied, put_state, state_at};
 use super::{Pattern, Square};
-use crate::geom::{Point, Rect, bit_range, set_bits};
+use crate::geom::{Grid, Point, Rect, bit_range, set_bits};
 use crate::rule::Orientation;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
@@ -107,6 +107,15 @@ impl Pattern {
             Some(bounds) if !rect.contains(&bounds) => Self::cut_from(&self.store, &self.root, rect),
             _ => self.clone(),
         }
+    }
+
+    /// The cells as a grid holds them. On a torus, what hangs over one edge comes in at the other. `None` if any cell
+    /// would be lost.
+    pub fn wrapped_onto(&self, grid: &Grid) -> Option<Pattern> {
+        let overhang = grid.rect().zip(self.bounds()).filter(|(whole, bounds)| !whole.contains(bounds));
+        let Some((whole, bounds)) = overhang else { return Some(self.clone()) };
+        let parts = grid.moves_onto(&bounds).into_iter().map(|by| self.moved(&by).cropped(&whole));
+        parts.reduce(|all, part| all.overlaid(&part)).filter(|wrapped| wrapped.population() == self.population())
     }
 
     /// The cells outside a rectangle.

@@ -2,6 +2,7 @@
 
 use crate::engine::View;
 use crate::geom::{Grid, Point, Rect};
+use crate::rule::{Lattice, Rule};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{FromPrimitive, ToPrimitive};
@@ -10,6 +11,8 @@ use num_traits::{FromPrimitive, ToPrimitive};
 const HEX_ROW: f64 = 0.866_025_403_784_438_6;
 /// Views start and end on multiples of this many blocks, so that a small pan needs no new raster.
 const SNAP: i64 = 32;
+/// The furthest zoom at which states keep their own colours: nearly three cells a pixel.
+const FURTHEST_STATES: f64 = -1.5;
 /// The most blocks in a raster, which keeps it within any device's buffer limit.
 const MOST_BLOCKS: f64 = 24e6;
 
@@ -24,6 +27,8 @@ pub struct Camera {
     pub size: [f64; 2],
     /// Whether rows are sheared and drawn as hexagons.
     pub hexagonal: bool,
+    /// Whether the states have colours of their own, which are worth a raster of several cells a pixel.
+    pub keeps_states: bool,
 }
 
 fn float(number: &BigInt) -> f64 {
@@ -36,7 +41,19 @@ impl Camera {
     pub const FURTHEST: f64 = -1000.0;
 
     pub fn new(size: [f64; 2], zoom: f64) -> Self {
-        Self { centre: Point::default(), fraction: [0.0; 2], zoom, size, hexagonal: false }
+        Self { centre: Point::default(), fraction: [0.0; 2], zoom, size, hexagonal: false, keeps_states: false }
+    }
+
+    pub fn suit(&mut self, rule: &Rule) {
+        self.hexagonal = rule.lattice() == Lattice::Hexagonal;
+        self.keeps_states = rule.looks().is_some() && rule.states() > 2;
+    }
+
+    /// Looks at the same cells as another, at the same scale.
+    pub fn look_like(&mut self, other: &Camera) {
+        self.centre = other.centre.clone();
+        self.fraction = other.fraction;
+        self.zoom = other.zoom;
     }
 
     /// A move in pixels as a move in cells.
@@ -52,7 +69,7 @@ impl Camera {
     }
 
     /// Moves the centre by a number of cells.
-    fn shift(&mut self, cells: [f64; 2]) {
+    pub fn shift(&mut self, cells: [f64; 2]) {
         for (axis, centre) in [&mut self.centre.x, &mut self.centre.y].into_iter().enumerate() {
             let to = self.fraction[axis] + cells[axis];
             *centre += BigInt::from_f64(to.floor()).unwrap_or_default();
@@ -145,7 +162,8 @@ impl Camera {
     /// The raster that this picture needs: about a block a pixel, with a margin for the pan that is to come.
     pub fn view(&self, grid: &Grid) -> View {
         let reach = self.world_from_screen(self.size.map(|pixels| pixels / 2.0 + 48.0));
-        let mut scale = (-self.zoom).round().max(0.0) as u32;
+        let shows_states = self.keeps_states && self.zoom >= FURTHEST_STATES;
+        let mut scale = if shows_states { 0 } else { (-self.zoom).round().max(0.0) as u32 };
         while 4.0 * (reach[0] / f64::from(scale).exp2()) * (reach[1] / f64::from(scale).exp2()) > MOST_BLOCKS {
             scale += 1;
         }

@@ -7,5 +7,5 @@ mod theme;
 pub mod tone;
 
 pub use camera::Camera;
-pub use renderer::{Frame, Look, Renderer};
+pub use renderer::{Frame, Look, Renderer, stacked};
 pub use theme::{Colour, Colouring, Palette, Theme};

@@ -48,7 +48,9 @@ pub fn aged(gpu: &Gpu, frame: &Frame, states: &Buffer, last: Option<(&Frame, &Bu
         let (x, y) = (wrapped(offset.x, laps.0) as u32, wrapped(offset.y, laps.1) as u32);
         ([earlier.view.width, earlier.view.height, x, y], at_most(&(&frame.generation - &earlier.generation), 255))
     });
-    let words = words(view, place.into_iter().chain([laps.0 as u32, laps.1 as u32, generations as u32]));
+    let keeps_trails = earlier.is_some_and(|(earlier, _)| earlier.run == frame.run);
+    let rest = [laps.0 as u32, laps.1 as u32, generations as u32, keeps_trails.into()];
+    let words = words(view, place.into_iter().chain(rest));
     let kernel = gpu.kernel("age", context! {}, None, &[Uniform, Read, Read, Write])?;
     Ok(run(gpu, &kernel, &words, &[states, earlier.map_or(states, |(_, ages)| ages)], (view.width, view.height)))
 }

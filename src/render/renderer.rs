@@ -1,6 +1,6 @@
 //! The render pass that draws a raster, to a surface or off screen.
 
-use super::{Camera, Colour, Colouring, Theme, passes};
+use super::{Camera, Colour, Colouring, Palette, Theme, passes};
 use crate::device::Binding::{Read, Uniform};
 use crate::device::{self, Gpu, shaders};
 use crate::engine::{Drawable, Values, View};
@@ -11,6 +11,7 @@ use minijinja::context;
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::ToPrimitive;
+use std::sync::{Arc, OnceLock};
 
 /// One view of a world at one generation.
 pub struct Frame {
@@ -19,6 +20,8 @@ pub struct Frame {
     pub grid: Grid,
     pub rule: Rule,
     pub generation: BigUint,
+    /// Frames with the same number are of one unbroken run, so each takes its trails from the last.
+    pub run: u64,
 }
 
 impl Frame {
@@ -31,6 +34,7 @@ impl Frame {
             grid: setup.grid,
             rule: setup.rule.clone(),
             generation: setup.generation.clone(),
+            run: 0,
         })
     }
 }
@@ -47,13 +51,37 @@ pub struct Look {
     pub bold_lines: bool,
     /// Whether cells show their counts of neighbours, where they are large enough.
     pub counts: bool,
+    /// Whether all is in greys, so that a picture can be [stacked](Renderer::stack) on another.
+    pub greys: bool,
 }
 
 impl Look {
     /// The colours of the states, with lines and icons.
     pub fn plain(theme: Theme) -> Look {
-        Look { theme, colouring: Colouring::State, line_width: 1.0, icons: true, bold_lines: true, counts: false }
+        Look {
+            theme,
+            colouring: Colouring::State,
+            line_width: 1.0,
+            icons: true,
+            bold_lines: true,
+            counts: false,
+            greys: false,
+        }
     }
+
+    pub fn palette(&self, rule: &Rule) -> Palette {
+        if self.greys { self.theme.greys() } else { self.theme.palette_for(rule) }
+    }
+}
+
+/// How much of the red, green and blue of a stack comes from the picture on top. Where the two agree they stay grey.
+const TOP_SHARES: [f64; 3] = [1.0, 0.5, 0.0];
+
+/// The colour that a stack has where its top and its bottom have these.
+pub fn stacked(top: Colour, bottom: Colour) -> Colour {
+    std::array::from_fn(|at| {
+        (f64::from(top[at]) * TOP_SHARES[at] + f64::from(bottom[at]) * (1.0 - TOP_SHARES[at])) as u8
+    })
 }
 
 /// The fewest pixels a cell at which icons are shown.
@@ -96,14 +124,18 @@ struct Shown {
     group: wgpu::BindGroup,
 }
 
+/// The pipelines for squares, and for hexagons.
+type Pipelines = [wgpu::RenderPipeline; 2];
+
 pub struct Renderer {
     gpu: Gpu,
-    /// For squares, and for hexagons.
-    pipelines: [wgpu::RenderPipeline; 2],
+    format: wgpu::TextureFormat,
+    pipelines: Pipelines,
+    /// For the top of a stack, once there has been one.
+    blending: Arc<OnceLock<Pipelines>>,
     layout: wgpu::BindGroupLayout,
     picture: wgpu::Buffer,
     shown: Option<Shown>,
-    is_unrelated: bool,
 }
 
 /// Far enough to be off any screen, and near enough to add to safely.
@@ -116,52 +148,59 @@ pub(super) fn wrapped(blocks: BigInt, lap: i64) -> i32 {
     near(if lap == 0 { blocks } else { blocks.mod_floor(&lap.into()) })
 }
 
+fn pipelines(gpu: &Gpu, layout: &wgpu::BindGroupLayout, target: wgpu::ColorTargetState) -> Pipelines {
+    let descriptor =
+        wgpu::PipelineLayoutDescriptor { label: Some("draw"), bind_group_layouts: &[Some(layout)], immediate_size: 0 };
+    let pipeline_layout = gpu.device.create_pipeline_layout(&descriptor);
+    let targets = &[Some(target)];
+    ["false", "true"].map(|hexagons| {
+        let source = shaders::source("draw", &context! { hexagons, icon_side => ICON_SIDE });
+        let source = wgpu::ShaderSource::Wgsl(source.into());
+        let module = &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("draw"), source });
+        let compilation_options = wgpu::PipelineCompilationOptions::default();
+        gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some("draw"),
+            layout: Some(&pipeline_layout),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some("corner"),
+                compilation_options: compilation_options.clone(),
+                buffers: &[],
+            },
+            fragment: Some(wgpu::FragmentState { module, entry_point: Some("paint"), compilation_options, targets }),
+            primitive: Default::default(),
+            depth_stencil: None,
+            multisample: Default::default(),
+            multiview_mask: None,
+            cache: None,
+        })
+    })
+}
+
+fn blank_picture(gpu: &Gpu) -> wgpu::Buffer {
+    gpu.uniform("picture", &<Picture as bytemuck::Zeroable>::zeroed())
+}
+
 impl Renderer {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Renderer> {
         let layout = device::layout(gpu, "draw", wgpu::ShaderStages::FRAGMENT, &[Uniform, Read, Read]);
-        let descriptor = wgpu::PipelineLayoutDescriptor {
-            label: Some("draw"),
-            bind_group_layouts: &[Some(&layout)],
-            immediate_size: 0,
-        };
-        let pipeline_layout = gpu.device.create_pipeline_layout(&descriptor);
-        let pipelines = ["false", "true"].map(|hexagons| {
-            let source = wgpu::ShaderSource::Wgsl(
-                shaders::source("draw", &context! { hexagons, icon_side => ICON_SIDE }).into(),
-            );
-            let module = &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("draw"), source });
-            let (compilation_options, targets) = (wgpu::PipelineCompilationOptions::default(), &[Some(format.into())]);
-            gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some("draw"),
-                layout: Some(&pipeline_layout),
-                vertex: wgpu::VertexState {
-                    module,
-                    entry_point: Some("corner"),
-                    compilation_options: compilation_options.clone(),
-                    buffers: &[],
-                },
-                fragment: Some(wgpu::FragmentState {
-                    module,
-                    entry_point: Some("paint"),
-                    compilation_options,
-                    targets,
-                }),
-                primitive: Default::default(),
-                depth_stencil: None,
-                multisample: Default::default(),
-                multiview_mask: None,
-                cache: None,
-            })
-        });
-        let picture = gpu.uniform("picture", &<Picture as bytemuck::Zeroable>::zeroed());
-        gpu.check().map(|()| Renderer {
-            gpu: gpu.clone(),
-            pipelines,
-            layout,
-            picture,
+        let pipelines = pipelines(gpu, &layout, format.into());
+        let picture = blank_picture(gpu);
+        gpu.check()?;
+        Ok(Renderer { gpu: gpu.clone(), format, pipelines, blending: Arc::default(), layout, picture, shown: None })
+    }
+
+    /// A renderer for another world, which compiles nothing again.
+    pub fn twin(&self) -> Renderer {
+        Renderer {
+            gpu: self.gpu.clone(),
+            format: self.format,
+            pipelines: self.pipelines.clone(),
+            blending: self.blending.clone(),
+            layout: self.layout.clone(),
+            picture: blank_picture(&self.gpu),
             shown: None,
-            is_unrelated: false,
-        })
+        }
     }
 
     /// Takes the frame that later draws show.
@@ -173,7 +212,7 @@ impl Renderer {
         if frame.view.scale > 0 {
             buffer = passes::toned(&self.gpu, &frame.view, &buffer)?;
         } else if matches!(look.colouring, Colouring::Age | Colouring::Trail) {
-            let last = self.shown.as_ref().filter(|_| !self.is_unrelated).map(|shown| (&shown.frame, &shown.buffer));
+            let last = self.shown.as_ref().map(|shown| (&shown.frame, &shown.buffer));
             buffer = passes::aged(&self.gpu, &frame, &buffer, last)?;
         }
         let drawn = match frame.rule.as_map() {
@@ -190,13 +229,8 @@ impl Renderer {
             &self.layout,
             [&self.picture, &drawn, &inks].map(wgpu::Buffer::as_entire_binding),
         );
-        (self.shown, self.is_unrelated) = (Some(Shown { frame, buffer, inks, group }), false);
+        self.shown = Some(Shown { frame, buffer, inks, group });
         Ok(())
-    }
-
-    /// Keeps the next frame from taking ages and trails from the last, which was of another world.
-    pub fn forget(&mut self) {
-        self.is_unrelated = true;
     }
 
     /// `inks` in `shaders/draw.wgsl`.
@@ -212,6 +246,33 @@ impl Renderer {
     /// Draws the camera's picture with its top-left at `corner` of the pass's target. A frame made for an earlier
     /// camera is moved and scaled to suit, so a pan never waits for the engine.
     pub fn draw(&self, pass: &mut wgpu::RenderPass, corner: [u32; 2], camera: &Camera, look: &Look) {
+        self.draw_with(&self.pipelines, pass, corner, camera, look);
+    }
+
+    /// Draws over another picture, so that the two are coloured where they differ. Both should be in greys.
+    pub fn stack(&self, pass: &mut wgpu::RenderPass, corner: [u32; 2], camera: &Camera, look: &Look) {
+        let blending = self.blending.get_or_init(|| {
+            let color = wgpu::BlendComponent {
+                src_factor: wgpu::BlendFactor::Constant,
+                dst_factor: wgpu::BlendFactor::OneMinusConstant,
+                operation: wgpu::BlendOperation::Add,
+            };
+            let blend = Some(wgpu::BlendState { color, alpha: wgpu::BlendComponent::REPLACE });
+            pipelines(&self.gpu, &self.layout, wgpu::ColorTargetState { blend, ..self.format.into() })
+        });
+        let [r, g, b] = TOP_SHARES;
+        pass.set_blend_constant(wgpu::Color { r, g, b, a: 1.0 });
+        self.draw_with(blending, pass, corner, camera, look);
+    }
+
+    fn draw_with(
+        &self,
+        pipelines: &Pipelines,
+        pass: &mut wgpu::RenderPass,
+        corner: [u32; 2],
+        camera: &Camera,
+        look: &Look,
+    ) {
         let Some(Shown { frame: Frame { view, grid, rule, .. }, group, .. }) = &self.shown else { return };
         let (per_block, centre) = (f64::from(view.scale).exp2(), camera.centre.minus(&grid.anchor()));
         let block = Point::new(&centre.x >> view.scale, &centre.y >> view.scale);
@@ -228,7 +289,7 @@ impl Renderer {
         let steps =
             |pixels: [f64; 2]| camera.world_from_screen(pixels).map(|cells| (cells / per_block).min(1e4) as f32);
         let ([step, _], [shear, step_down]) = (steps([1.0, 0.0]), steps([0.0, 1.0]));
-        let (palette, laps, pixels) = (look.theme.palette_for(rule), View::laps(grid, view.scale), camera.zoom.exp2());
+        let (palette, laps, pixels) = (look.palette(rule), View::laps(grid, view.scale), camera.zoom.exp2());
         let colour = |colour: Colour| [colour[0], colour[1], colour[2], 255].map(|channel| f32::from(channel) / 255.0);
         let (own, wraps) = (grid.wrapped(&camera.centre), grid.wraps_in_view());
         let lap = |wraps: bool, at: &BigInt, side: i64| match wraps {
@@ -259,7 +320,7 @@ impl Renderer {
                 (pixels as f32 / look.line_width / 3.0 - 5.0 / 3.0).clamp(0.0, 1.0)
             },
             line_width: look.line_width,
-            inked: rule.looks().map_or(0, |looks| {
+            inked: rule.looks().filter(|_| !look.greys).map_or(0, |looks| {
                 1 + u32::from(look.icons && !looks.icons.is_empty() && view.scale == 0 && pixels >= ICONS_FROM)
             }),
             bold_width: if look.bold_lines { palette.bold_width() as f32 * look.line_width } else { 0.0 },
@@ -283,7 +344,7 @@ impl Renderer {
             .map(colour),
         };
         self.gpu.queue.write_buffer(&self.picture, 0, bytemuck::bytes_of(&picture));
-        pass.set_pipeline(&self.pipelines[usize::from(camera.hexagonal && view.scale == 0 && pixels >= 3.0)]);
+        pass.set_pipeline(&pipelines[usize::from(camera.hexagonal && view.scale == 0 && pixels >= 3.0)]);
         pass.set_bind_group(0, group, &[]);
         pass.set_scissor_rect(corner[0], corner[1], camera.size[0] as u32, camera.size[1] as u32);
         pass.draw(0..3, 0..1);

@@ -28,6 +28,19 @@ pub enum Colouring {
     Change,
 }
 
+impl Colouring {
+    pub const ALL: [Colouring; 4] = [Colouring::State, Colouring::Age, Colouring::Trail, Colouring::Change];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Colouring::State => "state",
+            Colouring::Age => "age",
+            Colouring::Trail => "trail",
+            Colouring::Change => "change",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Palette {
     pub dead: Colour,
@@ -85,6 +98,16 @@ impl Theme {
         }
         .map(rgb);
         Palette { dead, alive, middle, dying: [first, last], lines, bold, born, doomed, outside, accent }
+    }
+
+    /// A palette with no hue, which is dark if the theme is.
+    pub fn greys(self) -> Palette {
+        if !self.is_dark() {
+            return Theme::Paper.palette();
+        }
+        let [dead, alive, middle, first, last, lines, bold, outside] =
+            [0x10, 0xff, 0x88, 0xb8, 0x58, 0x26, 0x48, 0x1e].map(|grey| [grey; 3]);
+        Palette { dead, alive, middle, dying: [first, last], lines, bold, outside, ..self.palette() }
     }
 
     /// The palette for a rule. One with colours of its own has its own background too, and the rest must suit that.

@@ -2,6 +2,7 @@
 //! Only this folder and the reference engine match on [`Rule`] itself.
 
 use super::{Lookup, MapRule, Neighbourhood, RangeRule, Rule};
+use crate::geom::{Grid, Point};
 use std::sync::Arc;
 
 /// The form in which the fast engines run a rule. Several families can share one.
@@ -45,6 +46,12 @@ impl Rule {
             Rule::Range(range) => range.is_hexagonal(),
         };
         if is_hexagonal { Lattice::Hexagonal } else { Lattice::Square }
+    }
+
+    /// Whether a cell of a grid is a triangle that points up.
+    pub fn points_up(&self, grid: &Grid, cell: &Point) -> bool {
+        let Point { x, y } = cell.minus(&grid.anchor());
+        self.as_sums().is_some_and(|range| range.is_upside_down(grid, x.bit(0).into(), y.bit(0).into()))
     }
 
     /// The map, for a short cut that other rules can do without.

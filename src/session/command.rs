@@ -1,91 +1,84 @@
-//! What can be asked of a session, and what it says back.
+//! What can be asked of a session, and what it says back. Every command is about the tab on show, unless it names one.
 
-use super::questions::{Answer, Question};
-use super::{Clip, FilmPlan, PasteMode, Speed};
+use super::questions::Answer;
+use super::{Clip, FilmPlan, Layout, Speed, TabId};
 use crate::engine::EngineKind;
+use crate::error::Error;
 use crate::export::Scale;
-use crate::format::{Document, Info};
 use crate::geom::{Grid, Point, Rect};
+use crate::pattern::Combine;
 use crate::render::Theme;
 use crate::rule::{Orientation, Rule};
 use crate::soup::Soup;
 use crate::source::Request;
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint};
 use std::path::PathBuf;
 
 #[derive(Clone, Debug)]
 pub enum Command {
+    Time(Time),
+    Edit(Edit),
+    Selection(OnSelection),
+    Hand(OnHand),
+    World(OnWorld),
+    File(OnFile),
+    Tabs(OnTabs),
+    Undo,
+    Redo,
+    Select(Option<Rect>),
+    SelectAll,
+    /// Asks for a cell's state.
+    Pick(Point),
+    /// Changes the pattern in hand, or else the selection.
+    Transform(Transform),
+    /// Puts down a paste that has been nudged, or else runs or pauses.
+    Confirm,
+    /// Drops the pattern in hand, or else the selection, or else stops.
+    Cancel,
+    /// The bytes that the histories of all tabs may take.
+    SetHistoryLimit(usize),
+}
+
+macro_rules! commands {
+    ($($variant:ident($group:ty)),*) => {
+        $(impl From<$group> for Command {
+            fn from(command: $group) -> Self {
+                Command::$variant(command)
+            }
+        })*
+    };
+}
+
+commands!(Time(Time), Edit(Edit), Selection(OnSelection), Hand(OnHand), World(OnWorld), File(OnFile), Tabs(OnTabs));
+commands!(Transform(Transform));
+
+#[derive(Clone, Debug)]
+pub enum Time {
     Run(bool),
     /// Runs, or stops running or travelling.
     ToggleRun,
     StepOne,
     /// One step at the present speed.
     Step,
-    SetSpeed(Speed),
-    Faster,
-    Slower,
     Back,
     GoTo(BigUint),
+    /// So many generations on, or back.
+    GoBy(BigInt),
     /// Goes to a generation. A whole drag along the timeline is undone at once.
     Scrub {
         generation: BigUint,
         starts: bool,
     },
     Reset,
-    Undo,
-    Redo,
-    Edit(Edit),
-    Copy(Rect),
-    /// Asks for a pattern as a clip that suits the world's rule. An empty world takes the pattern's rule instead.
-    PickUp {
-        pattern: Box<Document>,
-        frame: Option<Rect>,
-        /// Whether the clip stays in hand when it is put down.
-        stays: bool,
-    },
-    /// Asks for a cell's state.
-    Pick(Point),
-    /// Asks for the smallest rectangle that holds an area's cells.
-    Shrink(Rect),
-    /// Asks for the smallest rectangle that holds all of the world's cells.
-    Extent,
-    Ask(Question),
-    Open(PathBuf),
-    /// Opens the clipboard's text as a world of its own.
-    OpenText(String),
-    OpenBuiltIn(&'static str),
-    /// A recovery file.
-    Restore(PathBuf),
-    /// Asks for the recovery files that no window has open.
-    ListRecoveries,
-    /// An empty world with the same rule, on the plane if the rule can run there.
-    New,
-    Soup(Box<Request>),
-    /// Keeps the cells, as far as they fit.
-    SetWorld(Rule, Grid),
-    /// Gives the rule the marks of History, or takes its marks away.
-    ToggleHistory,
-    SetEngine(EngineKind),
-    SetHistoryLimit(usize),
-    /// Saves to the world's own file, unless the user must be asked first.
-    Save {
-        /// The file that the user has agreed to replace.
-        agreed: Option<PathBuf>,
-    },
-    SaveAs(PathBuf),
-    Identify,
-    SavePicture(PathBuf, Picture),
-    SaveFilm(PathBuf, FilmPlan),
+    SetSpeed(Speed),
+    Faster,
+    Slower,
+    ToggleFlatOut,
+    /// Runs past the generations at which the file's viewer commands stop or loop.
+    RunFreely,
 }
 
-impl Command {
-    /// Whether its reply changes what the next key or click does, so that those must wait for it.
-    pub fn is_awaited(&self) -> bool {
-        use Command::{Copy, Extent, Pick, PickUp, Shrink};
-        matches!(self, Copy(_) | Self::Edit(Edit::Cut(_)) | PickUp { .. } | Pick(_) | Shrink(_) | Extent)
-    }
-}
-
+/// A change of cells. The selection goes with the cells of an area that it covers exactly.
 #[derive(Clone, Debug)]
 pub enum Edit {
     /// Starts a stroke. It draws `state`, unless the cell has that already: then it erases.
@@ -98,7 +91,17 @@ pub enum Edit {
         from: Point,
         to: Point,
     },
-    Paste(Clip, PasteMode),
+    Line {
+        from: Point,
+        to: Point,
+        state: u8,
+    },
+    /// Gives `state` to a cell and to all that join it in its own state. If it has that already, they are erased.
+    Flood {
+        cell: Point,
+        state: u8,
+    },
+    Paste(Clip, Combine),
     /// Moves an area's cells over the others, which come to no harm until something else changes.
     Move {
         area: Rect,
@@ -106,16 +109,155 @@ pub enum Edit {
         /// Whether it is undone together with the move before.
         continues: bool,
     },
+    /// Moves all the cells.
+    Shift(Point),
     /// Steps an area's cells by themselves. The generation stays as it is.
     Advance(Rect),
     AdvanceOutside(Rect),
     Clear(Rect),
     ClearOutside(Rect),
-    /// Copies, then clears.
-    Cut(Rect),
     Fill(Rect, Soup),
+    Invert(Rect),
+    /// Fills an area with copies of a clip, or else of its own cells, that are `gap` apart.
+    Tile {
+        area: Rect,
+        with: Option<Clip>,
+        gap: Point,
+    },
     /// Flips or turns an area about its centre.
     Orient(Rect, Orientation),
+}
+
+#[derive(Clone, Debug)]
+pub enum Transform {
+    Orient(Orientation),
+    Nudge(Point),
+    /// The same, but with nothing in hand and nothing selected, it moves all the cells.
+    Shift(Point),
+    Advance,
+}
+
+#[derive(Clone, Debug)]
+pub enum OnSelection {
+    /// To the smallest rectangle that holds its cells.
+    Shrink,
+    Copy,
+    Cut,
+    Clear,
+    ClearOutside,
+    AdvanceOutside,
+    Fill(Soup),
+    Invert,
+    /// With the pattern in hand, or else with its own cells.
+    Tile {
+        gap: Point,
+    },
+    /// See [`Edit::Move`].
+    Drag {
+        by: Point,
+        continues: bool,
+    },
+    /// Opens its cells on a torus of its size.
+    MakeTorus,
+    SaveAs(PathBuf),
+}
+
+/// Where a pattern comes from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    File(PathBuf),
+    BuiltIn(&'static str),
+    /// The text of the system's clipboard.
+    Text(String),
+}
+
+#[derive(Clone, Debug)]
+pub enum OnHand {
+    /// An empty world takes the pattern's rule, and any other keeps its own. A pattern that is not from the clipboard
+    /// stays in hand when it is put down.
+    PickUp(Source),
+    /// From one of the numbered clipboards.
+    TakeCopy(usize),
+    /// With `keeps` it stays in hand this once.
+    PutDown {
+        keeps: bool,
+    },
+    Drop,
+    Keep(bool),
+    SetMode(Combine),
+    NextMode,
+    NextGrip,
+}
+
+#[derive(Clone, Debug)]
+pub enum OnWorld {
+    /// Keeps the cells, as far as they fit.
+    SetRule(Rule, Grid),
+    /// Gives the rule the marks of History, or takes its marks away.
+    ToggleHistory,
+    SetEngine(EngineKind),
+    /// Gives the present generation another number.
+    SetGeneration(BigUint),
+    SetNotes {
+        name: String,
+        author: String,
+        comments: String,
+    },
+    Identify,
+}
+
+#[derive(Clone, Debug)]
+pub enum OnFile {
+    /// Saves to the tab's own file, unless the user must be asked first.
+    Save {
+        /// The file that the user has agreed to replace.
+        agreed: Option<PathBuf>,
+    },
+    SaveAs(PathBuf),
+    SavePicture(PathBuf, Picture),
+    SaveFilm(PathBuf, FilmPlan),
+    /// The population of each generation, as a table or a chart.
+    SavePopulations(PathBuf),
+}
+
+#[derive(Clone, Debug)]
+pub enum OnTabs {
+    /// An empty world with the same rule, on the plane if the rule can run there.
+    New,
+    /// In a new tab, unless the present one is untouched.
+    Open(Source),
+    /// In a new tab, even so.
+    OpenBeside(Source),
+    /// In a new tab, unless the present one has never been edited.
+    Browse(PathBuf),
+    /// In the present tab, unless that has a file or unsaved edits.
+    Soup(Box<Request>),
+    /// A recovery file.
+    Restore(PathBuf),
+    /// Asks for the recovery files that no window has open.
+    ListRecoveries,
+    /// Brings back the tabs of the windows that have closed, and lists any other unsaved work.
+    Reopen {
+        /// Whether the present tab is only there for want of any other.
+        replaces: bool,
+    },
+    Duplicate,
+    /// The present tab, if none is named. Unless its edits are to be `discarded`, it must be saved first.
+    Close {
+        tab: Option<TabId>,
+        discarded: bool,
+    },
+    /// All but the present tab and those with unsaved edits.
+    CloseOthers,
+    Show(TabId),
+    /// The tab so many places on, going round.
+    ShowNext(isize),
+    MoveTo(TabId, usize),
+    /// Moves the present tab so many places on.
+    MoveBy(isize),
+    Arrange(Layout),
+    /// Stacks the present tab on another.
+    CompareWith(TabId),
 }
 
 /// A PNG.
@@ -126,30 +268,24 @@ pub struct Picture {
     pub theme: Theme,
 }
 
+/// What a command gives, if it does not fail.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Event {
-    Notice(String),
-    Error(String),
-    /// RLE for the clipboard.
+pub enum Reply {
+    Done,
+    /// RLE for the system's clipboard.
     Copied(String),
-    PickedUp {
-        clip: Clip,
-        stays: bool,
-    },
     Picked(u8),
-    /// `None` if the area was empty.
+    /// `None` if the selection was empty.
     Shrunk(Option<Rect>),
-    /// `None` if the world is empty.
-    Extent(Option<Rect>),
-    Answered(Answer),
-    /// Another world, and the area that shows all of it.
-    Opened {
-        area: Rect,
-        path: Option<PathBuf>,
-    },
+    PasteMode(Combine),
+    /// With its file, if it has one.
+    Opened(Option<PathBuf>),
     Seeded(u64),
     Recoveries(Vec<PathBuf>),
     Saved(PathBuf),
+    /// There was nothing to cancel, so the world has stopped.
+    Stopped,
+    NeedsSelection,
     /// The world was not saved, since it has no file that can be written.
     NeedsName,
     /// The world was not saved, since its file holds something else.
@@ -157,29 +293,23 @@ pub enum Event {
         path: PathBuf,
         why: String,
     },
-    /// A fate as names and values; empty if the search failed.
-    Identified(Vec<(&'static str, String)>),
+    /// The tab was not closed, since it has unsaved edits. It is now on show.
+    NeedsSaving(TabId),
 }
 
-#[derive(Clone, Debug)]
-pub struct Status {
-    /// Counts changes to the cells.
-    pub version: u64,
-    pub generation: BigUint,
-    /// The first and last generation of the timeline.
-    pub timeline: (BigUint, BigUint),
-    /// The generation that a paused world is on its way to.
-    pub heading_for: Option<BigUint>,
-    pub rule: Rule,
-    pub grid: Grid,
-    pub running: bool,
-    pub speed: Speed,
-    /// The engine asked for, and the one in use.
-    pub engine: (EngineKind, EngineKind),
-    pub adapter: Option<String>,
-    pub info: Info,
-    pub path: Option<PathBuf>,
-    pub unsaved: bool,
-    pub can_undo: bool,
-    pub can_redo: bool,
+/// What a session says besides its replies.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    Notice(String),
+    /// Of work that no command is waiting for.
+    Failed(Error),
+    /// How far a slow command has got.
+    Progress(String),
+    Answered(Answer),
+    /// A fate as names and values; empty if the search failed.
+    Identified {
+        /// See [`Status::revision`](super::Status::revision).
+        revision: u64,
+        fate: Vec<(&'static str, String)>,
+    },
 }

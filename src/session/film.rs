@@ -135,10 +135,8 @@ impl FilmPlan {
                 Scale::Pixels(pixels) => f64::from(pixels).log2(),
                 Scale::Density(power) => -f64::from(power),
             };
-        let mut camera = Camera {
-            hexagonal: world.rule.lattice() == crate::rule::Lattice::Hexagonal,
-            ..Camera::new([0.0; 2], zoom)
-        };
+        let mut camera = Camera::new([0.0; 2], zoom);
+        camera.suit(&world.rule);
         camera.size = camera.pixels_for(&area).map(|pixels| (pixels - 1e-6).ceil().max(1.0));
         camera.centre_on(&area);
         if camera.size.iter().any(|&side| side > LONGEST_SIDE) {

@@ -1,22 +1,24 @@
-//! What the window asks about the world without changing it. The session copies the cells that matter, and another
-//! thread works the answer out. Every question gets an answer, which is empty if it would take too long.
+//! What the window asks about the world without changing it. The session copies the cells that matter, and the
+//! answer is worked out in the background. Every question gets an answer, which is empty if it would take too long.
 
-use super::{Clip, Event, FilmPlan, FilmPreview, PasteMode, Session};
+use super::{Clip, Event, FilmPlan, FilmPreview, Session};
 use crate::analysis::{self, glance};
 use crate::count;
-use crate::engine::{EngineKind, Options};
+use crate::engine::{Options, Purpose, time_to_copy};
 use crate::error::{Error, Result};
 use crate::format::Document;
 use crate::geom::{Grid, Point, Rect};
-use crate::pattern::Pattern;
+use crate::pattern::{Combine, Pattern};
 use num_bigint::BigUint;
 use std::time::Duration;
 
 /// The longest that the session spends on copying cells for a question.
-const COPY_SECONDS: f64 = 0.1;
+const LONGEST_COPY: Duration = Duration::from_millis(100);
 const TILE_CELLS: f64 = 4096.0;
-const THINKING: Duration = Duration::from_millis(700);
-const FILMING: Duration = Duration::from_secs(10);
+/// What an answer may take.
+const ANSWER_BYTES: f64 = 512e6;
+const ANSWER_TIME: Duration = Duration::from_millis(700);
+const FILM_TIME: Duration = Duration::from_secs(10);
 /// How far from the pointer the cells of an object are looked for.
 const OBJECT_REACH: i64 = 48;
 /// A selection with more live cells is counted, and not named.
@@ -29,7 +31,7 @@ pub enum Question {
     /// What is in this area?
     Selection(Rect),
     /// What will be in `shown` so many generations after this paste?
-    Future { clip: Clip, mode: PasteMode, generations: u64, shown: Rect },
+    Future { clip: Clip, mode: Combine, generations: u64, shown: Rect },
     /// How will this film look?
     Film(FilmPlan),
 }
@@ -41,10 +43,10 @@ pub enum Answer {
     /// Its population, and what it is.
     Selection(Option<(BigUint, Option<String>)>),
     Future(Option<Pattern>),
-    Film(Result<FilmPreview, String>),
+    Film(Result<FilmPreview>),
 }
 
-fn future(mut world: Document, clip: &Clip, mode: PasteMode, generations: u64, options: &Options) -> Result<Pattern> {
+fn future(mut world: Document, clip: &Clip, mode: Combine, generations: u64, options: &Options) -> Result<Pattern> {
     for copy in clip.on(&world.grid) {
         world.cells = copy.laid_on(&world.cells, mode, &world.rule);
     }
@@ -56,38 +58,46 @@ impl Session {
     /// The world with only the cells of an area, or with all, if they are quick to copy.
     fn part(&mut self, area: Option<&Rect>) -> Result<Document> {
         let tiles = area.map_or(f64::MAX, |area| count::float(&(area.width() * area.height())) / TILE_CELLS);
-        if self.copy_seconds().min(tiles * super::TILE_COPY.0) > COPY_SECONDS {
+        if self.tab().timeline.runner.copy_time().min(time_to_copy(tiles)) > LONGEST_COPY {
             return Err(Error::limit("the world is too large for a preview"));
         }
-        let cells = self.runner.read(area)?;
-        Ok(self.holding(cells))
+        let runner = &mut self.tab_mut().timeline.runner;
+        let cells = runner.read(area)?;
+        Ok(Document {
+            cells,
+            generation: runner.generation().clone(),
+            ..Document::new(runner.setup().rule.clone(), runner.setup().grid)
+        })
     }
 
     /// As much of the world as can have an effect on `shown` in so many generations.
     fn light_cone(&mut self, shown: &Rect, generations: u64) -> Result<Document> {
-        let cone = shown.grown(u128::from(generations) * self.setup().rule.range() as u128);
-        if !self.setup().grid.holds(&cone) || self.setup().rule.fills_space() {
+        let cone = shown.grown(u128::from(generations) * self.tab().timeline.setup().rule.range() as u128);
+        if !self.tab().timeline.setup().grid.holds(&cone) || self.tab().timeline.setup().rule.fills_space() {
             return self.part(None);
         }
         Ok(Document { grid: Grid::PLANE, ..self.part(Some(&cone))? })
     }
 
     /// Works an answer out from what could be copied.
-    fn think<T>(
+    fn work_out<T>(
         &mut self,
         part: Result<Document>,
         time: Duration,
         work: impl FnOnce(Document, &Options) -> Result<T> + Send + 'static,
         answer: impl FnOnce(Result<T>) -> Answer + Send + 'static,
     ) {
-        self.apart(move |options| {
-            // The CPU engine starts at once, and leaves the device to the window.
-            let options = options.with_engine(EngineKind::Cpu).with_budget(options.budget.at_most(time));
-            Event::Answered(answer(part.and_then(|part| work(part, &options))))
+        self.machine.spawn(ANSWER_BYTES, move |options| {
+            let options = options.with_budget(options.budget.at_most(time).with_slack());
+            let found = part.and_then(|part| {
+                let options = options.suited_to(Purpose::QuickStart, &part.clone().into());
+                work(part, &options)
+            });
+            Event::Answered(answer(found))
         });
     }
 
-    pub(super) fn answer(&mut self, question: Question) {
+    pub fn answer(&mut self, question: Question) {
         match question {
             Question::Object(cell) => {
                 let part = self.part(Some(&Rect::spanning(&cell, &cell).grown(OBJECT_REACH)));
@@ -95,30 +105,28 @@ impl Session {
                     Ok(glance::object_at(&part, &cell, options)?
                         .and_then(|(what, cells)| Some((what, cells.bounds()?))))
                 };
-                self.think(part, THINKING, work, |found| Answer::Object(found.ok().flatten()));
+                self.work_out(part, ANSWER_TIME, work, |found| Answer::Object(found.ok().flatten()));
             }
             Question::Selection(area) => {
-                let (part, is_resting) = (self.part(Some(&area)), self.is_resting());
+                let (part, is_resting) = (self.part(Some(&area)), self.tab().timeline.is_resting());
                 let work = move |part: Document, options: &Options| {
                     let population = part.live().population();
                     let is_named = is_resting && population.bits() > 0 && population <= MOST_NAMED.into();
                     Ok((population, is_named.then(|| glance::describe(&part, options).ok()?).flatten()))
                 };
-                self.think(part, THINKING, work, |found| Answer::Selection(found.ok()));
+                self.work_out(part, ANSWER_TIME, work, |found| Answer::Selection(found.ok()));
             }
             Question::Future { clip, mode, generations, shown } => {
                 let part = self.light_cone(&shown, generations);
                 let work = move |part: Document, options: &Options| {
                     Ok(future(part, &clip, mode, generations, options)?.cropped(&shown))
                 };
-                self.think(part, THINKING, work, |cells| Answer::Future(cells.ok()));
+                self.work_out(part, ANSWER_TIME, work, |cells| Answer::Future(cells.ok()));
             }
             Question::Film(plan) => {
                 let part = self.part(None);
                 let work = move |world: Document, options: &Options| plan.film_preview(&world, options);
-                self.think(part, FILMING, work, |film_preview| {
-                    Answer::Film(film_preview.map_err(|error| error.to_string()))
-                });
+                self.work_out(part, FILM_TIME, work, Answer::Film);
             }
         }
     }

@@ -1,15 +1,13 @@
-//! A world with unsaved edits is kept in a checkpoint file, as its start and those edits, so that all of its past survives
-//! closing and a crash. A window locks a file beside that of the world on show, so a file with no lock on it is one that a
-//! window left behind.
+//! A tab's world is kept in a checkpoint file, as its start and its edits, so that all of its past survives closing and a
+//! crash. A window locks a file beside each, so one with no lock on it is one that a window left behind.
 
 use crate::budget::Budget;
-use crate::engine::Start;
+use crate::engine::{Patch, Start};
 use crate::error::{Error, Result};
-use crate::format::Document;
 use crate::format::checkpoint::{self, Decimal, Stored};
-use crate::geom::{Grid, Rect};
+use crate::format::{Document, Info, scratch};
+use crate::geom::Grid;
 use crate::job::Recipe;
-use crate::pattern::Pattern;
 use crate::rule::RuleSpec;
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
@@ -18,44 +16,63 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-const EXTENSION: &str = "unsaved";
+/// Why a world is kept, which its file's extension says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    /// It has edits that are in no other file.
+    Unsaved,
+    /// Only so that its tab comes back.
+    Saved,
+}
 
-/// An edit, as the cells of an area before and after it.
-pub struct Written {
+impl Need {
+    const ALL: [Need; 2] = [Need::Unsaved, Need::Saved];
+
+    fn extension(self) -> &'static str {
+        match self {
+            Need::Unsaved => "unsaved",
+            Need::Saved => "tab",
+        }
+    }
+}
+
+pub struct StoredEdit {
     pub generation: BigUint,
-    pub area: Rect,
-    pub before: Pattern,
-    pub after: Pattern,
+    pub patch: Patch,
     /// Whether undo stops before it. It does not within a stroke.
     pub is_undo_step: bool,
 }
 
 /// A world under one rule and grid.
-pub struct Timeline {
+pub struct StoredTimeline {
     pub start: Start,
-    pub edits: Vec<Written>,
+    pub edits: Vec<StoredEdit>,
     /// The furthest generation that it has been at.
     pub end: BigUint,
 }
 
 /// What a recovery file holds.
-pub struct Kept {
+pub struct StoredWorld {
     /// There is one at least. A change of rule or grid lies between each and the next.
-    pub timelines: Vec<Timeline>,
+    pub timelines: Vec<StoredTimeline>,
     /// The world on show, with how many of the last timeline's edits it has come through. It only saves a replay.
     pub shown: Option<(Document, usize)>,
+    /// Its name, author and comments, if they have been edited.
+    pub notes: Option<Info>,
     /// The file that it was opened from.
     pub path: Option<PathBuf>,
 }
 
 /// The job of the checkpoint. Its worlds are the one on show if there is one; and then for each timeline, the start unless
-/// that is a soup, and two for each edit, whose frame is its area.
+/// that is a soup, and two for each edit, whose frame is its area; and last an empty one with any notes.
 #[derive(Serialize, Deserialize)]
 struct Contents {
     command: String,
     path: Option<String>,
     shown: Option<usize>,
     timelines: Vec<TimelineContents>,
+    #[serde(default)]
+    has_notes: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -66,32 +83,33 @@ struct TimelineContents {
     end: Decimal,
 }
 
-impl Kept {
+impl StoredWorld {
     fn write(&self, file: &Path) -> Result<()> {
         // Any states fit this rule, and it is short, which a table is not.
         let blank = Document::new(RuleSpec::parse("//256")?.rule, Grid::PLANE);
         let mut worlds: Vec<Document> = self.shown.iter().map(|(world, _)| world.clone()).collect();
         let mut timelines = Vec::new();
-        for Timeline { start, edits, end } in &self.timelines {
+        for StoredTimeline { start, edits, end } in &self.timelines {
             worlds.extend(start.soup.is_none().then(|| start.document.clone()));
-            for (edit, cells) in edits.iter().flat_map(|edit| [(edit, &edit.before), (edit, &edit.after)]) {
+            for (edit, cells) in edits.iter().flat_map(|edit| [(edit, &edit.patch.before), (edit, &edit.patch.after)]) {
                 let world = worlds.push_mut(Document {
                     cells: cells.clone(),
                     generation: edit.generation.clone(),
                     ..blank.clone()
                 });
-                world.info.frame = Some(edit.area.clone());
+                world.info.frame = Some(edit.patch.area.clone());
             }
             let edits = edits.iter().map(|edit| edit.is_undo_step).collect();
             timelines.push(TimelineContents { soup: Recipe::of(start), edits, end: Decimal(end.clone()) });
         }
         let path = self.path.as_deref().and_then(Path::to_str).map(String::from);
-        let contents =
-            Contents { command: "window".into(), path, shown: self.shown.as_ref().map(|(_, edits)| *edits), timelines };
+        worlds.extend(self.notes.clone().map(|info| Document { info, ..blank }));
+        let shown = self.shown.as_ref().map(|(_, edits)| *edits);
+        let contents = Contents { command: "window".into(), path, shown, timelines, has_notes: self.notes.is_some() };
         checkpoint::write(file, json!(contents), &worlds.iter().collect::<Vec<_>>())
     }
 
-    pub fn read(file: &Path, budget: &Budget) -> Result<Kept> {
+    pub fn read(file: &Path, budget: &Budget) -> Result<StoredWorld> {
         let damaged = || Error::input("the recovery file lacks part of its world").at(file.display());
         let (job, worlds) = checkpoint::read(file, budget)?;
         let contents: Contents = serde_json::from_value(job).map_err(|_| damaged())?;
@@ -103,46 +121,52 @@ impl Kept {
             let start = soup.map_or_else(|| next().map(Start::from), |soup| soup.start())?;
             let edit = |is_undo_step: bool| {
                 let Document { cells: before, generation, info, .. } = next()?;
-                Ok(Written {
-                    generation,
-                    area: info.frame.ok_or_else(damaged)?,
-                    before,
-                    after: next()?.cells,
-                    is_undo_step,
-                })
+                let patch = Patch { area: info.frame.ok_or_else(damaged)?, before, after: next()?.cells };
+                Ok(StoredEdit { generation, patch, is_undo_step })
             };
-            timelines.push(Timeline { start, edits: edits.into_iter().map(edit).collect::<Result<_>>()?, end: end.0 });
+            timelines.push(StoredTimeline {
+                start,
+                edits: edits.into_iter().map(edit).collect::<Result<_>>()?,
+                end: end.0,
+            });
         }
         if timelines.is_empty() {
             return Err(damaged());
         }
-        Ok(Kept { timelines, shown, path: contents.path.map(PathBuf::from) })
+        let notes = contents.has_notes.then(next).transpose()?.map(|world| world.info);
+        Ok(StoredWorld { timelines, shown, notes, path: contents.path.map(PathBuf::from) })
     }
 }
 
-/// One world's recovery file, if it has one.
-#[derive(Default)]
-pub struct Recovery {
-    file: Option<PathBuf>,
-    lock: Option<File>,
+/// Takes the lock that goes with a file, unless a window has it.
+pub(super) fn lock(file: &Path) -> Option<File> {
+    File::create(file.with_extension("lock")).ok().filter(scratch::lock)
 }
 
-fn lock(file: &Path) -> Option<File> {
-    File::create(file.with_extension("lock")).ok().filter(crate::format::scratch::lock)
-}
-
-/// The files that no open window owns, oldest first.
-pub fn left_behind(folder: &Path) -> Vec<PathBuf> {
+/// The files with an extension that no open window owns, oldest first.
+pub(super) fn unowned(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let files = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut files: Vec<PathBuf> =
-        files.filter(|file| file.extension().is_some_and(|e| e == EXTENSION) && lock(file).is_some()).collect();
+        files.filter(|file| file.extension().is_some_and(|own| own == extension) && lock(file).is_some()).collect();
     files.sort();
     files
 }
 
+/// The files of unsaved edits that no open window owns, oldest first.
+pub fn left_behind(folder: &Path) -> Vec<PathBuf> {
+    unowned(folder, Need::Unsaved.extension())
+}
+
+/// Removes a file and its lock. One that will not go is only offered again.
 pub fn discard(file: &Path) {
-    // One that will not go is only offered again.
-    _ = std::fs::remove_file(file).and_then(|()| std::fs::remove_file(file.with_extension("lock")));
+    _ = std::fs::remove_file(file);
+    _ = std::fs::remove_file(file.with_extension("lock"));
+}
+
+/// A name that no other file of any window has. Later ones sort later.
+pub(super) fn fresh_name() -> String {
+    let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+    format!("{:020}-{}-{}", now.as_nanos(), std::process::id(), super::next_number())
 }
 
 /// A world to picture a recovery file by, and the file that it was first opened from.
@@ -152,39 +176,61 @@ pub fn preview(file: &Path, budget: &Budget) -> Result<(Document, Option<PathBuf
     Ok((world, job["path"].as_str().map(PathBuf::from)))
 }
 
+/// One tab's recovery file, which need not exist yet.
+pub struct Recovery {
+    /// Without its folder and extension.
+    name: String,
+    /// The file as it was last written, and the lock on it.
+    owned: Option<(PathBuf, Option<File>)>,
+}
+
+impl Default for Recovery {
+    fn default() -> Self {
+        Recovery { name: fresh_name(), owned: None }
+    }
+}
+
 impl Recovery {
-    /// Takes over a file that was left behind.
-    pub fn adopt(file: PathBuf) -> Self {
-        Self { lock: lock(&file), file: Some(file) }
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
-    /// Locks the file again. If another window has taken it meanwhile, it is that window's.
-    fn reclaim(&mut self) {
-        self.lock = self.lock.take().or_else(|| lock(self.file.as_ref()?));
-        self.file = self.file.take().filter(|_| self.lock.is_some());
+    /// The file of that name, if there is one.
+    pub fn find(folder: &Path, name: &str) -> Option<PathBuf> {
+        Need::ALL.into_iter().map(|need| folder.join(name).with_extension(need.extension())).find(|file| file.is_file())
+    }
+
+    /// Takes over a file that was left behind.
+    pub fn adopt(file: &Path) -> Result<(Recovery, Need)> {
+        let lock =
+            lock(file).ok_or_else(|| Error::input("another tab or window has that work open").at(file.display()))?;
+        let is_saved = file.extension().is_some_and(|extension| extension == Need::Saved.extension());
+        let name = file.file_stem().unwrap_or_default().to_string_lossy().into();
+        let recovery = Recovery { name, owned: Some((file.into(), Some(lock))) };
+        Ok((recovery, if is_saved { Need::Saved } else { Need::Unsaved }))
     }
 
     /// `folder` is `None` where there is nowhere to keep files.
-    pub fn write(&mut self, folder: Option<&Path>, kept: &Kept) -> Result<()> {
+    pub fn write(&mut self, folder: Option<&Path>, world: &StoredWorld, need: Need) -> Result<()> {
         let folder = folder.ok_or_else(|| Error::failed("there is no folder for them; set VASTLIFE_HOME"))?;
-        self.reclaim();
-        let file = self.file.get_or_insert_with(|| {
-            let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-            let file = folder.join(format!("{:020}-{}.{EXTENSION}", now.as_nanos(), std::process::id()));
-            self.lock = lock(&file);
-            file
+        let (last, _) = self.owned.get_or_insert_with(|| {
+            let file = folder.join(&self.name).with_extension(need.extension());
+            let lock = lock(&file);
+            (file, lock)
         });
-        kept.write(file)
-    }
-
-    /// Leaves the file to be offered at the next start.
-    pub fn set_aside(&mut self) {
-        self.lock = None;
+        let file = last.with_extension(need.extension());
+        world.write(&file)?;
+        if *last != file {
+            _ = std::fs::remove_file(std::mem::replace(last, file));
+        }
+        Ok(())
     }
 
     /// There is nothing to recover any more.
     pub fn discard(&mut self) {
-        self.reclaim();
-        std::mem::take(self).file.inspect(|file| discard(file));
+        if let Some((file, lock)) = self.owned.take() {
+            drop(lock);
+            discard(&file);
+        }
     }
 }

@@ -27,13 +27,16 @@ pub struct Settings {
     pub names: bool,
     pub minimap: bool,
     pub graph: bool,
+    pub tab_bar: bool,
+    /// Whether large numbers are shown with all their digits.
+    pub exact_numbers: bool,
     /// The size of text and controls, as a multiple of the usual.
     pub text_size: f32,
     /// How many generations ahead a floating paste is previewed; 0 for not at all.
     pub preview: u64,
     /// For soups and random fills.
     pub density: f64,
-    /// The ceiling on snapshots and undo.
+    /// The ceiling on the snapshots and undo steps of all tabs.
     pub history_megabytes: u32,
     /// The latest first.
     pub recent: Vec<PathBuf>,
@@ -53,6 +56,8 @@ impl Default for Settings {
             names: true,
             minimap: true,
             graph: false,
+            tab_bar: true,
+            exact_numbers: false,
             text_size: 1.0,
             preview: 60,
             density: 0.5,

@@ -1,18 +1,30 @@
 //! The pattern files in a folder, and what each can be found by.
 
-use crate::budget::Stop;
+use crate::budget::{Budget, Stop};
 use crate::folders::folder_of;
 use crate::format;
+use crate::geom::Point;
+use crate::rule::Rules;
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 pub const MOST_FILES: usize = 200_000;
 /// How much of a file's comments is searched.
 const COMMENT_BYTES: usize = 4096;
+/// The most letters of a comment that are shown.
+const ABOUT_LETTERS: usize = 200;
+/// Larger files are not read to learn whether they are twins.
+const TWIN_BYTES: u64 = 64 << 10;
 
 /// Text as it is searched, where letter case, spaces and punctuation are free.
 pub fn spelling(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Whether a comment is more than punctuation or a web address.
+fn says_something(text: &str) -> bool {
+    let is_address = |word: &str| word.contains("://") || word.starts_with("www.");
+    text.split_whitespace().any(|word| word.contains(char::is_alphanumeric) && !is_address(word))
 }
 
 pub struct File {
@@ -21,6 +33,8 @@ pub struct File {
     pub group: String,
     /// The first comment that says something.
     pub about: String,
+    /// The name without its ending, as [`spelling`] spells it.
+    pub name: String,
     /// The path and comments, as [`spelling`] spells them.
     words: String,
 }
@@ -34,11 +48,12 @@ impl File {
             .filter(|line| !line.starts_with("#CXRLE") && !line.starts_with("!Name:"))
             .find_map(|line| {
                 let text = ["#C", "#c", "#D", "!"].into_iter().find_map(|mark| line.strip_prefix(mark))?.trim();
-                text.contains(char::is_alphanumeric).then_some(text)
+                says_something(text).then_some(text)
             });
-        let about = about.unwrap_or_default().chars().filter(|c| !c.is_control()).take(200).collect();
+        let about = about.unwrap_or_default().chars().filter(|c| !c.is_control()).take(ABOUT_LETTERS).collect();
         let words = spelling(&format!("{} {comments}", inner.display()));
-        File { group: group.join("/"), about, words, path }
+        let name = spelling(&path.file_prefix().unwrap_or_default().to_string_lossy());
+        File { group: group.join("/"), about, name, words, path }
     }
 
     /// `words` are spelled as by [`spelling`].
@@ -58,14 +73,25 @@ fn pattern_in(entry: walkdir::DirEntry) -> Option<PathBuf> {
     (entry.file_type().is_file() && format::types::is_named_as_cells(entry.path())).then(|| entry.into_path())
 }
 
-/// The files in and below a folder. One that cannot be read is still listed, and says why when it is opened.
+/// Whether this is a `.cells` file with the same cells and rule as the `.rle` file beside it.
+fn is_twin(path: &Path) -> bool {
+    let read = |path: &Path| {
+        path.metadata().ok().filter(|file| file.len() <= TWIN_BYTES)?;
+        let document = format::read_file(path, &Rules::default(), &Budget::default()).ok()?.into_document();
+        let corner = document.cells.bounds()?.corner();
+        Some((document.rule_name(), document.cells.moved(&Point::default().minus(&corner))))
+    };
+    path.extension().is_some_and(|ending| ending == "cells")
+        && read(&path.with_extension("rle")).is_some_and(|twin| read(path) == Some(twin))
+}
+
+/// The files in and below a folder, less twins. One that cannot be read is still listed, and says why when it is opened.
 pub fn files(folder: &Path, stop: &Stop) -> impl Iterator<Item = File> {
-    paths(folder, usize::MAX).take_while(|_| stop.asked().is_none()).filter_map(pattern_in).take(MOST_FILES).map(
-        |path| {
-            let comments = format::opening_comments(&path, COMMENT_BYTES).unwrap_or_default();
-            File::new(folder, path, &comments)
-        },
-    )
+    let patterns = paths(folder, usize::MAX).take_while(|_| stop.asked().is_none()).filter_map(pattern_in);
+    patterns.filter(|path| !is_twin(path)).take(MOST_FILES).map(|path| {
+        let comments = format::opening_comments(&path, COMMENT_BYTES).unwrap_or_default();
+        File::new(folder, path, &comments)
+    })
 }
 
 /// The pattern files in the same folder as one.

@@ -15,23 +15,34 @@ pub struct Speed {
     level: u32,
     /// The generations in a step, before it doubles.
     unit: u64,
+    /// Steps a second, in place of the level's.
+    own_rate: Option<u32>,
     pub flat_out: bool,
 }
 
 impl Default for Speed {
     /// Thirty generations a second.
     fn default() -> Self {
-        Speed { level: 5, unit: 1, flat_out: false }
+        Speed { level: 5, unit: 1, own_rate: None, flat_out: false }
     }
 }
 
 impl Speed {
+    /// So many steps a second, from 1 to 60, or else 60. Each is of `step` generations.
+    pub fn exactly(rate: Option<f64>, step: u64) -> Speed {
+        let fastest = RATES[RATES.len() - 1];
+        let rate = rate.map_or(fastest, |rate| (rate.round() as u32).clamp(1, fastest));
+        let level = RATES.partition_point(|&slower| slower <= rate) as u32 - 1;
+        Speed { level, unit: step, own_rate: Some(rate).filter(|rate| !RATES.contains(rate)), flat_out: false }
+    }
+
     pub fn faster(self) -> Speed {
-        Speed { level: (self.level + u32::from(!self.flat_out)).min(HIGHEST_LEVEL), ..self }
+        Speed { level: (self.level + u32::from(!self.flat_out)).min(HIGHEST_LEVEL), own_rate: None, ..self }
     }
 
     pub fn slower(self) -> Speed {
-        Speed { level: self.level.saturating_sub(u32::from(!self.flat_out)), flat_out: false, ..self }
+        let is_at_level = !self.flat_out && self.own_rate.is_none();
+        Speed { level: self.level.saturating_sub(is_at_level.into()), own_rate: None, flat_out: false, ..self }
     }
 
     pub fn with_flat_out(self, flat_out: bool) -> Speed {
@@ -40,7 +51,7 @@ impl Speed {
 
     /// Steps of just so many generations.
     pub fn with_step(self, generations: u64) -> Speed {
-        Speed { level: self.level.min(RATES.len() as u32 - 1), unit: generations.max(1), flat_out: false }
+        Speed { level: self.level.min(RATES.len() as u32 - 1), unit: generations.max(1), flat_out: false, ..self }
     }
 
     pub fn step(self) -> BigUint {
@@ -48,7 +59,7 @@ impl Speed {
     }
 
     fn rate(self) -> u32 {
-        RATES[(self.level as usize).min(RATES.len() - 1)]
+        self.own_rate.unwrap_or(RATES[(self.level as usize).min(RATES.len() - 1)])
     }
 
     /// How many times the step has doubled.
@@ -79,8 +90,8 @@ pub struct Pace {
 }
 
 impl Pace {
-    pub fn new() -> Self {
-        Self { speed: Speed::default(), due: Instant::now(), exponent: 0, worked: Duration::ZERO }
+    pub fn new(speed: Speed) -> Self {
+        Self { speed, due: Instant::now(), exponent: 0, worked: Duration::ZERO }
     }
 
     pub fn set(&mut self, speed: Speed) {

@@ -1,9 +1,10 @@
 //! Tunes the GPU kernel beside a world that has kept the device busy, once for each adapter, rule and size.
 
-use super::{Event, Listener};
+use super::Event;
+use super::news::Mailbox;
 use crate::budget::{Budget, Stop};
-use crate::engine::gpu::{Task, Tuning, tune};
-use crate::engine::{EngineKind, Runner, Setup, Workload};
+use crate::engine::gpu::{Task, tune};
+use crate::engine::{Runner, Setup, Workload};
 use parking_lot::FairMutex;
 use std::sync::Arc;
 use std::thread::JoinHandle;
@@ -15,7 +16,7 @@ pub struct Tuner {
     /// How long the trial may take.
     pub length: Duration,
     busy: Duration,
-    trial: Option<JoinHandle<Option<Tuning>>>,
+    trial: Option<JoinHandle<()>>,
     turn: Arc<FairMutex<()>>,
     stop: Stop,
 }
@@ -42,14 +43,17 @@ impl Tuner {
     }
 
     /// Counts some stepping, and starts a trial if one is due. Returns whether one has found the world a better kernel.
-    pub fn review(&mut self, runner: &Runner, stepping: Duration, tell: &Listener) -> bool {
+    pub fn review(&mut self, runner: &Runner, stepping: Duration, mailbox: &Mailbox) -> bool {
         let (engine, options) = (runner.engine(), runner.options());
-        let on_gpu = engine.kind() == EngineKind::Gpu;
-        if self.trial.is_some() {
-            let found = self.trial.take_if(|trial| trial.is_finished()).and_then(|trial| trial.join().ok().flatten());
-            return on_gpu && found.is_some_and(|tuning| tuning.shape.to_string() != engine.kernel());
-        }
+        let on_gpu = engine.kind().needs_device();
         let Setup { ref rule, grid, skip, .. } = *engine.setup();
+        let task = || Task::full(rule.clone(), grid, skip);
+        if self.trial.is_some() {
+            let has_ended = self.trial.take_if(|trial| trial.is_finished()).is_some();
+            // The trial may have been for another tab's world.
+            let found = || tune::remembered(options.gpu().ok()?, &task());
+            return has_ended && on_gpu && found().is_some_and(|tuning| tuning.shape.to_string() != engine.kernel());
+        }
         let fills = Workload { tiles: engine.tiles() as f64, chaotic: false, flat: true }.fills(&grid);
         // The trial's own worlds would count against a ceiling that the user has set.
         if !on_gpu || !fills || options.shape.is_some() || options.budget.memory.is_some() {
@@ -60,14 +64,14 @@ impl Tuner {
             return false;
         }
         self.busy = Duration::ZERO;
-        let task = Task::full(rule.clone(), grid, skip);
+        let task = task();
         if let Some(gpu) = options.gpu().ok().filter(|gpu| tune::remembered(gpu, &task).is_none()) {
             let (gpu, turn, budget) =
                 (gpu.clone(), self.turn.clone(), Budget::new(None, self.stop.clone()).at_most(self.length));
-            tell(Event::Notice("tuning the GPU kernel, which slows the world for a minute at most".into()));
+            mailbox.tell(Event::Notice("tuning the GPU kernel, which slows the world for a minute at most".into()));
             // Not again soon, if the result cannot be remembered.
             self.patience *= 2;
-            self.trial = Some(std::thread::spawn(move || tune::trial(&gpu, &task, &budget, &turn).ok()));
+            self.trial = Some(std::thread::spawn(move || _ = tune::trial(&gpu, &task, &budget, &turn)));
         }
         false
     }

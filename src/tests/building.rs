@@ -1,26 +1,23 @@
 //! The edits that put patterns together, and the questions that help to aim them.
 
-use super::session::{Desk, stamp};
+use super::desk::{Desk, stamp};
 use super::*;
+use crate::pattern::Combine;
 use crate::session::questions::{Answer, Question};
-use crate::session::{Clip, Command, Edit, Event, PasteMode};
+use crate::session::{Clip, Command, Edit, Event, OnSelection, OnTabs, Reply, Source};
 
-pub fn answer(desk: &mut Desk, question: Question) -> Answer {
-    desk.events();
-    desk.ask(Command::Ask(question));
-    for _ in 0..6000 {
-        if let Some(Event::Answered(answer)) = desk.events().pop() {
-            return answer;
-        }
-        std::thread::sleep(std::time::Duration::from_millis(10));
-    }
-    panic!("no answer came");
+fn answer(desk: &mut Desk, question: Question) -> Answer {
+    desk.session.answer(question);
+    let Some(Event::Answered(answer)) = desk.events().pop() else { panic!("no answer came") };
+    answer
 }
 
 #[test]
 fn each_paste_mode_does_what_its_name_says() {
     let clip = Clip::new(parse("bobo!").cells.moved_to(&Point::new(1, 0)), Some(Rect::new(0, 0, 3, 0))).unwrap();
-    for (mode, left) in [(PasteMode::Or, "2ob2o!"), (PasteMode::Copy, "bob2o!"), (PasteMode::Xor, "o2b2o!")] {
+    for (mode, left) in
+        [(Combine::Or, "2ob2o!"), (Combine::Copy, "bob2o!"), (Combine::Xor, "o2b2o!"), (Combine::And, "bo2bo!")]
+    {
         let mut desk = Desk::new(parse("2o2bo!"));
         assert_eq!(cells(&desk.edit(Edit::Paste(clip.clone(), mode))), cells(&parse(left).cells), "{mode:?}");
     }
@@ -29,8 +26,8 @@ fn each_paste_mode_does_what_its_name_says() {
 #[test]
 fn a_copy_keeps_the_margin_of_its_selection() {
     let mut desk = Desk::new(built_in("blinker"));
-    desk.ask(Command::Copy(Rect::new(-2, -1, 3, 2)));
-    assert_eq!(desk.events(), [Event::Copied("x = 6, y = 4, rule = B3/S23\n$2b3o!\n".into())]);
+    desk.ask(Command::Select(Some(Rect::new(-2, -1, 3, 2))));
+    assert_eq!(desk.reply(OnSelection::Copy), Ok(Reply::Copied("x = 6, y = 4, rule = B3/S23\n$2b3o!\n".into())));
 }
 
 #[test]
@@ -100,9 +97,20 @@ fn an_object_is_named_with_its_period_and_speed() {
 #[test]
 fn a_new_world_is_on_the_plane_and_the_clipboard_opens_as_a_world() {
     let mut desk = Desk::new(soup("B36/S23:T64,64", 1));
-    assert_eq!(desk.ask(Command::New), blank("B36/S23"));
-    let opened = desk.ask(Command::OpenText("x = 3, y = 1, rule = B2/S\n3o!".into()));
+    assert_eq!(desk.ask(OnTabs::New), blank("B36/S23"));
+    let opened = desk.ask(OnTabs::Open(Source::Text("x = 3, y = 1, rule = B2/S\n3o!".into())));
     assert_eq!((opened.rule_name(), opened.cells.population()), ("B2/S".into(), 3u8.into()));
-    assert_eq!(desk.ask(Command::OpenText("Dear Sir,".into())), opened);
-    assert!(desk.heard(|event| matches!(event, Event::Error(text) if text.starts_with("the clipboard"))));
+    assert!(desk.refusal(OnTabs::Open(Source::Text("Dear Sir,".into()))).starts_with("the clipboard"));
+}
+
+#[test]
+fn the_window_and_the_library_combine_states_alike() {
+    let [under, over] = ["ABC.", "B.AC"].map(|row| parse(&format!("x = 4, y = 1, rule = WireWorld\n{row}!")));
+    let public = |world: &Document| crate::Pattern::from_cells(cells(&world.cells)).unwrap();
+    for (mode, row) in [(Combine::Or, "BBAC"), (Combine::Copy, "B.AC"), (Combine::Xor, ".B.C"), (Combine::And, "A.C")] {
+        let expected = cells(&parse(&format!("x = 4, y = 1, rule = WireWorld\n{row}!")).cells);
+        let pasted = Desk::new(under.clone()).edit(Edit::Paste(Clip::new(over.cells.clone(), None).unwrap(), mode));
+        assert_eq!(cells(&pasted), expected, "{mode:?}");
+        assert_eq!(public(&under).combined(&public(&over), mode).cells().unwrap(), expected, "{mode:?}");
+    }
 }

@@ -1,13 +1,13 @@
 //! Keeping a device fed, and surviving one that fails.
 
-use super::session::Desk;
+use super::desk::Desk;
 use super::*;
 use crate::ErrorKind;
 use crate::device::{self, shaders};
 use crate::engine::gpu::{Target, tune};
 use crate::engine::{EngineKind, Start, View};
 use crate::error::Result;
-use crate::session::{Command, Event};
+use crate::session::{Command, Event, OnWorld, Time};
 use std::time::Duration;
 
 const SMALL_BLOCKS: &str = "128x32,k12,r7";
@@ -138,19 +138,19 @@ fn every_world_on_a_device_counts_towards_its_ceiling() {
 #[test]
 fn going_back_needs_room_for_one_world_only() {
     let world = soup("B3/S23:T1024,1024", 1);
-    let (mut desk, mut judge) = (Desk::with(world.clone(), &room_for_one(), 1 << 26), cpu(&world));
+    let (mut desk, mut judge) = (Desk::with(world.clone(), &room_for_one()), cpu(&world));
     let (eleventh, twelfth) = (run(&mut *judge, 11), run(&mut *judge, 1));
     let steps = [
-        (Command::GoTo(12u8.into()), &twelfth),
-        (Command::Back, &eleventh),
-        (Command::Reset, &world.cells),
+        (Time::GoTo(12u8.into()).into(), &twelfth),
+        (Time::Back.into(), &eleventh),
+        (Time::Reset.into(), &world.cells),
         (Command::Undo, &eleventh),
-        (Command::SetEngine(EngineKind::Gpu), &eleventh),
+        (OnWorld::SetEngine(EngineKind::Gpu).into(), &eleventh),
     ];
     for (command, expected) in steps {
-        assert!(desk.ask(command).cells == *expected && desk.session.status().engine.1 == EngineKind::Gpu);
+        assert!(desk.ask(command).cells == *expected && desk.status().engine == EngineKind::Gpu);
     }
-    assert!(!desk.heard(|event| matches!(event, Event::Error(_))));
+    assert!(!desk.heard(|event| matches!(event, Event::Failed(_))));
 }
 
 #[test]
@@ -297,12 +297,12 @@ fn a_shape_that_does_not_compile_is_passed_over_by_the_tuner() {
 #[test]
 fn a_busy_window_tunes_its_rule_and_its_cells_stay_right() {
     let world = soup("B36/S23:T200,100", 1);
-    let mut desk = Desk::with(world.clone(), &options().with_engine(EngineKind::Gpu), 1 << 26);
-    (desk.session.tuner.patience, desk.session.tuner.length) = (Duration::ZERO, Duration::ZERO);
-    let mut found = desk.ask(Command::StepOne);
+    let mut desk = Desk::with(world.clone(), &options().with_engine(EngineKind::Gpu));
+    (desk.session.machine.tuner.patience, desk.session.machine.tuner.length) = (Duration::ZERO, Duration::ZERO);
+    let mut found = desk.ask(Time::StepOne);
     assert!(desk.heard(|event| matches!(event, Event::Notice(notice) if notice.contains("tuning"))));
-    while desk.session.tuner.turn().is_some() {
-        found = desk.ask(Command::StepOne);
+    while desk.session.machine.tuner.turn().is_some() {
+        found = desk.ask(Time::StepOne);
     }
     assert!(found.cells == run(&mut *cpu(&world), found.generation.try_into().unwrap()));
 }

@@ -1,10 +1,10 @@
 //! History and Super: their marks are kept, and are never counted as life.
 
-use super::session::Desk;
+use super::desk::Desk;
 use super::*;
 use crate::format::Format;
 use crate::rule::RuleName;
-use crate::session::Command;
+use crate::session::{Command, OnWorld, Time};
 use proptest::prelude::*;
 
 /// A glider among marks.
@@ -55,10 +55,10 @@ fn the_users_rule_decides_whether_marks_are_kept() {
 #[test]
 fn history_is_turned_on_and_off_in_a_session_and_undo_brings_the_marks_back() {
     let (glider, mut desk) = (built_in("glider"), Desk::new(built_in("glider")));
-    assert_eq!(desk.ask(Command::ToggleHistory).rule_name(), "LifeHistory");
-    let marked = desk.ask(Command::GoTo(8u8.into()));
+    assert_eq!(desk.ask(OnWorld::ToggleHistory).rule_name(), "LifeHistory");
+    let marked = desk.ask(Time::GoTo(8u8.into()));
     assert!(marked.cells != marked.live());
-    let plain = desk.ask(Command::ToggleHistory);
+    let plain = desk.ask(OnWorld::ToggleHistory);
     assert!(plain.rule.is_life() && plain.cells == glider.cells.moved(&Point::new(2, 2)));
     assert!(desk.ask(Command::Undo) == marked);
 }

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::export::{Framing, Scale};
-use crate::render::{Camera, Colour, Colouring, Frame, Look, Renderer, Theme, tone};
+use crate::render::{Camera, Colour, Colouring, Frame, Look, Renderer, Theme, stacked, tone};
 use num_bigint::BigInt;
 
 const LOOK: Look = Look {
@@ -12,6 +12,7 @@ const LOOK: Look = Look {
     icons: true,
     bold_lines: true,
     counts: false,
+    greys: false,
 };
 
 fn renderer() -> Renderer {
@@ -35,11 +36,13 @@ impl Picture {
 fn draw(renderer: &mut Renderer, engine: &mut dyn Engine, camera: &Camera, look: Look) -> Picture {
     let view = camera.view(&engine.setup().grid);
     renderer.show(Frame::of(engine, &view).unwrap(), &look).unwrap();
-    let pixels = GPU.read_texture(&renderer.draw_off_screen(camera, &look).unwrap()).unwrap();
-    Picture(
-        pixels.into_iter().map(|pixel| *pixel.to_le_bytes().first_chunk().unwrap()).collect(),
-        camera.size[0] as usize,
-    )
+    read(&renderer.draw_off_screen(camera, &look).unwrap())
+}
+
+fn read(texture: &wgpu::Texture) -> Picture {
+    let pixels =
+        GPU.read_texture(texture).unwrap().into_iter().map(|pixel| *pixel.to_le_bytes().first_chunk().unwrap());
+    Picture(pixels.collect(), texture.width() as usize)
 }
 
 fn close(a: Colour, b: Colour) -> bool {
@@ -211,10 +214,8 @@ fn crowded_cells_still_show_their_density() {
 fn the_cells_that_are_marked_as_changing_are_those_that_then_change() {
     for rule in ["B3/S23:T12,10", "B2-a/S12:P12,10", "B013/S2:T12,10", "B2/S34H:P12,10"] {
         let (world, palette) = (soup(rule, 2), LOOK.theme.palette());
-        let camera = Camera {
-            hexagonal: world.rule.lattice() == crate::rule::Lattice::Hexagonal,
-            ..Camera::new([300.0, 200.0], 4.0)
-        };
+        let mut camera = Camera::new([300.0, 200.0], 4.0);
+        camera.suit(&world.rule);
         let picture = draw(&mut renderer(), &mut *gpu(&world), &camera, Look { colouring: Colouring::Change, ..LOOK });
         let (now, next) = (cells(&world.cells), cells(&run(&mut *reference(&world), 1)));
         for (x, y) in world.grid.rect().unwrap().span_from(&Point::default()).points() {
@@ -241,4 +242,70 @@ fn cells_with_the_same_count_of_neighbours_show_the_same_digit() {
         [0, 1, 2, 3, 2, 1]
     );
     assert!(digits[0].iter().all(|&pixel| pixel == LOOK.theme.palette().dead));
+}
+
+#[test]
+fn an_edit_or_a_jump_leaves_no_trail() {
+    use crate::session::{Edit, Time};
+    let camera = Camera::new([200.0, 200.0], 2.0);
+    let look = Look { colouring: Colouring::Trail, line_width: 0.0, ..LOOK };
+    let mut desk = super::desk::Desk::new(built_in("glider"));
+    let mut renderer = renderer();
+    let mut has_trails = |command: crate::session::Command| {
+        desk.ask(command);
+        renderer.show(desk.session.tab_mut().timeline.frame(&camera.view(&Grid::PLANE)).unwrap(), &look).unwrap();
+        let palette = look.theme.palette();
+        read(&renderer.draw_off_screen(&camera, &look).unwrap())
+            .0
+            .iter()
+            .any(|&pixel| pixel != palette.dead && pixel != palette.alive)
+    };
+    let turn = Edit::Orient(Rect::centred(20, 20), crate::rule::Orientation::CLOCKWISE);
+    let commands =
+        [Time::Reset.into(), Time::StepOne.into(), turn.into(), Time::StepOne.into(), Time::GoTo(40u8.into()).into()];
+    assert_eq!(commands.map(&mut has_trails), [false, true, false, true, false]);
+}
+
+#[test]
+fn what_has_not_been_drawn_yet_does_not_look_dead() {
+    let mut renderer = renderer();
+    let mut camera = Camera::new([200.0, 200.0], 3.0);
+    draw(&mut renderer, &mut *cpu(&blank("Life")), &camera, LOOK);
+    camera.zoom = -1.0;
+    let stale = read(&renderer.draw_off_screen(&camera, &LOOK).unwrap());
+    assert!(stale.at([100.0; 2]) == LOOK.theme.palette().dead && contrast(stale.at([5.0; 2]), LOOK.theme) > 0.15);
+}
+
+#[test]
+fn states_keep_their_colours_at_two_cells_a_pixel() {
+    let copper =
+        Pattern::from_cells(Rect::centred(40, 40).span_from(&Point::default()).points().map(|(x, y)| (x, y, 3)));
+    let world = Document { cells: copper, ..blank("WireWorld") };
+    let mut camera = Camera::new([100.0, 100.0], -1.2);
+    camera.suit(&world.rule);
+    let picture = draw(&mut renderer(), &mut *cpu(&world), &camera, LOOK);
+    assert!(close(picture.at([50.0; 2]), LOOK.theme.palette().state(3, &world.rule)));
+}
+
+#[test]
+fn a_stack_is_coloured_just_where_its_worlds_differ() {
+    let camera = Camera::new([200.0, 200.0], 4.0);
+    for theme in [Theme::Night, Theme::Classic] {
+        let look = Look { theme, greys: true, ..LOOK };
+        let mut bottom = renderer();
+        let mut top = bottom.twin();
+        draw(&mut bottom, &mut *cpu(&parse("2o!")), &camera, look);
+        draw(&mut top, &mut *gpu(&parse("b2o!")), &camera, look);
+        let target = top.draw_off_screen(&camera, &look).unwrap();
+        GPU.submit("stack", |encoder| {
+            let mut pass = Renderer::begin(encoder, &target, [0; 3]);
+            bottom.draw(&mut pass, [0; 2], &camera, &look);
+            top.stack(&mut pass, [0; 2], &camera, &look);
+        });
+        let crate::render::Palette { alive, dead, .. } = theme.greys();
+        let expected = [stacked(dead, alive), alive, stacked(alive, dead), dead];
+        let picture = read(&target);
+        assert!((0..4).all(|x| close(picture.of(&camera, &Point::new(x, 0)), expected[x])), "{theme:?}");
+        assert!([0, 2].iter().all(|&x| expected[x][0].abs_diff(expected[x][2]) > 200));
+    }
 }

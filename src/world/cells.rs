@@ -169,15 +169,10 @@ impl Pattern {
     pub(super) fn fitted(&self, rule: &Rule, grid: &Grid) -> Result<pattern::Pattern> {
         self.check_states(rule)?;
         let Some(bounds) = self.0.bounds() else { return Ok(self.0.clone()) };
-        let cells = self.0.low_planes(rule.planes());
-        let Some(whole) = grid.rect().filter(|whole| !whole.contains(&bounds)) else { return Ok(cells) };
-        let parts = grid.moves_onto(&bounds).into_iter().map(|by| cells.moved(&by).cropped(&whole));
-        let wrapped = parts.reduce(|all, part| all.overlaid(&part)).unwrap_or_default();
-        if wrapped.population() != cells.population() {
+        self.0.low_planes(rule.planes()).wrapped_onto(grid).ok_or_else(|| {
             let Rect { left, top, right, bottom } = bounds;
             let place = format!("({left}, {top}) to ({right}, {bottom})");
-            return Err(Error::input(format!("the cells from {place} do not fit on the grid of {rule}{grid}")));
-        }
-        Ok(wrapped)
+            Error::input(format!("the cells from {place} do not fit on the grid of {rule}{grid}"))
+        })
     }
 }

@@ -244,7 +244,7 @@ impl World {
     /// Writes a `.rle`, `.cells`, `.lif` or `.mc` file, or the whole [area](Self::area) as `.npy`, `.csv`, `.tsv`, `.dat` or
     /// `.pbm`. It is gzipped if the name ends in `.gz`, and written atomically.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        job::save(&self.document()?, path.as_ref(), &self.budget())
+        job::save(&self.document()?, path.as_ref(), &self.budget(), &|_| ())
     }
 
     /// Finds out what becomes of the world within this many generations. The world itself does not move.

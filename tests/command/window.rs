@@ -359,33 +359,48 @@ fn the_window_answers_during_a_step_that_would_never_end() {
 }
 
 #[test]
-fn unsaved_edits_survive_a_crash_and_closing() {
-    for crash in [true, false] {
-        let mut desktop = Desktop::new();
-        desktop.open("block --theme classic", 1);
-        desktop.xdotool(&format!("{} click 1", desktop.at(100, 100)));
-        desktop.expect("Block* - generation 0, population 5");
-        let kept = || {
-            desktop
-                .place
-                .path("")
-                .read_dir()
-                .unwrap()
-                .flatten()
-                .any(|file| file.path().extension().is_some_and(|e| e == "unsaved"))
-        };
-        if crash {
-            eventually("a recovery file", kept);
-        } else {
-            desktop.xdotool("key ctrl+q");
-            desktop.app.as_mut().unwrap().0.wait().unwrap();
-        }
-        desktop.app = None;
-        desktop.open("blinker --theme classic", 1);
-        // Restore is the lowest button that is filled in.
-        let (width, pixels) = desktop.settled();
-        let at = pixels[..200 * width].iter().rposition(|&pixel| pixel == [0xb4, 0xd3, 0xf7]).unwrap();
-        desktop.xdotool(&format!("mousemove {} {} sleep 0.2 click 1", at % width - 10, at / width - 8));
-        desktop.expect("Block* - generation 0, population 5");
+fn two_files_are_edited_in_tabs_and_both_come_back_after_a_kill_and_after_quitting() {
+    let mut desktop = Desktop::new();
+    desktop.place.write("a.rle", "#CXRLE Pos=0,0\no!");
+    desktop.place.write("b.rle", "#CXRLE Pos=-1,0\n3o!");
+    desktop.open("a.rle --zoom 16 --theme classic", 1);
+    desktop.settled();
+    desktop.find_canvas();
+    // In both tabs, the middle of cell (0, 0) is in the middle, at 16 pixels a cell.
+    let cell = |desktop: &Desktop, x: i64, y: i64| desktop.at(16 * x, 16 * y);
+    desktop.in_one_frame(&format!("{} click 1 key ctrl+a ctrl+c", cell(&desktop, 2, 2)));
+    desktop.expect("a.rle* - generation 0, population 2");
+    desktop.choose("ctrl+o", "b.rle");
+    desktop.in_one_frame(&format!("key 6 ctrl+v {} click 1 key ctrl+Tab", cell(&desktop, 10, -5)));
+    desktop.expect("a.rle* - generation 0, population 2");
+    let files = |desktop: &Desktop, extension: &str| -> Vec<_> {
+        let all = desktop.place.path("").read_dir().unwrap().flatten().map(|file| file.path());
+        all.filter(|file| file.extension().is_some_and(|own| own == extension)).collect()
+    };
+    eventually("both tabs to be kept", || {
+        let lists = files(&desktop, "tabs").into_iter().filter_map(|list| std::fs::read_to_string(list).ok());
+        files(&desktop, "unsaved").len() == 2 && lists.collect::<String>().contains("\"current\": 0")
+    });
+
+    // Dropping the process kills it.
+    desktop.app = None;
+    desktop.open("--theme classic", 1);
+    desktop.expect("a.rle* - generation 0, population 2");
+    desktop.settled();
+    desktop.find_canvas();
+    desktop.xdotool(&format!("{} click 1 key ctrl+Tab", cell(&desktop, -3, 0)));
+    desktop.expect("b.rle* - generation 0, population 5");
+    desktop.xdotool("key ctrl+q");
+    assert!(desktop.app.as_mut().unwrap().0.wait().unwrap().success());
+
+    desktop.open("block --theme classic", 1);
+    desktop.expect("Block - generation 0");
+    for (name, population) in [("a.rle", 3), ("b.rle", 5)] {
+        desktop.xdotool("key ctrl+Tab ctrl+s");
+        desktop.expect(&format!("{name} - generation 0, population {population}"));
     }
+    let saved = ["a.rle", "b.rle"].map(|name| all_cells(&mut World::builder().open(desktop.place.path(name)).unwrap()));
+    assert_eq!(saved[0], [(-3, 0, 1), (0, 0, 1), (2, 2, 1)]);
+    assert_eq!(saved[1], [(9, -6, 1), (11, -4, 1), (-1, 0, 1), (0, 0, 1), (1, 0, 1)]);
+    assert!(files(&desktop, "unsaved").is_empty());
 }

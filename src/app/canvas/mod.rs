@@ -1,21 +1,29 @@
-//! The grid's part of the window, and what the mouse does there.
+//! The grid's part of the window: the tabs on show, each with its view, and the tool in use.
 
-mod hand;
 mod paint;
-mod selection;
+mod pointer;
 mod view;
 
-pub use hand::{CLIPBOARDS, Held, Kept};
+pub use view::Aim;
 
 use super::asker::Asker;
 use super::common::Common;
+use super::widgets::dimensions;
+use crate::count;
 use crate::geom::{Point, Rect};
+use crate::pattern::Pattern;
+use crate::session::news::Pane;
 use crate::session::questions::Question;
-use crate::session::{Command, Edit};
-use egui::{CursorIcon, Event, PointerButton, Pos2};
+use crate::session::{Arrangement, Clip, OnHand, Status, TabId};
+use egui::{Pos2, vec2};
+use num_bigint::BigUint;
+use rustc_hash::FxHashMap;
+use view::View;
 
-/// A press that moves less than this many points is a click.
-const CLICK_SLACK: f32 = 4.0;
+/// The most cells on each side of a paste whose future is shown.
+const PREVIEW_REACH: i64 = 1024;
+/// Between tabs that are side by side, in points.
+const PANE_GAP: f32 = 4.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
@@ -23,196 +31,241 @@ pub enum Tool {
     Move,
     Draw,
     Erase,
+    Line,
+    Flood,
     Pick,
     Select,
 }
 
-/// What a tool keeps while a button is down. `click` is where it was pressed, for as long as it may still be a click.
-enum Drag {
-    Pan {
-        last: Pos2,
-        click: Option<Pos2>,
-    },
-    Stroke(Point),
-    Select {
-        from: Point,
-        click: Pos2,
-    },
-    /// Of the selection, with its cells.
-    Carry {
-        last: Point,
-        has_moved: bool,
-    },
-    /// Of a paste that no longer follows the pointer.
-    Slide {
-        last: Point,
-        has_moved: bool,
-    },
+impl Tool {
+    pub fn next(self) -> Tool {
+        match self {
+            Tool::Draw => Tool::Pick,
+            Tool::Pick => Tool::Select,
+            Tool::Select => Tool::Move,
+            Tool::Move => Tool::Erase,
+            Tool::Erase => Tool::Line,
+            Tool::Line => Tool::Flood,
+            Tool::Flood => Tool::Draw,
+        }
+    }
+}
+
+/// A tab on show, as the screen draws it.
+pub struct Shown {
+    pub pane: Pane,
+    /// The top-left of its picture, in the window's pixels.
+    pub corner: [u32; 2],
+    /// Whether it is the top of a stack.
+    pub is_stacked: bool,
 }
 
 pub struct Canvas {
-    pub view: view::View,
+    /// That of the current tab.
+    pub view: View,
+    other_views: FxHashMap<TabId, View>,
     pub tool: Tool,
     /// The state that is drawn.
     pub pen: u8,
-    pub selection: selection::Selection,
-    pub hand: hand::Hand,
-    /// The cell under the pointer.
+    /// Where the pointer is in the window, if it is.
+    last_position: Option<Pos2>,
+    /// The same, if it is on the current tab's picture.
+    pointer: Option<Pos2>,
+    /// The cell under it.
     pub hovered: Option<Point>,
+    /// The last cell that it was on while there was a pattern in hand.
+    last_grip: Option<Point>,
+    drag: Option<(egui::PointerButton, pointer::Drag)>,
     /// The object under the pointer, and its bounds.
     pub pointed: Asker<Option<(String, Rect)>>,
-    drag: Option<(PointerButton, Drag)>,
+    /// The selection's population, and what it is.
+    pub selected: Asker<Option<(BigUint, Option<String>)>>,
+    /// What the pattern in hand would lead to.
+    pub future: Asker<Option<Pattern>>,
+}
+
+/// Equal parts of an area, in the rows and columns that make them most nearly square.
+fn split(area: egui::Rect, count: usize) -> impl Iterator<Item = egui::Rect> {
+    let size = move |columns: usize| {
+        (area.size() + vec2(PANE_GAP, PANE_GAP)) / vec2(columns as f32, count.div_ceil(columns) as f32)
+    };
+    let columns = (1..=count).max_by(|&a, &b| size(a).min_elem().total_cmp(&size(b).min_elem())).unwrap_or(1);
+    (0..count).map(move |index| {
+        let place = vec2((index % columns) as f32, (index / columns) as f32);
+        egui::Rect::from_min_size(area.min + place * size(columns), size(columns) - vec2(PANE_GAP, PANE_GAP))
+    })
 }
 
 impl Canvas {
-    pub fn new() -> Self {
-        let (selection, hand, hovered, pointed, drag) = Default::default();
-        Self { view: view::View::new(), tool: Tool::Move, pen: 1, selection, hand, hovered, pointed, drag }
+    pub fn new(common: &Common) -> Self {
+        Self {
+            view: View::new().for_tab(common.status(), &common.known().script),
+            other_views: FxHashMap::default(),
+            tool: Tool::Move,
+            pen: 1,
+            last_position: None,
+            pointer: None,
+            hovered: None,
+            last_grip: None,
+            drag: None,
+            pointed: Asker::default(),
+            selected: Asker::default(),
+            future: Asker::default(),
+        }
+    }
+
+    /// Follows the session to its new overview. `last` is the tab that was current.
+    pub fn review(&mut self, last: &Status, common: &Common) {
+        let status = common.status();
+        for tab in common.overview.tabs.iter().filter(|tab| tab.id != last.id) {
+            self.other_views.entry(tab.id).or_insert_with(|| self.view.for_tab(tab, &common.known[&tab.id].script));
+        }
+        if let Some(view) = self.other_views.remove(&status.id) {
+            self.other_views.insert(last.id, std::mem::replace(&mut self.view, view));
+            self.drag.take_if(|(_, drag)| !matches!(drag, pointer::Drag::Pan { click: None, .. }));
+            self.last_grip = None;
+            self.pointed.forget();
+            self.selected.forget();
+            self.future.forget();
+        }
+        self.other_views.retain(|id, _| common.known.contains_key(id));
+        for tab in &common.overview.tabs {
+            let known = &common.known[&tab.id];
+            let view = self.other_views.get_mut(&tab.id).unwrap_or(&mut self.view);
+            view.track(&tab.generation, known.script.track.filter(|_| known.is_tracked));
+        }
+        self.pen = self.pen.min((status.rule.states() - 1) as u8);
+    }
+
+    pub fn take_tool(&mut self, tool: Tool, common: &mut Common) {
+        self.tool = tool;
+        if common.overview.hand.held.is_some() {
+            common.send(OnHand::Drop);
+        }
     }
 
     pub fn picked(&mut self, state: u8) {
-        (self.pen, self.tool) = if state == 0 { (self.pen, Tool::Erase) } else { (state, Tool::Draw) };
+        if state == 0 {
+            self.tool = Tool::Erase;
+        } else {
+            self.pen = state;
+            self.tool = if matches!(self.tool, Tool::Line | Tool::Flood) { self.tool } else { Tool::Draw };
+        }
     }
 
-    fn is_selected(&self, cell: &Point, common: &Common) -> bool {
-        self.selection.area.as_ref().is_some_and(|area| area.has(&common.status.grid.wrapped(cell)))
+    fn hovered_cell(&self, common: &Common) -> Option<Point> {
+        self.view.shown_cell(self.pointer?, &common.status().grid)
     }
 
-    fn press(&mut self, button: PointerButton, at: Pos2, is_shifted: bool, common: &mut Common) {
-        let (cell, close) = (self.view.shown_cell(at, &common.status.grid), self.view.camera.zoom >= -0.01);
-        let parked = self.hand.held.as_ref().map(|held| held.is_parked);
-        let drag = match (self.tool, cell) {
-            _ if button != PointerButton::Primary => Drag::Pan { last: at, click: None },
-            (_, Some(last)) if parked == Some(true) => Drag::Slide { last, has_moved: false },
-            (_, Some(cell)) if parked.is_some() => {
-                self.hand.follow(&cell);
-                return self.hand.put_down(is_shifted, common);
-            }
-            (Tool::Draw | Tool::Erase, Some(cell)) if close => {
-                let state = if self.tool == Tool::Erase { 0 } else { self.pen };
-                common.send(Command::Edit(Edit::Touch { cell: cell.clone(), state }));
-                Drag::Stroke(cell)
-            }
-            (Tool::Pick, Some(cell)) => return common.send(Command::Pick(cell)),
-            (Tool::Select, Some(last)) if self.is_selected(&last, common) => Drag::Carry { last, has_moved: false },
-            (Tool::Select, _) => {
-                self.selection.area = None;
-                Drag::Select { from: self.view.cell(at), click: at }
-            }
-            (Tool::Move, Some(_)) if close => Drag::Pan { last: at, click: Some(at) },
-            _ => Drag::Pan { last: at, click: None },
+    /// The cell that a pattern in hand is held at.
+    pub fn grip(&self, common: &Common) -> Point {
+        self.hovered_cell(common).or(self.last_grip.clone()).unwrap_or(self.view.camera.centre.clone())
+    }
+
+    /// The pattern in hand, where it would be put down.
+    pub fn held_clip(&self, common: &Common) -> Option<Clip> {
+        Some(common.overview.hand.held.as_ref()?.at(&self.grip(common)))
+    }
+
+    fn is_selected(cell: &Point, common: &Common) -> bool {
+        let status = common.status();
+        status.selection.as_ref().is_some_and(|area| area.has(&status.grid.wrapped(cell)))
+    }
+
+    /// `3 × 3 · 5 cells · glider, period 4, c/4 diagonal`, as far as that is known of the selection.
+    pub fn readout(&self, common: &Common) -> Option<String> {
+        let area = common.status().selection.as_ref()?;
+        let (population, name) = self.selected.answer.clone().flatten().unzip();
+        let is_all = common.stats().bounds.as_ref().is_some_and(|life| area.contains(life));
+        let population = population.or(is_all.then(|| common.stats().population.clone()));
+        let cells = population
+            .map(|cells| format!("{} cell{}", count::brief(&cells), if cells == 1u8.into() { "" } else { "s" }));
+        Some([Some(dimensions(area)), cells, name.flatten()].into_iter().flatten().collect::<Vec<_>>().join("  ·  "))
+    }
+
+    fn future_question(&self, common: &Common) -> Option<Question> {
+        let generations = Some(common.settings.preview).filter(|&generations| generations > 0)?;
+        let clip = self.held_clip(common)?;
+        let grid = common.status().grid;
+        // The picture of a torus holds cells of other laps.
+        let shown = match grid.wraps_in_view() {
+            (false, false) => self.view.camera.visible().intersection(&clip.frame.grown(PREVIEW_REACH))?,
+            _ => grid.rect()?,
         };
-        self.drag = Some((button, drag));
-    }
-
-    fn drag_to(&mut self, to: Pos2, common: &mut Common) {
-        let Some((button, mut drag)) = self.drag.take() else { return };
-        let (cell, grid) = (self.view.cell(to), common.status.grid);
-        match &mut drag {
-            Drag::Pan { click: Some(start), .. } if start.distance(to) < CLICK_SLACK => {}
-            Drag::Pan { last, click } => {
-                self.view.drag(*last, to);
-                (*last, *click) = (to, None);
-            }
-            Drag::Stroke(last) | Drag::Carry { last, .. } | Drag::Slide { last, .. } if *last == cell => {}
-            Drag::Stroke(last) => {
-                if self.view.shown_cell(to, &grid).is_some() {
-                    common.send(Command::Edit(Edit::Stroke { from: std::mem::replace(last, cell.clone()), to: cell }));
-                }
-            }
-            Drag::Select { click, .. } if self.selection.area.is_none() && click.distance(to) < CLICK_SLACK => {}
-            Drag::Select { from, .. } => self.selection.span(from, &cell, &grid),
-            Drag::Carry { last, has_moved } => {
-                if self.selection.shift(cell.minus(last), *has_moved, common) {
-                    (*last, *has_moved) = (cell, true);
-                }
-            }
-            Drag::Slide { last, has_moved } => {
-                self.hand.held.iter_mut().for_each(|held| held.shift(&cell.minus(last)));
-                (*last, *has_moved) = (cell, true);
-            }
-        }
-        self.drag = Some((button, drag));
-    }
-
-    fn release(&mut self, button: PointerButton, is_shifted: bool, common: &mut Common) {
-        match self.drag.take_if(|(held, _)| *held == button).map(|(_, drag)| drag) {
-            Some(Drag::Pan { click: Some(at), .. }) => {
-                common.send(Command::Edit(Edit::Touch { cell: self.view.cell(at), state: self.pen }));
-            }
-            Some(Drag::Carry { has_moved: false, .. }) => self.selection.area = None,
-            Some(Drag::Slide { has_moved: false, .. }) => self.hand.put_down(is_shifted, common),
-            _ => {}
-        }
-    }
-
-    /// Every event is taken in turn, so a fast stroke keeps its shape however slow the frames are.
-    fn read_pointer(&mut self, ui: &egui::Ui, area: egui::Rect, common: &mut Common) {
-        let over = |at: Pos2| {
-            area.contains(at)
-                && ui.ctx().layer_id_at(at).is_none_or(|layer| layer == ui.layer_id())
-                && !egui::Popup::is_any_open(ui.ctx())
-        };
-        let (events, pointer) = ui.input(|input| (input.events.clone(), input.pointer.latest_pos()));
-        let (pointer, grid, view) = (pointer.filter(|&at| over(at)), common.status.grid, &self.view);
-        let about = pointer.map(|at| if view.shown_cell(at, &grid).is_some() { view.pixel(at) } else { view.middle() });
-        for event in events {
-            match (event, about) {
-                (Event::PointerButton { pos, button, pressed: true, modifiers }, _)
-                    if over(pos) && self.drag.is_none() =>
-                {
-                    self.press(button, pos, modifiers.shift, common)
-                }
-                (Event::PointerButton { button, pressed: false, modifiers, .. }, _) => {
-                    self.release(button, modifiers.shift, common)
-                }
-                (Event::PointerMoved(to), _) => self.drag_to(to, common),
-                (Event::MouseWheel { unit, delta, .. }, Some(about)) => {
-                    let doublings = f64::from(delta.y) * if unit == egui::MouseWheelUnit::Point { 0.01 } else { 0.5 };
-                    self.view.zoom_to(|zoom| zoom + doublings, about);
-                }
-                (Event::Zoom(factor), Some(about)) => self.view.zoom_to(|zoom| zoom + f64::from(factor).log2(), about),
-                _ => {}
-            }
-        }
-        self.hovered = pointer.and_then(|at| self.view.shown_cell(at, &grid));
-        self.hovered.iter().for_each(|cell| self.hand.follow(cell));
-        if pointer.is_some() {
-            let is_on_selection = self.hovered.as_ref().is_some_and(|cell| self.is_selected(cell, common));
-            ui.ctx().set_cursor_icon(match (self.drag.as_ref().map(|(_, drag)| drag), self.tool) {
-                (Some(Drag::Pan { click: None, .. } | Drag::Carry { .. } | Drag::Slide { .. }), _) => {
-                    CursorIcon::Grabbing
-                }
-                _ if self.hand.held.is_some() => CursorIcon::Crosshair,
-                (None, Tool::Select) if is_on_selection => CursorIcon::Grab,
-                (_, Tool::Move) => CursorIcon::Default,
-                _ => CursorIcon::Crosshair,
-            });
-        }
+        Some(Question::Future { clip, mode: common.overview.hand.mode, generations, shown })
     }
 
     /// Asks the session what the pointer is on, what is selected, and what a paste would lead to.
     pub fn ask(&mut self, common: &mut Common) {
-        let is_idle = self.drag.is_none() && self.hand.held.is_none() && matches!(self.tool, Tool::Move | Tool::Select);
-        let is_named = is_idle && common.settings.names && !common.is_moving() && self.view.camera.zoom >= 0.0;
-        let cell = self.hovered.as_ref().filter(|cell| is_named && !self.is_selected(cell, common));
-        self.pointed.ask(cell.map(|cell| Question::Object(common.status.grid.wrapped(cell))), common);
-        self.selection.review(common);
-        self.hand.look_ahead(&self.view.camera.visible(), common);
+        let status = common.status();
+        let is_idle = self.drag.is_none()
+            && common.overview.hand.held.is_none()
+            && matches!(self.tool, Tool::Move | Tool::Select);
+        let is_named = is_idle && common.settings.names && !status.is_moving() && self.view.camera.zoom >= 0.0;
+        let cell = self.hovered.as_ref().filter(|cell| is_named && !Self::is_selected(cell, common));
+        let object = cell.map(|cell| Question::Object(status.grid.wrapped(cell)));
+        let selection = status.selection.clone().map(Question::Selection);
+        self.pointed.ask(object, common);
+        self.selected.ask(selection, common);
+        self.future.ask(self.future_question(common), common);
+    }
+
+    fn view_of(&self, tab: TabId) -> &View {
+        self.other_views.get(&tab).unwrap_or(&self.view)
+    }
+
+    /// The tabs on show, in the order in which they are drawn.
+    pub fn panes(&self, common: &Common) -> Vec<Shown> {
+        let line_width = self.view.density.round().max(1.0);
+        let current = common.status().id;
+        if let Some(bottom) = common.stacked_on() {
+            let shown = |tab: TabId| {
+                let pane = Pane { tab, camera: self.view.camera.clone(), look: common.stacked_look(line_width) };
+                Shown { pane, corner: self.view.corner, is_stacked: tab == current }
+            };
+            return vec![shown(bottom.id), shown(current)];
+        }
+        let shown = |tab: TabId| {
+            let view = self.view_of(tab);
+            let pane = Pane { tab, camera: view.camera.clone(), look: common.look_of(tab, line_width) };
+            Shown { pane, corner: view.corner, is_stacked: false }
+        };
+        common.overview.shown.iter().map(|&index| shown(common.overview.tabs[index].id)).collect()
+    }
+
+    /// The tabs that are beside the current one.
+    fn beside(common: &Common) -> impl Iterator<Item = &Status> {
+        let overview = &common.overview;
+        let others = overview.shown.iter().filter(|&&index| index != overview.current);
+        others.filter(|_| overview.layout.arrangement == Arrangement::SideBySide).map(|&index| &overview.tabs[index])
+    }
+
+    fn lay_out(&mut self, ui: &egui::Ui, area: egui::Rect, common: &Common) {
+        let overview = &common.overview;
+        let is_stack = common.stacked_on().is_some();
+        let places = split(area, if is_stack { 1 } else { overview.shown.len() }).chain([area]);
+        for (status, place) in overview.shown.iter().map(|&index| &overview.tabs[index]).zip(places) {
+            let view = self.other_views.get_mut(&status.id).unwrap_or(&mut self.view);
+            view.camera.suit(&status.rule);
+            view.lay_out(place, ui.ctx());
+            view.animate(ui);
+        }
+        // Any other drag holds cells of the lap that it began in.
+        if matches!(self.drag, None | Some((_, pointer::Drag::Pan { .. }))) {
+            self.view.camera.keep_near(&common.status().grid);
+        }
+        let linked = Self::beside(common).filter(|_| overview.layout.links_views).chain(common.stacked_on());
+        for status in linked {
+            self.other_views.entry(status.id).and_modify(|view| view.camera.look_like(&self.view.camera));
+        }
     }
 
     /// Takes up the space that is left, and returns it.
     pub fn ui(&mut self, ui: &mut egui::Ui, common: &mut Common) -> egui::Rect {
         let area = ui.available_rect_before_wrap();
-        self.view.camera.hexagonal = common.status.rule.lattice() == crate::rule::Lattice::Hexagonal;
-        self.view.lay_out(area, ui.ctx());
-        self.read_pointer(ui, area, common);
-        self.view.animate(ui);
-        // Any other drag holds cells of the lap that it began in.
-        if matches!(self.drag, None | Some((_, Drag::Pan { .. }))) {
-            self.view.camera.keep_near(&common.status.grid);
-        }
-        self.paint(ui, area, common);
+        self.lay_out(ui, area, common);
+        self.review_pointer(ui, common);
+        self.paint(ui, common);
         area
     }
 }

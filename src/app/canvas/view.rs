@@ -1,15 +1,34 @@
 //! The camera as the user steers it, and where cells are in the window.
 
+use crate::format::viewer::Script;
 use crate::geom::{Grid, Point, Rect};
 use crate::render::Camera;
+use crate::session::{FirstView, Status};
 use egui::Pos2;
+use num_bigint::{BigInt, BigUint};
+use num_traits::ToPrimitive;
 
 /// How quickly a zoom closes on its target, in seconds.
 const ZOOM_TIME: f64 = 0.045;
+/// A zoom that is within so many doublings of its target is there.
+const ZOOM_TOLERANCE: f64 = 0.004;
 
+/// Where a view is to look.
+#[derive(Clone)]
+pub struct Aim {
+    pub area: Rect,
+    /// The points that a cell takes, or else as many as fit.
+    pub scale: Option<f64>,
+    /// Cells from the middle of the area.
+    pub offset: [f64; 2],
+}
+
+#[derive(Clone)]
 pub struct View {
     pub camera: Camera,
-    /// The top-left of the picture, in the window's pixels.
+    /// The picture's place in the window.
+    pub(super) area: egui::Rect,
+    /// The top-left of that, in pixels.
     pub corner: [u32; 2],
     pixels_per_point: f32,
     /// The screen's own pixels a point, which the size of the text does not change.
@@ -17,23 +36,60 @@ pub struct View {
     pub follows: bool,
     /// The zoom being closed on, and the pixel that stays put.
     zooming: Option<(f64, [f64; 2])>,
-    /// An area to fit once the picture's size is known.
-    to_fit: Option<Rect>,
-    /// The area last fitted and the camera that showed it. Until that moves, a change of size fits it again.
-    fitted: Option<(Rect, Camera)>,
+    /// Where to look once the picture's size is known.
+    aiming: Option<Aim>,
+    /// The last aim and the camera that it gave. Until that moves, a change of size aims it again.
+    aimed: Option<(Aim, Camera)>,
+    /// The generation that the camera has tracked a moving pattern to.
+    tracked: BigUint,
 }
 
 impl View {
     pub fn new() -> Self {
         Self {
             camera: Camera::new([1.0; 2], 2.0),
+            area: egui::Rect::NOTHING,
             corner: [0; 2],
             pixels_per_point: 1.0,
             density: 1.0,
             follows: false,
             zooming: None,
-            to_fit: None,
-            fitted: None,
+            aiming: None,
+            aimed: None,
+            tracked: BigUint::ZERO,
+        }
+    }
+
+    /// The first view of a new tab, which comes after the one that this is of.
+    pub(super) fn for_tab(&self, status: &Status, script: &Script) -> View {
+        let mut view = View { tracked: status.generation.clone(), ..self.clone() };
+        match &status.first_view {
+            FirstView::Same => {}
+            FirstView::Stored(camera) => {
+                view = View { follows: false, zooming: None, aiming: None, aimed: None, ..view };
+                view.camera.look_like(camera);
+            }
+            FirstView::Fit(area) => {
+                view.aim(Aim { area: area.clone(), scale: script.zoom, offset: script.offset });
+                view.follows = script.fits;
+                view.tracked = status.timeline.0.clone();
+            }
+        }
+        view
+    }
+
+    /// Keeps up with a pattern that moves at `velocity`, if there is one.
+    pub(super) fn track(&mut self, generation: &BigUint, velocity: Option<[f64; 2]>) {
+        if self.aiming.is_some() {
+            return;
+        }
+        let generations =
+            (BigInt::from(generation.clone()) - BigInt::from(self.tracked.clone())).to_f64().unwrap_or(0.0);
+        self.tracked = generation.clone();
+        if let Some(cells) = velocity.map(|velocity| velocity.map(|speed| speed * generations))
+            && cells.iter().all(|cells| cells.is_finite())
+        {
+            self.camera.shift(cells);
         }
     }
 
@@ -47,8 +103,18 @@ impl View {
         6.0 + f64::from(self.density).log2()
     }
 
+    pub fn aim(&mut self, aim: Aim) {
+        self.aiming = Some(aim);
+        self.zooming = None;
+    }
+
+    pub fn is_aiming(&self) -> bool {
+        // A picture with no room is never aimed.
+        self.aiming.is_some() && (self.area == egui::Rect::NOTHING || self.camera.size[1] > 2.0)
+    }
+
     pub fn fit(&mut self, area: Rect) {
-        (self.to_fit, self.zooming) = (Some(area), None);
+        self.aim(Aim { area, scale: None, offset: [0.0; 2] });
     }
 
     /// Fits the area again if it has left the picture or become small in it.
@@ -66,12 +132,8 @@ impl View {
         self.camera.centre_on(area);
     }
 
-    pub fn look_at(&mut self, area: &Rect, pixels: f64) {
-        self.centre_on(area);
-        self.camera.zoom = pixels.log2().clamp(Camera::FURTHEST, Camera::CLOSEST);
-    }
-
     pub fn pan(&mut self, pixels: [f64; 2]) {
+        self.finish_zoom();
         self.follows = false;
         self.camera.pan(pixels);
     }
@@ -127,6 +189,14 @@ impl View {
         )
     }
 
+    /// The same for a place that is so many cells from one's top-left corner.
+    pub(super) fn position_near(&self, cell: &Point, offset: [f64; 2]) -> Pos2 {
+        let whole = offset.map(|cells| cells.floor().clamp(-1e18, 1e18) as i64);
+        let pixels = self.camera.screen_from_world([0, 1].map(|axis| offset[axis] - offset[axis].floor()));
+        let cell = cell.plus(&Point::new(whole[0], whole[1]));
+        self.position(&cell) + egui::Vec2::from(pixels.map(|pixels| pixels as f32 / self.pixels_per_point))
+    }
+
     pub(super) fn outline(&self, area: &Rect) -> [Pos2; 4] {
         let (right, bottom) = (&area.right + 1, &area.bottom + 1);
         let corners = [(&area.left, &area.top), (&right, &area.top), (&right, &bottom), (&area.left, &bottom)];
@@ -138,30 +208,44 @@ impl View {
         self.pixels_per_point = context.pixels_per_point();
         self.density = self.pixels_per_point / context.zoom_factor();
         let pixels = |at: Pos2| [0, 1].map(|axis| (at[axis] * self.pixels_per_point).round().max(0.0) as u32);
-        let (near, far) = (pixels(area.min), pixels(area.max));
-        let (untouched, size) = (self.fitted.take().filter(|(_, camera)| *camera == self.camera), self.camera.size);
+        let near = pixels(area.min);
+        let far = pixels(area.max);
         // Even sides put the centre on a pixel's corner, so that cells of whole pixels are sharp.
-        (self.corner, self.camera.size) =
-            (near, [0, 1].map(|axis| f64::from((far[axis].saturating_sub(near[axis]) & !1).max(2))));
-        if size == self.camera.size {
-            self.fitted = untouched;
-        } else {
-            self.to_fit = self.to_fit.take().or(untouched.map(|(area, _)| area));
+        let size = [0, 1].map(|axis| f64::from((far[axis].saturating_sub(near[axis]) & !1).max(2)));
+        self.aimed.take_if(|(_, camera)| *camera != self.camera);
+        if size != self.camera.size {
+            self.aiming = self.aiming.take().or(self.aimed.take().map(|(aim, _)| aim));
         }
-        if let Some(area) = self.to_fit.take_if(|_| self.camera.size[1] > 2.0) {
-            self.camera.fit(&area);
-            self.camera.zoom = self.camera.zoom.min(self.closest() - 1.0);
-            self.fitted = Some((area, self.camera.clone()));
+        self.area = area;
+        self.corner = near;
+        self.camera.size = size;
+        if let Some(aim) = self.aiming.take_if(|_| size[1] > 2.0) {
+            self.camera.fit(&aim.area);
+            self.camera.zoom = match aim.scale {
+                Some(points) => (points * f64::from(self.density)).log2().clamp(Camera::FURTHEST, Camera::CLOSEST),
+                None => self.camera.zoom.min(self.closest() - 1.0),
+            };
+            self.camera.shift(aim.offset);
+            self.aimed = Some((aim, self.camera.clone()));
+        }
+    }
+
+    /// Ends a zoom at once, so that a click lands where it would a moment later.
+    pub(super) fn finish_zoom(&mut self) {
+        if let Some((target, about)) = self.zooming.take() {
+            self.camera.zoom_about(target, about);
         }
     }
 
     pub(super) fn animate(&mut self, ui: &egui::Ui) {
-        if let Some((target, about)) = self.zooming {
-            let gap = (target - self.camera.zoom)
-                * (-f64::from(ui.input(|input| input.stable_dt).clamp(0.005, 0.1)) / ZOOM_TIME).exp();
-            self.zooming = self.zooming.filter(|_| gap.abs() > 0.004);
-            self.camera.zoom_about(if self.zooming.is_some() { target - gap } else { target }, about);
-            ui.ctx().request_repaint();
+        let Some((target, about)) = self.zooming else { return };
+        let seconds = f64::from(ui.input(|input| input.stable_dt).clamp(0.005, 0.1));
+        let gap = (target - self.camera.zoom) * (-seconds / ZOOM_TIME).exp();
+        if gap.abs() > ZOOM_TOLERANCE {
+            self.camera.zoom_about(target - gap, about)
+        } else {
+            self.finish_zoom()
         }
+        ui.ctx().request_repaint();
     }
 }

@@ -4,7 +4,7 @@ use crate::app::common::Common;
 use crate::app::icons;
 use crate::app::thumbnails::{SIDE, Subject, Thumbnail};
 use crate::app::widgets::{Kind, icon_button};
-use crate::session::{Command, recovery};
+use crate::session::{OnTabs, recovery};
 use egui::{Align, Label, Layout, RichText, Ui};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -49,6 +49,10 @@ impl Messages {
         self.shown.retain(|(_, until)| until.is_none());
     }
 
+    pub fn clear_errors(&mut self) {
+        self.shown.retain(|(_, until)| until.is_some());
+    }
+
     pub fn clear(&mut self) {
         self.shown.clear();
     }
@@ -78,7 +82,7 @@ impl Messages {
             ui.add(Label::new(format!("Unsaved edits to {name}{when}")).truncate());
             ui.horizontal(|ui| {
                 if ui.add(egui::Button::new("Restore").selected(true)).clicked() {
-                    common.send(Command::Restore(file));
+                    common.send(OnTabs::Restore(file));
                     self.recoveries.pop();
                 } else if ui.button("Discard").clicked() {
                     recovery::discard(&file);

@@ -10,6 +10,7 @@ use num_traits::ToPrimitive;
 
 pub const SIDE: f32 = 150.0;
 
+#[derive(Clone)]
 pub struct Minimap {
     pub texture: egui::TextureHandle,
     /// The cells that it covers.
@@ -18,7 +19,7 @@ pub struct Minimap {
 
 /// Whether some of the world is out of view.
 pub fn is_needed(visible: &Rect, common: &Common) -> bool {
-    let (whole, wraps) = (common.whole(), common.status.grid.wraps_in_view() == (true, true));
+    let (whole, wraps) = (common.whole(), common.status().grid.wraps_in_view() == (true, true));
     !(visible.contains(&whole) || wraps && visible.width() >= whole.width() && visible.height() >= whole.height())
 }
 

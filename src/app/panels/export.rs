@@ -33,7 +33,7 @@ pub struct ExportForm {
     frames_a_second: f64,
     follows: bool,
     loops: bool,
-    pub preview: Asker<Result<FilmPreview, String>>,
+    pub preview: Asker<Result<FilmPreview>>,
     /// The version of the world when it last stood still. A running world is not previewed again.
     version: u64,
     screen: Option<egui::TextureHandle>,
@@ -49,32 +49,32 @@ impl Default for ExportForm {
 
 impl ExportForm {
     /// `None` for everything.
-    fn area(&self, canvas: &Canvas) -> Result<Option<Rect>> {
+    fn area(&self, common: &Common, canvas: &Canvas) -> Result<Option<Rect>> {
         match self.region {
             Region::Everything => Ok(None),
             Region::View => Ok(Some(canvas.view.camera.visible())),
             Region::Selection => {
-                canvas.selection.area.clone().map(Some).ok_or_else(|| Error::input("nothing is selected"))
+                common.status().selection.clone().map(Some).ok_or_else(|| Error::input("nothing is selected"))
             }
         }
     }
 
     /// The picture that the form describes, and its size in pixels.
     fn picture(&self, common: &Common, canvas: &Canvas) -> Result<(Picture, (u32, u32))> {
-        let (area, theme) = (self.area(canvas)?.unwrap_or_else(|| common.whole()), common.theme());
+        let (area, theme) = (self.area(common, canvas)?.unwrap_or_else(|| common.whole()), common.theme());
         let power = self.zoom
             + match Scale::fitting(&area, 1024) {
                 Scale::Pixels(pixels) => pixels.ilog2() as i32,
                 Scale::Density(power) => -(power as i32),
             };
         let scale = if power >= 0 { Scale::Pixels(1 << power) } else { Scale::Density(power.unsigned_abs()) };
-        let size = Framing::new(&common.status.grid, &area, scale, theme)?.size();
+        let size = Framing::new(&common.status().grid, &area, scale, theme)?.size();
         Ok((Picture { area, scale, theme }, size))
     }
 
     fn plan(&self, common: &Common, canvas: &Canvas) -> Result<FilmPlan> {
         let Self { zoom, frames, frames_a_second, follows, loops, .. } = *self;
-        let (area, every) = (self.area(canvas)?, count::parse(&self.every)?.max(1u8.into()));
+        let (area, every) = (self.area(common, canvas)?, count::parse(&self.every)?.max(1u8.into()));
         Ok(FilmPlan { area, zoom, look: common.look(1.0), frames, every, frames_a_second, follows, loops })
     }
 
@@ -124,11 +124,14 @@ impl ExportForm {
         ui.horizontal(|ui| field(ui, "Generations a frame", &mut self.every, 90.0));
         ui.horizontal(|ui| {
             ui.checkbox(&mut self.loops, "Loop one period");
-            ui.add_enabled(!common.status.grid.is_finite(), egui::Checkbox::new(&mut self.follows, "Follow the life"));
+            ui.add_enabled(
+                !common.status().grid.is_finite(),
+                egui::Checkbox::new(&mut self.follows, "Follow the life"),
+            );
         });
         let plan = self.plan(common, canvas);
-        if !common.is_moving() {
-            self.version = common.status.version;
+        if !common.status().is_moving() {
+            self.version = common.status().version;
         }
         // The pace makes no difference to the frames.
         let question = plan.clone().ok().map(|plan| Question::Film(FilmPlan { frames_a_second: 1.0, ..plan }));
@@ -137,7 +140,7 @@ impl ExportForm {
             plan.iter().for_each(|plan| common.act(Action::Choose(Purpose::Film(plan.clone()))));
         }
         match (plan, self.preview.answer.clone()) {
-            (Err(error), _) if self.area(canvas).is_ok() => problem(ui, error),
+            (Err(error), _) if self.area(common, canvas).is_ok() => problem(ui, error),
             (Err(_), _) => {}
             (_, Some(Ok(film_preview))) => self.play(ui, &film_preview),
             (_, Some(Err(why))) => _ = ui.weak(format!("No preview: {why}")),

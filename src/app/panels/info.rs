@@ -1,10 +1,13 @@
 //! What the file says about the pattern, and what becomes of it.
 
+use crate::app::action::Action;
 use crate::app::common::Common;
-use crate::app::widgets::{dimensions, section};
+use crate::app::widgets::section;
+use crate::count;
 use crate::folders::name_of;
-use crate::session::Command;
+use crate::session::OnWorld;
 use egui::{RichText, Ui};
+use rustc_hash::FxHashMap;
 
 const MOST_COMMENTS: usize = 2000;
 
@@ -24,41 +27,57 @@ fn paragraphs(lines: &[String]) -> String {
     lines.chunk_by(runs_on).map(|paragraph| paragraph.join(" ")).collect::<Vec<_>>().join("\n")
 }
 
+/// A fate, as names and values.
+type Fate = Vec<(&'static str, String)>;
+
 #[derive(Default)]
 pub struct Info {
-    is_searching: bool,
-    /// The fate, as names and values.
-    fate: Vec<(&'static str, String)>,
+    /// By the revision of the world that each is about. `None` while it is being looked for.
+    fates: FxHashMap<u64, Option<Fate>>,
 }
 
 impl Info {
-    /// Takes the result of a search, unless another world has been opened since it began.
-    pub fn hear(&mut self, fate: Vec<(&'static str, String)>) {
-        if std::mem::take(&mut self.is_searching) {
-            self.fate = fate;
-        }
+    pub fn hear(&mut self, revision: u64, fate: Fate) {
+        self.fates.insert(revision, Some(fate));
     }
 
     pub fn ui(&mut self, ui: &mut Ui, common: &mut Common) {
-        let status = &common.status;
+        let status = common.status().clone();
+        let bounds = common.stats().bounds.as_ref();
         section(ui, status.info.name.as_deref().unwrap_or("This world"));
         let known = [
             ("author", status.info.author.clone()),
             ("file", status.path.as_deref().map(name_of)),
             ("rule", Some(format!("{}{}", status.rule, status.grid))),
-            ("size", common.stats.bounds.as_ref().map(dimensions)),
+            ("generation", Some(count::grouped(&status.generation))),
+            ("population", Some(count::grouped(&common.stats().population))),
+            (
+                "size",
+                bounds.map(|area| format!("{} × {}", count::grouped(area.width()), count::grouped(area.height()))),
+            ),
+            ("top left", bounds.map(|area| format!("{}  {}", count::grouped(&area.left), count::grouped(&area.top)))),
         ];
         facts(ui, "facts", known.into_iter().filter_map(|(name, value)| Some((name, value?))));
+        common.button(ui, "Edit the name, author and comments…", "", Action::EditNotes);
 
         section(ui, "Fate");
-        let button = egui::Button::new(if self.is_searching { "Looking…" } else { "What becomes of it?" });
-        if ui.add_enabled(!self.is_searching, button).clicked() {
-            *self = Info { is_searching: true, fate: Vec::new() };
-            common.send(Command::Identify);
+        let is_searching = self.fates.get(&status.revision) == Some(&None);
+        let button = egui::Button::new(if is_searching { "Looking…" } else { "What becomes of it?" });
+        if ui.add_enabled(!is_searching, button).clicked() {
+            self.fates.insert(status.revision, None);
+            common.send(OnWorld::Identify);
         }
-        facts(ui, "fate", self.fate.clone());
+        facts(ui, "fate", self.fates.get(&status.revision).cloned().flatten().unwrap_or_default());
 
-        let comments = common.status.info.comments();
+        let script = &common.known().script;
+        if !script.passed_over.is_empty() || !script.faults.is_empty() {
+            section(ui, "Viewer commands");
+            let unfollowed = Some(script.passed_over.join(", ")).filter(|list| !list.is_empty());
+            let faults = script.faults.iter().map(|fault| ("wrong", fault.clone()));
+            facts(ui, "script", unfollowed.map(|list| ("not followed", list)).into_iter().chain(faults));
+        }
+
+        let comments = status.info.comments();
         if !comments.is_empty() {
             section(ui, "Comments");
             ui.add(

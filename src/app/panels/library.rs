@@ -9,7 +9,7 @@ use crate::app::thumbnails::{SIDE, Subject, Thumbnail};
 use crate::app::widgets::{Kind, icon_button};
 use crate::count;
 use crate::folders::{self, name_of};
-use crate::session::{Command, shelf};
+use crate::session::{OnHand, OnTabs, Source, shelf};
 use egui::{Align, Label, Layout, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
@@ -188,17 +188,20 @@ impl Library {
                 self.heading(ui, fold, title, count, is_open, common)
             }
             Row::BuiltIn(entry) => {
-                let (subject, open) = (Subject::BuiltIn(entry.title), Action::Do(Command::OpenBuiltIn(entry.title)));
+                let source = Source::BuiltIn(entry.title);
                 let lines = [entry.title, entry.about, entry.discoverer].map(String::from);
-                Card { click: Action::Stamp(subject.clone()), subject, lines, button: ("Open", open) }
-                    .ui(ui, false, common);
+                let button = ("Open", Action::send(OnTabs::Open(source.clone())));
+                let click = Action::send(OnHand::PickUp(source.clone()));
+                Card { subject: Subject::Pattern(source), lines, click, button }.ui(ui, false, common);
             }
             Row::File(shelf, file) => {
                 let file = &self.shelves[shelf].files[file];
-                let (subject, click) = (Subject::File(file.path.clone()), Action::Do(Command::Open(file.path.clone())));
+                let source = Source::File(file.path.clone());
                 let lines = [name_of(&file.path), file.about.clone(), file.group.clone()];
-                let card = Card { button: ("Stamp", Action::Stamp(subject.clone())), subject, lines, click };
-                card.ui(ui, common.status.path.as_ref() == Some(&file.path), common);
+                let button = ("Stamp", Action::send(OnHand::PickUp(source.clone())));
+                let click = Action::send(OnTabs::Open(source.clone()));
+                let is_current = common.status().path.as_ref() == Some(&file.path);
+                Card { subject: Subject::Pattern(source), lines, click, button }.ui(ui, is_current, common);
             }
         }
     }

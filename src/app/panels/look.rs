@@ -10,20 +10,16 @@ const ONLY_MAPS: &str = "This takes a Life-like or Generations rule, with no his
 
 pub fn ui(ui: &mut Ui, common: &mut Common) {
     section(ui, "Theme");
-    let (mut theme, is_map) = (common.theme(), common.status.rule.as_map().is_some());
+    let look = common.look(1.0);
+    let is_map = common.status().rule.as_map().is_some();
+    let mut theme = look.theme;
     if choices(ui, &mut theme, Theme::ALL.map(|theme| (theme, theme.name()))) {
-        (common.settings.theme, common.theme_for_now) = (theme, None);
+        common.set_theme(theme);
     }
     section(ui, "Colour by");
-    let colourings = [
-        (Colouring::State, "state"),
-        (Colouring::Age, "age"),
-        (Colouring::Trail, "trail"),
-        (Colouring::Change, "change"),
-    ];
-    let mut colouring = common.colouring();
-    if choices(ui, &mut colouring, colourings) {
-        (common.settings.colouring, common.colouring_for_now) = (colouring, None);
+    let mut colouring = look.colouring;
+    if choices(ui, &mut colouring, Colouring::ALL.map(|colouring| (colouring, colouring.name()))) {
+        common.set_colouring(colouring);
     }
     ui.weak(match colouring {
         Colouring::State => "Zoomed out, a pixel shows the density under it.",
@@ -33,8 +29,11 @@ pub fn ui(ui: &mut Ui, common: &mut Common) {
         Colouring::Change => ONLY_MAPS,
     });
     section(ui, "Show");
+    let mut has_lines = look.line_width > 0.0;
+    if ui.checkbox(&mut has_lines, "Grid lines when zoomed in").changed() {
+        common.set_grid_lines(has_lines);
+    }
     let settings = &mut common.settings;
-    ui.checkbox(&mut settings.grid_lines, "Grid lines when zoomed in");
     let counts = egui::Checkbox::new(&mut settings.counts, "Neighbour counts when zoomed in");
     ui.add_enabled(is_map, counts).on_disabled_hover_text(ONLY_MAPS);
     ui.checkbox(&mut settings.icons, "A rule's icons when zoomed in");

@@ -1,4 +1,4 @@
-//! The side panels. One shows at a time, and its tab folds it away.
+//! The side panels. One shows at a time, and its button folds it away.
 
 mod build;
 mod export;
@@ -53,9 +53,9 @@ impl Panels {
         Self { open, library, world: world::WorldForm::new(status), info, export }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, common: &mut Common, canvas: &mut Canvas) {
+    pub fn show(&mut self, ui: &mut Ui, common: &mut Common, canvas: &Canvas) {
         if self.open != Some(Panel::Export) {
-            self.export.preview.ask(None, common);
+            self.export.preview.forget();
         }
         let Some(panel) = self.open else { return };
         egui::Panel::right("side").resizable(false).exact_size(WIDTH).show(ui, |ui| {

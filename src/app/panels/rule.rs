@@ -2,7 +2,7 @@
 
 use crate::app::common::Common;
 use crate::rule::MapRule;
-use crate::session::Command;
+use crate::session::OnWorld;
 use crate::soup::fresh_seed;
 use egui::{Role, Ui, WidgetInfo};
 
@@ -30,12 +30,12 @@ fn tick_boxes(ui: &mut Ui, rule: &MapRule) -> Option<MapRule> {
 }
 
 pub fn ui(ui: &mut Ui, common: &mut Common) {
-    let rule = common.status.rule.clone();
+    let rule = common.status().rule.clone();
     ui.label(rule.in_words());
     let Some(map) = rule.live_map() else { return };
     let ticked = tick_boxes(ui, map);
     let random = ui.button("Random rule").clicked().then(|| map.random_like(fresh_seed()));
     if let Some(changed) = ticked.or(random) {
-        common.send(Command::SetWorld(rule.with_live_map(changed), common.status.grid));
+        common.send(OnWorld::SetRule(rule.with_live_map(changed), common.status().grid));
     }
 }

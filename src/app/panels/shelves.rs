@@ -82,44 +82,92 @@ pub struct Found {
     pub files: Vec<(usize, usize)>,
 }
 
-impl Found {
-    /// `toggled` are the headings that are not as they are at first: open in a search and for the built-in patterns.
-    pub fn of(shelves: &[Shelf], search: &str, toggled: &FxHashSet<Fold>) -> Found {
-        let words: Vec<String> = search.split_whitespace().map(shelf::spelling).collect();
-        let mut found = Found::default();
-        let mut add = |folder: Option<&PathBuf>, title: &str, groups: Vec<(String, Vec<Row>)>| {
-            let heading = |group: Option<String>, title: &str, count: usize| {
-                let fold = (folder.cloned(), group);
-                let is_open = (folder.is_none() || !words.is_empty()) != toggled.contains(&fold);
-                (Row::Heading { fold, title: title.into(), count, is_open }, is_open)
-            };
-            let count = groups.iter().map(|(_, rows)| rows.len()).sum();
-            let (row, is_open) = heading(None, title, count);
-            found.rows.extend((count > 0 || words.is_empty()).then_some(row));
-            for (group, rows) in groups.into_iter().filter(|(_, rows)| is_open && !rows.is_empty()) {
-                let (row, is_open) = heading(Some(group.clone()), &group, rows.len());
-                found.rows.extend((!group.is_empty()).then_some(row));
-                found.rows.extend(rows.into_iter().filter(|_| is_open || group.is_empty()));
-            }
-        };
-        for (at, shelf) in shelves.iter().enumerate() {
-            let matching: Vec<usize> =
-                (0..shelf.files.len()).filter(|&file| shelf.files[file].has_all(&words)).collect();
-            let groups = matching.chunk_by(|&a, &b| shelf.files[a].group == shelf.files[b].group);
-            let rows = |files: &[usize]| files.iter().map(|&file| Row::File(at, file)).collect();
-            add(
-                Some(&shelf.folder),
-                &shelf.title,
-                groups.map(|files| (shelf.files[files[0]].group.clone(), rows(files))).collect(),
-            );
-            found.files.extend(matching.into_iter().map(|file| (at, file)));
+/// How well a name answers a search: the lower the better. `None` if it lacks one of the words.
+fn rank(name: &str, words: &[String]) -> Option<(bool, usize)> {
+    let has_all = !words.is_empty() && words.iter().all(|word| name.contains(word));
+    has_all.then(|| (!name.starts_with(&words[0]), name.len()))
+}
+
+/// Rows under a heading, which is left out if it is empty.
+type Group = (String, Vec<Row>);
+
+/// The making of a [`Found`].
+struct Search<'a> {
+    words: Vec<String>,
+    toggled: &'a FxHashSet<Fold>,
+    found: Found,
+}
+
+impl Search<'_> {
+    /// Adds a heading, and returns whether it is open.
+    fn add_heading(&mut self, fold: Fold, title: &str, count: usize) -> bool {
+        let starts_open = fold.0.is_none() || !self.words.is_empty();
+        let is_open = starts_open != self.toggled.contains(&fold);
+        self.found.rows.push(Row::Heading { fold, title: title.into(), count, is_open });
+        is_open
+    }
+
+    fn add_shelf(&mut self, folder: Option<&PathBuf>, title: &str, groups: Vec<Group>) {
+        let rows = groups.iter().flat_map(|(_, rows)| rows);
+        self.found.files.extend(rows.clone().filter_map(Row::file));
+        let count = rows.count();
+        let is_listed = count > 0 || self.words.is_empty();
+        if !(is_listed && self.add_heading((folder.cloned(), None), title, count)) {
+            return;
         }
+        for (group, rows) in groups.into_iter().filter(|(_, rows)| !rows.is_empty()) {
+            if group.is_empty() || self.add_heading((folder.cloned(), Some(group.clone())), &group, rows.len()) {
+                self.found.rows.extend(rows);
+            }
+        }
+    }
+}
+
+impl Row {
+    fn file(&self) -> Option<(usize, usize)> {
+        match *self {
+            Row::File(shelf, file) => Some((shelf, file)),
+            Row::Heading { .. } | Row::BuiltIn(_) => None,
+        }
+    }
+}
+
+impl Found {
+    /// Patterns whose names match come first, the closest at the top, and then the others on their shelves.
+    ///
+    /// `toggled` are the headings that are not as they are at first: open in a search and for the built-in patterns.
+    pub fn of(shelves: &[Shelf], text: &str, toggled: &FxHashSet<Fold>) -> Found {
+        let words: Vec<String> = text.split_whitespace().map(shelf::spelling).collect();
+        let rank_of_entry = |entry: &Entry| rank(&shelf::spelling(entry.title), &words);
+        let mut search = Search { words: words.clone(), toggled, found: Found::default() };
+
+        let mut named =
+            Vec::from_iter(ENTRIES.iter().filter_map(|entry| Some((rank_of_entry(entry)?, Row::BuiltIn(entry)))));
+        for (at, shelf) in shelves.iter().enumerate() {
+            let files = shelf.files.iter().enumerate();
+            named.extend(files.filter_map(|(index, file)| Some((rank(&file.name, &words)?, Row::File(at, index)))));
+        }
+        named.sort_by_key(|(rank, _)| *rank);
+        search.found.files.extend(named.iter().filter_map(|(_, row)| row.file()));
+        search.found.rows.extend(named.into_iter().map(|(_, row)| row));
+
+        for (at, shelf) in shelves.iter().enumerate() {
+            let is_left = |(_, file): &(usize, &File)| file.has_all(&words) && rank(&file.name, &words).is_none();
+            let files = Vec::from_iter(shelf.files.iter().enumerate().filter(is_left));
+            let groups = files.chunk_by(|(_, a), (_, b)| a.group == b.group).map(|files| {
+                let rows = files.iter().map(|&(index, _)| Row::File(at, index));
+                (files[0].1.group.clone(), rows.collect())
+            });
+            search.add_shelf(Some(&shelf.folder), &shelf.title, groups.collect());
+        }
+
         // The catalogue ignores letters beyond ASCII, so it would match any search made of them.
-        let matches = |entry: &&Entry| search.is_ascii() && entry.matches(search);
-        let of_kind = |kind: &str| {
-            ENTRIES.iter().filter(matches).filter(|entry| entry.behaviour.kind() == kind).map(Row::BuiltIn).collect()
-        };
-        add(None, "Built in", KINDS.map(|(kind, heading)| (heading.into(), of_kind(kind))).into());
-        found
+        let is_left = |entry: &&Entry| text.is_ascii() && entry.matches(text) && rank_of_entry(entry).is_none();
+        let groups = KINDS.map(|(kind, heading)| {
+            let entries = ENTRIES.iter().filter(is_left).filter(|entry| entry.behaviour.kind() == kind);
+            (heading.into(), entries.map(Row::BuiltIn).collect())
+        });
+        search.add_shelf(None, "Built in", groups.into());
+        search.found
     }
 }

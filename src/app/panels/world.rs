@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::geom::{Grid, Topology};
 use crate::rule::table::BUILT_IN;
 use crate::rule::{Finder, NAMED_RULES, Rule, RuleName, RuleSpec};
-use crate::session::{Command, Status};
+use crate::session::{Command, OnTabs, OnWorld, Status};
 use crate::soup::fresh_seed;
 use crate::source::{Request, TOPOLOGIES};
 use egui::Ui;
@@ -120,7 +120,7 @@ impl WorldForm {
             });
         });
         let finder = common.finder_here();
-        match self.rule(&common.status.rule, &finder) {
+        match self.rule(&common.status().rule, &finder) {
             Ok(_) => super::rule::ui(ui, common),
             Err(error) => problem(ui, error),
         }
@@ -139,15 +139,15 @@ impl WorldForm {
                 apply |= entered(&side);
             }
         });
-        let world = self.world(&common.status, &finder);
+        let world = self.world(common.status(), &finder);
         match &world {
             Ok((rule, grid)) => _ = ui.weak(format!("{rule}{grid}, {} states", rule.states())),
             Err(error) if self.found.1.is_ok() => problem(ui, error),
             Err(_) => {}
         }
-        let change = world.clone().ok().filter(|world| *world != (common.status.rule.clone(), common.status.grid));
+        let change = world.clone().ok().filter(|world| *world != (common.status().rule.clone(), common.status().grid));
         apply |= ui.add_enabled(change.is_some(), egui::Button::new("Apply to these cells")).clicked();
-        change.filter(|_| apply).into_iter().for_each(|(rule, grid)| common.send(Command::SetWorld(rule, grid)));
+        change.filter(|_| apply).into_iter().for_each(|(rule, grid)| common.send(OnWorld::SetRule(rule, grid)));
 
         section(ui, "Soup");
         ui.spacing_mut().slider_width = 170.0;
@@ -163,17 +163,17 @@ impl WorldForm {
                     .zip(seed)
                     .map(|((rule, grid), seed)| self.soup(rule, grid, common.settings.density, seed));
                 if ui.add_enabled(request.is_some(), egui::Button::new(label)).clicked() {
-                    request.into_iter().for_each(|request| common.send(Command::Soup(request)));
+                    request.into_iter().for_each(|request| common.send(OnTabs::Soup(request)));
                 }
             }
         });
 
         section(ui, "Engine");
-        let (mut asked, used) = common.status.engine;
+        let mut asked = common.status().asked_engine;
         if choices(ui, &mut asked, EngineKind::ALL.iter().map(|&kind| (kind, kind.name()))) {
-            common.send(Command::SetEngine(asked));
+            common.send(OnWorld::SetEngine(asked));
         }
-        ui.weak(format!("Running on {}", common.status.adapter.as_deref().unwrap_or(used.name())));
+        ui.weak(format!("Running on {}", common.status().adapter.as_deref().unwrap_or(common.status().engine.name())));
         let limit =
             egui::DragValue::new(&mut common.settings.history_megabytes).range(16..=65_536).speed(8).suffix(" MB");
         if labelled(ui, "Memory for history", limit).changed() {

@@ -1,6 +1,7 @@
 //! A rule as it is taught: which counts of live neighbours give birth and survival.
 
 use super::{CENTRE, MapRule, Neighbourhood, TruthTable};
+use crate::soup::split_mix;
 
 impl MapRule {
     fn count(&self, index: usize) -> usize {
@@ -25,11 +26,13 @@ impl MapRule {
         }
     }
 
-    /// A rule on the same neighbours and states, picked by random bits. A birth takes two neighbours or more, since
+    /// A rule on the same neighbours and states, picked by a seed. A birth takes two neighbours or more, since
     /// with fewer everything explodes, and one of the lowest counts gives one, since otherwise nothing moves.
-    pub fn random_like(&self, bits: u64) -> MapRule {
+    pub fn random_like(&self, seed: u64) -> MapRule {
         let lowest = if self.neighbourhood == Neighbourhood::Moore && self.states == 2 { 3 } else { 2 };
-        let (birth, survival) = ((bits & bits >> 16 | 1) << lowest, bits >> 32);
+        // Each count gives a birth one time in four, and survival one time in two.
+        let birth = (split_mix(seed, 0) & split_mix(seed, 1) | 1) << lowest;
+        let survival = split_mix(seed, 2);
         let table = |index: usize| (if index & CENTRE == 0 { birth } else { survival }) >> self.count(index) & 1 == 1;
         MapRule { table: TruthTable::from_fn(table), ..*self }
     }

@@ -125,7 +125,8 @@ impl RangeRule {
         self.terms.is_triangular
     }
 
-    /// Whether the cell that is so far from a grid's anchor does. On the plane it is those of odd x + y.
+    /// Whether the cell that is so far from a grid's anchor has its weights upside down. On the plane it is those of
+    /// odd x + y.
     pub fn is_upside_down(&self, grid: &Grid, x: i64, y: i64) -> bool {
         self.is_triangular() && (x + y + i64::from(grid.is_plane())) % 2 != 0
     }

@@ -1,12 +1,13 @@
-//! Choosing a file with the system's dialog, and the question that is asked before a file is replaced.
+//! Choosing a file with the system's dialog.
 
-use super::action::Action;
-use super::common::Common;
-use super::widgets::field;
+use super::{Dialog, modal, takes_enter};
+use crate::app::action::Action;
+use crate::app::common::Common;
+use crate::app::widgets::field;
 use crate::folders::folder_of;
 use crate::format::types::extensions;
-use crate::session::{Command, FilmPlan, Picture};
-use egui::{Context, Key, Ui};
+use crate::session::{FilmPlan, OnFile, OnSelection, OnTabs, Picture, Source};
+use egui::Context;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
 use winit::window::Window;
@@ -17,20 +18,13 @@ const HAS_OWN_DIALOG: bool = cfg!(any(windows, target_os = "macos"));
 const HINT: &str = "Choose in the system's dialog, or type here.";
 const NO_DIALOG: &str = "If no dialog opened, installing a desktop portal or zenity gives the system one.";
 
-pub enum Dialog {
-    File(Box<FileDialog>),
-    /// Asks whether saving may replace a file.
-    Replace {
-        path: PathBuf,
-        why: String,
-    },
-}
-
 #[derive(Clone, Debug)]
 pub enum Purpose {
     Open,
     AddFolder,
     Save,
+    SaveSelection,
+    Populations,
     Picture(Picture),
     Film(FilmPlan),
 }
@@ -54,6 +48,8 @@ impl Purpose {
             Purpose::Open => ("Open a pattern", "Open"),
             Purpose::AddFolder => ("Add a folder to the library", "Add"),
             Purpose::Save => ("Save as .rle, .mc, .cells, .lif or an array", "Save"),
+            Purpose::SaveSelection => ("Save the selection", "Save"),
+            Purpose::Populations => ("Save the populations as .csv or .png", "Save"),
             Purpose::Picture(_) => ("Save a PNG", "Save"),
             Purpose::Film(_) => ("Save a GIF", "Save"),
         }
@@ -63,7 +59,10 @@ impl Purpose {
     fn extensions(&self) -> Vec<&'static str> {
         match self {
             Purpose::Open | Purpose::AddFolder => Vec::new(),
-            Purpose::Save => [extensions(|file_type| file_type.written_as.is_some()), vec!["gz"]].concat(),
+            Purpose::Populations => vec!["csv", "png"],
+            Purpose::Save | Purpose::SaveSelection => {
+                [extensions(|file_type| file_type.written_as.is_some()), vec!["gz"]].concat()
+            }
             Purpose::Picture(_) => vec!["png"],
             Purpose::Film(_) => vec!["gif"],
         }
@@ -82,11 +81,13 @@ impl Purpose {
 
     fn action(self, path: PathBuf) -> Action {
         match self {
-            Purpose::Open => Action::Do(Command::Open(path)),
+            Purpose::Open => Action::send(OnTabs::Open(Source::File(path))),
             Purpose::AddFolder => Action::AddFolder(path),
-            Purpose::Save => Action::Do(Command::SaveAs(path)),
-            Purpose::Picture(picture) => Action::Do(Command::SavePicture(path, picture)),
-            Purpose::Film(plan) => Action::Do(Command::SaveFilm(path, plan)),
+            Purpose::Save => Action::send(OnFile::SaveAs(path)),
+            Purpose::SaveSelection => Action::send(OnSelection::SaveAs(path)),
+            Purpose::Populations => Action::send(OnFile::SavePopulations(path)),
+            Purpose::Picture(picture) => Action::send(OnFile::SavePicture(path, picture)),
+            Purpose::Film(plan) => Action::send(OnFile::SaveFilm(path, plan)),
         }
     }
 
@@ -107,20 +108,13 @@ impl Purpose {
     }
 }
 
-fn modal<T>(context: &Context, title: &str, contents: impl FnOnce(&mut Ui) -> T) -> Option<T> {
-    let modal = egui::Modal::new(egui::Id::unique("dialog")).show(context, |ui| {
-        ui.set_width(440f32.min(context.content_rect().width() - 30.0).max(60.0));
-        ui.heading(title);
-        contents(ui)
-    });
-    (!modal.should_close()).then_some(modal.inner)
-}
-
-fn takes_enter(ui: &Ui) -> bool {
-    ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, Key::Enter))
-}
-
 impl FileDialog {
+    /// It starts in the folder of the file that it is `beside`.
+    pub(super) fn new(purpose: Purpose, beside: Option<&Path>) -> FileDialog {
+        let folder = std::path::absolute(beside.map_or(Path::new("."), folder_of)).unwrap_or_default();
+        FileDialog { purpose, folder, system: None, answer: None, name: String::new(), warned: None }
+    }
+
     /// Opens the system's dialog over the window, if that has not been done.
     pub fn ask_system(&mut self, window: &Window, context: &Context) {
         if self.system.is_some() {
@@ -169,7 +163,7 @@ impl FileDialog {
         (!is_cancelled).then_some(is_chosen.then_some(path))
     }
 
-    fn show(mut self: Box<Self>, context: &Context, common: &mut Common) -> Option<Dialog> {
+    pub(super) fn show(mut self: Box<Self>, context: &Context, common: &mut Common) -> Option<Dialog> {
         if let Some(path) = self.system.as_ref().and_then(|receiver| receiver.try_recv().ok()) {
             self.hear(path);
         }
@@ -189,47 +183,5 @@ impl FileDialog {
         let Some(path) = chosen else { return Some(Dialog::File(self)) };
         common.act(self.purpose.action(path));
         None
-    }
-}
-
-/// Enter takes the choice that loses nothing.
-fn ask_to_replace(path: PathBuf, why: String, context: &Context, common: &mut Common) -> Option<Dialog> {
-    let clicks = modal(context, "Replace the file?", |ui| {
-        ui.label(&why);
-        ui.add_space(6.0);
-        let row = ui.horizontal(|ui| {
-            let elsewhere = ui.add(egui::Button::new("Save as…").selected(true)).clicked() || takes_enter(ui);
-            (elsewhere, ui.button("Replace").clicked(), ui.button("Cancel").clicked())
-        });
-        row.inner
-    });
-    match clicks? {
-        (_, true, _) => common.send(Command::Save { agreed: Some(path) }),
-        (true, ..) => common.act(Action::SaveAs),
-        (.., true) => {}
-        _ => return Some(Dialog::Replace { path, why }),
-    }
-    None
-}
-
-impl Dialog {
-    pub fn file(purpose: Purpose, beside: Option<&Path>) -> Dialog {
-        let folder = std::path::absolute(beside.map_or(Path::new("."), folder_of)).unwrap_or_default();
-        Dialog::File(
-            FileDialog { purpose, folder, system: None, answer: None, name: String::new(), warned: None }.into(),
-        )
-    }
-
-    /// Returns the dialog if it is still open.
-    pub(super) fn show(self, context: &Context, common: &mut Common) -> Option<Dialog> {
-        let left = match self {
-            Dialog::File(dialog) => dialog.show(context, common),
-            Dialog::Replace { path, why } => ask_to_replace(path, why, context, common),
-        };
-        if left.is_none() {
-            context.memory_mut(egui::Memory::stop_text_input);
-            context.request_repaint();
-        }
-        left
     }
 }

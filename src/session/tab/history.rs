@@ -1,12 +1,14 @@
 //! Time travel. Life is deterministic, so a world's past is its start and its edits: any moment can be reached by
 //! running from the start again. Snapshots only shorten that run, so they can be thinned to any memory ceiling.
 
-use super::recovery::{Timeline, Written};
+use super::editor::Context;
 use crate::count;
-use crate::engine::Start;
+use crate::engine::{Patch, Start};
 use crate::format::Document;
 use crate::geom::Rect;
 use crate::pattern::Pattern;
+use crate::session::next_number;
+use crate::session::recovery::{StoredEdit, StoredTimeline};
 use num_bigint::BigUint;
 use std::collections::{HashSet, VecDeque};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -14,10 +16,23 @@ use std::sync::{Arc, Weak};
 
 const MOST_UNDOS: usize = 10_000;
 const MOST_SNAPSHOTS: usize = 256;
+/// About what an entry takes beside its cells.
+const ENTRY_BYTES: usize = 1024;
+
+/// How a timeline begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Beginning {
+    /// With a world that a file holds, or that has yet to be saved.
+    Own,
+    /// With a world that needs no saving, such as a soup.
+    Scratch,
+    /// With the world before it, under another rule, grid or generation.
+    Changed,
+}
 
 enum Change {
-    Begin(Box<Start>),
-    Write { area: Box<Rect>, before: Pattern, after: Pattern },
+    Begin(Box<Start>, Beginning),
+    Write(Box<Patch>),
 }
 
 /// Something that happened to a world other than stepping. Entries form trees, since the past can be edited.
@@ -25,18 +40,20 @@ pub struct Entry {
     parent: Option<Arc<Entry>>,
     generation: BigUint,
     change: Change,
-    /// Which of the session's sheets it belongs to, and so which file.
-    pub sheet: usize,
-    /// The same for all entries that go back to one beginning, and for no others.
-    timeline: usize,
+    /// No other entry has it, and its parent's is lower.
+    pub number: u64,
+    /// The number of the entry that began its timeline.
+    timeline: u64,
+    /// The same, counting through changes of rule. A tab has several worlds when one soup follows another.
+    pub world: u64,
     bytes: usize,
     /// The bytes of all living entries.
-    ledger: Arc<AtomicUsize>,
+    total: Arc<AtomicUsize>,
 }
 
 impl Drop for Entry {
     fn drop(&mut self) {
-        self.ledger.fetch_sub(self.bytes, Ordering::Relaxed);
+        self.total.fetch_sub(self.bytes, Ordering::Relaxed);
         // A long line of edits would overflow the stack if each dropped its parent.
         let mut next = self.parent.take();
         while let Some(mut entry) = next.and_then(Arc::into_inner) {
@@ -49,9 +66,29 @@ impl Entry {
     /// The area that an edit wrote, and its cells after the edit or before it.
     pub fn patch(&self, after_edit: bool) -> (&Rect, &Pattern) {
         match &self.change {
-            Change::Write { area, before, after } => (area, if after_edit { after } else { before }),
-            Change::Begin(_) => unreachable!("a route never passes through a beginning"),
+            Change::Write(patch) => (&patch.area, if after_edit { &patch.after } else { &patch.before }),
+            Change::Begin(..) => unreachable!("a route never passes through a beginning"),
         }
+    }
+
+    pub fn is_scratch(&self) -> bool {
+        matches!(self.change, Change::Begin(_, Beginning::Scratch))
+    }
+
+    /// An entry that follows `latest`, if there is one.
+    fn new(latest: Option<&Arc<Entry>>, generation: BigUint, change: Change) -> Arc<Entry> {
+        let number = next_number();
+        let (parent, world, cell_bytes) = match &change {
+            Change::Begin(start, Beginning::Changed) => (None, latest, start.document.cells.bytes()),
+            Change::Begin(start, _) => (None, None, start.document.cells.bytes()),
+            Change::Write(patch) => (latest, latest, patch.before.bytes() + patch.after.bytes()),
+        };
+        let bytes = cell_bytes as usize + ENTRY_BYTES;
+        let total = latest.map(|latest| latest.total.clone()).unwrap_or_default();
+        total.fetch_add(bytes, Ordering::Relaxed);
+        let timeline = parent.map_or(number, |parent| parent.timeline);
+        let world = world.map_or(number, |entry| entry.world);
+        Arc::new(Entry { parent: parent.cloned(), generation, change, number, timeline, world, bytes, total })
     }
 }
 
@@ -72,11 +109,12 @@ impl PartialEq for Moment {
     }
 }
 
-/// What undo and redo return to: a moment, and the timeline as it then was.
+/// What undo and redo return to: a moment, with the timeline and the selection as they then were.
 #[derive(Clone)]
-pub struct Mark {
+pub struct UndoPoint {
     pub moment: Moment,
     tip: Moment,
+    pub context: Context,
 }
 
 /// One leg of the way from a moment to another.
@@ -96,51 +134,42 @@ impl Moment {
     }
 }
 
-/// A world to start again from and the entry that it follows, unless the present world will do; then the moves.
-pub type Route = (Option<(Start, Arc<Entry>)>, VecDeque<Move>);
+/// The way to a moment.
+pub struct Route {
+    /// A world to start again from and the entry that it follows, unless the present world will do.
+    pub restart: Option<(Start, Arc<Entry>)>,
+    pub moves: VecDeque<Move>,
+}
 
+/// A clone shares the entries and the snapshots that there are, and goes its own way from there.
+#[derive(Clone)]
 pub struct History {
     /// The latest entry of the world as it is.
     latest: Arc<Entry>,
     /// The far end of the timeline, which going back does not shorten. The world is always on the way to it.
     tip: Moment,
     first_generation: BigUint,
-    undos: VecDeque<Mark>,
-    redos: Vec<Mark>,
+    undos: VecDeque<UndoPoint>,
+    redos: Vec<UndoPoint>,
     snapshots: Vec<(Weak<Entry>, Document)>,
     ceiling: usize,
-}
-
-fn entry(
-    parent: Option<Arc<Entry>>,
-    generation: BigUint,
-    change: Change,
-    sheet: usize,
-    ledger: Arc<AtomicUsize>,
-) -> Arc<Entry> {
-    let bytes = match &change {
-        Change::Begin(start) => start.document.cells.store().bytes(),
-        Change::Write { before, after, .. } => before.store().bytes() + after.store().bytes(),
-    } + 1024;
-    ledger.fetch_add(bytes, Ordering::Relaxed);
-    static TIMELINES: AtomicUsize = AtomicUsize::new(0);
-    let timeline = parent.as_ref().map_or_else(|| TIMELINES.fetch_add(1, Ordering::Relaxed), |parent| parent.timeline);
-    Arc::new(Entry { parent, generation, change, sheet, timeline, bytes, ledger })
+    /// Each history that shares the entries has this, and counts an equal part of their bytes.
+    sharers: Arc<()>,
 }
 
 impl History {
-    pub fn new(start: Start, ceiling: usize) -> History {
+    pub fn new(start: Start, beginning: Beginning) -> History {
         let generation = start.document.generation.clone();
-        let latest = entry(None, generation.clone(), Change::Begin(start.into()), 0, Arc::default());
-        let tip = Moment { entry: latest.clone(), generation: generation.clone() };
+        let latest = Entry::new(None, generation.clone(), Change::Begin(start.into(), beginning));
         History {
+            tip: Moment { entry: latest.clone(), generation: generation.clone() },
             latest,
-            tip,
             first_generation: generation,
             undos: VecDeque::new(),
             redos: Vec::new(),
             snapshots: Vec::new(),
-            ceiling,
+            ceiling: usize::MAX,
+            sharers: Arc::default(),
         }
     }
 
@@ -148,21 +177,50 @@ impl History {
         Moment { entry: self.latest.clone(), generation }
     }
 
-    fn add(&mut self, parent: Option<Arc<Entry>>, generation: BigUint, change: Change, sheet: usize) {
-        self.latest = entry(parent, generation.clone(), change, sheet, self.latest.ledger.clone());
+    fn add(&mut self, generation: BigUint, change: Change) {
+        self.latest = Entry::new(Some(&self.latest), generation.clone(), change);
         self.tip = self.moment(generation);
         self.trim();
     }
 
     /// Starts a new timeline. Undo still leads back to the old one.
-    pub fn begin(&mut self, start: Start, sheet: usize) {
+    pub fn begin(&mut self, start: Start, beginning: Beginning) {
         self.first_generation = start.document.generation.clone();
-        self.add(None, self.first_generation.clone(), Change::Begin(start.into()), sheet);
+        self.add(self.first_generation.clone(), Change::Begin(start.into(), beginning));
     }
 
-    pub fn add_edit(&mut self, generation: BigUint, area: Rect, before: Pattern, after: Pattern) {
-        let change = Change::Write { area: area.into(), before, after };
-        self.add(Some(self.latest.clone()), generation, change, self.latest.sheet);
+    pub fn add_edit(&mut self, generation: BigUint, patch: Patch) {
+        self.add(generation, Change::Write(patch.into()));
+    }
+
+    pub fn first_generation(&self) -> &BigUint {
+        &self.first_generation
+    }
+
+    /// The timeline's last entry.
+    pub fn last_entry(&self) -> &Arc<Entry> {
+        &self.tip.entry
+    }
+
+    /// The generations in which the timeline has edits, in order.
+    pub fn edited_generations(&self) -> Vec<BigUint> {
+        let edits = ancestors(&self.tip.entry).filter(|entry| entry.parent.is_some());
+        let mut generations: Vec<&BigUint> = edits.map(|entry| &entry.generation).collect();
+        generations.dedup();
+        generations.into_iter().rev().cloned().collect()
+    }
+
+    /// The first generation in which the timeline may differ from one that ended with `other`. `None` if it is the same.
+    pub fn parts_from(&self, other: &Arc<Entry>) -> Option<BigUint> {
+        let mut ends = [&self.tip.entry, other];
+        let mut first: Option<&BigUint> = None;
+        while !Arc::ptr_eq(ends[0], ends[1]) {
+            ends.sort_by_key(|entry| entry.number);
+            first = first.into_iter().chain([&ends[1].generation]).min();
+            let Some(parent) = &ends[1].parent else { return Some(BigUint::ZERO) };
+            ends[1] = parent;
+        }
+        first.cloned()
     }
 
     pub fn latest(&self) -> &Arc<Entry> {
@@ -228,28 +286,32 @@ impl History {
     }
 
     /// A moment of the timeline, to come back to.
-    pub fn mark(&mut self, moment: Moment) -> Mark {
+    pub fn undo_point(&mut self, moment: Moment, context: Context) -> UndoPoint {
         self.reached(&moment);
-        Mark { moment, tip: self.tip.clone() }
+        UndoPoint { moment, tip: self.tip.clone(), context }
     }
 
-    /// Makes a mark the one that undo returns to.
-    pub fn remember(&mut self, mark: Mark) {
-        let is_known = |last: &Mark| last.moment == mark.moment && Arc::ptr_eq(&last.tip.entry, &mark.tip.entry);
+    /// Makes a point the one that undo returns to.
+    pub fn remember(&mut self, point: UndoPoint) {
+        let is_known = |last: &UndoPoint| {
+            last.moment == point.moment
+                && Arc::ptr_eq(&last.tip.entry, &point.tip.entry)
+                && last.context == point.context
+        };
         if !self.undos.back().is_some_and(is_known) {
-            self.undos.push_back(mark);
+            self.undos.push_back(point);
         }
         self.redos.clear();
         self.trim();
     }
 
     /// Where undo, or redo, would lead.
-    pub fn next_mark(&self, backwards: bool) -> Option<&Mark> {
+    pub fn next_point(&self, backwards: bool) -> Option<&UndoPoint> {
         if backwards { self.undos.back() } else { self.redos.last() }
     }
 
-    /// Records that undo or redo has led away from a mark, and brings back the timeline of the one that it led to.
-    pub fn moved(&mut self, from: Mark, backwards: bool) {
+    /// Records that undo or redo has led away from a point, and brings back the timeline of the one that it led to.
+    pub fn moved(&mut self, from: UndoPoint, backwards: bool) {
         let Some(to) = (if backwards { self.undos.pop_back() } else { self.redos.pop() }) else { return };
         if !Arc::ptr_eq(&to.tip.entry, &self.tip.entry) || to.tip.generation > self.tip.generation {
             self.end_at(to.tip);
@@ -278,41 +340,47 @@ impl History {
                 from.generation <= *end && snapshot.is_none_or(|world| world.generation <= from.generation)
             });
             if live.is_some_and(|from| Arc::ptr_eq(entry, &from.entry)) {
-                return (None, moves);
+                return Route { restart: None, moves };
             } else if live.is_some() && bare.is_some_and(|bare| Arc::ptr_eq(entry, bare)) {
-                return (None, undone.into_iter().cloned().map(Move::Undo).chain(moves).collect());
+                return Route {
+                    restart: None,
+                    moves: undone.into_iter().cloned().map(Move::Undo).chain(moves).collect(),
+                };
             }
             match (snapshot, &entry.change) {
-                (Some(world), _) => return (Some((world.clone().into(), entry.clone())), moves),
-                (None, Change::Begin(start)) => return (Some(((**start).clone(), entry.clone())), moves),
-                (None, Change::Write { .. }) => moves.push_front(Move::Redo(entry.clone())),
+                (Some(world), _) => return Route { restart: Some((world.clone().into(), entry.clone())), moves },
+                (None, Change::Begin(start, _)) => {
+                    return Route { restart: Some(((**start).clone(), entry.clone())), moves };
+                }
+                (None, Change::Write(_)) => moves.push_front(Move::Redo(entry.clone())),
             }
             end = &entry.generation;
         }
         unreachable!("every line of entries has a beginning")
     }
 
-    /// The timelines of the present sheet that undo can reach, from the earliest to the present one.
-    pub fn timelines(&self) -> Vec<Timeline> {
-        let earlier =
-            self.undos.iter().rev().map(|mark| &mark.tip).take_while(|tip| tip.entry.sheet == self.latest.sheet);
+    /// The timelines of the present world that undo can reach, from the earliest to the present one.
+    pub fn timelines(&self) -> Vec<StoredTimeline> {
+        let earlier = self.undos.iter().rev().map(|point| &point.tip);
+        let earlier = earlier.take_while(|tip| tip.entry.world == self.latest.world);
         let mut tips: Vec<&Moment> = [&self.tip].into_iter().chain(earlier).collect();
         tips.dedup_by_key(|tip| tip.entry.timeline);
-        let marked: HashSet<*const Entry> =
-            self.undos.iter().chain(&self.redos).map(|mark| Arc::as_ptr(&mark.moment.entry)).collect();
+        let stops: HashSet<u64> = self.undos.iter().chain(&self.redos).map(|point| point.moment.entry.number).collect();
         let timeline = |tip: &Moment| {
             let mut edits = VecDeque::new();
             for entry in ancestors(&tip.entry) {
                 match &entry.change {
-                    Change::Begin(start) => {
-                        return Timeline { start: (**start).clone(), edits: edits.into(), end: tip.generation.clone() };
+                    Change::Begin(start, _) => {
+                        return StoredTimeline {
+                            start: (**start).clone(),
+                            edits: edits.into(),
+                            end: tip.generation.clone(),
+                        };
                     }
-                    Change::Write { area, before, after } => edits.push_front(Written {
+                    Change::Write(patch) => edits.push_front(StoredEdit {
                         generation: entry.generation.clone(),
-                        area: (**area).clone(),
-                        before: before.clone(),
-                        after: after.clone(),
-                        is_undo_step: entry.parent.as_ref().is_some_and(|parent| marked.contains(&Arc::as_ptr(parent))),
+                        patch: (**patch).clone(),
+                        is_undo_step: entry.parent.as_ref().is_some_and(|parent| stops.contains(&parent.number)),
                     }),
                 }
             }
@@ -327,11 +395,15 @@ impl History {
     }
 
     /// Has undo return to the latest entry: at a generation, and before that as the entry left the world.
-    pub fn remember_run_to(&mut self, generation: &BigUint) {
+    pub fn remember_run_to(&mut self, generation: &BigUint, context: &Context) {
         for generation in [self.latest.generation.clone(), generation.clone()] {
-            let mark = self.mark(self.moment(generation));
-            self.remember(mark);
+            let point = self.undo_point(self.moment(generation), context.clone());
+            self.remember(point);
         }
+    }
+
+    pub fn drop_snapshots(&mut self) {
+        self.snapshots.clear();
     }
 
     pub fn set_ceiling(&mut self, bytes: usize) {
@@ -351,7 +423,7 @@ impl History {
 
     /// Bytes in snapshots and entries.
     pub fn bytes(&self) -> usize {
-        self.latest.ledger.load(Ordering::Relaxed)
+        self.latest.total.load(Ordering::Relaxed) / Arc::strong_count(&self.sharers)
             + self.snapshots.iter().map(|(_, world)| world.cells.store().bytes()).sum::<usize>()
     }
 
