@@ -23,6 +23,8 @@ impl Rig {
     fn new(lag: u32) -> Rig {
         let Desk { mut session, folder } = Desk::new(built_in("acorn"));
         let mut settings = Settings::default();
+        // These come when they are ready, and a click on the minimap is rightly not one on the grid.
+        settings.minimap = false;
         settings.preview = 0;
         settings.names = false;
         let bench = Workbench::new(session.overview(), session.machine.memory.clone(), settings);

@@ -341,9 +341,8 @@ fn the_bars_are_a_row_each_in_a_small_window_and_nothing_is_cut_off_by_large_tex
             assert!(places.is_sorted_by(|a, b| a.right() <= b.left()), "{places:?}");
         }
         click(&mut window, &["Look", "200%"]);
-        let screen = window.get_by_label("File").rect().height() / 22.0 * 400.0;
         let places = rows.concat().iter().map(|name| window.get_by_label(name).rect()).collect::<Vec<_>>();
-        assert!(places.iter().all(|place| place.right() <= screen), "{places:?} in {screen}");
+        assert!(places.iter().all(|place| place.right() <= 800.0), "{places:?}");
         assert!(places.iter().enumerate().all(|(at, a)| places[..at].iter().all(|b| !a.shrink(1.0).intersects(*b))));
     }
 }
