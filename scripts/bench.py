@@ -363,7 +363,7 @@ def census(_: Path) -> None:
     print("\n" + ", ".join(f"{code} {count / sum(objects.values()):.2%}" for code, count in commonest))
 
 
-def farm(_: Path) -> None:
+def gpu_census(_: Path) -> None:
     soups = 131_072
     pace, own, objects = counted("--engine gpu", soups, {})
     if objects != counted("--engine cpu", soups, {})[2]:
@@ -399,7 +399,7 @@ def sweep(_: Path) -> None:
 
 def main() -> None:
     every = [kernel, variants, skipping, host, dense, rules, plane, threads, hashlife, tables, soups, ranges, small, auto]
-    every += [census, farm, python, frames, sweep]
+    every += [census, gpu_census, python, frames, sweep]
     parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)} (default: all)")

@@ -48,7 +48,7 @@ struct Picture {
 }
 
 @group(0) @binding(0) var<uniform> picture: Picture;
-// A tone from tone.wgsl, or a state with an age from age.wgsl at bit 8 and the marks of outlook.wgsl from bit 16.
+// A tone from tone.wgsl, or a state with an age from age.wgsl at bit 8 and the notes of outlook.wgsl from bit 16.
 @group(0) @binding(1) var<storage, read> raster: array<u32>;
 // A rule's own colour for each of 256 states, and then any icons, whose alpha says how much they cover the background.
 @group(0) @binding(2) var<storage, read> inks: array<u32>;

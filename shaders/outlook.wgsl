@@ -15,7 +15,7 @@ struct Outlook {
 
 @group(0) @binding(0) var<uniform> outlook: Outlook;
 @group(0) @binding(1) var<storage, read> cells: array<u32>;
-@group(0) @binding(2) var<storage, read_write> marked: array<u32>;
+@group(0) @binding(2) var<storage, read_write> noted: array<u32>;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
@@ -33,6 +33,6 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let own = id.y * u32(outlook.size.x) + id.x;
     let lives = (outlook.table[square >> 7u][(square >> 5u) & 3u] >> (square & 31u)) & 1u;
     let changes = (cells[own] & 255u) == 1u - lives;
-    let marks = (countOneBits(square & outlook.neighbours) << 16u) | (u32(changes) << 20u);
-    marked[own] = cells[own] | select(0u, marks, is_known);
+    let notes = (countOneBits(square & outlook.neighbours) << 16u) | (u32(changes) << 20u);
+    noted[own] = cells[own] | select(0u, notes, is_known);
 }

@@ -19,6 +19,6 @@ struct Share {
 // tally: a dispatch that runs whole adds the same constant whatever its size.
 fn open_dispatch(leader: bool) -> u32 {
     let count = min(work.count - min(work.count, share.first), share.most);
-    if leader { atomicAdd(&tally, {{ mark }}u - count); }
+    if leader { atomicAdd(&tally, {{ tally_step }}u - count); }
     return count;
 }

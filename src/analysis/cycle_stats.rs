@@ -39,7 +39,7 @@ pub fn of(world: &Document, period: u64, moves: bool, options: &Options) -> Resu
     for time in 1..=period {
         runner.advance(1u8)?;
         let now = runner.document_within(&options.budget)?.live();
-        let change = now.difference(&before);
+        let change = now.xor(&before);
         (changes, rotor) = (changes + change.population(), rotor.overlaid(&change));
         if let Some(bounds) = now.bounds() {
             reach = if moves { bounds } else { Rect::union(&reach, &bounds) };

@@ -7,7 +7,7 @@ use super::ash::{AshFinder, MOST_CELLS, Sorted};
 use super::island::{self, Cell};
 use super::later;
 use super::trend::Growth;
-use super::verdict::{Kind, Mechanism};
+use super::verdict::{GrowthKind, Mechanism};
 use crate::engine::Options;
 use crate::error::Result;
 use crate::format::Document;
@@ -78,11 +78,11 @@ struct Match {
 }
 
 impl Match {
-    fn kind(&self, part: &Part) -> Kind {
+    fn kind(&self, part: &Part) -> GrowthKind {
         match (part.shift, self.left_behind) {
-            ((0, 0), _) => Kind::Gun,
-            (_, 1..) => Kind::Puffer,
-            _ => Kind::Rake,
+            ((0, 0), _) => GrowthKind::Gun,
+            (_, 1..) => GrowthKind::Puffer,
+            _ => GrowthKind::Rake,
         }
     }
 }
@@ -251,11 +251,15 @@ fn mechanism_in(search: &GrowthSearch, growth: Growth, ash_finder: &mut AshFinde
         }
         let period = search.shorten(&mut part, found.period, ash_finder)?;
         let kind = match found.kind(&part) {
-            _ if growth.degree > 1 => Kind::Breeder,
-            Kind::Puffer | Kind::Rake if found.makes_restless && search.stretches_wick(period, ash_finder)? => {
-                Kind::Puffer
+            _ if growth.degree > 1 => GrowthKind::Breeder,
+            GrowthKind::Puffer | GrowthKind::Rake
+                if found.makes_restless && search.stretches_wick(period, ash_finder)? =>
+            {
+                GrowthKind::Puffer
             }
-            Kind::Puffer if found.makes_restless && !search.leaves_lasting_cells(period, ash_finder)? => Kind::Rake,
+            GrowthKind::Puffer if found.makes_restless && !search.leaves_lasting_cells(period, ash_finder)? => {
+                GrowthKind::Rake
+            }
             kind => kind,
         };
         return Ok(Some(Mechanism { kind, period: Some(period), shift: part.shift }));
@@ -265,7 +269,7 @@ fn mechanism_in(search: &GrowthSearch, growth: Growth, ash_finder: &mut AshFinde
 
 /// What kind of thing makes a world grow, if all that is restless in it is found again, with more cells about it, after a
 /// multiple of the common periods. This needs no series of populations.
-pub fn kind_at_a_glance(world: &Document, ash_finder: &mut AshFinder, options: &Options) -> Result<Option<Kind>> {
+pub fn kind_at_a_glance(world: &Document, ash_finder: &mut AshFinder, options: &Options) -> Result<Option<GrowthKind>> {
     const LAP: u64 = 128 * 45;
     let Some(search) = GrowthSearch::of(world, ash_finder, options)?.filter(|search| !search.squares.is_empty()) else {
         return Ok(None);

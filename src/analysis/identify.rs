@@ -10,7 +10,7 @@ use super::objects::{is_held_by_walls, objects_now};
 use super::outlook::{self, Looks, Outlook, Trend};
 use super::trend::{Growth, is_sawtooth};
 use super::verdict::Mechanism;
-use super::{Fate, Kind, Verdict, cycle_stats, earliest, growth, later, prime_factors, replicator, unless_spent};
+use super::{Fate, GrowthKind, Verdict, cycle_stats, earliest, growth, later, prime_factors, replicator, unless_spent};
 use crate::budget::Budget;
 use crate::count;
 use crate::engine::{Engine, EngineKind, Options, Plan, Purpose, Runner, Stats, at_most};
@@ -285,7 +285,7 @@ impl Search<'_> {
         Ok(Verdict {
             period: Some(growth.period as u64),
             degree: Some(growth.degree),
-            mechanism: mechanism.or((growth.degree > 1).then_some(Mechanism::only(Kind::Breeder))),
+            mechanism: mechanism.or((growth.degree > 1).then_some(Mechanism::only(GrowthKind::Breeder))),
             ..Verdict::new(Fate::Grows, world)
         })
     }
@@ -297,7 +297,7 @@ impl Search<'_> {
 
     fn sawtooth(&self, checked: u64) -> Verdict {
         Verdict {
-            mechanism: Some(Mechanism::only(Kind::Sawtooth)),
+            mechanism: Some(Mechanism::only(GrowthKind::Sawtooth)),
             checked_to: Some(&self.start.generation + checked),
             ..Verdict::new(Fate::Grows, self.start.clone())
         }

@@ -1,7 +1,7 @@
 //! A few cells alone on the plane: whether they repeat, and which objects they are made of.
 
 use crate::budget::Budget;
-use crate::engine::law::{LANES, Law, Row, Window};
+use crate::engine::stencil::{LANES, Row, Stencil, Window};
 use crate::engine::vectors;
 use crate::error::Result;
 use crate::format::apgcode;
@@ -110,7 +110,7 @@ impl Cycle {
 
 /// How a [`Stepper`] finds the next states. Each pair is for even generations and for odd ones.
 enum Next {
-    Bits(Box<[Law; 2]>),
+    Bits(Box<[Stencil; 2]>),
     Decay([TruthTable; 2]),
     Lookup(Arc<Lookup>),
     /// Only an engine can step the rule.
@@ -168,7 +168,7 @@ impl Stepper {
             Lowered::Map(map) => {
                 let tables = [false, true].map(|odd| map.stepping_table(odd));
                 match map.states() {
-                    2 => Next::Bits(tables.each_ref().map(Law::of).into()),
+                    2 => Next::Bits(tables.each_ref().map(Stencil::of).into()),
                     _ => Next::Decay(tables),
                 }
             }
@@ -185,7 +185,7 @@ impl Stepper {
 
     /// A step of cells that are all alive, in strips side by side. Strips beyond a row's lanes go below the first ones.
     /// `area` has two dead cells around them.
-    fn step_bits(&self, law: &Law, cells: &[Cell], area: Span) -> Vec<Cell> {
+    fn step_bits(&self, stencil: &Stencil, cells: &[Cell], area: Span) -> Vec<Cell> {
         let (height, strips) = (area.height() as usize, (area.width() as usize).div_ceil(STRIP));
         let mut rows = vec![Row::default(); height * strips.div_ceil(LANES)];
         for &(x, y, _) in cells {
@@ -197,7 +197,7 @@ impl Stepper {
             }
         }
         let (mut next, mut cells) = (vec![Row::default(); rows.len() - 2], Vec::with_capacity(cells.len() + 8));
-        law.step(self.level, &Window::packed(&rows), &mut next, &mut Vec::new());
+        stencil.step(self.level, &Window::packed(&rows), &mut next, &mut Vec::new());
         for y in 0..height - 2 {
             for strip in 0..strips {
                 let (word, left) =
@@ -213,7 +213,7 @@ impl Stepper {
     fn step(&self, cells: &[Cell], odd: bool) -> Vec<Cell> {
         let area = bounds(cells).grown(2);
         match &self.next {
-            Next::Bits(laws) => self.step_bits(&laws[usize::from(odd)], cells, area),
+            Next::Bits(stencils) => self.step_bits(&stencils[usize::from(odd)], cells, area),
             Next::Decay(tables) => step_decaying(&tables[usize::from(odd)], self.rule.states(), cells, area),
             Next::Lookup(lookup) => step_looked_up(lookup, cells, area),
             Next::Unknown => Vec::new(),

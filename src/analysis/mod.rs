@@ -21,10 +21,10 @@ pub use ash::{Tally, check_countable};
 pub use identify::{Limits, identify, search};
 pub use names::common_name;
 pub use objects::{check_fit_to_count, objects_now};
-pub use soups::count_soups;
 #[cfg(test)]
-pub use soups::farm_shader_values;
-pub use verdict::{Fate, Kind, Verdict, commonest_first};
+pub use soups::census_shader_values;
+pub use soups::count_soups;
+pub use verdict::{Fate, GrowthKind, Verdict, commonest_first};
 
 use crate::engine::{Options, Runner};
 use crate::error::{Error, ErrorKind, Result};

@@ -5,7 +5,7 @@ use super::identify::Tick;
 use super::island::{self, Cell};
 use super::later;
 use super::outlook::{Scout, rest_of_time};
-use super::verdict::{Kind, Mechanism};
+use super::verdict::{GrowthKind, Mechanism};
 use crate::engine::{Options, Purpose, Runner};
 use crate::error::Result;
 use crate::format::Document;
@@ -115,7 +115,7 @@ pub fn of(blank: &Document, cells: &[Cell], options: &Options) -> Result<Option<
             Ok(then.population() > cells.len().into() && then.cropped(&place) == world.cells.moved(&Point::new(dx, dy)))
         };
         if goes_on(2)? && goes_on(4)? && goes_on(8)? {
-            let mechanism = Mechanism { kind: Kind::Replicator, period: Some(period), shift };
+            let mechanism = Mechanism { kind: GrowthKind::Replicator, period: Some(period), shift };
             return Ok(Some(Replicator { mechanism, cells: world.cells, period, shifts }));
         }
     }

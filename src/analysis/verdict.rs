@@ -45,7 +45,7 @@ impl Fate {
 
 /// What makes a pattern grow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum GrowthKind {
     /// It stays where it is.
     Gun,
     /// It moves, and leaves something that is no ship.
@@ -59,7 +59,7 @@ pub enum Kind {
     Sawtooth,
 }
 
-impl Kind {
+impl GrowthKind {
     pub fn name(self) -> String {
         format!("{self:?}").to_ascii_lowercase()
     }
@@ -67,7 +67,7 @@ impl Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Mechanism {
-    pub kind: Kind,
+    pub kind: GrowthKind,
     /// That of the part that repeats, if cells have confirmed one.
     pub period: Option<u64>,
     /// How far that part moves in its period.
@@ -75,7 +75,7 @@ pub struct Mechanism {
 }
 
 impl Mechanism {
-    pub(super) fn only(kind: Kind) -> Mechanism {
+    pub(super) fn only(kind: GrowthKind) -> Mechanism {
         Mechanism { kind, period: None, shift: (0, 0) }
     }
 

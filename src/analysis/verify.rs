@@ -31,7 +31,7 @@ impl std::fmt::Display for Mismatch {
 }
 
 fn compare(expected: &Document, found: &Pattern) -> Result<Option<Mismatch>> {
-    let difference = expected.cells.difference(found);
+    let difference = expected.cells.xor(found);
     let Some(bounds) = difference.bounds() else { return Ok(None) };
     let top_row = difference.cropped(&Rect { bottom: bounds.top.clone(), ..bounds });
     let cell = top_row.bounds().map(|row| row.corner()).unwrap_or_default();

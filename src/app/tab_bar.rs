@@ -4,7 +4,7 @@ use super::action::Action;
 use super::canvas::Canvas;
 use super::common::Common;
 use super::style::colour;
-use super::widgets::{Kind, icon_button};
+use super::widgets::{ButtonKind, icon_button};
 use super::{icons, menus};
 use crate::session::{Arrangement, OnTabs, Status, TabId};
 use egui::{Align, Layout, Role, Sense, Ui, WidgetInfo, vec2};
@@ -111,7 +111,7 @@ fn tabs(ui: &mut Ui, common: &mut Common) {
                 ),
                 (icons::SIDE_BY_SIDE, Arrangement::SideBySide, "Side by side", "|"),
             ] {
-                common.icon(ui, (icon, Kind::Switch(arrangement == asked)), name, hint, Action::Arrange(asked));
+                common.icon(ui, (icon, ButtonKind::Switch(arrangement == asked)), name, hint, Action::Arrange(asked));
             }
         }
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
@@ -122,7 +122,7 @@ fn tabs(ui: &mut Ui, common: &mut Common) {
             row.scroll_bar_visibility(egui::scroll_area::ScrollBarVisibility::AlwaysHidden).show(ui, |ui| {
                 (0..count).for_each(|place| tab(ui, place, name_room, common));
             });
-            if icon_button(ui, icons::PLUS, Kind::Switch(false), "New tab", "Ctrl+N").clicked() {
+            if icon_button(ui, icons::PLUS, ButtonKind::Switch(false), "New tab", "Ctrl+N").clicked() {
                 common.send(OnTabs::New);
             }
         });

@@ -6,7 +6,7 @@ use super::common::Common;
 use super::icons::{self, Icon};
 use super::panels::Panel;
 use super::style::colour;
-use super::widgets::{ICON_BUTTON, Kind, entered, field, with_tooltip};
+use super::widgets::{ButtonKind, ICON_BUTTON, entered, field, with_tooltip};
 use crate::count;
 use crate::engine::at_most;
 use crate::session::Time;
@@ -26,13 +26,13 @@ pub struct Toolbar {
 
 fn transport(ui: &mut Ui, common: &mut Common) {
     let (icon, name) = if common.status().is_moving() { (icons::PAUSE, "Pause") } else { (icons::RUN, "Run") };
-    common.icon(ui, (icon, Kind::Main), name, "Enter", Action::send(Time::ToggleRun));
+    common.icon(ui, (icon, ButtonKind::Main), name, "Enter", Action::send(Time::ToggleRun));
     for (icon, name, hint, command) in [
         (icons::RESET, "Reset", "Back to the first generation (Ctrl+R)", Time::Reset),
         (icons::BACK, "Back", "One generation back (Backspace)", Time::Back),
         (icons::STEP, "Step", "One step at this speed (Tab). Space is one generation", Time::Step),
     ] {
-        common.icon(ui, (icon, Kind::Action), name, hint, Action::send(command));
+        common.icon(ui, (icon, ButtonKind::Action), name, hint, Action::send(command));
     }
 }
 
@@ -113,7 +113,7 @@ fn tools(ui: &mut Ui, common: &mut Common, canvas: &Canvas) {
             if tool != Tool::Pick || has_states || canvas.tool == tool {
                 common.icon(
                     ui,
-                    (icon, Kind::Switch(canvas.tool == tool)),
+                    (icon, ButtonKind::Switch(canvas.tool == tool)),
                     name,
                     &format!("{hint} ({key})"),
                     Action::Use(tool),
@@ -171,17 +171,17 @@ impl Toolbar {
 
     fn speed(&mut self, ui: &mut Ui, common: &mut Common) {
         let speed = common.status().speed;
-        common.icon(ui, (icons::MINUS, Kind::Action), "Slower", "-", Action::send(Time::Slower));
+        common.icon(ui, (icons::MINUS, ButtonKind::Action), "Slower", "-", Action::send(Time::Slower));
         let button = Button::new(speed.to_string()).frame(false).truncate();
         let button = ui.add_sized([70.0, ICON_BUTTON.y], button);
         egui::Popup::menu(&button)
             .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
             .show(|ui| self.step_field(ui, common));
         with_tooltip(button, &speed.to_string(), "Click to type the generations in a step");
-        common.icon(ui, (icons::PLUS, Kind::Action), "Faster", "+", Action::send(Time::Faster));
+        common.icon(ui, (icons::PLUS, ButtonKind::Action), "Faster", "+", Action::send(Time::Faster));
         common.icon(
             ui,
-            (icons::BOLT, Kind::Switch(speed.flat_out)),
+            (icons::BOLT, ButtonKind::Switch(speed.flat_out)),
             "Flat out",
             "As fast as it goes (0)",
             Action::send(Time::ToggleFlatOut),
@@ -225,8 +225,8 @@ fn tools_and_view(ui: &mut Ui, common: &mut Common, canvas: &Canvas, reserved: f
     tools(ui, common, canvas);
     if ui.available_width() >= reserved + 2.0 * (ICON_BUTTON.x + 2.0) + GAP {
         ui.add_space(GAP);
-        common.icon(ui, (icons::FIT, Kind::Action), "Fit", "Show it all (F)", Action::Fit);
-        let follows = Kind::Switch(canvas.view.follows);
+        common.icon(ui, (icons::FIT, ButtonKind::Action), "Fit", "Show it all (F)", Action::Fit);
+        let follows = ButtonKind::Switch(canvas.view.follows);
         common.icon(ui, (icons::TARGET, follows), "Follow", "Keep it all in view (T)", Action::Follow);
     }
 }

@@ -9,7 +9,7 @@ pub const ICON_BUTTON: egui::Vec2 = vec2(25.0, 26.0);
 
 /// How an icon's button looks, which tells what kind of thing it is.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum ButtonKind {
     /// It does something once: a raised button.
     Action,
     /// It is on or off: flat, and filled when on.
@@ -19,13 +19,14 @@ pub enum Kind {
 }
 
 /// `name` is for tests and screen readers, and opens the tooltip.
-pub fn icon_button(ui: &mut Ui, icon: Icon, kind: Kind, name: &str, hint: &str) -> Response {
-    let size = if kind == Kind::Main { ICON_BUTTON + vec2(8.0, 0.0) } else { ICON_BUTTON };
+pub fn icon_button(ui: &mut Ui, icon: Icon, kind: ButtonKind, name: &str, hint: &str) -> Response {
+    let size = if kind == ButtonKind::Main { ICON_BUTTON + vec2(8.0, 0.0) } else { ICON_BUTTON };
     let (frame, response) = ui.allocate_exact_size(size, Sense::click());
-    let is_on = matches!(kind, Kind::Main | Kind::Switch(true));
-    response.widget_info(|| WidgetInfo::selected(Role::Button, ui.is_enabled(), kind == Kind::Switch(true), name));
+    let is_on = matches!(kind, ButtonKind::Main | ButtonKind::Switch(true));
+    response
+        .widget_info(|| WidgetInfo::selected(Role::Button, ui.is_enabled(), kind == ButtonKind::Switch(true), name));
     let look = ui.style().interact_selectable(&response, is_on);
-    let is_flat = kind == Kind::Switch(false) && !response.hovered();
+    let is_flat = kind == ButtonKind::Switch(false) && !response.hovered();
     ui.painter().rect_filled(frame, 4.0, if is_flat { Color32::TRANSPARENT } else { look.weak_bg_fill });
     icons::paint(ui.painter(), icon, frame, look.fg_stroke.color);
     with_tooltip(response, name, hint)
@@ -42,7 +43,7 @@ pub fn with_tooltip(response: Response, name: &str, hint: &str) -> Response {
 }
 
 impl Common {
-    pub fn icon(&mut self, ui: &mut Ui, (icon, kind): (Icon, Kind), name: &str, hint: &str, action: Action) {
+    pub fn icon(&mut self, ui: &mut Ui, (icon, kind): (Icon, ButtonKind), name: &str, hint: &str, action: Action) {
         if icon_button(ui, icon, kind, name, hint).clicked() {
             self.act(action);
         }

@@ -19,11 +19,11 @@ pub const PROGRAMS: [(&str, &str); 26] = shaders![
     "draw",
     "edit",
     "far_view",
-    "farm_sift",
-    "farm_sow",
-    "farm_step",
-    "farm_survey",
-    "farm_tend",
+    "census_sift",
+    "census_fill",
+    "census_step",
+    "census_survey",
+    "census_finish",
     "list",
     "naive",
     "near_view",
@@ -38,7 +38,7 @@ pub const PROGRAMS: [(&str, &str); 26] = shaders![
     "survey",
     "tally"
 ];
-const INCLUDED: [(&str, &str); 8] = shaders!["atlas", "coins", "farm", "lookup", "range", "ring", "view", "work"];
+const INCLUDED: [(&str, &str); 8] = shaders!["atlas", "coins", "census", "lookup", "range", "ring", "view", "work"];
 
 #[cfg(test)]
 thread_local! {

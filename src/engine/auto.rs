@@ -125,7 +125,7 @@ impl Runner {
         self.auto_state.stint += seconds;
         self.auto_state.recent = (self.auto_state.recent.0 + seconds, self.auto_state.recent.1 + float(&done));
         match outcome {
-            Err(error) if error.kind() == ErrorKind::Limit => self.escape(left, error),
+            Err(error) if error.kind() == ErrorKind::Limit => self.switch_after_limit(left, error),
             Ok(()) if self.auto_state.stint >= due && !self.options.budget.is_spent() => {
                 let target = before + left;
                 let last = self.auto_state.plan.as_ref().map_or(&target, |plan| &plan.last).max(&target).clone();
@@ -165,7 +165,7 @@ impl Runner {
     }
 
     /// Moves to an engine that has not yet run out of memory. If there is none, `error` stands.
-    fn escape(&mut self, left: &BigUint, error: Error) -> Result<()> {
+    fn switch_after_limit(&mut self, left: &BigUint, error: Error) -> Result<()> {
         self.auto_state.ruled_out.push(self.engine.kind());
         // A run of more generations than this would never end on an engine of tiles.
         let Setup { rule, grid, .. } = self.engine.setup();

@@ -5,7 +5,6 @@ pub mod cpu;
 mod editing;
 pub mod gpu;
 pub mod hashlife;
-pub mod law;
 mod options;
 mod pool;
 mod prefetch;
@@ -14,6 +13,7 @@ mod raster;
 pub mod reference;
 mod runner;
 mod start;
+pub mod stencil;
 mod table;
 mod tile_map;
 mod transpose;
@@ -183,13 +183,13 @@ pub trait Engine: Drawable + Send {
     /// Makes the cells in `area` those of `cells`, which has none outside it. The area lies within the grid.
     fn write(&mut self, area: &Rect, cells: &Pattern) -> Result<()>;
 
-    /// [`Self::sow`] for a soup whose live cells are all in state 1.
-    fn seed(&mut self, area: &Rect, soup: &Soup) -> Result<()>;
+    /// [`Self::fill`] for a soup whose live cells are all in state 1.
+    fn fill_plain(&mut self, area: &Rect, soup: &Soup) -> Result<()>;
 
     /// Fills an area of an empty world with a soup.
-    fn sow(&mut self, area: &Rect, soup: &Soup) -> Result<()> {
+    fn fill(&mut self, area: &Rect, soup: &Soup) -> Result<()> {
         if soup.is_plain() {
-            return self.seed(area, soup);
+            return self.fill_plain(area, soup);
         }
         self.write(area, &soup.pattern(area.span_from(&Point::default()), &self.setup().budget.share(0.5))?)
     }

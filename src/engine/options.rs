@@ -122,7 +122,7 @@ impl Options {
         }
         let mut engine = (kind.description().create)(Order { setup, options: self, start, generations })?;
         if let Some((area, soup)) = &start.soup {
-            engine.sow(area, soup)?;
+            engine.fill(area, soup)?;
         } else if let Some(bounds) = start.document.cells.bounds() {
             engine.write(&bounds, &start.document.cells)?;
         }

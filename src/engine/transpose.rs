@@ -1,6 +1,6 @@
 //! Turning an 8×8 matrix of words about its diagonal.
 
-use super::law::{LANES, Row};
+use super::stencil::{LANES, Row};
 use fearless_simd::{prelude::*, u64x2, u64x4, u64x8};
 
 #[inline(always)]

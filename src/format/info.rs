@@ -162,7 +162,7 @@ impl Parsed {
                 self.read_hash_line(line, lines.number())?;
             } else if let Some(comment) = text.strip_prefix('!') {
                 self.read_comment(comment, lines.number())?;
-            } else if !text.chars().all(|mark| ",; ".contains(mark)) {
+            } else if !text.chars().all(|symbol| ",; ".contains(symbol)) {
                 self.add_comment(&text, lines.number())?;
                 has_title = true;
             }

@@ -2,7 +2,7 @@
 
 use super::checkpoints::Checkpoints;
 use super::identity::{Cells, Identity, Task, check_option};
-use super::paths::{Kind, Paths};
+use super::paths::{FileKind, Paths};
 use super::state::DEFAULT_PATIENCE;
 use super::{Checkpointing, Client, Origin};
 use crate::analysis::census::{Census, Settings};
@@ -169,7 +169,9 @@ impl Soups {
     }
 
     pub fn execute(&self, options: &Options, client: &dyn Client) -> Result<Counted> {
-        self.checkpointing.add_to(Paths::default().writes("the census", self.out.as_deref(), Kind::Census)).check()?;
+        self.checkpointing
+            .add_to(Paths::default().writes("the census", self.out.as_deref(), FileKind::Census))
+            .check()?;
         let _claim = self.checkpointing.claim()?;
         let ((state, mut census), mut checkpoints) =
             (self.progress(&options.budget, client)?, Checkpoints::new(&self.checkpointing));
@@ -230,14 +232,14 @@ pub fn read_census(path: &Path, budget: &Budget) -> Result<Census> {
 
 /// Saves a census, unless a file of another kind is there.
 pub fn save_census(census: &Census, path: &Path) -> Result<()> {
-    Paths::default().writes("the census", Some(path), Kind::Census).check()?;
+    Paths::default().writes("the census", Some(path), FileKind::Census).check()?;
     write_json(Some(path), census)
 }
 
 /// Joins the files of several shards, of which there must be one at least.
 pub fn merge(parts: &[PathBuf], out: Option<&Path>, budget: &Budget, client: &dyn Client) -> Result<Census> {
-    let paths = parts.iter().fold(Paths::default(), |paths, part| paths.reads("a part", Some(part), Kind::Census));
-    paths.writes("the census", out, Kind::Census).check()?;
+    let paths = parts.iter().fold(Paths::default(), |paths, part| paths.reads("a part", Some(part), FileKind::Census));
+    paths.writes("the census", out, FileKind::Census).check()?;
     let mut all = read_census(&parts[0], budget)?;
     for path in &parts[1..] {
         all.merge(read_census(path, budget)?).map_err(|error| error.at(path.display()))?;
@@ -259,8 +261,8 @@ pub fn count_world(
     client: &dyn Client,
 ) -> Result<(Tally, Document, Value)> {
     Paths::default()
-        .reads("the source", origin.file(), Kind::Pattern)
-        .writes("the census", out, Kind::Census)
+        .reads("the source", origin.file(), FileKind::Pattern)
+        .writes("the census", out, FileKind::Census)
         .check()?;
     let budget = options.budget.share(0.3);
     let start = origin.open(&budget, client)?.0.into_document(&budget)?;

@@ -2,7 +2,7 @@
 
 use super::Client;
 use super::identity::Identity;
-use super::paths::{self, Kind, Paths};
+use super::paths::{self, FileKind, Paths};
 use crate::budget::{Budget, Hold};
 use crate::error::{Error, Remedy, Result};
 use crate::format::checkpoint::{self, Stored};
@@ -34,10 +34,10 @@ impl Checkpointing {
     pub(super) fn add_to<'a>(&'a self, paths: Paths<'a>) -> Paths<'a> {
         // What is wrong with a file to resume is said when it is read.
         let saved = self.checkpoint.as_deref();
-        paths.reads("the checkpoint", self.resume.as_deref(), Kind::Checkpoint).writes(
+        paths.reads("the checkpoint", self.resume.as_deref(), FileKind::Checkpoint).writes(
             "the checkpoint",
             saved,
-            Kind::Checkpoint,
+            FileKind::Checkpoint,
         )
     }
 

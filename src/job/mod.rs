@@ -26,7 +26,7 @@ use crate::engine::Start;
 use crate::error::{Error, Result};
 use crate::format::{self, Document, Format};
 use crate::source::{Opened, Request};
-use paths::{Kind, Paths};
+use paths::{FileKind, Paths};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -93,7 +93,7 @@ impl Origin {
 
 /// Saves a world as a pattern file, unless a file of another kind is there. `tell` is given the bytes so far.
 pub fn save(world: &Document, path: &Path, budget: &Budget, tell: &dyn Fn(u64)) -> Result<()> {
-    Paths::default().writes("the pattern", Some(path), Kind::of(Format::of(path)?.0)).check()?;
+    Paths::default().writes("the pattern", Some(path), FileKind::of(Format::of(path)?.0)).check()?;
     format::save_counting(world, path, &budget.less(world.cells.bytes()), tell)
 }
 

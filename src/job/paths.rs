@@ -19,7 +19,7 @@ pub const REPORT_TITLE: &str = "# vastlife ";
 const HEAD_BYTES: u64 = 2048;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum FileKind {
     Pattern,
     Array,
     Census,
@@ -31,21 +31,21 @@ pub enum Kind {
     Report,
 }
 
-impl Kind {
-    pub fn of(format: Format) -> Kind {
-        if format.is_array() { Kind::Array } else { Kind::Pattern }
+impl FileKind {
+    pub fn of(format: Format) -> FileKind {
+        if format.is_array() { FileKind::Array } else { FileKind::Pattern }
     }
 
     fn name(self) -> &'static str {
         match self {
-            Kind::Pattern => "a pattern file",
-            Kind::Array => "an array",
-            Kind::Census => "a census",
-            Kind::Checkpoint => "a checkpoint",
-            Kind::Rule => "a rule file",
-            Kind::Statistics => "a table of statistics",
-            Kind::Picture => "a picture",
-            Kind::Report => "a report",
+            FileKind::Pattern => "a pattern file",
+            FileKind::Array => "an array",
+            FileKind::Census => "a census",
+            FileKind::Checkpoint => "a checkpoint",
+            FileKind::Rule => "a rule file",
+            FileKind::Statistics => "a table of statistics",
+            FileKind::Picture => "a picture",
+            FileKind::Report => "a report",
         }
     }
 }
@@ -54,7 +54,7 @@ struct File<'a> {
     /// What it is to the job, as a message calls it.
     role: &'static str,
     path: &'a Path,
-    kind: Kind,
+    kind: FileKind,
 }
 
 #[derive(Default)]
@@ -85,30 +85,34 @@ struct Label {
 }
 
 /// The kind of the file at `path`, which starts with `head`; or what it is, if no output is of its kind.
-fn existing_kind(path: &Path, head: &[u8]) -> Result<Kind, &'static str> {
+fn existing_kind(path: &Path, head: &[u8]) -> Result<FileKind, &'static str> {
     let starts_with = |start: &str| head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head).starts_with(start.as_bytes());
     let label = std::fs::File::open(path)
         .ok()
         .and_then(|file| serde_json::from_reader(BufReader::new(text::unmarked(file))).ok());
     match (label, FileType::of(path)) {
-        _ if starts_with(checkpoint::MAGIC) => Ok(Kind::Checkpoint),
+        _ if starts_with(checkpoint::MAGIC) => Ok(FileKind::Checkpoint),
         (Some(Label { format: Some(format), version, .. }), _) if format == census::FORMAT => {
-            if version > Some(census::VERSION.into()) { Err("a file of a newer vastlife") } else { Ok(Kind::Census) }
+            if version > Some(census::VERSION.into()) {
+                Err("a file of a newer vastlife")
+            } else {
+                Ok(FileKind::Census)
+            }
         }
-        (Some(Label { format: None, objects: Some(_), .. }), _) => Ok(Kind::Census),
-        _ if is_rule_file(&path.to_string_lossy()) => Ok(Kind::Rule),
+        (Some(Label { format: None, objects: Some(_), .. }), _) => Ok(FileKind::Census),
+        _ if is_rule_file(&path.to_string_lossy()) => Ok(FileKind::Rule),
         (_, Some(FileType { is_common: false, is_array, .. })) => {
-            Ok(if *is_array { Kind::Array } else { Kind::Pattern })
+            Ok(if *is_array { FileKind::Array } else { FileKind::Pattern })
         }
-        _ if starts_with(HEADER) => Ok(Kind::Statistics),
-        _ if starts_with(REPORT_TITLE) => Ok(Kind::Report),
+        _ if starts_with(HEADER) => Ok(FileKind::Statistics),
+        _ if starts_with(REPORT_TITLE) => Ok(FileKind::Report),
         _ if head.starts_with(b"\x89PNG") || head.starts_with(b"GIF8") => {
             let is_ours = memchr::memmem::find(head, SOFTWARE.as_bytes()).is_some();
-            if is_ours { Ok(Kind::Picture) } else { Err("an image that vastlife did not make") }
+            if is_ours { Ok(FileKind::Picture) } else { Err("an image that vastlife did not make") }
         }
         _ => match format::content_of(path) {
-            Some(Content::Pattern) => Ok(Kind::Pattern),
-            Some(Content::Array) => Ok(Kind::Array),
+            Some(Content::Pattern) => Ok(FileKind::Pattern),
+            Some(Content::Array) => Ok(FileKind::Array),
             Some(Content::LabelledArray) => Err("a table with headings or comments"),
             Some(Content::Positions) => Err("a list of positions"),
             None => Err("a file of another kind"),
@@ -141,19 +145,19 @@ impl File<'_> {
 impl<'a> Paths<'a> {
     /// Adds an input, of the kind `Pattern` if it is cells in any format. Only an output of its kind may replace it, as when
     /// a pattern is advanced in place.
-    pub fn reads(mut self, role: &'static str, path: Option<&'a Path>, kind: Kind) -> Self {
+    pub fn reads(mut self, role: &'static str, path: Option<&'a Path>, kind: FileKind) -> Self {
         self.inputs.extend(path.filter(|path| path.is_file()).map(|path| File { role, path, kind }));
         self
     }
 
-    pub fn writes(mut self, role: &'static str, path: Option<&'a Path>, kind: Kind) -> Self {
+    pub fn writes(mut self, role: &'static str, path: Option<&'a Path>, kind: FileKind) -> Self {
         self.outputs.extend(path.map(|path| File { role, path, kind }));
         self
     }
 
     pub fn check(&self) -> Result<()> {
         for (index, output) in self.outputs.iter().enumerate().filter(|(_, output)| !atomic::is_stream(output.path)) {
-            let kind = if output.kind == Kind::Array { Kind::Pattern } else { output.kind };
+            let kind = if output.kind == FileKind::Array { FileKind::Pattern } else { output.kind };
             let inputs = self.inputs.iter().filter(|input| input.kind != kind);
             if let Some(other) = inputs.chain(&self.outputs[..index]).find(|other| same(other.path, output.path)) {
                 return Err(output.refusal(&format!("this is also {}, which would be lost", other.role)));

@@ -1,7 +1,7 @@
 //! A run: a world stepped to a generation or until it is stable, and sampled and saved on the way.
 
 use super::checkpoints::Checkpoints;
-use super::paths::{Kind, Paths};
+use super::paths::{FileKind, Paths};
 use super::rows::{self, Rows};
 use super::state::{Recipe, State};
 use super::{Checkpointing, Client, Origin, PictureOptions};
@@ -140,15 +140,15 @@ impl Run {
             return Err(Error::input("raw frames cannot be used with a GIF, or with cells on the same stream"));
         }
         let (out, kind) = match &self.out {
-            Out::Cells(path, format) => (Some(path.as_path()), Kind::of(*format)),
-            Out::Png(path) | Out::Gif(path) => (Some(path.as_path()), Kind::Picture),
-            Out::Nothing | Out::Stream => (None, Kind::Pattern),
+            Out::Cells(path, format) => (Some(path.as_path()), FileKind::of(*format)),
+            Out::Png(path) | Out::Gif(path) => (Some(path.as_path()), FileKind::Picture),
+            Out::Nothing | Out::Stream => (None, FileKind::Pattern),
         };
         let paths =
-            Paths::default().reads("the source", self.origin.file(), Kind::Pattern).writes("the result", out, kind);
-        let paths = paths.reads("the rule", self.origin.rule_file(), Kind::Rule);
-        let paths = paths.writes("the statistics", self.stats.as_deref(), Kind::Statistics);
-        self.checkpointing.add_to(paths.writes("the chart", self.plot.as_deref(), Kind::Picture)).check()
+            Paths::default().reads("the source", self.origin.file(), FileKind::Pattern).writes("the result", out, kind);
+        let paths = paths.reads("the rule", self.origin.rule_file(), FileKind::Rule);
+        let paths = paths.writes("the statistics", self.stats.as_deref(), FileKind::Statistics);
+        self.checkpointing.add_to(paths.writes("the chart", self.plot.as_deref(), FileKind::Picture)).check()
     }
 
     pub fn execute(&self, options: &Options, client: &dyn Client) -> Result<Summary> {

@@ -35,7 +35,7 @@ impl Pattern {
         let over = &over.cropped(frame);
         match how {
             Combine::Or => self.overlaid(over),
-            Combine::And => self.difference(&self.cropped(frame).minus(over)),
+            Combine::And => self.xor(&self.cropped(frame).minus(over)),
             Combine::Xor => self.minus(over).overlaid(&over.minus(self)),
             Combine::Minus => self.minus(over),
             Combine::Copy => self.without(frame).overlaid(over),

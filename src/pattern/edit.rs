@@ -120,7 +120,7 @@ impl Pattern {
 
     /// The cells outside a rectangle.
     pub fn without(&self, rect: &Rect) -> Pattern {
-        self.difference(&self.cropped(rect))
+        self.xor(&self.cropped(rect))
     }
 
     /// The cells of a rectangle, with states 0 and 1 exchanged.
@@ -130,7 +130,7 @@ impl Pattern {
         let leaf = store.add_leaf(&[[u32::MAX; 32]]);
         let id = (LEAF_LEVEL..level).fold(leaf, |quarter, _| store.join([quarter; 4]));
         let full = Pattern::new(store, Square { id, level, origin: rect.corner() });
-        full.cropped(rect).difference(&self.cropped(rect))
+        full.cropped(rect).xor(&self.cropped(rect))
     }
 
     /// This pattern with the non-zero cells of `over` on top.
@@ -142,11 +142,11 @@ impl Pattern {
 
     /// The cells at which `other` has none.
     pub fn minus(&self, other: &Pattern) -> Pattern {
-        self.overlaid(other).difference(other)
+        self.overlaid(other).xor(other)
     }
 
     /// Non-zero just where the two patterns differ.
-    pub fn difference(&self, other: &Pattern) -> Pattern {
+    pub fn xor(&self, other: &Pattern) -> Pattern {
         let (mut store, ours, theirs) = self.in_one_frame(other);
         let id = store.merge((ours.id, theirs), |a, b, _| a ^ b, &mut FxHashMap::default());
         Pattern::new(store, Square { id, ..ours })

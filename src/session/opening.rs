@@ -93,7 +93,7 @@ impl Session {
         }
         let cells = super::tools::wrapped(&part.cells.moved(&by), &grid)?;
         self.show_world(Document { cells, grid, ..part }.into(), None, false)?;
-        self.tab_mut().mark_unsaved();
+        self.tab_mut().set_unsaved();
         Ok(Reply::Opened(None))
     }
 

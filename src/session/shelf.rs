@@ -47,7 +47,7 @@ impl File {
             .lines()
             .filter(|line| !line.starts_with("#CXRLE") && !line.starts_with("!Name:"))
             .find_map(|line| {
-                let text = ["#C", "#c", "#D", "!"].into_iter().find_map(|mark| line.strip_prefix(mark))?.trim();
+                let text = ["#C", "#c", "#D", "!"].into_iter().find_map(|prefix| line.strip_prefix(prefix))?.trim();
                 says_something(text).then_some(text)
             });
         let about = about.unwrap_or_default().chars().filter(|c| !c.is_control()).take(ABOUT_LETTERS).collect();

@@ -45,7 +45,7 @@ fn auto_tries_a_card_and_counts_the_same_whether_or_not_that_fails() {
 }
 
 #[test]
-fn a_farm_shrinks_to_the_memory_that_a_card_has() {
+fn a_census_shrinks_to_the_memory_that_a_card_has() {
     let (options, card) = with_card();
     let options = options.with_engine(EngineKind::Gpu);
     card.sabotage.allocation.set(1);

@@ -167,7 +167,7 @@ fn every_engine_seeds_the_same_soup() {
     for (rule, area) in [("B3/S23:T301,67", Rect::centred(301, 67)), ("B3/S23", Rect::new(-77, -5, 200, 90))] {
         for soup in [0.0, 0.3, 0.5, 1.0].map(|density| Soup::new(u64::MAX - 5, density).unwrap()) {
             for mut engine in engines_and_shapes(&blank(rule)).into_iter().chain([reference(&blank(rule))]) {
-                engine.seed(&area, &soup).unwrap();
+                engine.fill_plain(&area, &soup).unwrap();
                 assert!(
                     engine.read(None).unwrap()
                         == soup.pattern(area.span_from(&Point::default()), &Budget::default()).unwrap(),
@@ -213,7 +213,7 @@ fn a_soup_is_the_function_that_the_manual_states() {
 fn a_soup_thins_out_as_published() {
     let world = blank("B3/S23:T2048,2048");
     let mut engine = cpu(&world);
-    engine.seed(&Rect::centred(2048, 2048), &half_soup(1)).unwrap();
+    engine.fill_plain(&Rect::centred(2048, 2048), &half_soup(1)).unwrap();
     for (stride, density) in [(0, 0.5), (1, 35.0 / 128.0), (9, 0.200), (90, 0.094), (900, 0.0433), (14_000, 0.0287)] {
         let found = u64::try_from(run(&mut *engine, stride).population()).unwrap() as f64 / 2048.0 / 2048.0;
         assert!((found - density).abs() < 0.0015, "{found} at generation {}", engine.generation());
@@ -283,8 +283,8 @@ fn verify_names_the_one_wrong_cell_and_its_generation() {
         fn write(&mut self, area: &Rect, cells: &Pattern) -> Result<()> {
             self.0.write(area, cells)
         }
-        fn seed(&mut self, area: &Rect, soup: &Soup) -> Result<()> {
-            self.0.seed(area, soup)
+        fn fill_plain(&mut self, area: &Rect, soup: &Soup) -> Result<()> {
+            self.0.fill_plain(area, soup)
         }
         fn limit(&mut self, budget: Budget) {
             self.0.limit(budget)

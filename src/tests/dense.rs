@@ -19,7 +19,7 @@ fn heights_checked(world: &Document, strides: &[u64], mut engines: Vec<CpuEngine
         for engine in &mut engines {
             let found = run(engine, stride);
             let place = format!("{} under {} at {}", engine.kernel(), world.rule_name(), engine.generation());
-            assert!(found == expected, "{place}: differs in {:?}", found.difference(&expected));
+            assert!(found == expected, "{place}: differs in {:?}", found.xor(&expected));
             heights.extend(engine.batch_heights());
         }
     }

@@ -1,7 +1,7 @@
 //! Fates against published facts, and each built-in pattern against what is said of it.
 
 use super::*;
-use crate::analysis::{Fate, Kind, Limits, Verdict, common_name, identify};
+use crate::analysis::{Fate, GrowthKind, Limits, Verdict, common_name, identify};
 use crate::catalogue::{self, Behaviour, ENTRIES};
 use crate::engine::EngineKind;
 
@@ -32,9 +32,9 @@ fn each_built_in_pattern_does_what_it_says() {
             Fate::Oscillator if from_start => Behaviour::Oscillator { period },
             Fate::Spaceship if from_start => Behaviour::Spaceship { period, cells: (dx.max(dy), dx.min(dy)) },
             Fate::Grows => match found.mechanism.map(|mechanism| (mechanism.kind, mechanism.period)) {
-                Some((Kind::Gun, Some(period))) => Behaviour::Gun { period },
-                Some((Kind::Puffer, Some(period))) => Behaviour::Puffer { period },
-                Some((Kind::Replicator, Some(period))) => Behaviour::Replicator { period },
+                Some((GrowthKind::Gun, Some(period))) => Behaviour::Gun { period },
+                Some((GrowthKind::Puffer, Some(period))) => Behaviour::Puffer { period },
+                Some((GrowthKind::Replicator, Some(period))) => Behaviour::Replicator { period },
                 other => panic!("{}: {other:?}", entry.title),
             },
             _ => Behaviour::Methuselah {
@@ -106,18 +106,18 @@ fn growth_is_said_to_be_inferred() {
 #[test]
 fn gollys_growing_patterns_are_called_what_their_authors_call_them() {
     for (file, kind, period, speed) in [
-        ("Guns/gun-p165mwss.rle", Kind::Gun, Some(165), None),
-        ("Rakes/forward-LWSS-rake-p90.rle", Kind::Rake, Some(90), Some("c/3 orthogonal")),
-        ("Rakes/c2-Cordership-rake.rle", Kind::Rake, Some(240), Some("c/2 orthogonal")),
-        ("Puffers/zigzag-wickstretcher.rle", Kind::Puffer, Some(60), Some("c/2 orthogonal")),
-        ("Breeders/rake-breeder.rle", Kind::Breeder, Some(60), Some("c/2 orthogonal")),
-        ("Miscellaneous/sawtooth6b.rle", Kind::Sawtooth, None, None),
+        ("Guns/gun-p165mwss.rle", GrowthKind::Gun, Some(165), None),
+        ("Rakes/forward-LWSS-rake-p90.rle", GrowthKind::Rake, Some(90), Some("c/3 orthogonal")),
+        ("Rakes/c2-Cordership-rake.rle", GrowthKind::Rake, Some(240), Some("c/2 orthogonal")),
+        ("Puffers/zigzag-wickstretcher.rle", GrowthKind::Puffer, Some(60), Some("c/2 orthogonal")),
+        ("Breeders/rake-breeder.rle", GrowthKind::Breeder, Some(60), Some("c/2 orthogonal")),
+        ("Miscellaneous/sawtooth6b.rle", GrowthKind::Sawtooth, None, None),
     ] {
         let world = parse(&std::fs::read_to_string(golly::patterns_folder().join("Life").join(file)).unwrap());
         let found = verdict_on(&world, EngineKind::Auto, 1_000_000);
         let mechanism = found.mechanism.expect(file);
         assert_eq!((mechanism.kind, mechanism.period, found.speed().as_deref()), (kind, period, speed), "{file}");
-        assert_eq!(found.growth().is_none(), kind == Kind::Sawtooth, "{file}");
+        assert_eq!(found.growth().is_none(), kind == GrowthKind::Sawtooth, "{file}");
     }
 }
 
@@ -128,11 +128,11 @@ fn the_kind_is_that_of_the_part_which_repeats() {
         parse(&std::fs::read_to_string(golly::patterns_folder().join("Non-Totalistic/horiship-guns.rle")).unwrap());
     let sparky = Document { cells: guns.cells.cropped(&Rect::new(0, 0, 700, 400)), ..guns };
     for (world, kind) in [
-        (sparky, Kind::Gun),
-        (golly::from_lexicon("p44mwssgun"), Kind::Gun),
-        (golly::from_lexicon("p690gun"), Kind::Gun),
-        (golly::from_lexicon("wickstretcher"), Kind::Puffer),
-        (golly::from_lexicon("backrake"), Kind::Rake),
+        (sparky, GrowthKind::Gun),
+        (golly::from_lexicon("p44mwssgun"), GrowthKind::Gun),
+        (golly::from_lexicon("p690gun"), GrowthKind::Gun),
+        (golly::from_lexicon("wickstretcher"), GrowthKind::Puffer),
+        (golly::from_lexicon("backrake"), GrowthKind::Rake),
     ] {
         let found = verdict_on(&world, EngineKind::Auto, 20_000);
         assert_eq!(found.mechanism.map(|mechanism| mechanism.kind), Some(kind), "{}", world.cells.population());

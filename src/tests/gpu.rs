@@ -108,7 +108,7 @@ fn assert_conforms(gpu: &Gpu) {
         assert_like_reference(&world, &[1, 100, 17], vec![engine]);
     }
     let mut seeded = gpu_with(gpu, setup(&blank("B3/S23:T301,67")), SMALL_TILES);
-    seeded.seed(&Rect::centred(301, 67), &half_soup(1)).unwrap();
+    seeded.fill_plain(&Rect::centred(301, 67), &half_soup(1)).unwrap();
     assert!(
         seeded.read(None).unwrap()
             == half_soup(1).pattern(Rect::centred(301, 67).span_from(&Point::default()), &Budget::default()).unwrap()
@@ -287,17 +287,21 @@ fn every_shader_variant_translates_to_spirv_msl_hlsl_and_glsl() {
         shapes.dedup();
         shapes.iter().for_each(|shape| step(&world, shape, true));
     }
-    let is_farm = |name: &str| name.starts_with("farm_");
+    let is_census = |name: &str| name.starts_with("census_");
     for (rule, (name, _)) in
         ["B3/S23", "B2-a/S12"].into_iter().flat_map(|rule| shaders::PROGRAMS.map(|program| (rule, program)))
     {
-        if is_farm(name) {
-            let farm =
-                crate::analysis::farm_shader_values(&blank(rule).rule, crate::geom::Span::sized(16, 16, 1, 1), 64, 256);
-            translate(name, &shaders::source(name, &context! { farm }));
+        if is_census(name) {
+            let census = crate::analysis::census_shader_values(
+                &blank(rule).rule,
+                crate::geom::Span::sized(16, 16, 1, 1),
+                64,
+                256,
+            );
+            translate(name, &shaders::source(name, &context! { census }));
         }
     }
-    let is_step = |name: &str| ["strip", "block"].contains(&name) || name.starts_with("range_") || is_farm(name);
+    let is_step = |name: &str| ["strip", "block"].contains(&name) || name.starts_with("range_") || is_census(name);
     for (name, _) in shaders::PROGRAMS.into_iter().filter(|(name, _)| !is_step(name)) {
         for (scale, planes, banks) in [(0, 1, 1), (0, 8, 3), (1, 1, 1), (2, 2, 1), (3, 1, 2), (4, 1, 1)] {
             let (hexagons, watch) = (if planes == 1 { "false" } else { "true" }, scale % 2 == 0);

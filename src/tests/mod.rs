@@ -17,7 +17,6 @@ mod golly;
 mod gpu;
 mod hashlife;
 mod input;
-mod laws;
 mod layers;
 mod marks;
 mod patterns;
@@ -27,6 +26,7 @@ mod rule_files;
 mod rules;
 mod session;
 mod shapes;
+mod stencils;
 mod tables;
 mod tabs;
 mod tools;
@@ -126,10 +126,10 @@ fn blank(rule: &str) -> Document {
 
 /// Random cells in every state of the rule: over the grid, or over 40 cells of an infinite side.
 fn soup(rule: &str, seed: u64) -> Document {
-    sown(blank(rule), seed)
+    with_soup(blank(rule), seed)
 }
 
-fn sown(document: Document, seed: u64) -> Document {
+fn with_soup(document: Document, seed: u64) -> Document {
     let side = |side| if side == 0 { 40 } else { side as u64 };
     let area = Rect::centred(side(document.grid.width()), side(document.grid.height())).span_from(&Point::default());
     let states = u64::from(document.rule.states());
@@ -230,7 +230,7 @@ fn assert_like_reference(document: &Document, strides: &[u64], mut subjects: Vec
                 judge.generation()
             );
             let found = run(&mut **engine, stride);
-            assert!(found == expected, "{place}: differs in {:?}", found.difference(&expected));
+            assert!(found == expected, "{place}: differs in {:?}", found.xor(&expected));
             assert_eq!(engine.stats().unwrap(), judge.stats().unwrap(), "{place}");
         }
     }

@@ -52,7 +52,7 @@ fn a_rule_is_found_in_the_pattern_then_beside_it_then_in_the_given_folders() {
 #[test]
 fn saved_patterns_and_checkpoints_carry_their_rule() {
     let (world, folder) =
-        (sown(under(&format!("{}@COLORS\n1 1 2 3\n", table(7)), ":T20,9"), 1), tempfile::tempdir().unwrap());
+        (with_soup(under(&format!("{}@COLORS\n1 1 2 3\n", table(7)), ":T20,9"), 1), tempfile::tempdir().unwrap());
     for format in [Format::Rle, Format::Macrocell] {
         assert!(parse(&format.text(&world).unwrap()) == world);
     }

@@ -236,7 +236,7 @@ fn a_released_recovery_file_opens_with_its_rule_table() {
     let file = desk.folder.path().join("1.unsaved");
     std::fs::copy(stored("recovery-0.1.0.unsaved"), &file).unwrap();
     let world = desk.ask(OnTabs::Restore(file));
-    assert_eq!(cells(&world.cells.difference(&run(&mut *reference(&start), 3))), [(3, -4, 1)]);
+    assert_eq!(cells(&world.cells.xor(&run(&mut *reference(&start), 3))), [(3, -4, 1)]);
     assert_eq!((world.generation, world.rule, world.info), (3u8.into(), start.rule, start.info));
     assert!(desk.status().path.unwrap().ends_with("wire.rle"));
 }
@@ -248,7 +248,7 @@ fn the_first_recovery_file_opens_whole() {
     let file = desk.folder.path().join("1.unsaved");
     std::fs::copy(stored("recovery-1.unsaved"), &file).unwrap();
     let (world, status) = (desk.ask(OnTabs::Restore(file)), desk.status());
-    let added = world.cells.difference(&run(&mut *reference(&built_in("glider")), 4));
+    let added = world.cells.xor(&run(&mut *reference(&built_in("glider")), 4));
     assert_eq!((world.generation, added.population(), world.info), (4u8.into(), 1u8.into(), built_in("glider").info));
     assert!(status.unsaved && status.path.unwrap().ends_with("glider.rle"));
 }

@@ -86,10 +86,10 @@ fn states() -> impl Strategy<Value = usize> {
 #[test]
 fn every_neighbourhood_and_symmetry_means_what_it_does_in_golly() {
     for (kind, seed) in kinds().into_iter().flat_map(|kind| [kind; 3]).zip(0..) {
-        assert_like_golly(&sown(under(&random_table(2 + seed as usize % 4, kind, seed), ":T60,50"), seed), 2);
+        assert_like_golly(&with_soup(under(&random_table(2 + seed as usize % 4, kind, seed), ":T60,50"), seed), 2);
     }
     for (neighbours, seed) in [(4, 1), (8, 2)] {
-        assert_like_golly(&sown(under(&random_tree(4, neighbours, seed), ":K60*,50"), seed), 3);
+        assert_like_golly(&with_soup(under(&random_tree(4, neighbours, seed), ":K60*,50"), seed), 3);
     }
 }
 
@@ -112,13 +112,13 @@ proptest! {
 
     #[test]
     fn any_table_matches(states in states(), kind in prop::sample::select(kinds()), grid in grids(), seed: u64) {
-        let world = sown(under(&random_table(states, kind, seed), &grid), seed);
+        let world = with_soup(under(&random_table(states, kind, seed), &grid), seed);
         assert_like_reference(&world, &[1, 18], engines(&world));
     }
 
     #[test]
     fn any_tree_matches(states in states(), moore: bool, grid in grids(), seed: u64) {
-        let world = sown(under(&random_tree(states, if moore { 8 } else { 4 }, seed), &grid), seed);
+        let world = with_soup(under(&random_tree(states, if moore { 8 } else { 4 }, seed), &grid), seed);
         assert_like_reference(&world, &[1, 18], engines(&world));
     }
 }
@@ -161,13 +161,13 @@ fn birth_in_empty_space_fills_a_finite_grid_and_is_refused_on_the_plane() {
 #[test]
 fn every_engine_sows_the_same_soup_in_all_of_a_tables_states() {
     let (world, area) = (blank("JvN29:T131,40"), Rect::centred(131, 40));
-    let mut sown = engines(&world).into_iter().chain([reference(&world)]).map(|mut engine| {
-        engine.sow(&area, &half_soup(5).under(&world.rule)).unwrap();
+    let mut soups = engines(&world).into_iter().chain([reference(&world)]).map(|mut engine| {
+        engine.fill(&area, &half_soup(5).under(&world.rule)).unwrap();
         engine.read(None).unwrap()
     });
-    let first = sown.next().unwrap();
+    let first = soups.next().unwrap();
     assert_eq!(cells(&first).iter().map(|cell| cell.2).collect::<std::collections::HashSet<_>>().len(), 28);
-    assert!(sown.all(|other| other == first));
+    assert!(soups.all(|other| other == first));
 }
 
 /// Short tables that would be far too large as diagrams: by their many states, and by their bound variables.
@@ -188,10 +188,10 @@ fn unwieldy_tables() -> [String; 2] {
 #[test]
 fn a_table_that_is_too_large_to_write_out_runs_on_all_but_the_gpu() {
     for table in unwieldy_tables() {
-        assert_like_golly(&sown(under(&table, ":T60,50"), 1), 3);
-        let world = sown(under(&table, ""), 2);
+        assert_like_golly(&with_soup(under(&table, ":T60,50"), 1), 3);
+        let world = with_soup(under(&table, ""), 2);
         assert_like_reference(&world, &[1, 14], vec![cpu(&world), hashlife(&world)]);
-        let start = sown(under(&table, ":K1100*,1100"), 3).into();
+        let start = with_soup(under(&table, ":K1100*,1100"), 3).into();
         let runner = |engine| crate::engine::Runner::new(&start, &with_card().0.with_engine(engine), &u32::MAX.into());
         let refusal = runner(EngineKind::Gpu).err().unwrap().to_string();
         assert!(refusal.ends_with("too large to write out; use the cpu engine"), "{refusal}");
@@ -202,5 +202,5 @@ fn a_table_that_is_too_large_to_write_out_runs_on_all_but_the_gpu() {
 #[test]
 fn a_variable_may_end_in_the_wrong_bracket() {
     let table = "@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\nvar p = {2]\n0,1,0,0,0,p\n";
-    assert_like_golly(&sown(under(table, ":T20,20"), 1), 2);
+    assert_like_golly(&with_soup(under(table, ":T20,20"), 1), 2);
 }

@@ -124,7 +124,7 @@ impl State {
             .map(|edit| (edit.generation, edit.cells.clone()));
         for (at, toggled) in edits.chain([(generation, Cells::new())]) {
             world.cells = run(&mut *reference(&world), (at - generation_of(&world)).into());
-            world.cells = world.cells.difference(&Pattern::from_cells(toggled.into_iter().map(|(x, y)| (x, y, 1))));
+            world.cells = world.cells.xor(&Pattern::from_cells(toggled.into_iter().map(|(x, y)| (x, y, 1))));
             world.generation = at.into();
         }
         world

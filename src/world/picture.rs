@@ -4,7 +4,7 @@ use super::World;
 use super::names::chosen;
 use crate::error::{Error, Result};
 use crate::export::{Framing, Scale};
-use crate::job::paths::{Kind, Paths};
+use crate::job::paths::{FileKind, Paths};
 use crate::job::{Origin, Out, PictureOptions, Run, STILL_SIDE};
 use crate::render::Theme;
 use num_bigint::BigUint;
@@ -86,7 +86,7 @@ impl World {
 
     /// Writes a PNG file, atomically.
     pub fn save_png(&mut self, path: impl AsRef<Path>, picture: &Picture) -> Result<()> {
-        Paths::default().writes("the picture", Some(path.as_ref()), Kind::Picture).check()?;
+        Paths::default().writes("the picture", Some(path.as_ref()), FileKind::Picture).check()?;
         let (framing, budget) = (self.framing(picture)?, self.budget());
         framing.save_png(self.runner.drawable(), &budget, path.as_ref())
     }

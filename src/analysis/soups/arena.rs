@@ -5,7 +5,7 @@
 //! start at any quad, so windows go just where something changed in the last pass.
 
 use crate::analysis::island::Cell;
-use crate::engine::law::{Band, Form, Law, in_form};
+use crate::engine::stencil::{Band, Form, Stencil, in_form};
 use crate::geom::{Span, bit_range, set_bits};
 use fearless_simd::{Level, dispatch, prelude::*, u32x8};
 
@@ -67,7 +67,7 @@ impl Quads {
 }
 
 pub struct Arena {
-    law: Law,
+    stencil: Stencil,
     level: Level,
     front: Box<Cells>,
     /// The cells one pass ago. Quads that sleep are the same in both.
@@ -91,10 +91,10 @@ fn wide_word(cells: &Cells, column: usize, y: usize) -> u32 {
 }
 
 impl Arena {
-    pub fn new(law: Law, level: Level) -> Self {
+    pub fn new(stencil: Stencil, level: Level) -> Self {
         let cells = || Box::new([[[0; QUADS + 8]; 4]; COLUMNS]);
         let (awake, used) = Default::default();
-        Arena { law, level, front: cells(), back: cells(), awake, used }
+        Arena { stencil, level, front: cells(), back: cells(), awake, used }
     }
 
     pub fn clear(&mut self) {
@@ -131,7 +131,7 @@ impl Arena {
         let mut stirred = Quads::default();
         let Arena { front, back, used, .. } = self;
         let windows = Windows { front, back, used, stirred: &mut stirred };
-        in_form!(&self.law, form => dispatch!(self.level, simd => windows.step(simd, form, wanted, generations)));
+        in_form!(&self.stencil, form => dispatch!(self.level, simd => windows.step(simd, form, wanted, generations)));
         stirred
     }
 

@@ -1,10 +1,11 @@
 //! Counts batches of soups on one thread.
 //!
-//! The `cpu` engine has a [`Dish`] for small soups, and the `gpu` engine a [`Farm`], which leaves its rare remainders to
-//! the dish. Any other soups on the plane run side by side, too far apart to meet, as one world on the engine itself.
+//! For small soups the `cpu` engine has a [`CpuCounter`], and the `gpu` engine a [`GpuCounter`], which leaves its rare
+//! remainders to the CPU. Any other soups on the plane run side by side, too far apart to meet, as one world on the
+//! engine itself.
 
-use super::dish::{Dish, Outcome};
-use super::farm::Farm;
+use super::cpu::{CpuCounter, Outcome};
+use super::gpu::GpuCounter;
 use super::watch::{End, Judge, LONG_PERIOD, SHORT_PERIOD, STRIDE, Watch};
 use crate::analysis::census::{Census, Growers, KEPT, Life};
 use crate::analysis::identify::{cycling, settling};
@@ -18,7 +19,7 @@ use crate::geom::{Point, Rect, Span, set_bits};
 use crate::pattern::{Leaf, Pattern};
 use std::ops::Range;
 
-/// How many soups are run on the host first, to show a farm the common objects.
+/// How many soups are run on the host first, to show the GPU the common objects.
 const PRIMERS: usize = 128;
 
 /// A soup that has settled by `age`, and on a torus a multiple of its period.
@@ -33,24 +34,24 @@ pub struct Counter<'a> {
     judge: Judge<'a>,
     /// The most soups that run as one world.
     lanes: usize,
-    dish: Option<Dish>,
-    farm: Option<Farm>,
+    on_cpu: Option<CpuCounter>,
+    on_gpu: Option<GpuCounter>,
     settled: Vec<Settled>,
 }
 
 impl<'a> Counter<'a> {
     /// A counter for about so many soups.
     pub fn new(judge: Judge<'a>, lanes: usize, soups: u64) -> Result<Self> {
-        let (engine, dish) = (judge.options.engine, Dish::new(judge.recipe)?);
-        let farm = if engine == EngineKind::Gpu && dish.is_some() { Farm::new(&judge, soups)? } else { None };
-        let dish = dish.filter(|_| engine == EngineKind::Cpu);
-        Ok(Counter { dish, judge, lanes, farm, settled: Vec::new() })
+        let (engine, on_cpu) = (judge.options.engine, CpuCounter::new(judge.recipe)?);
+        let on_gpu = if engine == EngineKind::Gpu && on_cpu.is_some() { GpuCounter::new(&judge, soups)? } else { None };
+        let on_cpu = on_cpu.filter(|_| engine == EngineKind::Cpu);
+        Ok(Counter { on_cpu, judge, lanes, on_gpu, settled: Vec::new() })
     }
 
     /// The soups in the smallest batch that is worth counting, and in the largest.
     pub fn batches(&self) -> (u64, u64) {
-        match (&self.farm, &self.dish) {
-            (Some(farm), _) => farm.batches(),
+        match (&self.on_gpu, &self.on_cpu) {
+            (Some(on_gpu), _) => on_gpu.batches(),
             (_, Some(_)) => (self.lanes as u64, 1 << 12),
             _ => (self.lanes as u64, self.lanes as u64),
         }
@@ -69,16 +70,16 @@ impl<'a> Counter<'a> {
         self.settled.push(Settled { soup, age, period: 0 });
     }
 
-    fn count_in_dish(&mut self, dish: &mut Dish, soups: &[u64], census: &mut Census) -> Result<()> {
+    fn count_on_cpu(&mut self, on_cpu: &mut CpuCounter, soups: &[u64], census: &mut Census) -> Result<()> {
         for &soup in soups {
-            match dish.run(soup, &mut self.judge)? {
-                Outcome::Ended(end) => self.record(soup, end, dish.age(), census),
+            match on_cpu.run(soup, &mut self.judge)? {
+                Outcome::Ended(end) => self.record(soup, end, on_cpu.age(), census),
                 Outcome::Outgrown(watch) => {
-                    self.watch(dish.world(self.judge.recipe), &[soup], vec![Some(watch)], census)?
+                    self.watch(on_cpu.world(self.judge.recipe), &[soup], vec![Some(watch)], census)?
                 }
             }
         }
-        dish.report(census, self.judge.recipe);
+        on_cpu.report(census, self.judge.recipe);
         Ok(())
     }
 
@@ -133,26 +134,26 @@ impl<'a> Counter<'a> {
 
     /// A torus has settled once all of it repeats.
     fn count_on_torus(&mut self, soup: u64, census: &mut Census) -> Result<Option<Settled>> {
-        let (mut mark, most) =
+        let (mut earlier, most) =
             (self.judge.recipe.document(soup, &self.judge.options.budget)?, census.settings.max_generations);
-        let mut runner = Runner::new(&mark.clone().into(), &self.judge.options, &STRIDE.into())?;
-        let (mut marked, mut population) = (0, mark.cells.population());
+        let mut runner = Runner::new(&earlier.clone().into(), &self.judge.options, &STRIDE.into())?;
+        let (mut earlier_age, mut population) = (0, earlier.cells.population());
         for age in (STRIDE..=most).step_by(STRIDE as usize) {
             runner.advance(STRIDE)?;
             let now = runner.kept_stats()?.population;
-            if now == population && runner.read(None)? == mark.cells {
+            if now == population && runner.read(None)? == earlier.cells {
                 self.judge.ash_finder.check_room(crate::count::float(&now))?;
-                let cells = mark.cells.cells(&mark.grid.anchor())?;
-                let Some(objects) = self.judge.ash_finder.objects(&cells, &mark.grid, false, LONG_PERIOD)? else {
+                let cells = earlier.cells.cells(&earlier.grid.anchor())?;
+                let Some(objects) = self.judge.ash_finder.objects(&cells, &earlier.grid, false, LONG_PERIOD)? else {
                     break;
                 };
                 objects
                     .iter()
                     .for_each(|(code, &count)| census.add_object(code, count, self.judge.recipe.sample(soup)));
-                return Ok(Some(Settled { soup, age: marked, period: age - marked }));
+                return Ok(Some(Settled { soup, age: earlier_age, period: age - earlier_age }));
             }
-            if age >= marked + marked / 2 {
-                (mark, marked, population) = (runner.document()?, age, now);
+            if age >= earlier_age + earlier_age / 2 {
+                (earlier, earlier_age, population) = (runner.document()?, age, now);
             }
         }
         census.add_unsettled(1, [self.judge.recipe.sample(soup)]);
@@ -174,9 +175,9 @@ impl<'a> Counter<'a> {
         // Most soups are seen to have settled soon after they have, so the search starts near the end.
         let early = age.saturating_sub(age / 4 + 4 * STRIDE);
         let mut near = start.clone();
-        if let Some(mut dish) = Dish::new(recipe)? {
-            dish.run_towards(soup, early, &self.judge)?;
-            near = dish.world(recipe);
+        if let Some(mut on_cpu) = CpuCounter::new(recipe)? {
+            on_cpu.run_towards(soup, early, &self.judge)?;
+            near = on_cpu.world(recipe);
         }
         let near = later(&near, early - at_most(&near.generation, early), &options)?;
         let (cells, odd) = (later(&near, age - early, &options)?.cells.cells(&Point::default())?, self.judge.odd(age));
@@ -193,13 +194,13 @@ impl<'a> Counter<'a> {
     }
 
     fn count_on_host(&mut self, soups: Vec<u64>, census: &mut Census) -> Result<()> {
-        let Some(mut dish) = self.dish.take() else {
+        let Some(mut on_cpu) = self.on_cpu.take() else {
             return soups.chunks(self.lanes).try_for_each(|soups| self.count_as_one_world(soups, census));
         };
-        self.count_in_dish(&mut dish, &soups, census).map(|()| self.dish = Some(dish))
+        self.count_on_cpu(&mut on_cpu, &soups, census).map(|()| self.on_cpu = Some(on_cpu))
     }
 
-    /// Counts a farm's remainders with the `cpu` engine, on all the threads that there is room for.
+    /// Counts the GPU's remainders with the `cpu` engine, on all the threads that there is room for.
     fn count_remainders(&self, soups: &[u64], census: &mut Census) -> Result<Vec<Settled>> {
         let Judge { recipe, most, options, sifting, .. } = &self.judge;
         let threads = super::threads_within(options, recipe, sifting).min(soups.len().div_ceil(16)).max(1);
@@ -216,25 +217,25 @@ impl<'a> Counter<'a> {
         parts.into_iter().try_for_each(|part| census.merge(part)).map(|()| settled.concat())
     }
 
-    fn count_on_farm(&mut self, farm: &mut Farm, soups: Range<u64>, census: &mut Census) -> Result<()> {
-        let learn = |farm: &mut Farm, judge: &Judge, found: &Census| {
-            found.objects.keys().try_for_each(|code| farm.lexicon.learn(code, &judge.ash_finder.stepper))
+    fn count_on_gpu(&mut self, on_gpu: &mut GpuCounter, soups: Range<u64>, census: &mut Census) -> Result<()> {
+        let learn = |on_gpu: &mut GpuCounter, judge: &Judge, found: &Census| {
+            found.objects.keys().try_for_each(|code| on_gpu.lexicon.learn(code, &judge.ash_finder.stepper))
         };
-        if farm.lexicon.codes().is_empty() {
+        if on_gpu.lexicon.codes().is_empty() {
             let mut trial = Census::new(census.settings.clone(), 0..0);
             self.count_remainders(&soups.clone().take(PRIMERS).collect::<Vec<_>>(), &mut trial)?;
-            learn(farm, &self.judge, &trial)?;
+            learn(on_gpu, &self.judge, &trial)?;
         }
-        let rest = farm.count(soups, &self.judge, census, &mut self.settled)?;
+        let rest = on_gpu.count(soups, &self.judge, census, &mut self.settled)?;
         self.settled.extend(self.count_remainders(&rest, census)?);
-        learn(farm, &self.judge, census)
+        learn(on_gpu, &self.judge, census)
     }
 
     /// Counts a batch. Only soups that may have lived `record` generations are timed exactly.
     pub fn count(&mut self, soups: Range<u64>, census: &mut Census, record: u64) -> Result<()> {
-        if let Some(mut farm) = self.farm.take() {
-            self.count_on_farm(&mut farm, soups, census)?;
-            self.farm = Some(farm);
+        if let Some(mut on_gpu) = self.on_gpu.take() {
+            self.count_on_gpu(&mut on_gpu, soups, census)?;
+            self.on_gpu = Some(on_gpu);
         } else if self.judge.recipe.blank.grid.is_plane() {
             self.count_on_host(soups.collect(), census)?;
         } else {

@@ -11,10 +11,10 @@ use std::collections::BTreeMap;
 
 pub const MOST_CODES: usize = 1024;
 const MOST_ENTRIES: usize = 1 << 13;
-/// The longest side of a piece that `shaders/farm_sift.wgsl` finds.
+/// The longest side of a piece that `shaders/census_sift.wgsl` finds.
 const SIDE: i64 = 7;
 
-/// `Known` in `shaders/farm.wgsl`.
+/// `Known` in `shaders/census.wgsl`.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Known {

@@ -2,14 +2,14 @@
 
 mod arena;
 mod counter;
-mod dish;
-mod farm;
+mod cpu;
+mod gpu;
 mod lexicon;
 mod shapes;
 mod watch;
 
 #[cfg(test)]
-pub use farm::shader_values as farm_shader_values;
+pub use gpu::shader_values as census_shader_values;
 
 use super::census::{Census, Recipe};
 use crate::budget::Budget;

@@ -1,7 +1,7 @@
 //! When a soup on the plane is checked for having settled or for growing. That depends only on its age and its cells, so every
 //! engine and every way of sharding gives the same counts.
 
-use crate::analysis::Kind;
+use crate::analysis::GrowthKind;
 use crate::analysis::ash::{Ash, AshFinder};
 use crate::analysis::census::Recipe;
 use crate::analysis::island::Cell;
@@ -55,7 +55,7 @@ pub enum End {
     /// It has settled, and whatever ran it has its objects.
     Counted,
     /// With the kind of thing that keeps it growing, if that is known.
-    Unsettled(Option<Kind>),
+    Unsettled(Option<GrowthKind>),
 }
 
 pub struct Watch {
@@ -108,7 +108,7 @@ impl Watch {
         let blank = Document { generation: age.into(), ..judge.recipe.blank.clone() };
         let home = judge.recipe.area.grown(replicator::FAR);
         if seeks_strays && replicator::among(&blank, &cells, home, &mut judge.ash_finder, &judge.options)?.is_some() {
-            return Ok(Some(End::Unsettled(Some(Kind::Replicator))));
+            return Ok(Some(End::Unsettled(Some(GrowthKind::Replicator))));
         }
         if is_long && age >= FIRST_GROWTH_LOOK {
             let world = Document { cells: Pattern::from_cells(cells), ..blank };

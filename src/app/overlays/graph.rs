@@ -5,7 +5,7 @@ use crate::app::common::Common;
 use crate::app::dialog::Purpose;
 use crate::app::icons;
 use crate::app::style::colour;
-use crate::app::widgets::Kind;
+use crate::app::widgets::ButtonKind;
 use crate::count;
 use crate::export::plot;
 use crate::session::Time;
@@ -21,10 +21,10 @@ const LEAST_SPAN: f64 = 100.0;
 /// The doublings of its scale for a point of scrolling.
 const ZOOM_FOR_POINT: f32 = 0.01;
 
-fn axis_label(mark: GridMark, range: &RangeInclusive<f64>) -> String {
-    match mark.value {
+fn axis_label(tick: GridMark, range: &RangeInclusive<f64>) -> String {
+    match tick.value {
         value if value < 0.0 || value.fract() != 0.0 => String::new(),
-        // Close up, the marks differ in their last digits only.
+        // Close up, the ticks differ in their last digits only.
         value if value < 1e4 || range.end() - range.start() < value / 10.0 => count::brief(value as u128),
         value => count::metric(value).replace(".0", ""),
     }
@@ -70,7 +70,7 @@ pub fn ui(ui: &mut Ui, width: f32, common: &mut Common) {
         ui.label(RichText::new("Population by generation").small());
         let buttons = ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let close = Action::Flip(|settings| &mut settings.graph);
-            common.icon(ui, (icons::SMALL_CLOSE, Kind::Switch(false)), "Hide the graph", "", close);
+            common.icon(ui, (icons::SMALL_CLOSE, ButtonKind::Switch(false)), "Hide the graph", "", close);
             if ui.small_button("Save…").on_hover_text("As a table or a chart").clicked() {
                 common.act(Action::Choose(Purpose::Populations));
             }

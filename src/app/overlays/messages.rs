@@ -3,7 +3,7 @@
 use crate::app::common::Common;
 use crate::app::icons;
 use crate::app::thumbnails::{SIDE, Subject, Thumbnail};
-use crate::app::widgets::{Kind, icon_button};
+use crate::app::widgets::{ButtonKind, icon_button};
 use crate::session::{OnTabs, recovery};
 use egui::{Align, Label, Layout, RichText, Ui};
 use std::path::{Path, PathBuf};
@@ -113,7 +113,7 @@ impl Messages {
                     ui.set_max_width(ui.available_width() - 34.0);
                     ui.add(Label::new(RichText::new(text).strong()).wrap().selectable(true));
                 });
-                icon_button(ui, icons::CLOSE, Kind::Switch(false), "Dismiss", "Esc").clicked()
+                icon_button(ui, icons::CLOSE, ButtonKind::Switch(false), "Dismiss", "Esc").clicked()
             });
             !row.inner
         });

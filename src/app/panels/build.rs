@@ -6,7 +6,7 @@ use crate::app::common::Common;
 use crate::app::dialog::{Prompt, Purpose};
 use crate::app::icons;
 use crate::app::thumbnails::{SIDE, Subject, Thumbnail};
-use crate::app::widgets::{Kind, choices, dimensions, labelled, section, with_tooltip};
+use crate::app::widgets::{ButtonKind, choices, dimensions, labelled, section, with_tooltip};
 use crate::geom::Point;
 use crate::pattern::Combine;
 use crate::rule::Orientation;
@@ -32,7 +32,7 @@ fn moves(ui: &mut Ui, common: &mut Common) {
         ui.spacing_mut().item_spacing.x = 4.0;
         for (index, (icon, name, hint, transform)) in buttons.into_iter().enumerate() {
             ui.add_space(if index == 4 || index == 8 { 10.0 } else { 0.0 });
-            common.icon(ui, (icon, Kind::Action), name, hint, Action::send(transform));
+            common.icon(ui, (icon, ButtonKind::Action), name, hint, Action::send(transform));
         }
     });
 }

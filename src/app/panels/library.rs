@@ -6,7 +6,7 @@ use crate::app::common::Common;
 use crate::app::dialog::Purpose;
 use crate::app::icons;
 use crate::app::thumbnails::{SIDE, Subject, Thumbnail};
-use crate::app::widgets::{Kind, icon_button};
+use crate::app::widgets::{ButtonKind, icon_button};
 use crate::count;
 use crate::folders::{self, name_of};
 use crate::session::{OnHand, OnTabs, Source, shelf};
@@ -167,8 +167,14 @@ impl Library {
             ui.add_space(6.0);
             let folders = &mut common.settings.folders;
             if let Some(own) = folders.iter().position(|folder| is_shelf && Some(folder) == fold.0.as_ref())
-                && icon_button(ui, icons::CLOSE, Kind::Switch(false), &format!("Remove {title}"), "Its files stay")
-                    .clicked()
+                && icon_button(
+                    ui,
+                    icons::CLOSE,
+                    ButtonKind::Switch(false),
+                    &format!("Remove {title}"),
+                    "Its files stay",
+                )
+                .clicked()
             {
                 folders.remove(own);
             }

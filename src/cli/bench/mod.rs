@@ -10,7 +10,7 @@ use crate::engine::gpu::tune;
 use crate::engine::{EngineKind, Options, Runner};
 use crate::error::{Error, ErrorKind, Result};
 use crate::export::plot::{Axis, Chart, short};
-use crate::job::paths::{Kind, Paths};
+use crate::job::paths::{FileKind, Paths};
 use crate::render::{Camera, Frame, Look, Renderer, Theme};
 use crate::source::Request;
 use serde_json::json;
@@ -180,10 +180,10 @@ fn chart(rows: &[Row]) -> Chart<'static> {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let paths = Paths::default().reads("the source", args.world.source.as_deref(), Kind::Pattern);
+    let paths = Paths::default().reads("the source", args.world.source.as_deref(), FileKind::Pattern);
     paths
-        .writes("the chart", args.plot.as_deref(), Kind::Picture)
-        .writes("the report", args.report.as_deref(), Kind::Report)
+        .writes("the chart", args.plot.as_deref(), FileKind::Picture)
+        .writes("the report", args.report.as_deref(), FileKind::Report)
         .check()?;
     let time = Duration::from_secs(args.seconds.unwrap_or(REPORT_SECONDS).into());
     if let Some(path) = &args.report {

@@ -50,7 +50,7 @@ impl Tiles {
     }
 
     /// Fills a tile's part of `area`, which counts from `anchor`.
-    pub fn seed(&mut self, slot: Slot, area: &Span, soup: &Soup, anchor: (i64, i64)) {
+    pub fn fill(&mut self, slot: Slot, area: &Span, soup: &Soup, anchor: (i64, i64)) {
         let (tile, (columns, rows)) = (self.span(slot).moved(anchor.0, anchor.1), self.part(slot, area));
         for y in rows {
             self.cells_mut(slot)[0][y] = soup.cells(tile.left, tile.top + y as i64) & columns;

@@ -6,8 +6,8 @@
 use super::pass::{Pass, Target};
 use super::schedule::{Batch, STACKS, Stack, tallest_stack};
 use super::tiles::{Block, Changes, DEPTH, SIDE, span_of};
-use crate::engine::law::{LANES, Row};
 use crate::engine::program::{Columns, Layout, WAYS, Words};
+use crate::engine::stencil::{LANES, Row};
 use crate::engine::tile_map::{Place, Slot};
 use crate::engine::transpose::copy_transposed;
 use crate::geom::bit_range;

@@ -406,11 +406,11 @@ impl Engine for CpuEngine {
         self.tiles.write(area, &cells)
     }
 
-    fn seed(&mut self, area: &Rect, soup: &Soup) -> Result<()> {
+    fn fill_plain(&mut self, area: &Rect, soup: &Soup) -> Result<()> {
         let area = area.span_from(&self.setup.grid.anchor());
         let anchor = self.setup.grid.anchor().flat().expect("a grid's anchor is near the origin");
         (self.quarters, self.last_pass) = (None, None);
-        self.provide(area, |tiles, slot| tiles.seed(slot, &area, soup, anchor))
+        self.provide(area, |tiles, slot| tiles.fill(slot, &area, soup, anchor))
     }
 
     fn read_within(&mut self, area: Option<&Rect>, budget: &Budget) -> Result<Pattern> {

@@ -8,8 +8,8 @@
 
 use super::pass::Pass;
 use super::tiles::{DEPTH, Rows, SIDE, Tiles, span_of};
-use crate::engine::law::LANES;
 use crate::engine::program::WAYS;
+use crate::engine::stencil::LANES;
 use crate::engine::tile_map::{Place, Slot};
 use fearless_simd::dispatch;
 use std::sync::OnceLock;

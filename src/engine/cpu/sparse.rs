@@ -6,8 +6,8 @@
 
 use super::pass::{Pass, Target};
 use super::tiles::{DEPTH, SIDE, span_of};
-use crate::engine::law::{LANES, Row};
 use crate::engine::program::Columns;
+use crate::engine::stencil::{LANES, Row};
 use crate::engine::tile_map::Slot;
 use crate::engine::transpose::copy_transposed;
 use crate::geom::{Piece, bit_range};

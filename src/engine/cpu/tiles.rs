@@ -131,7 +131,7 @@ impl Tiles {
     }
 
     #[inline]
-    fn mark(&mut self, slot: Slot) {
+    fn wake_whole(&mut self, slot: Slot) {
         self.awake[slot as usize / 64] |= 1 << (slot % 64);
         self.awake_rows[slot as usize] = EVERY_ROW;
     }
@@ -172,14 +172,14 @@ impl Tiles {
         if let Some(pieces) = self.pieces[slot as usize].take() {
             for piece in &pieces {
                 let other = self.ensure(place_of(piece.source));
-                self.mark(other);
+                self.wake_whole(other);
             }
             self.pieces[slot as usize] = Some(pieces);
             return;
         }
         for position in set_bits(around.into()) {
             let other = self.beside(slot, position as usize);
-            self.mark(other);
+            self.wake_whole(other);
         }
     }
 
@@ -189,7 +189,7 @@ impl Tiles {
             self.cells(slot).iter().flat_map(|plane| &plane[rows.clone()]).fold(0, |a, b| a | b)
         };
         self.wake(slot, reached([union(0..depth), union(0..64), union(64 - depth..64)], depth));
-        self.mark(slot);
+        self.wake_whole(slot);
     }
 
     /// Wakes the tiles that are within so many columns and rows of some cells.
@@ -204,7 +204,7 @@ impl Tiles {
         let beyond = if inside == near { Vec::new() } else { self.grid.cover(near, (SIDE, SIDE)) };
         for place in inside.in_tiles(SIDE, SIDE).points().chain(beyond.iter().map(|piece| place_of(piece.source))) {
             let slot = self.ensure(place);
-            self.mark(slot);
+            self.wake_whole(slot);
         }
     }
 
@@ -214,7 +214,7 @@ impl Tiles {
         if !life.is_empty() {
             self.wake_within_range(life.moved(tile.left, tile.top), reach);
         }
-        self.mark(slot);
+        self.wake_whole(slot);
     }
 
     /// Wakes the tile of the leaf at (x, y). A leaf is a quarter of its tile, so it can be near three others too.

@@ -10,7 +10,7 @@ use crate::rule::{Circuits, Rule};
 use minijinja::{Value, context};
 
 /// What each dispatch of a step kernel adds to the stream's tally. It is odd, so no number of them adds nothing.
-pub const MARK: u32 = 0x9e37_79b9;
+pub const TALLY_STEP: u32 = 0x9e37_79b9;
 
 /// One of the kernels that step a list of tiles.
 pub struct Step {
@@ -117,6 +117,6 @@ pub fn steps(rule: &Rule, grid: &Grid, shape: &Shape, odd: bool, watch: bool) ->
         .and_then(|lookup| lookup.diagram())
         .map(|diagram| context! { levels => diagram.order.len(), root => diagram.root(), fills_space });
     let bindings: &[Binding] = if lookup.is_some() { &[Uniform, Read, Write, Read] } else { &[Uniform, Read, Write] };
-    let values = context! { circuits, passes_terms, reads_states, lookup, flags, watch, rows_at_once, depth, workgroup, mark => MARK };
+    let values = context! { circuits, passes_terms, reads_states, lookup, flags, watch, rows_at_once, depth, workgroup, tally_step => TALLY_STEP };
     vec![Step { name, values, bindings, parts: 1 }]
 }

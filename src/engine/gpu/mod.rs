@@ -191,7 +191,7 @@ impl Engine for GpuEngine {
         self.upload(area, cells)
     }
 
-    fn seed(&mut self, area: &Rect, soup: &Soup) -> Result<()> {
+    fn fill_plain(&mut self, area: &Rect, soup: &Soup) -> Result<()> {
         self.fill(area, soup)
     }
 

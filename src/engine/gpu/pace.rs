@@ -1,7 +1,7 @@
 //! Sizes submissions, from how long earlier ones took.
 
 use super::Tuning;
-use super::passes::Kind;
+use super::passes::PassKind;
 use crate::device::SUBMISSION_TIME;
 use std::time::Instant;
 
@@ -15,7 +15,7 @@ const MOST_WORKGROUPS: usize = 32_768;
 #[derive(Clone, Copy)]
 pub struct Submitted {
     pub at: Instant,
-    pub kind: Kind,
+    pub kind: PassKind,
     /// The passes that it completes, and the tiles that each would step if none slept.
     pub passes: u64,
     pub tiles: usize,
@@ -62,12 +62,12 @@ impl Pace {
         (self.tiles_per_workgroup << workgroups.clamp(1, MOST_WORKGROUPS).ilog2()).max(self.least_chunk)
     }
 
-    fn pass_seconds(&self, kind: Kind, tiles: usize) -> f64 {
+    fn pass_seconds(&self, kind: PassKind, tiles: usize) -> f64 {
         self.watch_seconds.filter(|_| kind.watch).unwrap_or(self.tile_seconds * tiles as f64)
     }
 
     /// How many passes fit in a submission; 0 if even one must be split.
-    pub fn passes(&self, kind: Kind, tiles: usize) -> u64 {
+    pub fn passes(&self, kind: PassKind, tiles: usize) -> u64 {
         ((self.seconds / self.pass_seconds(kind, tiles) + 0.5) as u64).min(MOST_PASSES)
     }
 

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 /// What one kind of pass needs: its length, its B0 phase, and whether it skips tiles and looks for changes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Kind {
+pub struct PassKind {
     pub depth: u32,
     pub odd: bool,
     pub watch: bool,
@@ -24,7 +24,7 @@ pub struct Kind {
 /// A kind of pass, cut into dispatches of `chunk` tiles so that none takes long.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Cut {
-    pub kind: Kind,
+    pub kind: PassKind,
     pub chunk: usize,
 }
 

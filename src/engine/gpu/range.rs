@@ -1,6 +1,6 @@
 //! A range rule on the GPU: its shapes, and what `shaders/range.wgsl` and its three kernels are given.
 
-use super::codegen::{MARK, Step};
+use super::codegen::{Step, TALLY_STEP};
 use super::shape::{Method, Shape};
 use crate::device::Binding::{self, Read, Uniform, Write};
 use crate::geom::Grid;
@@ -127,8 +127,7 @@ impl Counting<'_> {
         let (sums, (across, down), (edges, corners)) = (&self.rule.sums, self.rule.reach(), tap_counts(self.rule));
         let (cell_layers, kinds): (Vec<&Vec<u8>>, _) =
             (sums.layers.iter().map(|(states, _)| states).collect(), sums.taps.len());
-        let shared =
-            context! { across, down, margin => self.margin(), cell_layers, kinds, stride => sums.stride, mark => MARK };
+        let shared = context! { across, down, margin => self.margin(), cell_layers, kinds, stride => sums.stride, tally_step => TALLY_STEP };
         // A step from one cell's sum to the next is at most the taps of one sign, and both signs weigh the same.
         let bias = self.placed(&sums.taps[0].edges).iter().map(|tap| (tap[1] as i32).max(0) as u32).sum::<u32>();
         let lane = [8, 16].into_iter().find(|bits| 2 * bias < 1 << bits).unwrap_or(32);

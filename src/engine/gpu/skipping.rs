@@ -1,13 +1,13 @@
 //! Decides when looking for settled tiles pays, from counts that the device sends back while it steps on.
 
-use super::passes::Kind;
+use super::passes::PassKind;
 
 /// Looking for changes costs up to a quarter. So while most tiles are awake, this many passes at a time do not look.
 const SPRINT: u64 = 64;
 
 /// Which pass a count of the tiles that were awake is of.
 #[derive(Clone, Copy)]
-pub struct Mark {
+pub struct PassNumber {
     epoch: u64,
     /// The passes of that epoch, up to and with this one.
     passes: u64,
@@ -16,7 +16,7 @@ pub struct Mark {
 #[derive(Default)]
 pub struct Skipping {
     /// The kind of the last pass, while the tiles that it left asleep may sleep on.
-    pub last: Option<Kind>,
+    pub last: Option<PassKind>,
     /// Counts the times that anything but a pass has woken tiles.
     epoch: u64,
     passes: u64,
@@ -36,25 +36,25 @@ impl Skipping {
     }
 
     /// The most passes of a kind to submit at once. Those that look start with few, so that a count comes back soon.
-    pub fn most_passes(&self, kind: Kind) -> u64 {
+    pub fn most_passes(&self, kind: PassKind) -> u64 {
         if kind.watch { self.passes + 2 } else { self.sprint }
     }
 
-    pub fn count_passes(&mut self, passes: u64) -> Mark {
+    pub fn count_passes(&mut self, passes: u64) -> PassNumber {
         (self.passes, self.sprint) = (self.passes + passes, self.sprint.saturating_sub(passes));
-        Mark { epoch: self.epoch, passes: self.passes }
+        PassNumber { epoch: self.epoch, passes: self.passes }
     }
 
-    pub fn is_current(&self, mark: Mark) -> bool {
-        mark.epoch == self.epoch
+    pub fn is_current(&self, number: PassNumber) -> bool {
+        number.epoch == self.epoch
     }
 
     /// Takes in that a pass found `awake` of `tiles` to step.
-    pub fn learn(&mut self, mark: Mark, awake: usize, tiles: usize) {
+    pub fn learn(&mut self, number: PassNumber, awake: usize, tiles: usize) {
         // The first pass of an epoch steps what it was told to.
-        if mark.passes > 1 && awake * 4 > tiles * 3 {
+        if number.passes > 1 && awake * 4 > tiles * 3 {
             self.start_sprint();
         }
-        self.all_asleep |= awake == 0 && self.is_current(mark);
+        self.all_asleep |= awake == 0 && self.is_current(number);
     }
 }

@@ -4,10 +4,10 @@
 //! tally, how many tiles are awake, where life is) is collected later, and steers those not yet made.
 
 use super::GpuEngine;
-use super::codegen::MARK;
+use super::codegen::TALLY_STEP;
 use super::pace::Submitted;
-use super::passes::{Counters, Cut, Kind, Passes};
-use super::skipping::Mark;
+use super::passes::{Counters, Cut, PassKind, Passes};
+use super::skipping::PassNumber;
 use crate::budget::Budget;
 use crate::engine::at_most;
 use crate::error::Result;
@@ -20,7 +20,7 @@ const IN_FLIGHT: usize = 2;
 /// What a receipt is for.
 #[derive(Clone, Copy)]
 pub enum Awaited {
-    Passes(Submitted, Mark),
+    Passes(Submitted, PassNumber),
     Survey { at: u64 },
 }
 
@@ -52,20 +52,20 @@ impl GpuEngine {
         self.setup.skip && (self.reach.is_some() || self.layout.map.count() > 2 * self.shape.tiles_per_workgroup())
     }
 
-    fn next_kind(&self, left: u64, watch: bool) -> Kind {
-        Kind { depth: self.shape.next_depth(left, watch), odd: self.setup.odd_phase(), watch }
+    fn next_kind(&self, left: u64, watch: bool) -> PassKind {
+        PassKind { depth: self.shape.next_depth(left, watch), odd: self.setup.odd_phase(), watch }
     }
 
     /// Waits for the oldest receipt, and takes in what it brings.
     pub(super) fn collect_oldest(&mut self) -> Result<()> {
         let (receipt, awaited) = self.pending.pop_front().expect("something is awaited");
         match awaited {
-            Awaited::Passes(submitted, mark) => {
+            Awaited::Passes(submitted, number) => {
                 let waited = !self.stream.has_arrived(&receipt)?;
                 let counters: Vec<Counters> = self.stream.collect(receipt)?;
-                self.pace.learn(submitted, waited, self.skipping.is_current(mark));
+                self.pace.learn(submitted, waited, self.skipping.is_current(number));
                 if submitted.kind.watch && submitted.passes > 0 {
-                    self.skipping.learn(mark, counters[0].listed as usize, submitted.tiles);
+                    self.skipping.learn(number, counters[0].listed as usize, submitted.tiles);
                 }
             }
             Awaited::Survey { at } => {
@@ -97,7 +97,7 @@ impl GpuEngine {
     }
 
     /// Builds what a pass of this kind needs.
-    fn ready(&mut self, kind: Kind) -> Result<Cut> {
+    fn ready(&mut self, kind: PassKind) -> Result<Cut> {
         let passes = match &mut self.passes {
             Some(passes) => passes,
             none => none.insert(Passes::new(&self.atlas, self.shape, &self.setup)?),
@@ -168,12 +168,12 @@ impl GpuEngine {
     }
 
     /// An odd pass of an alternating rule is followed by one of another kind.
-    fn repeats(&self, kind: Kind) -> bool {
+    fn repeats(&self, kind: PassKind) -> bool {
         self.setup.rule.keeps_phase(kind.depth.into())
     }
 
     /// Submits as many passes as is wise, of those in `left` generations.
-    fn start_passes(&mut self, kind: Kind, left: u64) -> Result<()> {
+    fn start_passes(&mut self, kind: PassKind, left: u64) -> Result<()> {
         let mut most = left.min(self.look_ahead(kind.depth.into())?) / u64::from(kind.depth);
         let cut = self.ready(kind)?;
         if self.skipping.last != Some(kind) {
@@ -200,7 +200,7 @@ impl GpuEngine {
         let (all, tiles) = (passes.chunks(cut), passes.tiles);
         let (chunks, turns) = if whole == 0 { (done..done + 1, 1) } else { (0..all, whole) };
         let (completes, work) =
-            (chunks.end == all, MARK.wrapping_mul((chunks.len() * passes.steps(cut)) as u32 * turns as u32));
+            (chunks.end == all, TALLY_STEP.wrapping_mul((chunks.len() * passes.steps(cut)) as u32 * turns as u32));
         let record = |encoder: &mut wgpu::ComputePass| {
             for _ in 0..turns {
                 chunks.clone().for_each(|index| passes.record(cut, index, atlas, encoder));

@@ -136,9 +136,9 @@ pub fn rivals(target: Target, task: &Task, best: Shape) -> Vec<Shape> {
     shapes
 }
 
-fn seeded<E: Engine>(mut engine: E) -> Result<E> {
+fn with_soup<E: Engine>(mut engine: E) -> Result<E> {
     let area = engine.setup().grid.rect().expect("a torus is bounded");
-    engine.sow(&area, &Soup::new(1, 0.5)?.under(&engine.setup().rule)).map(|()| engine)
+    engine.fill(&area, &Soup::new(1, 0.5)?.under(&engine.setup().rule)).map(|()| engine)
 }
 
 /// Checks that this device's driver has compiled a shape correctly, with skipping and without: a ragged soup of
@@ -147,10 +147,10 @@ pub fn check(gpu: &Gpu, rule: &Rule, tuning: Tuning) -> Result<()> {
     let (width, height) = tuning.shape.tile();
     let setup = Setup::new(rule.clone(), Grid::new(Topology::Torus, width as u64 + 43, height as u64 + 38)?);
     let mut judge: Box<dyn Engine> = match rule.range() {
-        ..=LONGEST_REFERENCE_RANGE => Box::new(seeded(ReferenceEngine::new(setup.clone()))?),
-        _ => Box::new(seeded(CpuEngine::new(setup.clone())?)?),
+        ..=LONGEST_REFERENCE_RANGE => Box::new(with_soup(ReferenceEngine::new(setup.clone()))?),
+        _ => Box::new(with_soup(CpuEngine::new(setup.clone())?)?),
     };
-    let mut subject = seeded(GpuEngine::new(gpu, Setup { skip: false, ..setup }, tuning)?)?;
+    let mut subject = with_soup(GpuEngine::new(gpu, Setup { skip: false, ..setup }, tuning)?)?;
     subject.run_each_kernel()?;
     judge.advance(subject.generation(), &Budget::default())?;
     if subject.read(None)? == judge.read(None)? {
@@ -167,7 +167,7 @@ struct Entrant {
 
 impl Entrant {
     fn new(gpu: &Gpu, task: &Task, tuning: Tuning, budget: &Budget) -> Result<Entrant> {
-        let mut engine = seeded(GpuEngine::new(
+        let mut engine = with_soup(GpuEngine::new(
             gpu,
             Setup { skip: false, budget: budget.clone(), ..Setup::new(task.rule.clone(), task.grid) },
             tuning,

@@ -211,7 +211,7 @@ impl Engine for HashLifeEngine {
         Ok(())
     }
 
-    fn seed(&mut self, area: &Rect, soup: &Soup) -> Result<()> {
+    fn fill_plain(&mut self, area: &Rect, soup: &Soup) -> Result<()> {
         self.write(area, &soup.pattern(area.span_from(&Point::default()), &self.setup.budget.share(0.5))?)
     }
 

@@ -55,7 +55,7 @@ impl<const WORDS: usize> Universe<WORDS> {
         self.budget = budget;
     }
 
-    /// The share of a budget that the store may fill. The rest is for the collector's marks and for populations.
+    /// The share of a budget that the store may fill. The rest is for the collector's list of what to keep and for populations.
     fn usable(budget: &Budget) -> u64 {
         budget.room() as u64 / 8 * 7
     }
@@ -120,7 +120,7 @@ impl<const WORDS: usize> Universe<WORDS> {
         }
     }
 
-    fn mark(&self, id: Id, with_results: bool, kept: &mut PerSquare<Id>) {
+    fn keep_reachable(&self, id: Id, with_results: bool, kept: &mut PerSquare<Id>) {
         let mut stack = vec![id];
         while let Some(id) = stack.pop() {
             if id != EMPTY && std::mem::replace(kept.get(id), 1) == 0 && !is_leaf(id) {
@@ -139,7 +139,7 @@ impl<const WORDS: usize> Universe<WORDS> {
             for &id in &unfinished {
                 std::iter::once(id)
                     .chain(self.store.node(id).memo.results())
-                    .for_each(|id| self.mark(id, with_results, &mut kept));
+                    .for_each(|id| self.keep_reachable(id, with_results, &mut kept));
             }
             self.store.compact(&mut kept, Memo::mend);
             unfinished.iter_mut().for_each(|id| *id = *kept.get(*id));

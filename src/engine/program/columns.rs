@@ -1,8 +1,8 @@
 //! The cells that a program steps, in either of two layouts.
 
 use super::{BLOCK, Register};
-use crate::engine::law::{AlignedRow, LANES, Row, Window};
 use crate::engine::prefetch::Prefetcher;
+use crate::engine::stencil::{AlignedRow, LANES, Row, Window};
 use std::ops::Range;
 
 /// How many columns an interleaved row of cells is dealt over.
@@ -110,7 +110,7 @@ pub struct Columns {
     pub layout: Layout,
     /// One array of words for each bit of the state.
     pub planes: Vec<Words>,
-    /// It has a turn for each part of each column that a law steps.
+    /// It has a turn for each part of each column that a stencil steps.
     pub prefetcher: Prefetcher,
     /// The two flags of `Grid::edge_flags`, once [`Self::flags`] has been called.
     pub(super) flags: [Words; 2],

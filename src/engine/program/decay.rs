@@ -1,15 +1,15 @@
-//! Generations rules as compiled code: a law for the cells that live, and a counter for those that are dying.
+//! Generations rules as compiled code: a stencil for the cells that live, and a counter for those that are dying.
 
 use super::Columns;
-use crate::engine::law::{Law, Row};
+use crate::engine::stencil::{Row, Stencil};
 use fearless_simd::{Level, dispatch, prelude::*, u64x8};
 use std::ops::Range;
 
-/// Fewer than a law alone would take, since the planes need room in the cache too.
+/// Fewer than a stencil alone would take, since the planes need room in the cache too.
 const ROWS_AT_ONCE: usize = 72;
 
 pub struct Decay {
-    pub law: Law,
+    pub stencil: Stencil,
     pub states: u16,
 }
 
@@ -37,10 +37,10 @@ impl Decay {
             7 => count::<7>,
             _ => count::<8>,
         };
-        layout.for_each_part(alive, rows, self.law.rows_at_once().min(ROWS_AT_ONCE), |window, part| {
+        layout.for_each_part(alive, rows, self.stencil.rows_at_once().min(ROWS_AT_ONCE), |window, part| {
             let lives = &mut earlier[0].rows()[part.clone()];
             prefetcher.turn(level);
-            self.law.step(level, window, lives, spare);
+            self.stencil.step(level, window, lives, spare);
             count(level, self.states - 1, &mut planes.iter_mut().map(|plane| &mut plane.rows()[part.clone()]), lives);
         });
         std::mem::swap(alive, &mut earlier[0]);

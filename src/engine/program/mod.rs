@@ -8,7 +8,7 @@ mod plan;
 
 pub use columns::{Columns, Layout, WAYS, Words};
 
-use super::law::{LANES, Law, Row, Window};
+use super::stencil::{LANES, Row, Stencil, Window};
 use crate::geom::{Grid, Topology};
 use crate::rule::circuit::{Circuit, Gate, Gates, Input, Operation};
 use crate::rule::{Circuits, Effort, Lookup, Lowered, Rule, edges_matter};
@@ -28,7 +28,7 @@ struct Register([u64; BLOCK]);
 
 /// One generation of a rule, ready to run.
 pub enum Program {
-    Law(Law, Level),
+    Stencil(Stencil, Level),
     Decay(Decay, Level),
     Circuit(Interpreter),
     /// Another program, after which the cells outside a box are cleared.
@@ -63,7 +63,7 @@ macro_rules! compiled {
 pub fn slowness(rule: &Rule) -> f64 {
     match rule.lowered() {
         _ if rule.is_life() => 1.0,
-        Lowered::Map(map) => (Law::of(&map.stepping_table(false)).cost() / 4 + 2 * (rule.planes() - 1)) as f64,
+        Lowered::Map(map) => (Stencil::of(&map.stepping_table(false)).cost() / 4 + 2 * (rule.planes() - 1)) as f64,
         Lowered::Sums(_) => rule.cost(&Grid::PLANE) as f64 / 8.0,
         Lowered::Circuit | Lowered::Lookup(_) => {
             Circuits::compiled(rule, &Grid::PLANE, Gates::Plain, Effort::Draft).cost() as f64 / 8.0
@@ -75,11 +75,14 @@ impl Program {
     /// The programs for cells that see no edge, in even generations and in odd ones.
     pub fn inner(rule: &Rule, level: Level, effort: Effort) -> [Program; 2] {
         [false, true].map(|odd| {
-            let law = rule.as_map().map(|map| Law::of(&map.stepping_table(odd)));
-            // A table with no symmetry may still have a circuit that is quicker than its law.
-            match (law.filter(|law| effort == Effort::Draft || !matches!(law, Law::Any(_))), rule.states()) {
-                (Some(law), 2) => Program::Law(law, level),
-                (Some(law), states) => Program::Decay(Decay { law, states }, level),
+            let stencil = rule.as_map().map(|map| Stencil::of(&map.stepping_table(odd)));
+            // A table with no symmetry may still have a circuit that is quicker than its stencil.
+            match (
+                stencil.filter(|stencil| effort == Effort::Draft || !matches!(stencil, Stencil::Any(_))),
+                rule.states(),
+            ) {
+                (Some(stencil), 2) => Program::Stencil(stencil, level),
+                (Some(stencil), states) => Program::Decay(Decay { stencil, states }, level),
                 (None, _) => {
                     let circuits = Circuits::compiled(rule, &Grid::PLANE, Gates::Plain, effort);
                     Self::of(&circuits.inner[usize::from(odd)], &circuits, level)
@@ -100,9 +103,9 @@ impl Program {
         circuits.need_flags().then(|| circuits.anywhere.each_ref().map(|circuit| Self::of(circuit, &circuits, level)))
     }
 
-    /// See [`Law::is_light`].
+    /// See [`Stencil::is_light`].
     pub fn is_light(&self) -> bool {
-        matches!(self, Program::Law(law, _) | Program::Decay(Decay { law, .. }, _) if law.is_light())
+        matches!(self, Program::Stencil(stencil, _) | Program::Decay(Decay { stencil, .. }, _) if stencil.is_light())
     }
 
     /// Whether it can step [`Layout::Interleaved`] cells. A lookup goes cell by cell, and would gain nothing.
@@ -123,11 +126,11 @@ impl Program {
     pub fn step(&self, columns: &mut Columns, rows: Range<usize>, wanted: u64, first: bool) {
         match self {
             // The sparse kernel's steps are short, so they go the shortest way.
-            Program::Law(law, level) if columns.layout == Layout::Packed => {
+            Program::Stencil(stencil, level) if columns.layout == Layout::Packed => {
                 let Columns { planes, alive, spare, .. } = columns;
                 std::mem::swap(&mut planes[0], alive);
                 let window = Window::packed(&alive.rows()[rows.start - 1..rows.end + 1]);
-                law.step(*level, &window, &mut planes[0].rows()[rows], spare);
+                stencil.step(*level, &window, &mut planes[0].rows()[rows], spare);
             }
             _ => self.step_in_parts(columns, rows, wanted, first),
         }
@@ -136,12 +139,12 @@ impl Program {
     #[inline(never)]
     fn step_in_parts(&self, columns: &mut Columns, rows: Range<usize>, wanted: u64, first: bool) {
         match self {
-            Program::Law(law, level) => {
+            Program::Stencil(stencil, level) => {
                 let Columns { layout, planes, alive, spare, prefetcher, .. } = columns;
                 std::mem::swap(&mut planes[0], alive);
-                layout.for_each_part(alive, rows, law.rows_at_once(), |window, part| {
+                layout.for_each_part(alive, rows, stencil.rows_at_once(), |window, part| {
                     prefetcher.turn(*level);
-                    law.step(*level, window, &mut planes[0].rows()[part], spare);
+                    stencil.step(*level, window, &mut planes[0].rows()[part], spare);
                 });
             }
             Program::Decay(decay, level) => decay.step(*level, columns, rows, first),
@@ -245,8 +248,8 @@ impl Interpreter {
                         Layout::Packed => neighbours(out, &words_of(source)[start - LANES..], *position),
                         _ => around(source).copy_neighbours(self.level, *position, out.as_chunks_mut().0),
                     },
-                    Instruction::Law(source, law) => {
-                        law.step(self.level, &around(source), out.as_chunks_mut().0, spare)
+                    Instruction::Stencil(source, stencil) => {
+                        stencil.step(self.level, &around(source), out.as_chunks_mut().0, spare)
                     }
                     Instruction::Gate(operation, [a, b]) => {
                         let (a, b) = (sources.block(a), sources.block(b));

@@ -1,7 +1,7 @@
 //! Turns a circuit into the interpreter's instructions. A part that reads only one 3×3 square of bits becomes a
-//! [`Law`], which is compiled code. What is left is run two gates at a time where it can be.
+//! [`Stencil`], which is compiled code. What is left is run two gates at a time where it can be.
 
-use crate::engine::law::Law;
+use crate::engine::stencil::Stencil;
 use crate::rule::TruthTable;
 use crate::rule::circuit::{Circuit, Gate, Input, Operation, Signal};
 
@@ -19,7 +19,7 @@ pub enum Instruction<T> {
     Copy(T),
     /// The cells at a position of the 3×3 square.
     Load(Source, usize),
-    Law(Source, Box<Law>),
+    Stencil(Source, Box<Stencil>),
     Gate(Operation, [T; 2]),
     /// The second operation of the first two operands, and then the first operation of that and the third. If the flag
     /// is set, the third comes first.
@@ -42,7 +42,7 @@ impl<T: Copy> Instruction<T> {
             Self::Copy(operand) => std::slice::from_ref(operand),
             Self::Gate(_, operands) => operands,
             Self::Pair(_, _, operands) => operands,
-            Self::Fill(_) | Self::Load(..) | Self::Law(..) => &[],
+            Self::Fill(_) | Self::Load(..) | Self::Stencil(..) => &[],
         }
     }
 
@@ -51,7 +51,7 @@ impl<T: Copy> Instruction<T> {
             Self::Fill(word) => Instruction::Fill(word),
             Self::Copy(operand) => Instruction::Copy(change(operand)),
             Self::Load(source, position) => Instruction::Load(source, position),
-            Self::Law(source, law) => Instruction::Law(source, law),
+            Self::Stencil(source, stencil) => Instruction::Stencil(source, stencil),
             Self::Gate(operation, operands) => Instruction::Gate(operation, operands.map(change)),
             Self::Pair(operations, turned, operands) => Instruction::Pair(operations, turned, operands.map(change)),
         }
@@ -104,8 +104,8 @@ fn readers(steps: &[Instruction<Signal>], outputs: &[Signal]) -> Vec<usize> {
     readers
 }
 
-/// Puts laws in place of the signals that the rest of the circuit reads, wherever that saves time.
-fn find_laws(circuit: &Circuit, steps: &mut [Instruction<Signal>]) {
+/// Puts stencils in place of the signals that the rest of the circuit reads, wherever that saves time.
+fn find_stencils(circuit: &Circuit, steps: &mut [Instruction<Signal>]) {
     let (tables, mut wanted) = (tables(circuit), circuit.outputs.clone());
     wanted.extend(steps.iter().zip(&tables).filter(|(_, table)| table.is_none()).flat_map(|(step, _)| step.operands()));
     wanted.sort_unstable();
@@ -113,9 +113,9 @@ fn find_laws(circuit: &Circuit, steps: &mut [Instruction<Signal>]) {
     for signal in wanted {
         let (Some((Some(source), table)), Instruction::Gate(..)) = (tables[signal], &steps[signal]) else { continue };
         let size = readers(&steps[..=signal], &[signal]).into_iter().filter(|&readers| readers > 0).count();
-        let law = Law::of(&table);
-        if size > law.cost() {
-            steps[signal] = Instruction::Law(source, Box::new(law));
+        let stencil = Stencil::of(&table);
+        if size > stencil.cost() {
+            steps[signal] = Instruction::Stencil(source, Box::new(stencil));
         }
     }
 }
@@ -144,7 +144,7 @@ impl Plan {
             Gate::Binary(operation, a, b) => Instruction::Gate(operation, [a, b]),
         };
         let mut steps: Vec<Instruction<Signal>> = circuit.gates.iter().enumerate().map(step).collect();
-        find_laws(circuit, &mut steps);
+        find_stencils(circuit, &mut steps);
         pair_gates(&mut steps, &circuit.outputs);
         let (mut left, mut free) = (readers(&steps, &circuit.outputs), Vec::new());
         let mut plan = Plan { instructions: Vec::new(), outputs: Vec::new(), registers: 0 };

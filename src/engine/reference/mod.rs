@@ -126,7 +126,7 @@ impl Engine for ReferenceEngine {
         })
     }
 
-    fn seed(&mut self, area: &Rect, soup: &Soup) -> Result<()> {
+    fn fill_plain(&mut self, area: &Rect, soup: &Soup) -> Result<()> {
         let span = area.span_from(&Point::default());
         self.setup.check_memory(span.in_tiles(PAGE, PAGE).area() * PAGE_BYTES, EngineKind::Auto)?;
         self.write(area, &soup.pattern(span, &self.setup.budget)?)

@@ -16,7 +16,7 @@ fn unnamed(text: &str) -> &str {
 /// Whether a list of cells starts on a line.
 pub fn opens(text: &str) -> bool {
     let list = unnamed(text);
-    let inside = list.trim_start_matches(|mark: char| OPENING.contains(&mark) || mark.is_whitespace());
+    let inside = list.trim_start_matches(|symbol: char| OPENING.contains(&symbol) || symbol.is_whitespace());
     let is_truth = |word: &str| inside.to_ascii_lowercase().starts_with(word);
     let has_value = inside.starts_with(|first: char| first.is_ascii_digit() || "-\"'".contains(first));
     !text.starts_with(['#', '!'])
@@ -41,7 +41,7 @@ impl Lists {
     /// Refuses anything between lists but punctuation, and the type that NumPy prints after them.
     fn check_between(&mut self) -> Result<()> {
         let text = std::mem::take(&mut self.text);
-        let rest = text.trim_matches(|mark: char| mark.is_whitespace() || ",;".contains(mark));
+        let rest = text.trim_matches(|symbol: char| symbol.is_whitespace() || ",;".contains(symbol));
         if rest.is_empty() || (self.has_ended && rest.starts_with("dtype=")) {
             return Ok(());
         }
@@ -79,11 +79,11 @@ pub fn unfold(lines: &mut Lines, budget: &Budget) -> Result<()> {
     while lines.next_whole(&mut line, budget)? {
         let text = line.text();
         let text = if bytes == 0 { unnamed(&text) } else { &text };
-        for mark in text.chars().filter(|_| !text.starts_with(['#', '!'])) {
-            match mark {
-                _ if OPENING.contains(&mark) => lists.open(line.number)?,
-                _ if CLOSING.contains(&mark) => lists.close()?,
-                _ => lists.text.push(mark),
+        for symbol in text.chars().filter(|_| !text.starts_with(['#', '!'])) {
+            match symbol {
+                _ if OPENING.contains(&symbol) => lists.open(line.number)?,
+                _ if CLOSING.contains(&symbol) => lists.close()?,
+                _ => lists.text.push(symbol),
             }
         }
         lists.text.push(' ');

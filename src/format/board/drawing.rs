@@ -21,7 +21,7 @@ fn stray_count() -> Error {
     Error::input("a count in plaintext cells must be followed by . or O")
 }
 
-/// Whether all marks are an even number of columns apart, so that the blanks between them may be only spacing.
+/// Whether all symbols are an even number of columns apart, so that the blanks between them may be only spacing.
 fn may_be_spaced(rows: &[Vec<char>]) -> bool {
     let columns = |row: &Vec<char>| -> Vec<usize> { (0..row.len()).filter(|&at| !row[at].is_whitespace()).collect() };
     let rows: Vec<Vec<usize>> = rows.iter().map(columns).collect();
@@ -208,7 +208,7 @@ pub fn read(layout: Layout, sample: &[Line], lines: &mut Lines, parsed: &mut Par
         margin: sample.iter().find(starts_dead).map_or(0, Line::indentation),
         empty_lines: 0,
         has_dead_ends: false,
-        has_blanks: layout.symbols.dead.is_none() && rows.iter().flatten().any(|mark| mark.is_whitespace()),
+        has_blanks: layout.symbols.dead.is_none() && rows.iter().flatten().any(|symbol| symbol.is_whitespace()),
         layout,
     };
     drawing.read_rows(lines, parsed)?;

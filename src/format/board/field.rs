@@ -81,7 +81,7 @@ pub fn count_up(fields: &[Field]) -> bool {
 }
 
 /// Whether a line starts as a comment does. A formula that failed does not.
-pub fn has_comment_mark(text: &str) -> bool {
+pub fn has_comment_prefix(text: &str) -> bool {
     let is_fault =
         FAULTS.iter().filter_map(|fault| text.strip_prefix(fault)).any(|rest| rest.starts_with([',', ';', '\t', ' ']));
     text.starts_with(['#', '!']) && !is_fault

@@ -1,6 +1,6 @@
 //! How a board is written down, and so which lines are its rows.
 
-use super::field::{Field, Split, count_up, filled, has_comment_mark};
+use super::field::{Field, Split, count_up, filled, has_comment_prefix};
 use super::sample::Sample;
 use super::symbols::{PLAINTEXT_LIVE, Symbols, undecided};
 use crate::error::Result;
@@ -116,8 +116,8 @@ impl Layout {
     fn has_third_symbol(&self, line: &Line) -> bool {
         let fields = self.split.fields(line);
         let cells = fields.iter().filter(|field| self.meaning(field).is_some()).count();
-        let marks = fields.iter().filter(|&&field| field == Field::Symbol('#')).count();
-        cells > 0 && cells + marks == self.width && fields.len() == self.width
+        let symbols = fields.iter().filter(|&&field| field == Field::Symbol('#')).count();
+        cells > 0 && cells + symbols == self.width && fields.len() == self.width
     }
 
     pub fn is_comment(&self, line: &Line) -> bool {
@@ -125,8 +125,8 @@ impl Layout {
             return false;
         }
         let text = line.text();
-        let is_row = || text.starts_with(|mark| self.has_symbol(mark)) && self.could_be_row(line);
-        has_comment_mark(&text) && !is_row() && !self.has_third_symbol(line)
+        let is_row = || text.starts_with(|symbol| self.has_symbol(symbol)) && self.could_be_row(line);
+        has_comment_prefix(&text) && !is_row() && !self.has_third_symbol(line)
     }
 
     /// The fields of those lines that are no comments and have something in them.

@@ -1,6 +1,6 @@
 //! A line for each live cell, with its x and y and perhaps its state. A heading says which column is which.
 
-use super::field::{Field, Split, filled, has_comment_mark, unquoted};
+use super::field::{Field, Split, filled, has_comment_prefix, unquoted};
 use super::layout::Layout;
 use crate::error::{Error, Result, quoted};
 use crate::format::array::{no_state, state_of};
@@ -36,7 +36,7 @@ impl Column {
     /// By any word of its name, as in `cell_x`.
     fn named(name: &str) -> Option<Column> {
         let has_word = |known: &&str| {
-            name.split(|mark: char| !mark.is_alphanumeric()).any(|word| word.eq_ignore_ascii_case(known))
+            name.split(|symbol: char| !symbol.is_alphanumeric()).any(|word| word.eq_ignore_ascii_case(known))
         };
         NAMES.iter().find(|(_, words)| words.iter().any(has_word)).map(|(column, _)| *column)
     }
@@ -97,7 +97,7 @@ impl Columns {
     /// The columns, if a title or a `#` comment above all numbers is their heading. Then all above the rows is read.
     pub fn under_heading(head: &[Line], lines: &mut Lines, parsed: &mut Parsed) -> Result<Option<Columns>> {
         let splits = Split::ALL.into_iter().filter(|&split| split != Split::Characters);
-        let is_row = |line: &&Line| !has_comment_mark(&line.text()) && line.text().contains(char::is_alphanumeric);
+        let is_row = |line: &&Line| !has_comment_prefix(&line.text()) && line.text().contains(char::is_alphanumeric);
         for (at, line) in head.iter().enumerate() {
             let is_numbers =
                 |split: Split| matches!(filled(&split.fields(line))[..], [Field::Number(_), Field::Number(_), ..]);
@@ -178,7 +178,7 @@ impl Columns {
         let rule = parsed.naming.rule()?;
         let mut cells = CellBuilder::new(rule.planes(), &parsed.budget);
         while let Some(text) = lines.next_text()? {
-            if has_comment_mark(&text) {
+            if has_comment_prefix(&text) {
                 parsed.read_comment(&text[1..], lines.number())?;
             } else if let Some((x, y, state)) = self.cell(&text, &rule)? {
                 cells.add(x, y, state)?;

@@ -1,6 +1,6 @@
 //! The lines at the start of a file that look like rows, and the separator and the symbols that most of them have.
 
-use super::field::{Field, Split, count_up, filled, has_comment_mark};
+use super::field::{Field, Split, count_up, filled, has_comment_prefix};
 use super::symbols::{PLAINTEXT_LIVE, Symbols};
 use crate::format::lines::Line;
 use std::cmp::Reverse;
@@ -43,11 +43,11 @@ fn looks_like_row(split: Split, line: &Line) -> bool {
 fn may_be_drawn(text: &str, others: &[char]) -> bool {
     let Some(rest) = text.strip_prefix('#') else { return false };
     let has_room = others.len() < 2 || others.contains(&'#');
-    match distinct(rest.chars().filter(|&mark| !mark.is_whitespace() && !"#,;|".contains(mark)))[..] {
+    match distinct(rest.chars().filter(|&symbol| !symbol.is_whitespace() && !"#,;|".contains(symbol)))[..] {
         [dead] if Symbols::is_dead(dead) => {
             others.is_empty() || others.contains(&dead) || (has_room && rest.contains('#'))
         }
-        ref marks => has_room && marks.iter().all(|mark| others.contains(mark)),
+        ref symbols => has_room && symbols.iter().all(|symbol| others.contains(symbol)),
     }
 }
 
@@ -66,23 +66,24 @@ impl<'a> Sample<'a> {
     }
 
     pub fn of(head: &'a [Line]) -> Option<Sample<'a>> {
-        let unmarked: Vec<&Line> = head.iter().filter(|line| !has_comment_mark(&line.text())).collect();
-        let others = Self::by_majority(&unmarked).map_or(Vec::new(), |sample| symbols_in(&sample.cells().concat()));
-        let counts = |line: &&Line| !has_comment_mark(&line.text()) || may_be_drawn(&line.text(), &others);
+        let uncommented: Vec<&Line> = head.iter().filter(|line| !has_comment_prefix(&line.text())).collect();
+        let others = Self::by_majority(&uncommented).map_or(Vec::new(), |sample| symbols_in(&sample.cells().concat()));
+        let counts = |line: &&Line| !has_comment_prefix(&line.text()) || may_be_drawn(&line.text(), &others);
         Self::by_majority(&head.iter().filter(counts).collect::<Vec<_>>())
     }
 
     /// The sample of a file that has just one of so many states on each line, perhaps under a title.
     pub fn of_one_column(head: &'a [Line], states: u16) -> Option<Sample<'a>> {
         let is_title = |line: &&Line| {
-            line.text().chars().all(|mark| mark.is_alphabetic() || mark == ' ') && !Field::of(&line.text()).is_number()
+            line.text().chars().all(|symbol| symbol.is_alphabetic() || symbol == ' ')
+                && !Field::of(&line.text()).is_number()
         };
         let is_state = |line: &&Line| {
             let text = line.text();
             let is_padded = text.starts_with('0') && text[1..].starts_with(|next: char| next.is_ascii_digit());
             Field::of(&text).is_state(states) && !is_padded && !line.bytes.iter().any(|byte| b",\t".contains(byte))
         };
-        let with_text = head.iter().filter(|line| !line.text().is_empty() && !has_comment_mark(&line.text()));
+        let with_text = head.iter().filter(|line| !line.text().is_empty() && !has_comment_prefix(&line.text()));
         let rows: Vec<&Line> = with_text.skip_while(is_title).collect();
         (!rows.is_empty() && rows.iter().all(is_state)).then_some(Sample { split: Split::At(','), rows })
     }

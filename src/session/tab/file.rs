@@ -153,7 +153,7 @@ impl Tab {
     }
 
     /// The world is now in no file, whatever it was in before.
-    pub(in crate::session) fn mark_unsaved(&mut self) {
+    pub(in crate::session) fn set_unsaved(&mut self) {
         self.file.saved = Changes { world: self.file.saved.world, ..Changes::default() };
         self.file.endangered = Some(self.last_change().world);
     }
@@ -161,6 +161,6 @@ impl Tab {
     /// Something else has been saved to its file.
     pub(in crate::session) fn lose_file(&mut self) {
         self.file.copy_of = self.file.link.take().map(|link| name_of(&link.path));
-        self.mark_unsaved();
+        self.set_unsaved();
     }
 }

@@ -177,7 +177,7 @@ impl Tab {
         tab.usage = Usage::Stepped;
         tab.file.saved = tab.last_change();
         if need == Need::Unsaved {
-            tab.mark_unsaved();
+            tab.set_unsaved();
         }
         tab.file.keeping = Keeping { recovery, written: Some((tab.last_change(), need)), ..Keeping::default() };
         Ok(tab)

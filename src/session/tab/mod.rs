@@ -132,7 +132,7 @@ impl Tab {
         twin.file.copy_of = self.path().map(crate::folders::name_of).or(self.file.copy_of.clone());
         twin.file.saved = twin.last_change();
         if self.is_unsaved() {
-            twin.mark_unsaved();
+            twin.set_unsaved();
         }
         Ok(twin)
     }
@@ -265,7 +265,7 @@ impl Tab {
     pub(super) fn fail(&mut self, error: &Error, machine: &Machine) {
         machine.report(error.clone().at(format!("stopped at generation {}", self.timeline.generation())));
         match self.timeline.rescue(error) {
-            Ok(true) => self.mark_unsaved(),
+            Ok(true) => self.set_unsaved(),
             Ok(false) => {}
             Err(error) => machine.report(error),
         }

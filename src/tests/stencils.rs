@@ -1,14 +1,14 @@
 //! Each compiled form of a table against the table, on every neighbourhood.
 
 use super::*;
-use crate::engine::law::{LANES, Law, Row, Window};
+use crate::engine::stencil::{LANES, Row, Stencil, Window};
 use crate::rule::Orientation;
 use crate::rule::TruthTable;
 use proptest::prelude::*;
 
-/// Steps all 512 neighbourhoods side by side, at every level, and returns the law that did it.
-fn checked_law(table: TruthTable) -> Law {
-    let (law, place) = (Law::of(&table), |index: usize| (index / 128 * 3, index / 16 % LANES, index % 16 * 3));
+/// Steps all 512 neighbourhoods side by side, at every level, and returns the stencil that did it.
+fn checked_stencil(table: TruthTable) -> Stencil {
+    let (stencil, place) = (Stencil::of(&table), |index: usize| (index / 128 * 3, index / 16 % LANES, index % 16 * 3));
     let mut rows: [Row; 12] = Default::default();
     for (index, position) in (0..512).flat_map(|index| (0..9).map(move |position| (index, position))) {
         let (top, lane, left) = place(index);
@@ -21,7 +21,7 @@ fn checked_law(table: TruthTable) -> Law {
         let east: Vec<Row> = rows.iter().map(|row| row.map(|word| word >> 1)).collect();
         for window in [Window::packed(&rows), Window::between(&west, &rows, &east)] {
             let mut next = vec![Row::default(); 10 + above];
-            law.step(level, &window, &mut next, &mut Vec::new());
+            stencil.step(level, &window, &mut next, &mut Vec::new());
             for index in 0..512 {
                 let (top, lane, left) = place(index);
                 let lives = next[above + top][lane] >> (left + 1) & 1 == 1;
@@ -29,7 +29,7 @@ fn checked_law(table: TruthTable) -> Law {
             }
         }
     }
-    law
+    stencil
 }
 
 fn table_of(name: &str) -> TruthTable {
@@ -39,16 +39,16 @@ fn table_of(name: &str) -> TruthTable {
 
 #[test]
 fn each_kind_of_rule_gets_its_own_form() {
-    assert!(matches!(checked_law(table_of("B3/S23")), Law::Life(_)));
-    assert!(matches!(checked_law(table_of("B36/S23")), Law::Moore(_)));
-    assert!(matches!(checked_law(table_of("B3678/S34678")), Law::MooreWithEight(_)));
-    assert!(matches!(checked_law(table_of("B2/S34H")), Law::Hexagonal(_)));
-    assert!(matches!(checked_law(table_of("B13/S024V")), Law::VonNeumann(_)));
-    assert!(matches!(checked_law(table_of("B2ik3-jn4wz5ky6n7e/S1e2cn3qr4ajt5a6k")), Law::Isotropic(_)));
+    assert!(matches!(checked_stencil(table_of("B3/S23")), Stencil::Life(_)));
+    assert!(matches!(checked_stencil(table_of("B36/S23")), Stencil::Moore(_)));
+    assert!(matches!(checked_stencil(table_of("B3678/S34678")), Stencil::MooreWithEight(_)));
+    assert!(matches!(checked_stencil(table_of("B2/S34H")), Stencil::Hexagonal(_)));
+    assert!(matches!(checked_stencil(table_of("B13/S024V")), Stencil::VonNeumann(_)));
+    assert!(matches!(checked_stencil(table_of("B2ik3-jn4wz5ky6n7e/S1e2cn3qr4ajt5a6k")), Stencil::Isotropic(_)));
     for near in ["B2-a/S12", "B3/S2-i34q", "B2n3/S23-q", "B34c8/S234c"] {
-        assert!(matches!(checked_law(table_of(near)), Law::Letters(..)), "{near}");
+        assert!(matches!(checked_stencil(table_of(near)), Stencil::Letters(..)), "{near}");
     }
-    assert!(matches!(checked_law(TruthTable::from_fn(|index| index % 7 == 3)), Law::Any(_)));
+    assert!(matches!(checked_stencil(TruthTable::from_fn(|index| index % 7 == 3)), Stencil::Any(_)));
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn every_letter_is_a_patch_for_births_and_for_survivals() {
         for letter in crate::rule::hensel::letters_of(count) {
             let [only, but] = [format!("{count}{letter}"), format!("{count}-{letter}")];
             for name in [format!("B{only}/S"), format!("B/S{but}"), format!("B{but}/S{only}")] {
-                assert!(matches!(checked_law(table_of(&name)), Law::Letters(..)), "{name}");
+                assert!(matches!(checked_stencil(table_of(&name)), Stencil::Letters(..)), "{name}");
             }
         }
     }
@@ -75,12 +75,12 @@ proptest! {
     #![proptest_config(cases(100))]
 
     #[test]
-    fn any_table_has_a_law(values in prop::collection::vec(any::<bool>(), 512)) {
-        checked_law(TruthTable::from_fn(|index| values[index]));
+    fn any_table_has_a_stencil(values in prop::collection::vec(any::<bool>(), 512)) {
+        checked_stencil(TruthTable::from_fn(|index| values[index]));
         let least = |index| Orientation::all().map(|turn| turn.neighbourhood(index)).min().unwrap();
-        prop_assert!(!matches!(checked_law(TruthTable::from_fn(|index| values[least(index)])), Law::Any(_)));
+        prop_assert!(!matches!(checked_stencil(TruthTable::from_fn(|index| values[least(index)])), Stencil::Any(_)));
         for mask in [0o757, 0o653, 0o252 & !16] {
-            checked_law(TruthTable::from_fn(|index| values[(index & 16) + (index & mask).count_ones() as usize]));
+            checked_stencil(TruthTable::from_fn(|index| values[(index & 16) + (index & mask).count_ones() as usize]));
         }
     }
 }

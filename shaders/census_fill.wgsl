@@ -1,5 +1,5 @@
-// Makes the beds of a batch's soups, eight rows of a tile in each invocation. src/soup.rs is the definition.
-//# include "farm"
+// Makes the first cells of a batch's soups, eight rows of a tile in each invocation. src/soup.rs is the definition.
+//# include "census"
 //# include "coins"
 
 // Numbers of 64 bits, the low word first.
@@ -28,15 +28,15 @@ fn split_mix(seed: vec2<u32>, index: vec2<u32>) -> vec2<u32> {
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let jobs = orders.soups * 2u * BED_TILES;
+    let jobs = orders.soups * 2u * START_TILES;
     if id.x >= jobs { return; }
-    let seed = shifted(split_mix(orders.seed, plus(orders.first, vec2(id.x / (2u * BED_TILES), 0u))), 11u);
-    let tile = id.x / 2u % BED_TILES;
-    let first = (tile / BED_WIDTH * 16u + id.x % 2u * 8u) * 16u * BED_WIDTH + tile % BED_WIDTH * 16u;
+    let seed = shifted(split_mix(orders.seed, plus(orders.first, vec2(id.x / (2u * START_TILES), 0u))), 11u);
+    let tile = id.x / 2u % START_TILES;
+    let first = (tile / START_WIDTH * 16u + id.x % 2u * 8u) * 16u * START_WIDTH + tile % START_WIDTH * 16u;
     let share = orders.share;
     var rows = vec4(0u);
     for (var cell = 0u; cell < 128u; cell++) {
-        let model = orders.models[first + cell / 16u * 16u * BED_WIDTH + cell % 16u];
+        let model = orders.models[first + cell / 16u * 16u * START_WIDTH + cell % 16u];
         let at = vec2(i32(model << 16u), i32(model)) >> vec2(16u);
         var word = 0u - (share >> 16u);
         for (var place = countTrailingZeros(share); place < 16u; place++) {
@@ -45,6 +45,6 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         let bit = select((word >> u32(at.x & 31)) & 1u, 0u, model == NO_MODEL) << (cell % 32u);
         rows |= select(vec4(0u), vec4(bit), vec4(0u, 1u, 2u, 3u) == vec4(cell / 32u));
     }
-    cells[4u * PLOTS * TILES + id.x] = rows;
+    cells[4u * SLOTS * TILES + id.x] = rows;
     sign_off(id.x, 1u, jobs);
 }

@@ -1,25 +1,25 @@
-// What the census's kernels share. src/analysis/soups/farm.rs tells how they work together.
+// What the census's kernels share. src/analysis/soups/gpu.rs tells how they work together.
 //
-// A plot holds one soup, in 32x32 tiles of 16x16 cells. The tiles on its rim stay empty. A tile has two copies, the
+// A slot holds one soup, in 32x32 tiles of 16x16 cells. The tiles on its rim stay empty. A tile has two copies, the
 // present one by parity, of two vectors each. A word is two rows, the upper in its low half, and bit 0 is leftmost.
 // A set of tiles is a word for each row of them.
 
-const PLOTS = {{ farm.plots }}u;
+const SLOTS = {{ census.slots }}u;
 const TILES = 1024u;
 // The generations of a pass, the passes of a round, and the generations in which a ship moves by its `shift`.
-const DEPTH = {{ farm.depth }}u;
-const PASSES = {{ farm.passes }}u;
-const SHIP_PERIOD = {{ farm.ship_period }}u;
-const CLEARANCE = {{ farm.clearance }};
-const MOST_CODES = {{ farm.codes }}u;
-const MOST_FOUND = {{ farm.found }}u;
-const MOST_SHIPS = {{ farm.ships }}u;
+const DEPTH = {{ census.depth }}u;
+const PASSES = {{ census.passes }}u;
+const SHIP_PERIOD = {{ census.ship_period }}u;
+const CLEARANCE = {{ census.clearance }};
+const MOST_CODES = {{ census.codes }}u;
+const MOST_FOUND = {{ census.found }}u;
+const MOST_SHIPS = {{ census.ships }}u;
 // The tiles that a soup starts in, as left, top, right and bottom. In every box, right and bottom are exclusive.
-const BED = vec4<u32>({{ farm.bed | join(", ") }});
-const BED_WIDTH = BED.z - BED.x;
-const BED_TILES = BED_WIDTH * (BED.w - BED.y);
+const START = vec4<u32>({{ census.start | join(", ") }});
+const START_WIDTH = START.z - START.x;
+const START_TILES = START_WIDTH * (START.w - START.y);
 
-// What a round is to find out about a plot: nothing, the ships in its `region`, or all its objects.
+// What a round is to find out about a slot: nothing, the ships in its `region`, or all its objects.
 const RUNNING = 0u;
 const LIFTING = 1u;
 const COUNTING = 2u;
@@ -47,13 +47,13 @@ struct Orders {
     // A soup is given up at this age, or with more than this many cells.
     most_age: u32,
     most_cells: u32,
-    // For each cell of the bed, row by row, the cell whose coins it takes, as two signed halves. NO_MODEL is dead.
-    models: array<u32, BED_TILES * 256u>,
+    // For each cell of those tiles, row by row, the cell whose coins it takes, as two signed halves. NO_MODEL is dead.
+    models: array<u32, START_TILES * 256u>,
     known: array<Known>,
 }
 const NO_MODEL = 0x80008000u;
 
-struct Plot {
+struct Slot {
     // For each parity, the tiles that are listed for a pass.
     awake: array<atomic<u32>, 64>,
     live: array<atomic<u32>, 32>,
@@ -63,7 +63,7 @@ struct Plot {
     region: vec4<u32>,
     // In cells: the box of the live tiles that ships must be clear of.
     rest: vec4<i32>,
-    // The soup's index in the batch, plus 1. It is 0 while the plot is idle.
+    // The soup's index in the batch, plus 1. It is 0 while the slot is idle.
     soup: u32,
     age: u32,
     task: u32,
@@ -85,7 +85,7 @@ struct Work {
 }
 const SIFTING = PASSES + 1u;
 
-struct Harvest {
+struct Results {
     // How many of the batch's soups have ended, and how many have been asked for.
     ended: atomic<u32>,
     taken: atomic<u32>,
@@ -95,18 +95,18 @@ struct Harvest {
     ages: array<u32>,
 }
 
-// The plots' tiles, and after them the beds of the batch's soups.
+// The slots' tiles, and after them the first cells of the batch's soups.
 @group(0) @binding(0) var<storage, read_write> cells: array<vec4<u32>>;
-@group(0) @binding(1) var<storage, read_write> plots: array<Plot>;
+@group(0) @binding(1) var<storage, read_write> slots: array<Slot>;
 @group(0) @binding(2) var<storage, read_write> work: Work;
-@group(0) @binding(3) var<storage, read_write> harvest: Harvest;
+@group(0) @binding(3) var<storage, read_write> results: Results;
 @group(0) @binding(4) var<storage, read> orders: Orders;
 @group(0) @binding(5) var<storage, read_write> tally: atomic<u32>;
 // The pass of the round.
 @group(1) @binding(0) var<uniform> turn: u32;
 
 fn square(alive: array<u32, 9>) -> array<u32, 1> {
-{{ farm.rule }}
+{{ census.rule }}
 }
 
 fn next_row(a: u32, b: u32, c: u32) -> u32 {
@@ -133,7 +133,7 @@ fn bits(first: u32, end: u32) -> u32 {
 // Adds some of a row of tiles to a list. `row` is the row's first tile.
 fn enlist(length: u32, list: u32, row: u32, columns: u32) {
     if columns == 0u { return; }
-    var at = list * PLOTS * TILES + atomicAdd(&work.lengths[length], countOneBits(columns));
+    var at = list * SLOTS * TILES + atomicAdd(&work.lengths[length], countOneBits(columns));
     for (var left = columns; left != 0u; left &= left - 1u) {
         work.tiles[at] = row + firstTrailingBit(left);
         at++;
@@ -141,13 +141,13 @@ fn enlist(length: u32, list: u32, row: u32, columns: u32) {
 }
 
 // Lists some tiles of a row for a pass, unless they are listed.
-fn wake(plot: u32, row: u32, columns: u32, for_turn: u32) {
-    let awake = &plots[plot].awake[for_turn % 2u * 32u + row];
+fn wake(slot: u32, row: u32, columns: u32, for_turn: u32) {
+    let awake = &slots[slot].awake[for_turn % 2u * 32u + row];
     if (columns & ~atomicLoad(awake)) == 0u { return; }
     if row == 0u || row == 31u || (columns & 0x80000001u) != 0u {
-        atomicStore(&plots[plot].is_lost, 1u);
+        atomicStore(&slots[slot].is_lost, 1u);
     } else {
-        enlist(for_turn, for_turn % 2u, plot * TILES + 32u * row, columns & ~atomicOr(awake, columns));
+        enlist(for_turn, for_turn % 2u, slot * TILES + 32u * row, columns & ~atomicOr(awake, columns));
     }
 }
 

@@ -1,6 +1,6 @@
 // Takes each listed tile apart into pieces, whose cells touch in one generation or from one to the next, and looks
 // them up. A piece belongs to the tile that has its first cell. It may be 7x7 at most, so it lies well inside the window.
-//# include "farm"
+//# include "census"
 
 fn is_before(a: vec4<u32>, b: vec4<u32>) -> bool {
     let weights = vec4(8u, 4u, 2u, 1u);
@@ -18,10 +18,10 @@ fn look_up(key: vec4<u32>) -> u32 {
     return low;
 }
 
-// Returns whether every piece is known, and of the sort that the plot's task is for.
+// Returns whether every piece is known, and of the sort that the slot's task is for.
 fn sift(tile: u32) -> bool {
-    let plot = tile / TILES;
-    let wants_ships = plots[plot].task == LIFTING;
+    let slot = tile / TILES;
+    let wants_ships = slots[slot].task == LIFTING;
     var now = window(tile, 0u);
     var next: array<u32, 32>;
     var change = 0u;
@@ -82,10 +82,10 @@ fn sift(tile: u32) -> bool {
         let index = look_up(key);
         let known = orders.known[index];
         if any(known.key != key) || any(known.course.shift != vec2(0)) != wants_ships { return false; }
-        let found = atomicAdd(&plots[plot].found_count, 1u);
+        let found = atomicAdd(&slots[slot].found_count, 1u);
         if found >= MOST_FOUND { return false; }
         let corner = 16u * vec2(tile % 32u, tile / 32u % 32u) + vec2(left, top) - 8u;
-        plots[plot].found[found] = (index << 18u) | (corner.x << 9u) | corner.y;
+        slots[slot].found[found] = (index << 18u) | (corner.x << 9u) | corner.y;
     }
     return true;
 }
@@ -94,9 +94,9 @@ fn sift(tile: u32) -> bool {
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let jobs = atomicLoad(&work.lengths[SIFTING]);
     var done = 0u;
-    for (var job = id.x; job < jobs; job += {{ farm.invocations }}u) {
-        let tile = work.tiles[2u * PLOTS * TILES + job];
-        if !sift(tile) { atomicStore(&plots[tile / TILES].is_unknown, 1u); }
+    for (var job = id.x; job < jobs; job += {{ census.invocations }}u) {
+        let tile = work.tiles[2u * SLOTS * TILES + job];
+        if !sift(tile) { atomicStore(&slots[tile / TILES].is_unknown, 1u); }
         done++;
     }
     sign_off(id.x, done, jobs);

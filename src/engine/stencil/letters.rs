@@ -46,7 +46,7 @@ impl Letters {
         BASE_GATES + self.patches.iter().map(Patch::gates).sum::<usize>()
     }
 
-    /// See [`super::Law::step`]. The window is an [`INNER`] one, and `counts` has room for each of its rows.
+    /// See [`super::Stencil::step`]. The window is an [`INNER`] one, and `counts` has room for each of its rows.
     pub(super) fn step(&self, level: Level, window: &Window, next: &mut [Row], counts: &mut [[Row; 3]]) {
         dispatch!(level, simd => step_base(simd, &self.base, window, counts, next));
         for patch in &self.patches {

@@ -1,4 +1,4 @@
-//! A *law* is a two-state rule of the 3×3 square, in the form that the CPU's vector code runs.
+//! A *stencil* is a two-state rule of the 3×3 square, in the form that the CPU's vector code runs.
 //!
 //! The code is fixed, and the table is data: it is written as a sum of products, and each product's factor is picked
 //! from a few words that are worked out beforehand. Picking is a load, which a CPU overlaps with its logic.
@@ -339,7 +339,7 @@ impl Form for Any {
 
 /// A table in the fastest form that holds it.
 #[derive(Clone)]
-pub enum Law {
+pub enum Stencil {
     Life(Life),
     Moore(Counts<{ Neighbourhood::Moore.mask() }>),
     MooreWithEight(Counts<{ Neighbourhood::Moore.mask() }, true>),
@@ -351,59 +351,63 @@ pub enum Law {
     Any(Any),
 }
 
-/// Compiles an expression once for each form, and runs the one that a law has.
+/// Compiles an expression once for each form, and runs the one that a stencil has.
 macro_rules! in_form {
-    ($law:expr, $form:ident => $work:expr) => {{
-        use $crate::engine::law::Law;
-        match $law {
-            Law::Life($form) => $work,
-            Law::Moore($form) => $work,
-            Law::MooreWithEight($form) => $work,
-            Law::Hexagonal($form) => $work,
-            Law::VonNeumann($form) => $work,
-            Law::Letters(_, $form) | Law::Isotropic($form) => $work,
-            Law::Any($form) => $work,
+    ($stencil:expr, $form:ident => $work:expr) => {{
+        use $crate::engine::stencil::Stencil;
+        match $stencil {
+            Stencil::Life($form) => $work,
+            Stencil::Moore($form) => $work,
+            Stencil::MooreWithEight($form) => $work,
+            Stencil::Hexagonal($form) => $work,
+            Stencil::VonNeumann($form) => $work,
+            Stencil::Letters(_, $form) | Stencil::Isotropic($form) => $work,
+            Stencil::Any($form) => $work,
         }
     }};
 }
 pub(crate) use in_form;
 
-impl Law {
-    pub fn of(table: &TruthTable) -> Law {
+impl Stencil {
+    pub fn of(table: &TruthTable) -> Stencil {
         (*table == MapRule::life().stepping_table(false))
-            .then_some(Law::Life(Life))
-            .or_else(|| Counts::of(table).map(Law::VonNeumann))
-            .or_else(|| Counts::of(table).map(Law::Hexagonal))
-            .or_else(|| Counts::of(table).map(Law::Moore))
-            .or_else(|| Counts::of(table).map(Law::MooreWithEight))
+            .then_some(Stencil::Life(Life))
+            .or_else(|| Counts::of(table).map(Stencil::VonNeumann))
+            .or_else(|| Counts::of(table).map(Stencil::Hexagonal))
+            .or_else(|| Counts::of(table).map(Stencil::Moore))
+            .or_else(|| Counts::of(table).map(Stencil::MooreWithEight))
             .or_else(|| {
                 let form = Isotropic::of(table)?;
                 Some(match Letters::of(table) {
-                    Some(letters) => Law::Letters(letters, form),
-                    None => Law::Isotropic(form),
+                    Some(letters) => Stencil::Letters(letters, form),
+                    None => Stencil::Isotropic(form),
                 })
             })
-            .unwrap_or_else(|| Law::Any(Any::of(table)))
+            .unwrap_or_else(|| Stencil::Any(Any::of(table)))
     }
 
     /// About how many interpreted gates take as long.
     pub fn cost(&self) -> usize {
         match self {
-            Law::Life(_) | Law::Moore(_) | Law::MooreWithEight(_) | Law::Hexagonal(_) | Law::VonNeumann(_) => 8,
-            Law::Letters(letters, _) => letters.gates() / 3,
-            Law::Isotropic(_) => 45,
-            Law::Any(_) => 130,
+            Stencil::Life(_)
+            | Stencil::Moore(_)
+            | Stencil::MooreWithEight(_)
+            | Stencil::Hexagonal(_)
+            | Stencil::VonNeumann(_) => 8,
+            Stencil::Letters(letters, _) => letters.gates() / 3,
+            Stencil::Isotropic(_) => 45,
+            Stencil::Any(_) => 130,
         }
     }
 
     /// Whether a step takes so little that moving cells about counts beside it.
     pub fn is_light(&self) -> bool {
-        !matches!(self, Law::Letters(..) | Law::Isotropic(_) | Law::Any(_))
+        !matches!(self, Stencil::Letters(..) | Stencil::Isotropic(_) | Stencil::Any(_))
     }
 
     /// About how many rows a step should take at once, so that all it reads and writes stays in the L1 cache.
     pub fn rows_at_once(&self) -> usize {
-        if matches!(self, Law::Letters(..)) { 40 } else { 80 }
+        if matches!(self, Stencil::Letters(..)) { 40 } else { 80 }
     }
 
     /// Fills `next` with the next states of the cells in `window`, which has one more row at each end. `spare` is room
@@ -411,17 +415,17 @@ impl Law {
     #[inline]
     pub fn step(&self, level: Level, window: &Window, next: &mut [Row], spare: &mut Vec<AlignedRow>) {
         match self {
-            Law::Life(form) => step_light(level, form, window, next),
-            Law::Moore(form) => step_light(level, form, window, next),
-            Law::MooreWithEight(form) => step_light(level, form, window, next),
-            Law::Hexagonal(form) => step_light(level, form, window, next),
-            Law::VonNeumann(form) => step_light(level, form, window, next),
-            Law::Letters(letters, _) => {
+            Stencil::Life(form) => step_light(level, form, window, next),
+            Stencil::Moore(form) => step_light(level, form, window, next),
+            Stencil::MooreWithEight(form) => step_light(level, form, window, next),
+            Stencil::Hexagonal(form) => step_light(level, form, window, next),
+            Stencil::VonNeumann(form) => step_light(level, form, window, next),
+            Stencil::Letters(letters, _) => {
                 let (sides, counts) = spare_rows(spare, next.len() + 2);
                 letters.step(level, &window.as_inner(level, sides), next, counts);
             }
-            Law::Isotropic(form) => step_heavy(level, form, window, next, spare),
-            Law::Any(form) => step_heavy(level, form, window, next, spare),
+            Stencil::Isotropic(form) => step_heavy(level, form, window, next, spare),
+            Stencil::Any(form) => step_heavy(level, form, window, next, spare),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Where a law finds the cells to the left and right of those that it steps.
+//! Where a stencil finds the cells to the left and right of those that it steps.
 
 use super::{Band, LANES, Row};
 use fearless_simd::{Level, dispatch, prelude::*};
@@ -32,8 +32,8 @@ macro_rules! by_kind {
     };
     ($window:expr, $name:ident => $work:expr, $($each:ident)*) => {
         match $window.kind {
-            $($crate::engine::law::window::$each => {
-                const $name: u8 = $crate::engine::law::window::$each;
+            $($crate::engine::stencil::window::$each => {
+                const $name: u8 = $crate::engine::stencil::window::$each;
                 $work
             })*
             _ => unreachable!("the window is of one of the listed kinds"),

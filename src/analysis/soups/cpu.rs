@@ -1,4 +1,4 @@
-//! A *dish* is the CPU's short cut for a census. It runs small soups to their end in an [`Arena`], one after another.
+//! The CPU's short cut for a census. It runs small soups to their end in an [`Arena`], one after another.
 //!
 //! A ship is lifted out of the cells as soon as it is seen, and flies on as a mere position. If anything comes near, it
 //! is put back. Once the cells sleep and every ship is clear of them for good, the objects are read off their bits.
@@ -8,7 +8,7 @@ use super::shapes::{Course, Shape, Shapes, cells_at};
 use super::watch::{End, Judge, Watch};
 use crate::analysis::census::{Census, Recipe};
 use crate::analysis::island::{self, Cell};
-use crate::engine::law::Law;
+use crate::engine::stencil::Stencil;
 use crate::engine::vectors;
 use crate::error::Result;
 use crate::format::Document;
@@ -48,7 +48,7 @@ pub enum Outcome {
     Outgrown(Watch),
 }
 
-pub struct Dish {
+pub struct CpuCounter {
     arena: Arena,
     /// Where the arena's origin is in the world.
     centre: (i64, i64),
@@ -63,20 +63,20 @@ pub struct Dish {
     pieces: Vec<((i64, i64), [u64; 2])>,
 }
 
-impl Dish {
-    /// A dish, if the soups suit one.
-    pub fn new(recipe: &Recipe) -> Result<Option<Dish>> {
+impl CpuCounter {
+    /// A counter, if the soups suit one.
+    pub fn new(recipe: &Recipe) -> Result<Option<CpuCounter>> {
         let Some(rule) = recipe.blank.rule.as_map() else { return Ok(None) };
         let is_small = recipe.area.grown(ROOM.width() / 4).meet(&ROOM) == recipe.area.grown(ROOM.width() / 4);
         if !is_small || !recipe.blank.grid.is_plane() || rule.alternates() {
             return Ok(None);
         }
-        let arena = Arena::new(Law::of(&rule.stepping_table(false)), vectors::chosen()?);
+        let arena = Arena::new(Stencil::of(&rule.stepping_table(false)), vectors::chosen()?);
         let (ships, shapes, found, movers, pieces) = Default::default();
-        Ok(Some(Dish { arena, centre: (0, 0), age: 0, ash: None, ships, shapes, found, movers, pieces }))
+        Ok(Some(CpuCounter { arena, centre: (0, 0), age: 0, ash: None, ships, shapes, found, movers, pieces }))
     }
 
-    fn sow(&mut self, soup: u64, recipe: &Recipe) {
+    fn fill(&mut self, soup: u64, recipe: &Recipe) {
         self.arena.clear();
         self.ships.clear();
         self.pieces.clear();
@@ -85,7 +85,7 @@ impl Dish {
     }
 
     pub fn run(&mut self, soup: u64, judge: &mut Judge) -> Result<Outcome> {
-        self.sow(soup, judge.recipe);
+        self.fill(soup, judge.recipe);
         let mut watch = Watch::new(judge);
         loop {
             if self.age == watch.due {
@@ -106,7 +106,7 @@ impl Dish {
 
     /// Runs a soup with no looks, as near to `age` as the arena allows.
     pub fn run_towards(&mut self, soup: u64, age: u64, judge: &Judge) -> Result<()> {
-        self.sow(soup, judge.recipe);
+        self.fill(soup, judge.recipe);
         while self.age + PASS <= age && self.advance(judge)? {}
         Ok(())
     }
