@@ -7,7 +7,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 /// The shortest and longest sleep between two looks at a device that also draws a window.
-const NAPS: (Duration, Duration) = (Duration::from_micros(50), Duration::from_millis(1));
+const SHORTEST_SLEEP: Duration = Duration::from_micros(50);
+const LONGEST_SLEEP: Duration = Duration::from_millis(1);
 
 pub struct Readback {
     pub(super) staging: wgpu::Buffer,
@@ -51,7 +52,7 @@ impl Gpu {
         }
         let began = Instant::now();
         while !self.has_arrived(&readback)? {
-            std::thread::sleep((began.elapsed() / 8).clamp(NAPS.0, NAPS.1));
+            std::thread::sleep((began.elapsed() / 8).clamp(SHORTEST_SLEEP, LONGEST_SLEEP));
         }
         let bytes = readback.staging.get_mapped_range(..).map_err(|_| lost("a readback failed"))?;
         Ok(take(&bytes))

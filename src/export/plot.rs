@@ -5,7 +5,8 @@ use crate::format::atomic;
 use plotters::prelude::*;
 use std::path::Path;
 
-const SIZE: (u32, u32) = (1000, 560);
+const WIDTH: u32 = 1000;
+const HEIGHT: u32 = 560;
 /// plotters does not smooth wide lines, so a chart is drawn this many times as large and then reduced.
 const FINE: u32 = 3;
 /// A line is thinned to this many stretches, which is more than a chart has pixels for.
@@ -78,7 +79,7 @@ impl<'a> Chart<'a> {
             if low < high { low..high } else { high..high + high.abs().max(1.0) }
         };
         let (x, y) = (range(|point| point.0), range(|point| point.1));
-        let area = BitMapBackend::with_buffer(rgb, (FINE * SIZE.0, FINE * SIZE.1)).into_drawing_area();
+        let area = BitMapBackend::with_buffer(rgb, (FINE * WIDTH, FINE * HEIGHT)).into_drawing_area();
         area.fill(&WHITE)?;
         let mut frame = ChartBuilder::on(&area);
         frame.caption(self.title, (FONT, FINE * 26)).margin(FINE * 24).margin_right(FINE * 44);
@@ -113,14 +114,14 @@ impl<'a> Chart<'a> {
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
-        let mut fine = vec![0; (FINE * FINE * SIZE.0 * SIZE.1 * 3) as usize];
+        let mut fine = vec![0; (FINE * FINE * WIDTH * HEIGHT * 3) as usize];
         self.draw(&mut fine).map_err(|error| Error::failed(format!("the chart cannot be drawn: {error}")))?;
         let mean = |index: u32| {
-            let (x, y) = (index / 3 % SIZE.0 * FINE, index / 3 / SIZE.0 * FINE);
-            let at = |part: u32| 3 * ((y + part / FINE) * FINE * SIZE.0 + x + part % FINE) + index % 3;
+            let (x, y) = (index / 3 % WIDTH * FINE, index / 3 / WIDTH * FINE);
+            let at = |part: u32| 3 * ((y + part / FINE) * FINE * WIDTH + x + part % FINE) + index % 3;
             ((0..FINE * FINE).map(|part| u32::from(fine[at(part) as usize])).sum::<u32>() / (FINE * FINE)) as u8
         };
-        let rgb: Vec<u8> = (0..SIZE.0 * SIZE.1 * 3).map(mean).collect();
-        atomic::write(path, |file| super::write_png(file, SIZE, None, |out| Ok(out.write_all(&rgb)?)))
+        let rgb: Vec<u8> = (0..WIDTH * HEIGHT * 3).map(mean).collect();
+        atomic::write(path, |file| super::write_png(file, (WIDTH, HEIGHT), None, |out| Ok(out.write_all(&rgb)?)))
     }
 }

@@ -16,14 +16,18 @@ use std::path::Path;
 use std::sync::Arc;
 
 const LONGEST_SIDE: f64 = 4096.0;
-/// The most generations in which a loop is looked for, and the most cells that are compared.
-const LOOP_SEARCH: (u64, u32) = (10_000, 200_000);
+/// The most generations in which a loop is looked for.
+const LONGEST_LOOP: u64 = 10_000;
+/// The most cells that are compared in that search.
+const MOST_COMPARED: u32 = 200_000;
 /// The most times that the life is looked at, to frame it.
 const MOST_SCOUTED: u32 = 256;
 /// Ages and trails have settled after this many frames.
 const WARM_UP: u32 = 64;
-/// A preview's most pixels a side, and most frames.
-const PREVIEW: (f64, u32) = (288.0, 120);
+/// A preview's most pixels a side.
+const PREVIEW_SIDE: f64 = 288.0;
+/// A preview's most frames.
+const PREVIEW_FRAMES: u32 = 120;
 
 /// What a film is to show.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,13 +73,13 @@ struct Shooting {
 
 /// The first world that comes again, its period, and whether all of it does. If not, only `area` does.
 fn find_loop(world: &Document, area: &Rect, may_be_all: bool, options: &Options) -> Result<(Document, u64, bool)> {
-    let mut runner = Runner::new(&world.clone().into(), options, &LOOP_SEARCH.0.into())?;
+    let mut runner = Runner::new(&world.clone().into(), options, &LONGEST_LOOP.into())?;
     let (hasher, mut seen) = (RandomState::new(), FxHashMap::default());
-    for age in 0..=LOOP_SEARCH.0 {
+    for age in 0..=LONGEST_LOOP {
         options.budget.check()?;
         for is_all in [true, false].into_iter().filter(|&is_all| may_be_all || !is_all) {
             let cells = runner.read((!is_all).then_some(area))?;
-            if cells.population() > LOOP_SEARCH.1.into() {
+            if cells.population() > MOST_COMPARED.into() {
                 return Err(Error::limit("there are too many cells to look for a loop in; select fewer"));
             }
             let origin = cells.bounds().filter(|_| is_all && world.grid.is_plane()).unwrap_or(area.clone()).corner();
@@ -86,7 +90,7 @@ fn find_loop(world: &Document, area: &Rect, may_be_all: bool, options: &Options)
         }
         runner.advance(1u8)?;
     }
-    Err(Error::input(format!("the picture does not repeat within {} generations", count::grouped(LOOP_SEARCH.0))))
+    Err(Error::input(format!("the picture does not repeat within {} generations", count::grouped(LONGEST_LOOP))))
 }
 
 /// The area that holds the life if it moves steadily from the first extent to the last, and how far it moves in all.
@@ -163,10 +167,10 @@ impl FilmPlan {
     pub fn film_preview(&self, world: &Document, options: &Options) -> Result<FilmPreview> {
         let mut shooting = self.plan(world, options)?;
         let (full, frames, mut pictures) = (shooting.camera.size, shooting.frames, Vec::new());
-        let shrunk = (PREVIEW.0 / full[0].max(full[1])).min(1.0);
+        let shrunk = (PREVIEW_SIDE / full[0].max(full[1])).min(1.0);
         shooting.camera.zoom += shrunk.log2();
         shooting.camera.size = full.map(|pixels| (pixels * shrunk).round().max(1.0));
-        shooting.shoot(frames.div_ceil(PREVIEW.1), options, |pixels| {
+        shooting.shoot(frames.div_ceil(PREVIEW_FRAMES), options, |pixels| {
             pictures.push(pixels);
             Ok(())
         })?;

@@ -20,7 +20,8 @@ const OWN: u32 = 0x0fff_fff0;
 const COLUMNS: usize = 23;
 const QUADS: usize = 128;
 /// The corner of the first column, which like the last stays empty. The origin is in the middle of a column.
-const CORNER: (i64, i64) = (-WIDTH * COLUMNS as i64 / 2, -RADIUS);
+const LEFT: i64 = -WIDTH * COLUMNS as i64 / 2;
+const TOP: i64 = -RADIUS;
 /// Where cells may be put.
 pub const ROOM: Span = Span { left: 16 - RADIUS, top: 16 - RADIUS, right: RADIUS - 16, bottom: RADIUS - 16 };
 
@@ -38,7 +39,7 @@ struct Quads {
 
 /// The columns that a span meets, with its quads. Both are cut to the arena.
 fn quads_of(span: Span) -> (std::ops::Range<usize>, u128) {
-    let places = span.moved(-CORNER.0, -CORNER.1).meet(&Span::sized(0, 0, WIDTH * COLUMNS as i64, 2 * RADIUS));
+    let places = span.moved(-LEFT, -TOP).meet(&Span::sized(0, 0, WIDTH * COLUMNS as i64, 2 * RADIUS));
     let places = places.in_tiles(WIDTH, 4);
     let quads = u128::from(bit_range(places.top, places.bottom))
         | u128::from(bit_range(places.top - 64, places.bottom - 64)) << 64;
@@ -80,7 +81,7 @@ pub struct Arena {
 
 /// The column, row of a quad, quad and bit of a cell.
 fn address(x: i64, y: i64) -> (usize, usize, usize, u32) {
-    let (x, y) = ((x - CORNER.0) as usize, (y - CORNER.1) as usize);
+    let (x, y) = ((x - LEFT) as usize, (y - TOP) as usize);
     (x / WIDTH as usize, y % 4, y / 4, 16 << (x % WIDTH as usize))
 }
 
@@ -164,8 +165,8 @@ impl Arena {
         let mut cells = Vec::new();
         for (column, quads) in self.used.each_column() {
             for y in each_quad(quads).flat_map(|quad| 4 * quad..4 * quad + 4) {
-                let (word, left) = (self.front[column][y % 4][y / 4] >> 4, CORNER.0 + WIDTH * column as i64);
-                cells.extend(set_bits(word.into()).map(|x| (left + i64::from(x), CORNER.1 + y as i64, 1)));
+                let (word, left) = (self.front[column][y % 4][y / 4] >> 4, LEFT + WIDTH * column as i64);
+                cells.extend(set_bits(word.into()).map(|x| (left + i64::from(x), TOP + y as i64, 1)));
             }
         }
         cells
@@ -178,7 +179,7 @@ impl Arena {
             let any = self.front[column].iter().flat_map(|words| &words[top..bottom]).fold(0, |any, word| any | word);
             let left = WIDTH * column as i64 - 4;
             let (right, left) = (left + 32 - i64::from(any.leading_zeros()), left + i64::from(any.trailing_zeros()));
-            Span { left, top: 4 * top as i64, right, bottom: 4 * bottom as i64 }.moved(CORNER.0, CORNER.1)
+            Span { left, top: 4 * top as i64, right, bottom: 4 * bottom as i64 }.moved(LEFT, TOP)
         };
         self.live().each_column().map(in_column).reduce(Span::join)
     }
@@ -186,10 +187,10 @@ impl Arena {
     pub fn has_cells_in(&self, span: Span) -> bool {
         let (mut columns, quads) = quads_of(span);
         columns.any(|column| {
-            let left = CORNER.0 + WIDTH * column as i64 - 4;
+            let left = LEFT + WIDTH * column as i64 - 4;
             let mask = bit_range(span.left - left, span.right - left) as u32;
             let mut rows = each_quad(quads & self.used.by_column[column]).flat_map(|quad| 4 * quad..4 * quad + 4);
-            rows.any(|y| self.front[column][y % 4][y / 4] & mask != 0 && span.has(span.left, CORNER.1 + y as i64))
+            rows.any(|y| self.front[column][y % 4][y / 4] & mask != 0 && span.has(span.left, TOP + y as i64))
         })
     }
 
@@ -217,8 +218,8 @@ impl Arena {
                     rows[top as usize..][..8].iter().rev().fold(0, |cells, row| cells << 8 | u64::from(row >> left));
                 (4 * first..4 * (first + length)).for_each(|y| gain += wide_word(&self.back, column, y).count_ones());
                 if gain == cells.count_ones() {
-                    let x = CORNER.0 + WIDTH * column as i64 - 4 + i64::from(left);
-                    found.push(((x, CORNER.1 + 4 * first as i64 + i64::from(top)), cells));
+                    let x = LEFT + WIDTH * column as i64 - 4 + i64::from(left);
+                    found.push(((x, TOP + 4 * first as i64 + i64::from(top)), cells));
                 }
             }
         }
@@ -298,7 +299,7 @@ impl Arena {
                 cells[column + 1][y % 4][y / 4] &= !((taken >> (WIDTH - 4)) as u32);
             }
         }
-        Some(((CORNER.0 + left as i64 + i64::from(first), CORNER.1 + (top + rows.start) as i64), phases))
+        Some(((LEFT + left as i64 + i64::from(first), TOP + (top + rows.start) as i64), phases))
     }
 }
 

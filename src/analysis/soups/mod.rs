@@ -27,12 +27,15 @@ const SOUP_CELL_BYTES: f64 = 24.0;
 /// The least that is worth giving a thread, and each soup of a batch.
 const THREAD_BYTES: f64 = 16e6;
 const LANE_BYTES: f64 = 2e6;
-/// The share of a thread's memory for each engine, and for finding ash.
-const SHARES: (f64, f64) = (0.15, 0.6);
+/// The share of a thread's memory for each engine.
+const ENGINE_SHARE: f64 = 0.15;
+/// The share for finding ash.
+const ASH_SHARE: f64 = 0.6;
 /// A batch that takes less than this is followed by a larger one.
 const BATCH_TIME: Duration = Duration::from_millis(60);
 /// A GPU ends each batch half idle, so its batches may take a quarter of the time so far, within these limits.
-const GPU_BATCH_TIMES: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(20));
+const SHORTEST_GPU_BATCH: Duration = Duration::from_secs(1);
+const LONGEST_GPU_BATCH: Duration = Duration::from_secs(20);
 
 /// Under `auto`, a census of at least four times this many soups tries this many at a time on the CPU and on the GPU.
 const TRIAL: u64 = if cfg!(test) { 256 } else { 16_384 };
@@ -41,7 +44,7 @@ const TRIAL: u64 = if cfg!(test) { 256 } else { 16_384 };
 type Tick<'a> = &'a mut (dyn FnMut(&Census) -> Result<()> + Send);
 
 fn batch_time(engine: EngineKind, so_far: Duration) -> Duration {
-    if engine == EngineKind::Gpu { (so_far / 4).clamp(GPU_BATCH_TIMES.0, GPU_BATCH_TIMES.1) } else { BATCH_TIME }
+    if engine == EngineKind::Gpu { (so_far / 4).clamp(SHORTEST_GPU_BATCH, LONGEST_GPU_BATCH) } else { BATCH_TIME }
 }
 
 /// The soups that run as one world: enough to fill a vector's lanes, or a whole GPU.
@@ -80,11 +83,11 @@ fn count_with(census: &mut Census, soups: Range<u64>, options: &Options, tick: T
     let (budget, next) = (budget.share(1.0 / threads as f64), AtomicU64::new(0));
     let lanes = lanes(&recipe, options.engine).min((budget.room() / bytes.max(LANE_BYTES)) as u64).max(1);
     let (workers, threads) = (threads, if options.engine == EngineKind::Gpu { options.threads } else { Some(1) });
-    let options = Options { threads, copies: false, ..options.with_budget(budget.share(SHARES.0)) };
+    let options = Options { threads, copies: false, ..options.with_budget(budget.share(ENGINE_SHARE)) };
     let shared = Mutex::new((census, tick));
     let lock = || shared.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
     let work = || -> Result<()> {
-        let judge = Judge::new(&recipe, settings.max_generations, options.clone(), budget.share(SHARES.1))?;
+        let judge = Judge::new(&recipe, settings.max_generations, options.clone(), budget.share(ASH_SHARE))?;
         let mut counter = Counter::new(judge, lanes as usize, soups.end - soups.start)?;
         let (least, most) = counter.batches();
         let (mut size, start) = (least, Instant::now());
