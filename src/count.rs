@@ -24,7 +24,8 @@ pub fn parse(text: &str) -> Result<BigUint> {
     } else {
         let (mantissa, exponent) = plain.split_once('e').unwrap_or((&plain, "0"));
         let (units, decimals) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        let (decimals, exponent) = (decimals.trim_end_matches('0'), whole(exponent)?);
+        let decimals = decimals.trim_end_matches('0');
+        let exponent = whole(exponent)?;
         if exponent < decimals.len().into() {
             return Err(malformed());
         }

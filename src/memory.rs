@@ -25,7 +25,8 @@ fn total() -> Option<u64> {
 
 /// The error for work that needs more than the ceiling.
 pub fn refusal(what: &str, bytes: f64, ceiling: u64) -> Error {
-    let (needed, limit) = (describe(rounded_up(bytes)), describe(ceiling as f64));
+    let needed = describe(rounded_up(bytes));
+    let limit = describe(ceiling as f64);
     Error::limit(match describe(bytes) == limit {
         true => format!("out of memory: {what} needs more than the limit of {limit}"),
         false => format!("out of memory: {what} needs at least {needed}, and the limit is {limit}"),

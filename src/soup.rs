@@ -128,13 +128,15 @@ impl Soup {
         model: &dyn Fn(i64, i64) -> (i64, i64),
         live: impl Fn(Span) -> Leaf,
     ) -> Result<Pattern> {
-        let (places, budget, planes) = (area.in_tiles(32, 32), budget.with_slack(), planes_for(self.states));
+        let places = area.in_tiles(32, 32);
+        let budget = budget.with_slack();
+        let planes = planes_for(self.states);
         let bytes = places.area() * LeafBuilder::LEAF_BYTES * planes as f64;
         if !budget.fits(bytes) {
             return Err(budget.refusal("the soup", bytes).or([Remedy::SmallerSize]));
         }
-        let (mut builder, mut leaf) =
-            (LeafBuilder::new(planes, &budget.with_any_memory()), vec![Leaf::default(); planes]);
+        let mut builder = LeafBuilder::new(planes, &budget.with_any_memory());
+        let mut leaf = vec![Leaf::default(); planes];
         for (column, band) in places.points() {
             let live = live(Span::sized(32 * column, 32 * band, 32, 32).meet(&area));
             leaf.fill(Leaf::default());
@@ -228,7 +230,8 @@ impl Symmetry {
 
     /// The live cells in `part` of `area`, in which each cell is like the first of its images.
     pub fn cells(self, soup: Soup, area: Span, part: Span) -> impl Iterator<Item = (i64, i64)> {
-        let (first_image, mut last) = (self.first_image(area), None);
+        let first_image = self.first_image(area);
+        let mut last = None;
         part.points().filter(move |&(x, y)| {
             let (x, y) = first_image(x, y);
             let word = last.filter(|&(at, _)| at == (x >> 5, y)).unwrap_or_else(|| ((x >> 5, y), soup.word(x >> 5, y)));
@@ -252,7 +255,10 @@ impl NamedSymmetry {
         const fn named(name: &'static str, symmetry: Symmetry, odd: [Option<bool>; 2]) -> NamedSymmetry {
             NamedSymmetry { name, symmetry, odd }
         }
-        let (any, cell, edge, corner) = ([None; 2], [Some(true); 2], [Some(true), Some(false)], [Some(false); 2]);
+        let any = [None; 2];
+        let cell = [Some(true); 2];
+        let edge = [Some(true), Some(false)];
+        let corner = [Some(false); 2];
         [
             named("C1", C1, any),
             named("C2", C2, any),

@@ -82,7 +82,8 @@ impl Ash {
             budget.check()?;
             let meets = self.0.iter().any(|(b, bt)| {
                 let speed = closing_speed(&a.cycle, &b.cycle);
-                let (ours, theirs) = (a.envelope.moved(at.0, at.1).grown(TOUCH), b.envelope.moved(bt.0, bt.1));
+                let ours = a.envelope.moved(at.0, at.1).grown(TOUCH);
+                let theirs = b.envelope.moved(bt.0, bt.1);
                 // The times, in units of both periods, at which the boxes overlap along one axis.
                 let overlap = |speed: i64, near: i64, far: i64| match speed {
                     0 if near < 0 && far > 0 => (f64::MIN, f64::MAX),
@@ -134,7 +135,8 @@ fn regroup<'a>(
     sets: &mut Sets,
     budget: &Budget,
 ) -> Result<Vec<Island>> {
-    let (mut group_of, mut groups) = (vec![0; parts.len()], Vec::<Vec<Cell>>::new());
+    let mut group_of = vec![0; parts.len()];
+    let mut groups = Vec::<Vec<Cell>>::new();
     for (at, part) in parts.enumerate() {
         look_now_and_then(budget, at)?;
         let set = sets.find(at);
@@ -190,7 +192,9 @@ impl AshFinder {
             (Integer::div_floor(&(time * shift), &cycle.period()), Integer::div_ceil(&(time * shift), &cycle.period()))
         };
         let boxes = (0..).zip(&cycle.phases).map(|(time, cells)| {
-            let (x, y, own) = (drift(time, cycle.shift.0), drift(time, cycle.shift.1), island::bounds(cells));
+            let x = drift(time, cycle.shift.0);
+            let y = drift(time, cycle.shift.1);
+            let own = island::bounds(cells);
             Span { left: own.left - x.1, top: own.top - y.1, right: own.right - x.0, bottom: own.bottom - y.0 }
         });
         let envelope = boxes.reduce(Span::join).expect("a cycle has a phase");
@@ -276,7 +280,8 @@ impl AshFinder {
 
     /// Tells the objects that repeat within `longest` generations from the rest, whether or not any will meet.
     pub fn sort_out(&mut self, cells: &[Cell], odd: bool, longest: i64) -> Result<Sorted> {
-        let (mut sorted, mut rest) = (Sorted::default(), Vec::new());
+        let mut sorted = Sorted::default();
+        let mut rest = Vec::new();
         let flying = |species: &Species| if species.cycle.shift == (0, 0) { 0 } else { species.cycle.phases[0].len() };
         self.species_bytes = 0.0;
         for island in islands(cells, &self.budget)? {
@@ -302,7 +307,9 @@ impl AshFinder {
     pub fn objects(&mut self, cells: &[Cell], grid: &Grid, odd: bool, longest: i64) -> Result<Option<Tally>> {
         let core = grid.span().meet(&Span::EVERYTHING);
         let laps = |side: i64| if side == 0 { 0 } else { Integer::div_ceil(&TORUS_MARGIN, &side) };
-        let (across, down, kept) = (laps(grid.width()), laps(grid.height()), core.grown(TORUS_MARGIN));
+        let across = laps(grid.width());
+        let down = laps(grid.height());
+        let kept = core.grown(TORUS_MARGIN);
         self.check_room(cells.len() as f64 * if grid.is_plane() { 1.0 } else { kept.area() / core.area() })?;
         let copies = Span { left: -across, top: -down, right: across + 1, bottom: down + 1 }.points();
         let copies = copies.flat_map(|(i, j)| island::moved(cells, i * grid.width(), j * grid.height()));
@@ -326,7 +333,8 @@ fn touching(ash: &Ash, budget: &Budget) -> Result<Option<Sets>> {
             .take_while(|&&b| boxes[b].top < reach.bottom)
             .filter(|&&b| !boxes[b].meet(&reach).is_empty())
         {
-            let ((ours, at), (theirs, bt)) = (&ash.0[a], &ash.0[b]);
+            let (ours, at) = &ash.0[a];
+            let (theirs, bt) = &ash.0[b];
             let near = |(x, y, _): Cell, (u, v, _): Cell| {
                 (x + at.0 - u - bt.0).abs().max((y + at.1 - v - bt.1).abs()) <= TOUCH
             };

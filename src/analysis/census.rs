@@ -167,7 +167,8 @@ impl Census {
 
     pub(super) fn add_object(&mut self, code: &str, count: u64, sample: Sample) {
         if let Some((total, first)) = self.objects.get_mut(code).zip(self.samples.get_mut(code)) {
-            (*total, *first) = (total.saturating_add(count), sample.min(*first));
+            *total = total.saturating_add(count);
+            *first = sample.min(*first);
         } else {
             self.objects.insert(code.into(), count);
             self.samples.insert(code.into(), sample);
@@ -194,7 +195,8 @@ impl Census {
 
     /// Adds another census with the same settings and other soups.
     pub fn merge(&mut self, other: Census) -> Result<()> {
-        let (ours, theirs) = (serde_json::json!(self.settings), serde_json::json!(other.settings));
+        let ours = serde_json::json!(self.settings);
+        let theirs = serde_json::json!(other.settings);
         if let Some((key, value)) =
             ours.as_object().into_iter().flatten().find(|(key, value)| theirs[key.as_str()] != **value)
         {

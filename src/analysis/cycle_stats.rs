@@ -34,13 +34,18 @@ pub fn of(world: &Document, period: u64, moves: bool, options: &Options) -> Resu
     let turns = Orientation::all().filter(|&turn| world.rule.has_symmetry(turn));
     let images: Vec<Pattern> = turns.map(|turn| at_origin(&first.oriented(turn, &frame))).collect();
     let mut runner = Runner::new(&world.clone().into(), options, &1u8.into())?;
-    let (mut before, mut rotor, mut changes) = (first.clone(), Pattern::default(), BigUint::ZERO);
-    let (mut modulus, mut reach, mut size) = (period, frame.clone(), (frame.width(), frame.height()));
+    let mut before = first.clone();
+    let mut rotor = Pattern::default();
+    let mut changes = BigUint::ZERO;
+    let mut modulus = period;
+    let mut reach = frame.clone();
+    let mut size = (frame.width(), frame.height());
     for time in 1..=period {
         runner.advance(1u8)?;
         let now = runner.document_within(&options.budget)?.live();
         let change = now.xor(&before);
-        (changes, rotor) = (changes + change.population(), rotor.overlaid(&change));
+        changes = changes + change.population();
+        rotor = rotor.overlaid(&change);
         if let Some(bounds) = now.bounds() {
             reach = if moves { bounds } else { Rect::union(&reach, &bounds) };
             size = (size.0.max(reach.width()), size.1.max(reach.height()));
@@ -55,6 +60,7 @@ pub fn of(world: &Document, period: u64, moves: bool, options: &Options) -> Resu
         before = now;
     }
     let share = count::float(&rotor.population()) / count::float(&rotor.overlaid(&first).population());
-    let (heat, volatility) = (count::float(&changes) / period as f64, if moves { 1.0 } else { share });
+    let heat = count::float(&changes) / period as f64;
+    let volatility = if moves { 1.0 } else { share };
     Ok(Some(CycleStats { heat, volatility, modulus, size }))
 }

@@ -73,7 +73,8 @@ pub fn object_at(world: &Document, cell: &Point, options: &Options) -> Result<Op
     let Some(nearest) = nearest.filter(|&index| others[index].0.abs().max(others[index].1.abs()) <= 2) else {
         return Ok(None);
     };
-    let (mut group, mut tried) = (vec![others.swap_remove(nearest)], 0);
+    let mut group = vec![others.swap_remove(nearest)];
+    let mut tried = 0;
     for gap in GAPS {
         gather(&mut group, &mut others, gap);
         if group.len() > MOST_CELLS {

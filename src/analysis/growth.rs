@@ -114,7 +114,8 @@ impl<'a> GrowthSearch<'a> {
         let mut shifts: Vec<(i64, i64)> = ends.map(|(a, b)| (b.0 - a.0, b.1 - a.1)).chain([(0, 0)]).collect();
         shifts.sort_unstable();
         shifts.dedup();
-        let (mut unexplained, mut parts) = (self.squares.clone(), Vec::new());
+        let mut unexplained = self.squares.clone();
+        let mut parts = Vec::new();
         for shift in shifts.into_iter().filter(|&shift| self.world.rule.keeps_lattice(shift)) {
             self.options.budget.check()?;
             let recurs = |square: &Span| self.now.recurs(*square, then, shift);
@@ -171,7 +172,8 @@ impl<'a> GrowthSearch<'a> {
 
     /// Whether ever more cells keep their places over several times `period`. Those of a large ship do not.
     fn leaves_lasting_cells(&self, period: u64, ash_finder: &AshFinder) -> Result<bool> {
-        let (mut world, mut series) = (self.world.clone(), Vec::new());
+        let mut world = self.world.clone();
+        let mut series = Vec::new();
         for _ in 0..5 {
             world = later(&world, 2 * period, self.options)?;
             let Some(snapshot) = Snapshot::of(&world, ash_finder)? else { return Ok(true) };
@@ -232,7 +234,8 @@ pub fn mechanism(
 
 fn mechanism_in(search: &GrowthSearch, growth: Growth, ash_finder: &mut AshFinder) -> Result<Option<Mechanism>> {
     let GrowthSearch { world, options, .. } = *search;
-    let (mut ahead, mut best) = (world.clone(), None::<Match>);
+    let mut ahead = world.clone();
+    let mut best = None::<Match>;
     for period in (1..=MOST_LAPS).map(|laps| laps * growth.period as u64) {
         ahead = later(&ahead, growth.period as u64, options)?;
         let Some(then) = Snapshot::of(&ahead, ash_finder)?.filter(|_| world.rule.keeps_phase(period)) else { continue };

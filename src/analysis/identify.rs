@@ -95,7 +95,8 @@ pub fn search(
     let for_engine = if tight { budget.clone() } else { budget.with_slack().share(ENGINE_SHARE) };
     let asked = options.engine;
     let options = Options { engine, interactive: false, copies: false, ..options.with_budget(for_engine) };
-    let (mark, sifting) = (needed(limits.head_start.unwrap_or(start)), budget.with_slack().share(0.6));
+    let mark = needed(limits.head_start.unwrap_or(start));
+    let sifting = budget.with_slack().share(0.6);
     let ash_finder = AshFinder::new(start.rule.unmarked(), &sifting)?;
     let generations = limits.generations;
     let mut search = Search {
@@ -140,11 +141,15 @@ impl Search<'_> {
     }
 
     fn run(&mut self, runner: &mut Runner, tick: &mut Tick) -> Result<Verdict> {
-        let (start, generations, budget) = (self.start, self.generations, self.options.budget.clone());
+        let start = self.start;
+        let generations = self.generations;
+        let budget = self.options.budget.clone();
         let mut looks: Vec<(u64, f64)> = Vec::new();
-        let (mut marked, mut renew_at) = (outline(&Stats::of(&self.mark.live())), self.age(&self.mark.generation));
+        let mut marked = outline(&Stats::of(&self.mark.live()));
+        let mut renew_at = self.age(&self.mark.generation);
         loop {
-            let (age, stats) = (self.age(runner.generation()), runner.look(|engine| engine.stats())?);
+            let age = self.age(runner.generation());
+            let stats = runner.look(|engine| engine.stats())?;
             if stats.bounds.is_none() && !start.rule.fills_space() && !start.info.reports_true_cells {
                 let dead = earliest(start, age, &self.options, |world, _| Ok(world.live().is_empty()))?;
                 return Ok(Verdict::new(Fate::Dies, dead));
@@ -162,7 +167,8 @@ impl Search<'_> {
                 if lap > 0 {
                     self.mark = runner.document_within(&budget)?;
                 }
-                (marked, renew_at) = (outline(&stats), (2 * age).max(4 * STRIDE));
+                marked = outline(&stats);
+                renew_at = (2 * age).max(4 * STRIDE);
                 if let Some(verdict) = self.examine(&self.mark.clone(), age, tick)? {
                     return Ok(verdict);
                 }
@@ -187,9 +193,11 @@ impl Search<'_> {
 
     /// How far `now` has moved from `then`, if it has the same live cells. Only an infinite side allows a move.
     fn displacement(&self, then: &Document, now: &Pattern) -> Option<(i64, i64)> {
-        let (before, now) = (then.live(), now.low_planes(then.rule.live_planes()));
+        let before = then.live();
+        let now = now.low_planes(then.rule.live_planes());
         let corner = |cells: &Pattern| cells.bounds().map(|bounds| bounds.corner()).unwrap_or_default();
-        let (shift, is_free) = (corner(&now).minus(&corner(&before)), |side: i64| side == 0 && !self.has_walls);
+        let shift = corner(&now).minus(&corner(&before));
+        let is_free = |side: i64| side == 0 && !self.has_walls;
         let allowed = |&(dx, dy): &(i64, i64)| {
             (dx == 0 || is_free(then.grid.width()))
                 && (dy == 0 || is_free(then.grid.height()))
@@ -214,7 +222,8 @@ impl Search<'_> {
     }
 
     fn examine(&mut self, world: &Document, age: u64, tick: &mut Tick) -> Result<Option<Verdict>> {
-        let (odd, longest) = (world.rule.odd_phase(&world.generation), (age as i64 / 8).clamp(64, 1024));
+        let odd = world.rule.odd_phase(&world.generation);
+        let longest = (age as i64 / 8).clamp(64, 1024);
         let cells = world.grid.is_plane().then(|| self.listed(world)).flatten();
         if let Some(ash) =
             if_room(cells.as_ref().map_or(Ok(None), |cells| self.ash_finder.settled(cells, odd, longest)))?
@@ -371,7 +380,8 @@ impl Search<'_> {
             _ => Fate::Spaceship,
         };
         // On a bounded grid the code is given only if the cells would do the same on the plane.
-        let (odd, stepper) = (first.rule.odd_phase(&first.generation), &self.ash_finder.stepper);
+        let odd = first.rule.odd_phase(&first.generation);
+        let stepper = &self.ash_finder.stepper;
         let area = first.live().flat_bounds(&Point::default()).ok().flatten().map_or(f64::MAX, |bounds| bounds.area());
         let cells = (area * period as f64 <= 1e8).then(|| self.listed(&first)).flatten();
         let alone = if_room(cells.map_or(Ok(None), |cells| stepper.cycle(&cells, odd, period as i64)))?
@@ -401,7 +411,8 @@ impl Search<'_> {
 /// The first world after `start` that is already the ash which it is known to be at `age`.
 pub(super) fn settling(start: &Document, ash: &Ash, age: u64, options: &Options) -> Result<Document> {
     earliest(start, age, options, |world, time| {
-        let (cells, live) = (ash.at(time as i64 - age as i64), world.live());
+        let cells = ash.at(time as i64 - age as i64);
+        let live = world.live();
         Ok(live.population() == cells.len().into() && live.cells(&Point::default())? == cells)
     })
 }

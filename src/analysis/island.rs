@@ -39,12 +39,14 @@ pub fn moved(cells: &[Cell], dx: i64, dy: i64) -> impl Iterator<Item = Cell> {
 /// Groups cells by the squares of `side` that they are in, joining squares that touch. So two groups have at least
 /// `side` empty cells between them. Each keeps its cells in their order.
 pub fn clusters(cells: &[Cell], side: i64) -> Vec<Vec<Cell>> {
-    let (square, mut squares) = (|&(x, y, _): &Cell| (x.div_euclid(side), y.div_euclid(side)), FxHashMap::default());
+    let square = |&(x, y, _): &Cell| (x.div_euclid(side), y.div_euclid(side));
+    let mut squares = FxHashMap::default();
     for cell in cells {
         let count = squares.len();
         squares.entry(square(cell)).or_insert(count);
     }
-    let (mut sets, mut groups) = (Sets::new(squares.len()), vec![Vec::new(); squares.len()]);
+    let mut sets = Sets::new(squares.len());
+    let mut groups = vec![Vec::new(); squares.len()];
     for (&(x, y), &index) in &squares {
         let around = Span::sized(x - 1, y - 1, 3, 3).points();
         around.filter_map(|place| squares.get(&place)).for_each(|&other| sets.merge(index, other));
@@ -72,7 +74,8 @@ impl Sets {
 
     /// Each set is named after its lowest item.
     pub fn merge(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.find(a), self.find(b));
+        let a = self.find(a);
+        let b = self.find(b);
         self.0[a.max(b)] = a.min(b);
     }
 }
@@ -186,7 +189,8 @@ impl Stepper {
     /// A step of cells that are all alive, in strips side by side. Strips beyond a row's lanes go below the first ones.
     /// `area` has two dead cells around them.
     fn step_bits(&self, stencil: &Stencil, cells: &[Cell], area: Span) -> Vec<Cell> {
-        let (height, strips) = (area.height() as usize, (area.width() as usize).div_ceil(STRIP));
+        let height = area.height() as usize;
+        let strips = (area.width() as usize).div_ceil(STRIP);
         let mut rows = vec![Row::default(); height * strips.div_ceil(LANES)];
         for &(x, y, _) in cells {
             let (x, y) = ((x - area.left) as usize, (y - area.top) as usize);
@@ -196,12 +200,13 @@ impl Stepper {
                 set(x / STRIP - 1);
             }
         }
-        let (mut next, mut cells) = (vec![Row::default(); rows.len() - 2], Vec::with_capacity(cells.len() + 8));
+        let mut next = vec![Row::default(); rows.len() - 2];
+        let mut cells = Vec::with_capacity(cells.len() + 8);
         stencil.step(self.level, &Window::packed(&rows), &mut next, &mut Vec::new());
         for y in 0..height - 2 {
             for strip in 0..strips {
-                let (word, left) =
-                    (next[strip / LANES * height + y][strip % LANES], area.left + (strip * STRIP) as i64);
+                let word = next[strip / LANES * height + y][strip % LANES];
+                let left = area.left + (strip * STRIP) as i64;
                 cells.extend(
                     set_bits(word & u64::MAX >> 1 & !1).map(|x| (left + i64::from(x), area.top + 1 + y as i64, 1)),
                 );
@@ -227,7 +232,8 @@ impl Stepper {
             return Ok(None);
         }
         // Most cells never repeat, so their phases are not kept until they have.
-        let (mut now, mut listed) = (cells.to_vec(), 0);
+        let mut now = cells.to_vec();
+        let mut listed = 0;
         for period in 1..=longest {
             // A step makes at most nine cells of one, and no more than fill the grown bounds.
             let most = (9.0 * now.len() as f64).min(bounds(&now).grown(1).area());

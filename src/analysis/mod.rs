@@ -57,14 +57,17 @@ fn earliest(
     if known == 0 || holds(start, 0)? {
         return Ok(start.clone());
     }
-    let (mut before, mut low, mut high) = (start.clone(), 0, known);
+    let mut before = start.clone();
+    let mut low = 0;
+    let mut high = known;
     while high - low > 1 {
         let middle = low + (high - low) / 2;
         let world = later(&before, middle - low, options)?;
         if holds(&world, middle)? {
             high = middle;
         } else {
-            (before, low) = (world, middle);
+            before = world;
+            low = middle;
         }
     }
     later(&before, 1, options)

@@ -69,7 +69,8 @@ impl Replicator {
 
 /// How far each copy has moved, if `now` is nothing but copies of `cells`.
 fn copies(cells: &[Cell], now: &[Cell]) -> Option<Vec<(i64, i64)>> {
-    let (mut left, mut shifts): (FxHashSet<Cell>, _) = (now.iter().copied().collect(), Vec::new());
+    let mut left: FxHashSet<Cell> = now.iter().copied().collect();
+    let mut shifts = Vec::new();
     for first in now {
         if left.contains(first) {
             let (dx, dy) = (first.0 - cells[0].0, first.1 - cells[0].1);
@@ -136,7 +137,8 @@ pub fn among(
         bounds.meet(&home).is_empty() && bounds.width().max(bounds.height()) <= LONGEST_SIDE
     });
     parts.sort_by_key(|part| std::cmp::Reverse(part[0].0.abs().max(part[0].1.abs())));
-    let (mut tried, odd) = (0, blank.rule.odd_phase(&blank.generation));
+    let mut tried = 0;
+    let odd = blank.rule.odd_phase(&blank.generation);
     for part in parts {
         if tried < MOST_TRIED && !ash_finder.sort_out(&part, odd, ASH_PERIOD)?.restless.is_empty() {
             tried += 1;

@@ -30,7 +30,8 @@ impl Growth {
 
     /// What a series that follows this growth comes to at index `time`.
     pub fn forecast(&self, series: &[i128], time: u64) -> BigInt {
-        let (laps, start) = (BigInt::from(time / self.period as u64), (time % self.period as u64) as usize);
+        let laps = BigInt::from(time / self.period as u64);
+        let start = (time % self.period as u64) as usize;
         let factors = [1.into(), laps.clone(), &laps * (&laps - 1) / 2];
         (0..=self.degree).map(|order| &factors[order] * difference(series, start, self.period, order)).sum()
     }
@@ -46,14 +47,17 @@ impl Growth {
 /// is a rise to well above the last one, and a slow fall to about the lowest population that there has been.
 pub fn is_sawtooth(looks: &[(u64, f64)], teeth: usize) -> bool {
     let floor = looks.iter().map(|look| look.1).fold(f64::MAX, f64::min);
-    let (mut ends, mut last_height, mut peak) = (Vec::new(), floor / 16.0, (0, 0.0));
+    let mut ends = Vec::new();
+    let mut last_height = floor / 16.0;
+    let mut peak = (0, 0.0);
     for &(age, population) in looks {
         let height = population - floor;
         if height >= peak.1 {
             peak = (age, height);
         } else if height <= peak.1 / 4.0 && peak.1 > 1.5 * last_height && age - peak.0 >= age / 32 {
             ends.push(age as f64);
-            (last_height, peak) = (peak.1, (age, height));
+            last_height = peak.1;
+            peak = (age, height);
         }
     }
     let (&[.., before, last], Some(&(end, _))) = (&ends[..], looks.last()) else { return false };

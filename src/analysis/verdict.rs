@@ -125,12 +125,14 @@ impl Verdict {
             Some(mechanism) => mechanism.displacement().zip(mechanism.period)?,
             None => self.displacement.zip(self.period)?,
         };
-        let (far, near) = (dx.unsigned_abs().max(dy.unsigned_abs()), dx.unsigned_abs().min(dy.unsigned_abs()));
+        let far = dx.unsigned_abs().max(dy.unsigned_abs());
+        let near = dx.unsigned_abs().min(dy.unsigned_abs());
         if near != 0 && near != far {
             return Some(format!("({far},{near})c/{period} oblique"));
         }
         let part = |prefix: &str, number: u64| if number == 1 { String::new() } else { format!("{prefix}{number}") };
-        let (common, way) = (far.gcd(&period), if near == 0 { "orthogonal" } else { "diagonal" });
+        let common = far.gcd(&period);
+        let way = if near == 0 { "orthogonal" } else { "diagonal" };
         Some(format!("{}c{} {way}", part("", far / common), part("/", period / common)))
     }
 
@@ -150,8 +152,8 @@ impl Verdict {
             Some(growth) => format!(" ({growth}; inferred from the population's trend, not proved)"),
             None => " (inferred, not proved)".into(),
         });
-        let (mechanism, cycle_stats) =
-            (self.mechanism.as_ref(), self.cycle_stats.as_ref().filter(|_| self.fate != Fate::StillLife));
+        let mechanism = self.mechanism.as_ref();
+        let cycle_stats = self.cycle_stats.as_ref().filter(|_| self.fate != Fate::StillLife);
         let displacement = self.displacement.or(mechanism.and_then(Mechanism::displacement));
         let objects = self.several_objects().map(|counts| {
             let named =

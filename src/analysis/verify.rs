@@ -37,7 +37,8 @@ fn compare(expected: &Document, found: &Pattern) -> Result<Option<Mismatch>> {
     let cell = top_row.bounds().map(|row| row.corner()).unwrap_or_default();
     let state =
         |cells: &Pattern| Ok(cells.cropped(&Rect::sized(&cell, 1, 1)).cells(&cell)?.first().map_or(0, |cell| cell.2));
-    let (expected_state, found): (Result<u8>, Result<u8>) = (state(&expected.cells), state(found));
+    let expected_state: Result<u8> = state(&expected.cells);
+    let found: Result<u8> = state(found);
     Ok(Some(Mismatch { generation: expected.generation.clone(), expected: expected_state?, found: found?, cell }))
 }
 
@@ -51,12 +52,13 @@ pub fn verify(
 ) -> Result<Option<Mismatch>> {
     let share = || budget.with_slack().share(ENGINE_SHARE);
     let plain = Options::default().with_engine(EngineKind::Reference).with_budget(share());
-    let (reference, candidate) =
-        (|start: &Start| Runner::new(start, &plain, &BigUint::ZERO), |start: &Start| candidate(start, share()));
+    let reference = |start: &Start| Runner::new(start, &plain, &BigUint::ZERO);
+    let candidate = |start: &Start| candidate(start, share());
     // The reference engine is the first to refuse a large world.
     let mut judge = reference(start).map_err(|error| error.only(|remedy| !matches!(remedy, Remedy::Engine(_))))?;
     let mut subject = candidate(start)?;
-    let (mut agreed, mut done) = (judge.document_within(budget)?, 0);
+    let mut agreed = judge.document_within(budget)?;
+    let mut done = 0;
     for stride in [0].into_iter().chain(STRIDES.into_iter().cycle()) {
         let stride = stride.min(generations - done);
         judge.advance(stride)?;
@@ -77,7 +79,8 @@ pub fn verify(
             }
             return Ok(Some(mismatch));
         }
-        (agreed, done) = (expected, done + stride);
+        agreed = expected;
+        done = done + stride;
         progress(done);
         if done == generations {
             break;

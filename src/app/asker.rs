@@ -36,7 +36,8 @@ impl<T> Asker<T> {
             *asked == question && (*of == version || common.status().running && when.elapsed() < AGAIN)
         });
         if !is_answered && !self.is_waiting {
-            (self.asked, self.is_waiting) = (Some((question.clone(), version, Instant::now())), true);
+            self.asked = Some((question.clone(), version, Instant::now()));
+            self.is_waiting = true;
             common.questions.push(question);
         }
     }
@@ -48,6 +49,7 @@ impl<T> Asker<T> {
     }
 
     pub fn hear(&mut self, answer: T) {
-        (self.answer, self.is_waiting) = (self.asked.is_some().then_some(answer), false);
+        self.answer = self.asked.is_some().then_some(answer);
+        self.is_waiting = false;
     }
 }

@@ -81,7 +81,8 @@ pub const FLIP_Y: Icon = &[Solid(&[2, 6, 14, 0, 14, 6]), Outline(&[3, 10, 13, 10
 
 /// Draws an icon 16 points wide in the middle of `frame`.
 pub fn paint(painter: &Painter, icon: Icon, frame: Rect, colour: Color32) {
-    let (corner, stroke) = ((frame.center() - vec2(8.0, 8.0)).round(), Stroke::new(1.5, colour));
+    let corner = (frame.center() - vec2(8.0, 8.0)).round();
+    let stroke = Stroke::new(1.5, colour);
     let at = |x: i8, y: i8| corner + vec2(x.into(), y.into());
     let path = |points: &[i8]| points.chunks(2).map(|point| at(point[0], point[1])).collect::<Vec<Pos2>>();
     painter.extend(icon.iter().map(|part| match *part {

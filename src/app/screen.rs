@@ -37,7 +37,8 @@ fn new_surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgpu::
 
 /// The size of a window's surface on a device.
 fn surface_size(window: &Window, gpu: &Gpu) -> (u32, u32) {
-    let (size, most) = (window.inner_size(), gpu.device.limits().max_texture_dimension_2d);
+    let size = window.inner_size();
+    let most = gpu.device.limits().max_texture_dimension_2d;
     (size.width.min(most), size.height.min(most))
 }
 
@@ -54,7 +55,8 @@ impl Screen {
 
     /// An adapter may claim a surface that it then cannot configure, as when another card drives the display.
     fn on(window: &Arc<Window>, instance: &wgpu::Instance, adapter: &wgpu::Adapter) -> Result<Screen> {
-        let (surface, name) = (new_surface(instance, window)?, device::describe(&adapter.get_info()));
+        let surface = new_surface(instance, window)?;
+        let name = device::describe(&adapter.get_info());
         let mut config =
             surface.get_default_config(adapter, 1, 1).ok_or_else(|| unusable(format!("{name} cannot draw in it")))?;
         // Both renderers write sRGB values themselves.
@@ -75,7 +77,9 @@ impl Screen {
             config.format,
             egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
         );
-        let (renderer, window, instance) = (Renderer::new(&gpu, config.format)?, window.clone(), instance.clone());
+        let renderer = Renderer::new(&gpu, config.format)?;
+        let window = window.clone();
+        let instance = instance.clone();
         Ok(Screen {
             renderer,
             renderers: FxHashMap::default(),
@@ -113,7 +117,10 @@ impl Screen {
             CurrentSurfaceTexture::Timeout => {}
             CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Validation => self.stale = true,
             // A window can have one surface only, so the old one goes first.
-            CurrentSurfaceTexture::Lost => (self.surface, self.stale) = (None, true),
+            CurrentSurfaceTexture::Lost => {
+                self.surface = None;
+                self.stale = true;
+            }
         }
         self.window.request_redraw();
         Ok(None)

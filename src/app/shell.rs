@@ -127,7 +127,8 @@ impl Open {
 
 impl Shell {
     fn end(&mut self, event_loop: &ActiveEventLoop, failure: Option<Error>) {
-        (self.open, self.failure) = (None, failure);
+        self.open = None;
+        self.failure = failure;
         event_loop.exit();
     }
 }
@@ -178,7 +179,8 @@ pub fn run(launch: Launch) -> Result<()> {
         Error::failed("there is no display to open a window on; set DISPLAY or WAYLAND_DISPLAY, or use `vastlife run`")
     };
     let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
-    let (stop, proxy) = (launch.stop.clone(), event_loop.create_proxy());
+    let stop = launch.stop.clone();
+    let proxy = event_loop.create_proxy();
     let mut shell =
         Shell { launch: Some(launch), proxy: proxy.clone(), open: None, failure: None, due: None, stop: stop.clone() };
     std::thread::spawn(move || {

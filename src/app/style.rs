@@ -25,11 +25,14 @@ pub fn apply(context: &egui::Context, theme: Theme) {
             false => [[0xf4, 0xf5, 0xf7], [0xdf, 0xe2, 0xe8], [0x1c, 0x1f, 0x26], [0xb4, 0xd3, 0xf7], [0x00; 3]],
         }
         .map(colour);
-        (visuals.panel_fill, visuals.window_fill) = (panel, panel);
-        (visuals.widgets.inactive.weak_bg_fill, visuals.widgets.inactive.bg_fill) = (button, button);
+        visuals.panel_fill = panel;
+        visuals.window_fill = panel;
+        visuals.widgets.inactive.weak_bg_fill = button;
+        visuals.widgets.inactive.bg_fill = button;
         (visuals.widgets.inactive.fg_stroke.color, visuals.widgets.noninteractive.fg_stroke.color) = (text, text);
         visuals.widgets.noninteractive.bg_stroke.color = button;
-        (visuals.selection.bg_fill, visuals.selection.stroke) = (chosen, Stroke::new(1.0, on_chosen));
+        visuals.selection.bg_fill = chosen;
+        visuals.selection.stroke = Stroke::new(1.0, on_chosen);
         [visuals.error_fg_color, visuals.warn_fg_color] = match theme.is_dark() {
             true => [[0xff, 0xa8, 0x9c], [0xff, 0xd0, 0x75]],
             false => [[0xa6, 0x1b, 0x1b], [0x8a, 0x52, 0x00]],

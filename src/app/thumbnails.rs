@@ -93,7 +93,8 @@ impl Thumbnail {
         let fill = thumbnail.map_or(ui.visuals().faint_bg_color, |thumbnail| thumbnail.background);
         ui.painter().rect(frame, 4.0, fill, ui.visuals().widgets.noninteractive.bg_stroke, egui::StrokeKind::Inside);
         let Some(Thumbnail { texture, .. }) = thumbnail else { return };
-        let (scale, size) = (ui.pixels_per_point(), texture.resolution_vec2());
+        let scale = ui.pixels_per_point();
+        let size = texture.resolution_vec2();
         let size = size * ((SIDE - 4.0) / size.max_elem()).min(1.0 / scale).max(f32::MIN_POSITIVE);
         let corner = ((frame.center() - size / 2.0) * scale).round() / scale;
         egui::Image::new((texture.id(), size)).paint_at(ui, egui::Rect::from_min_size(corner, size));

@@ -38,7 +38,8 @@ fn transport(ui: &mut Ui, common: &mut Common) {
 
 /// The state to draw with, and a list of all of them with their colours and names.
 fn pen_menu(ui: &mut Ui, common: &mut Common, pen: u8) {
-    let (rule, palette) = (common.status().rule.clone(), common.palette());
+    let rule = common.status().rule.clone();
+    let palette = common.palette();
     let swatch = |state: u8| RichText::new("    ").background_color(colour(palette.state(state, &rule)));
     let name = |state: u8| rule.looks().map_or("", |looks| &looks.names[usize::from(state)]);
     ui.spacing_mut().button_padding.x = 5.0;
@@ -135,7 +136,8 @@ fn panel_buttons(ui: &mut Ui, common: &mut Common, open: Option<Panel>) {
         let label = is_named.then(|| ui.painter().layout_no_wrap(name.into(), font, egui::Color32::PLACEHOLDER));
         let width = PANEL_BUTTON_WIDTH + label.as_ref().map_or(0.0, |label| label.size().x + 8.0);
         let (frame, response) = ui.allocate_exact_size(vec2(width, ICON_BUTTON.y), egui::Sense::click());
-        let (is_open, accent) = (open == Some(panel), colour(common.theme().palette().accent));
+        let is_open = open == Some(panel);
+        let accent = colour(common.theme().palette().accent);
         response.widget_info(|| WidgetInfo::selected(Role::Button, true, is_open, name));
         let ink = if is_open { accent } else { ui.style().interact(&response).fg_stroke.color };
         icons::paint(ui.painter(), icon, frame.with_max_x(frame.left() + PANEL_BUTTON_WIDTH), ink);

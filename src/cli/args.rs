@@ -190,7 +190,8 @@ impl EngineArgs {
     }
 
     pub fn within(&self, budget: Budget) -> Options {
-        let (adapter, threads) = (self.adapter.clone(), self.threads.map(usize::from));
+        let adapter = self.adapter.clone();
+        let threads = self.threads.map(usize::from);
         Options {
             engine: self.engine,
             adapter,

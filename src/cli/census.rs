@@ -101,7 +101,8 @@ fn object_table(objects: &Tally, rule: &Rule, census: Option<&Census>) -> String
     let row = |(code, &count): (&String, &u64)| {
         let sample =
             census.and_then(|census| census.samples.get(code)).filter(|_| count == 1 || count as f64 / total <= RARE);
-        let (name, seed) = (common_name(code, rule).unwrap_or_default(), sample.map(|sample| sample.seed.to_string()));
+        let name = common_name(code, rule).unwrap_or_default();
+        let seed = sample.map(|sample| sample.seed.to_string());
         let code = code.chars().filter(char::is_ascii_graphic).collect();
         vec![
             count::grouped(count),
@@ -117,7 +118,8 @@ fn object_table(objects: &Tally, rule: &Rule, census: Option<&Census>) -> String
 }
 
 fn report(census: &Census, pace: Option<String>) -> Result<String> {
-    let (settings, spec) = (&census.settings, RuleSpec::parse(&census.settings.rule)?);
+    let settings = &census.settings;
+    let spec = RuleSpec::parse(&census.settings.rule)?;
     settings.check()?;
     let lives: Vec<String> = census
         .longest_lived
@@ -158,7 +160,8 @@ fn report(census: &Census, pace: Option<String>) -> Result<String> {
 
 pub fn run(args: &Args) -> Result<()> {
     args.check_used()?;
-    let (options, out) = (args.engine.checked(args.long.seconds)?, args.out.as_deref());
+    let options = args.engine.checked(args.long.seconds)?;
+    let out = args.out.as_deref();
     if args.world.source.is_some() {
         let (objects, world, json) =
             job::count_world(&args.world.origin(), args.generations, out, &options, &Terminal::new())?;

@@ -49,22 +49,27 @@ pub fn run(args: &Args) -> Result<()> {
     if !args.more.is_empty() {
         return run_each(args);
     }
-    let (source, request, json) = (args.world.source.clone(), args.world.request(), args.json);
+    let source = args.world.source.clone();
+    let request = args.world.request();
+    let json = args.json;
     let seed = request.seed.or_else(|| source.is_none().then(fresh_seed));
     let too_late = move || answer(None, seed, json).map_or_else(|error| output::exit_code(&error), |()| 0);
-    let (options, origin) =
-        (args.engine.checked_or(Some(args.seconds), too_late)?, Origin::Named(source, Request { seed, ..request }));
+    let options = args.engine.checked_or(Some(args.seconds), too_late)?;
+    let origin = Origin::Named(source, Request { seed, ..request });
     let verdict = job::identify_source(&origin, args.generations, &options, &Terminal::new())?;
     answer(verdict.as_ref(), seed, json)
 }
 
 /// A pattern that cannot be read does not stop the others, but gives the exit code.
 fn run_each(args: &Args) -> Result<()> {
-    let (options, time) = (args.engine.checked(None)?, Duration::from_secs_f64(args.seconds));
-    let (mut answers, mut failures) = (Vec::new(), Vec::new());
+    let options = args.engine.checked(None)?;
+    let time = Duration::from_secs_f64(args.seconds);
+    let mut answers = Vec::new();
+    let mut failures = Vec::new();
     for source in args.world.source.iter().chain(&args.more) {
         let options = Options { budget: options.budget.at_most(time), ..options.clone() };
-        let (origin, name) = (Origin::Named(Some(source.clone()), args.world.request()), source.to_string_lossy());
+        let origin = Origin::Named(Some(source.clone()), args.world.request());
+        let name = source.to_string_lossy();
         let mut answer = match job::identify_source(&origin, args.generations, &options, &Terminal::new()) {
             Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
             Err(error) => {
@@ -99,8 +104,8 @@ fn answer(verdict: Option<&Verdict>, seed: Option<u64>, is_json: bool) -> Result
 fn as_json(verdict: Option<&Verdict>, seed: Option<u64>) -> Value {
     let fate = verdict.map_or(Fate::Undecided, |verdict| verdict.fate);
     let decided = verdict.filter(|_| fate != Fate::Undecided);
-    let (mechanism, cycle_stats) =
-        (decided.and_then(|verdict| verdict.mechanism), decided.and_then(|verdict| verdict.cycle_stats.as_ref()));
+    let mechanism = decided.and_then(|verdict| verdict.mechanism);
+    let cycle_stats = decided.and_then(|verdict| verdict.cycle_stats.as_ref());
     let mut answer = json!({
         "fate": fate.name(),
         "generation": decided.map(|verdict| count::json(&verdict.world.generation)),

@@ -31,15 +31,15 @@ pub fn adapters(as_json: bool) -> Result<()> {
     if found.is_empty() {
         output::tell("no GPU adapter was found; install a Vulkan driver, or use the cpu and hashlife engines");
     }
-    let (mut list, mut rows) = (
-        Vec::new(),
-        vec![["", "adapter", "type", "driver", "texture", "layers", "buffer", "subgroups"].map(String::from).to_vec()],
-    );
+    let mut list = Vec::new();
+    let mut rows =
+        vec![["", "adapter", "type", "driver", "texture", "layers", "buffer", "subgroups"].map(String::from).to_vec()];
     for (index, adapter) in found.iter().enumerate() {
-        let (info, limits, subgroups) =
-            (adapter.get_info(), adapter.limits(), adapter.features().contains(wgpu::Features::SUBGROUP));
-        let (kind, driver) =
-            (format!("{:?}", info.device_type), format!("{} {}", info.driver, info.driver_info).trim().to_owned());
+        let info = adapter.get_info();
+        let limits = adapter.limits();
+        let subgroups = adapter.features().contains(wgpu::Features::SUBGROUP);
+        let kind = format!("{:?}", info.device_type);
+        let driver = format!("{} {}", info.driver, info.driver_info).trim().to_owned();
         list.push(json!({
             "index": index,
             "name": info.name,

@@ -31,8 +31,8 @@ fn window(cli: &Cli) -> Result<()> {
     // A file is read before the window opens, so that a bad one is an error here like anywhere else.
     let opened = request.open(cli.world.source.as_deref())?;
     opened.warnings.iter().for_each(|warning| output::tell(&format!("warning: {warning}")));
-    let (opened, path) =
-        (cli.world.source.is_some().then_some(opened), cli.world.source.clone().filter(|path| path.is_file()));
+    let opened = cli.world.source.is_some().then_some(opened);
+    let path = cli.world.source.clone().filter(|path| path.is_file());
     // A signal closes the window, which must then still be able to step and save.
     let options =
         Options { copies: budget.memory.is_some(), ..cli.engine.within(Budget::new(budget.memory, Stop::default())) };

@@ -80,8 +80,8 @@ pub fn soup_of(rule: &str, request: &Request) -> Result<Opened> {
 impl Args {
     /// Each world with its seed: the one described, or the suite if nothing but a seed is.
     fn worlds(&self, budget: &Budget) -> Result<Vec<(Start, Option<u64>)>> {
-        let (request, described) =
-            (Request { budget: budget.clone(), ..self.world.request() }, self.world.is_described());
+        let request = Request { budget: budget.clone(), ..self.world.request() };
+        let described = self.world.is_described();
         let opened = match (&self.world.source, described) {
             (Some(_), _) => return Ok(vec![self.world.origin().open(budget, &Terminal::new())?]),
             (None, true) => vec![request.soup(256)?],
@@ -110,16 +110,20 @@ fn engines(options: &Options) -> Vec<EngineKind> {
 pub fn run(args: &Args) -> Result<()> {
     args.engine.check_used()?;
     let options = args.engine.checked(args.seconds)?;
-    let (worlds, engines) = (args.worlds(&options.budget.share(0.2))?, engines(&options));
+    let worlds = args.worlds(&options.budget.share(0.2))?;
+    let engines = engines(&options);
     // An engine is left out where it does not run, unless that would leave nothing to verify.
     let suits = |&((start, _), engine): &(&(Start, _), EngineKind)| {
         engine.runs(&start.document.rule, &start.document.grid) || (worlds.len(), engines.len()) == (1, 1)
     };
     let cases: Vec<_> =
         worlds.iter().flat_map(|world| engines.iter().map(move |&engine| (world, engine))).filter(suits).collect();
-    let (terminal, mut mismatch, mut passed) = (Terminal::new(), None, 0);
+    let terminal = Terminal::new();
+    let mut mismatch = None;
+    let mut passed = 0;
     for &((start, seed), engine) in &cases {
-        let (rule, options) = (start.document.rule_name(), options.with_engine(engine));
+        let rule = start.document.rule_name();
+        let options = options.with_engine(engine);
         let mut show = |done: u64| {
             terminal.progress((passed as f64 + done as f64 / args.generations as f64) / cases.len() as f64, &|| {
                 rule.clone()
@@ -138,7 +142,8 @@ pub fn run(args: &Args) -> Result<()> {
     let adapter = engines.contains(&EngineKind::Gpu).then(|| options.gpu().ok().map(|gpu| gpu.name())).flatten();
     if args.json {
         let mismatch = mismatch.as_ref().map(|(found, engine, rule, seed)| {
-            let (generation, cell) = (count::json(&found.generation), [&found.cell.x, &found.cell.y].map(count::json));
+let generation = count::json(&found.generation);
+let cell = [&found.cell.x, &found.cell.y].map(count::json);
             json!({ "engine": engine, "rule": rule, "seed": seed, "generation": generation, "cell": cell, "expected": found.expected, "found": found.found })
         });
         let outcome = json!({ "ok": mismatch.is_none(), "cases": cases.len(), "passed": passed, "generations": args.generations, "engines": names, "adapter": adapter, "mismatch": mismatch });

@@ -129,7 +129,8 @@ impl Gpu {
             cache: None,
         });
         self.check()?;
-        let (kernel, mut cache) = (Kernel { pipeline, own, bindings, label }, locked(&self.kernels));
+        let kernel = Kernel { pipeline, own, bindings, label };
+        let mut cache = locked(&self.kernels);
         if cache.len() >= MOST_CACHED {
             cache.clear();
         }

@@ -42,7 +42,8 @@ pub fn first_engine(
     old: Option<&mut dyn Engine>,
     notices: &mut Vec<String>,
 ) -> Result<Box<dyn Engine>> {
-    let (setup, work) = (options.setup(&start.document), start.workload());
+    let setup = options.setup(&start.document);
+    let work = start.workload();
     let seconds = cpu_seconds(&setup, &work, float(generations));
     // HashLife's work on a soup is wasted until the soup has long been ash.
     let hashing_pays = EngineKind::HashLife.runs(&setup.rule, &setup.grid)
@@ -110,7 +111,8 @@ impl Runner {
 
     /// Looks at the world. The time that takes counts against the engine.
     pub fn look<T>(&mut self, look: impl FnOnce(&mut dyn Engine) -> T) -> T {
-        let (start, seen) = (Instant::now(), look(&mut *self.engine));
+        let start = Instant::now();
+        let seen = look(&mut *self.engine);
         self.auto_state.stint += start.elapsed().as_secs_f64();
         self.auto_state.recent.0 += start.elapsed().as_secs_f64();
         seen
@@ -118,10 +120,12 @@ impl Runner {
 
     pub(super) fn advance_as_auto(&mut self, left: &BigUint, budget: &Budget) -> Result<()> {
         let due = (2.0 * self.auto_state.reviewed).max(FIRST_REVIEW);
-        let (before, start) = (self.generation().clone(), Instant::now());
+        let before = self.generation().clone();
+        let start = Instant::now();
         let outcome = self
             .advance_engine(left, &budget.at_most(Duration::from_secs_f64((due - self.auto_state.stint).max(0.001))));
-        let (seconds, done) = (start.elapsed().as_secs_f64(), self.generation() - &before);
+        let seconds = start.elapsed().as_secs_f64();
+        let done = self.generation() - &before;
         self.auto_state.stint += seconds;
         self.auto_state.recent = (self.auto_state.recent.0 + seconds, self.auto_state.recent.1 + float(&done));
         match outcome {
@@ -182,11 +186,14 @@ impl Runner {
     /// `target` is where the present `step` ends, and `last` where the job does.
     fn review(&mut self, target: &BigUint, last: &BigUint, step: &BigUint) -> Result<()> {
         let (seconds, generations) = std::mem::take(&mut self.auto_state.recent);
-        let (stint, rate, interactive) = (self.auto_state.stint, generations / seconds, self.options.interactive);
+        let stint = self.auto_state.stint;
+        let rate = generations / seconds;
+        let interactive = self.options.interactive;
         self.auto_state.reviewed = stint;
         let ahead = if interactive { float(step) * STEPS_AHEAD } else { float(&(last - self.generation())) };
         let plan = self.auto_state.plan.clone();
-        let (setup, current) = (self.engine.setup().clone(), self.engine.kind());
+        let setup = self.engine.setup().clone();
+        let current = self.engine.kind();
         let allowed = |kind: &EngineKind| *kind != current && !self.auto_state.ruled_out.contains(kind);
 
         if current.holds_tree() {
@@ -249,9 +256,11 @@ impl Runner {
 
 /// The best speed, in generations a second, over rounds that grow up to `most`. With a plan, a round is its steps.
 fn trial(engine: &mut dyn Engine, most: &BigUint, plan: Option<&Plan>, budget: &Budget) -> Result<f64> {
-    let (mut round, mut best) = (BigUint::from(64u8).min(most.clone()), 0f64);
+    let mut round = BigUint::from(64u8).min(most.clone());
+    let mut best = 0f64;
     while !budget.is_spent() {
-        let (before, start) = (engine.generation().clone(), Instant::now());
+        let before = engine.generation().clone();
+        let start = Instant::now();
         while engine.generation() - &before < round && !budget.is_spent() {
             engine.advance(plan.map_or(&round, |plan| &plan.every), budget)?;
             engine.finish()?;

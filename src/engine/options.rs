@@ -116,7 +116,8 @@ impl Options {
         kind.check_runs(&start.document.rule, &start.document.grid)?;
         let mut setup = self.setup(&start.document);
         // While the engine is filled, the cells are also in the document, and in a copy lined up with its tiles.
-        let (own, loading) = (setup.budget.clone(), self.budget.with_slack().less(2.5 * start.document.cells.bytes()));
+        let own = setup.budget.clone();
+        let loading = self.budget.with_slack().less(2.5 * start.document.cells.bytes());
         if start.document.cells.bytes() > 1e6 && loading.room() < own.room() {
             setup.budget = loading;
         }

@@ -47,7 +47,8 @@ impl Part {
 impl View {
     /// The smallest view at `scale` that holds `area`.
     pub fn around(area: &Rect, grid: &Grid, scale: u32) -> View {
-        let (near, far) = (area.corner().minus(&grid.anchor()), area.far_corner().minus(&grid.anchor()));
+        let near = area.corner().minus(&grid.anchor());
+        let far = area.far_corner().minus(&grid.anchor());
         let corner = Point::new(near.x >> scale, near.y >> scale);
         let count = |last: BigInt, first: &BigInt| u32::try_from((last >> scale) - first + 1).unwrap_or(u32::MAX);
         View { width: count(far.x, &corner.x), height: count(far.y, &corner.y), corner, scale }
@@ -133,7 +134,8 @@ impl Raster {
         row: impl Fn(usize, usize) -> u64,
     ) {
         let scale = self.view.scale;
-        let (block, mask) = (1 << scale, crate::geom::bit_range(0, 1 << scale));
+        let block = 1 << scale;
+        let mask = crate::geom::bit_range(0, 1 << scale);
         for top in (0..side).step_by(block) {
             let mut rows = [0; 64];
             for (offset, cells) in rows[..block].iter_mut().enumerate() {

@@ -5,8 +5,12 @@ use fearless_simd::{prelude::*, u64x2, u64x4, u64x8};
 
 #[inline(always)]
 fn transpose_quarter<S: Simd>(a: u64x4<S>, b: u64x4<S>, c: u64x4<S>, d: u64x4<S>) -> [u64x4<S>; 4] {
-    let ((p, q), (r, s)) = (a.interleave(b), c.interleave(d));
-    let (p, q, r, s) = (p.split(), q.split(), r.split(), s.split());
+    let (p, q) = a.interleave(b);
+    let (r, s) = c.interleave(d);
+    let p = p.split();
+    let q = q.split();
+    let r = r.split();
+    let s = s.split();
     [p.0.combine(r.0), p.1.combine(r.1), q.0.combine(s.0), q.1.combine(s.1)]
 }
 
@@ -17,8 +21,10 @@ pub fn transpose<S: Simd>(mut v: [u64x8<S>; 8]) -> [u64x8<S>; 8] {
         let [a, b, c, d, e, f, g, h] = v;
         let [a, b, c, d, e, f, g, h] =
             [a.split(), b.split(), c.split(), d.split(), e.split(), f.split(), g.split(), h.split()];
-        let (nw, ne) = (transpose_quarter(a.0, b.0, c.0, d.0), transpose_quarter(e.0, f.0, g.0, h.0));
-        let (sw, se) = (transpose_quarter(a.1, b.1, c.1, d.1), transpose_quarter(e.1, f.1, g.1, h.1));
+        let nw = transpose_quarter(a.0, b.0, c.0, d.0);
+        let ne = transpose_quarter(e.0, f.0, g.0, h.0);
+        let sw = transpose_quarter(a.1, b.1, c.1, d.1);
+        let se = transpose_quarter(e.1, f.1, g.1, h.1);
         for row in 0..4 {
             (v[row], v[row + 4]) = (nw[row].combine(ne[row]), sw[row].combine(se[row]));
         }

@@ -50,7 +50,9 @@ impl<'a> Film<'a> {
             Film::Raw(out) => framing.write_rgb(engine, budget, out),
             _ => {
                 let Image { width, height, indices, colours } = framing.paint(engine, budget)?;
-                let (width, height, buffer) = (width as u16, height as u16, indices.into());
+                let width = width as u16;
+                let height = height as u16;
+                let buffer = indices.into();
                 self.add(gif::Frame { width, height, buffer, ..Default::default() }, colours.as_flattened())
             }
         }

@@ -165,12 +165,13 @@ impl Framing {
         budget: &Budget,
         mut take: impl FnMut(&Image) -> Result<()>,
     ) -> Result<()> {
-        let ((colours, line), width) = (self.colours(&engine.setup().rule), self.size().0);
+        let (colours, line) = self.colours(&engine.setup().rule);
+        let width = self.size().0;
         let bold_width = self.theme.palette_for(&engine.setup().rule).bold_width();
         let first = self.area(&engine.setup().grid).corner();
         let [left, top] = [first.x, first.y].map(|at| u32::try_from(at.mod_floor(&10.into())).unwrap_or(0));
-        let (mut image, rows) =
-            (Image { width, height: 0, indices: Vec::new(), colours }, (BAND / width / self.pixels).max(1));
+        let mut image = Image { width, height: 0, indices: Vec::new(), colours };
+        let rows = (BAND / width / self.pixels).max(1);
         for start in (0..self.view.height).step_by(rows as usize) {
             budget.check()?;
             let band = self.band(engine, start..(start + rows).min(self.view.height))?;

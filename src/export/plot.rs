@@ -75,7 +75,8 @@ impl<'a> Chart<'a> {
             .map_err(|_| "the font is unreadable")?;
         let range = |pick: fn(&(f64, f64)) -> f64| {
             let values = || self.lines.iter().flat_map(|(_, points)| points).map(pick);
-            let (low, high) = (values().fold(f64::MAX, f64::min), values().fold(f64::MIN, f64::max));
+            let low = values().fold(f64::MAX, f64::min);
+            let high = values().fold(f64::MIN, f64::max);
             if low < high { low..high } else { high..high + high.abs().max(1.0) }
         };
         let (x, y) = (range(|point| point.0), range(|point| point.1));

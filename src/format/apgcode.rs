@@ -19,7 +19,9 @@ pub(super) fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
     let (code, rest) = text.split_once([' ', '\t', ',', ';']).unwrap_or((&text, ""));
     let code = code.to_ascii_lowercase();
     let (prefix, strips) = code.split_once('_').unwrap_or_default();
-    let (mut cells, mut x, mut y) = (Vec::new(), 0, 0);
+    let mut cells = Vec::new();
+    let mut x = 0;
+    let mut y = 0;
     let mut bytes = strips.bytes();
     let digit = |byte: u8| char::from(byte).to_digit(36).map(i64::from).ok_or_else(|| unexpected(byte, "apgcode"));
     while let Some(byte) = bytes.next() {
@@ -55,11 +57,14 @@ pub fn encode(cells: &[(i64, i64)]) -> String {
         cells.iter().map(|(x, y)| ((y - top) / 5, x - left, 1 << ((y - top) % 5))).collect();
     bits.sort_unstable();
     let digit = |value: u32| char::from_digit(value, 36).expect("a value below 36");
-    let (mut code, mut strip, mut x) = (String::new(), 0, 0);
+    let mut code = String::new();
+    let mut strip = 0;
+    let mut x = 0;
     for column in bits.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
         while strip < column[0].0 {
             code.push('z');
-            (strip, x) = (strip + 1, 0);
+            strip = strip + 1;
+            x = 0;
         }
         while x < column[0].1 {
             let blanks = (column[0].1 - x).min(39);

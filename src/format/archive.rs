@@ -28,7 +28,8 @@ fn damaged(error: zip::result::ZipError) -> Error {
 pub fn read(bytes: impl Read, name: &str, wanted: Option<&str>, reading: Reading) -> Result<Parsed> {
     let Reading { rules, budget, .. } = reading;
     let open = || {
-        let (mut all, mut bytes) = (Vec::new(), bytes.take(LARGEST_ARCHIVE + 1));
+        let mut all = Vec::new();
+        let mut bytes = bytes.take(LARGEST_ARCHIVE + 1);
         while bytes.by_ref().take(1 << 20).read_to_end(&mut all).map_err(unreadable)? > 0 {
             budget.with_slack().check_memory("the zip archive", 2.0 * all.len() as f64)?;
         }
@@ -42,7 +43,8 @@ pub fn read(bytes: impl Read, name: &str, wanted: Option<&str>, reading: Reading
     let mut paths: Vec<String> =
         archive.file_names().flatten().filter(|path| !file_name(path).starts_with('.')).map(String::from).collect();
     paths.sort_by_key(|path| (path.matches('/').count(), path.clone()));
-    let (mut rules, mut room) = (rules.clone(), MOST_RULE_BYTES);
+    let mut rules = rules.clone();
+    let mut room = MOST_RULE_BYTES;
     for path in paths.iter().filter(|path| is_rule_file(path)) {
         let file = archive.by_name(path).map_err(|error| damaged(error).at(name))?;
         room = room.checked_sub(file.size()).ok_or_else(|| RuleText::too_large().at(name))?;
@@ -57,7 +59,8 @@ pub fn read(bytes: impl Read, name: &str, wanted: Option<&str>, reading: Reading
         });
         return Err(Error::input(format!("the zip archive holds {why}")).at(name));
     };
-    let (file, place) = (archive.by_name(path).map_err(|error| damaged(error).at(name))?, format!("{name}/{path}"));
+    let file = archive.by_name(path).map_err(|error| damaged(error).at(name))?;
+    let place = format!("{name}/{path}");
     let size = file.size();
     gzip::check_expansion(file.compressed_size(), size).map_err(|error| unreadable(error).at(&place))?;
     let mut parsed = Reading { rules: &rules, ..reading }.plain(file.take(size + 1), &place, true)?;

@@ -119,7 +119,8 @@ fn write_tree(cells: &Pattern, out: &mut impl Write) -> io::Result<()> {
 
 /// A short text that changes when a world's cells, rule, grid or generation do.
 pub fn fingerprint(world: &Document) -> Result<String> {
-    let (mut sum, Point { x, y }) = (CrcWriter::new(io::sink()), &world.cells.root().origin);
+    let mut sum = CrcWriter::new(io::sink());
+    let Point { x, y } = &world.cells.root().origin;
     write!(sum, "{} {} {x} {y}{}", world.rule_name(), world.generation, world.rule.file().unwrap_or_default())?;
     write_tree(&world.cells, &mut sum)?;
     Ok(format!("{:08x}", sum.crc().sum()))
@@ -137,7 +138,8 @@ pub fn to_bytes(world: &Document) -> Result<Vec<u8>> {
 
 /// The first world of a checkpoint.
 pub fn from_bytes(bytes: &[u8], budget: &Budget) -> Result<Document> {
-    let (mut trees, budget) = (bytes, budget.with_slack());
+    let mut trees = bytes;
+    let budget = budget.with_slack();
     let world = read_header(&mut trees, &budget)?.worlds.into_iter().next();
     check_sum(io::Cursor::new(bytes))?;
     read_world(world.ok_or_else(|| Error::input("the checkpoint holds no world"))?, &mut trees, &budget)
@@ -183,7 +185,8 @@ fn read_world(world: World, input: &mut impl Read, budget: &Budget) -> Result<Do
     if !(1..=8).contains(&world.planes) {
         return Err(damaged("a wrong number of planes"));
     }
-    let (mut store, mut leaf) = (Store::new(world.planes), vec![Leaf::default(); world.planes]);
+    let mut store = Store::new(world.planes);
+    let mut leaf = vec![Leaf::default(); world.planes];
     let mut squares: Vec<(Id, u32)> = vec![(EMPTY, 0)];
     loop {
         budget.check_memory("the saved world", (store.bytes() + size_of_val(&*squares)) as f64)?;
@@ -212,7 +215,8 @@ fn read_world(world: World, input: &mut impl Read, budget: &Budget) -> Result<Do
     }
     let (id, level) = squares[squares.len() - 1];
     let point = |x: &str, y: &str| Ok::<_, Error>(Point { x: number(x, "coordinate")?, y: number(y, "coordinate")? });
-    let (origin, mut info) = (point(&world.origin[0], &world.origin[1])?, Info::default());
+    let origin = point(&world.origin[0], &world.origin[1])?;
+    let mut info = Info::default();
     if let Some([left, top, right, bottom]) = &world.frame {
         info.frame = Some(Rect::spanning(&point(left, top)?, &point(right, bottom)?));
     }
@@ -260,7 +264,8 @@ fn read_header(input: &mut impl BufRead, budget: &Budget) -> Result<Header> {
 fn check_sum(mut file: impl Read + Seek) -> Result<()> {
     let length = file.seek(io::SeekFrom::End(0)).map_err(damaged)?.saturating_sub(4);
     file.rewind().map_err(damaged)?;
-    let (mut summed, mut stored) = (CrcReader::new(file.by_ref().take(length)), [0]);
+    let mut summed = CrcReader::new(file.by_ref().take(length));
+    let mut stored = [0];
     io::copy(&mut summed, &mut io::sink()).map_err(damaged)?;
     let sum = summed.crc().sum();
     read_words(&mut file, &mut stored)?;
@@ -296,7 +301,8 @@ impl Stored {
 
     /// The job's state and its worlds.
     pub fn read(mut self, budget: &Budget) -> Result<(Value, Vec<Document>)> {
-        let (mut budget, mut worlds) = (budget.with_slack(), Vec::new());
+        let mut budget = budget.with_slack();
+        let mut worlds = Vec::new();
         for world in self.worlds {
             let world = read_world(world, &mut self.trees, &budget).map_err(|error| error.at(self.path.display()))?;
             budget = budget.less(world.cells.bytes());

@@ -184,8 +184,11 @@ impl Parsed {
 
     /// Keeps what follows the end of a pattern as comments. `first` is the rest of its last line.
     pub(super) fn read_afterword(&mut self, first: &str, lines: &mut Lines) -> Result<()> {
-        let (mut text, mut line) = (first.trim().to_owned(), Line::default());
-        let (mut blanks, mut any, mut another) = (0, false, false);
+        let mut text = first.trim().to_owned();
+        let mut line = Line::default();
+        let mut blanks = 0;
+        let mut any = false;
+        let mut another = false;
         // Text with a zero byte in it is padding, or no text at all.
         while !text.contains('\0') && blanks < MOST_COMMENTS {
             if RuleText::starts_with(&text) {

@@ -37,7 +37,8 @@ fn read(
 }
 
 pub fn read_blocks(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
-    let (mut left, mut y) = (0, 0);
+    let mut left = 0;
+    let mut y = 0;
     read(lines, parsed, |text, cells| {
         if let Some(corner) = strip_prefix(text, "#P") {
             (left, y) = if corner.is_empty() { (0, 0) } else { flat_position(corner)? };

@@ -148,7 +148,8 @@ impl<'a> Lines<'a> {
 
     /// [`Self::next`] for a line in one piece, however long, if there is room for a few copies of it.
     pub fn next_whole(&mut self, line: &mut Line, budget: &Budget) -> Result<bool> {
-        let (is_there, mut piece) = (self.next(line)?, Line::default());
+        let is_there = self.next(line)?;
+        let mut piece = Line::default();
         while is_there && line.unfinished && self.next(&mut piece)? {
             line.bytes.append(&mut piece.bytes);
             line.unfinished = piece.unfinished;

@@ -56,12 +56,17 @@ fn too_deep(level: u32) -> Error {
 }
 
 fn read_leaf(text: &str) -> Result<Entry> {
-    let (mut rows, mut x, mut y) = ([0; 8], 0, 0);
+    let mut rows = [0; 8];
+    let mut x = 0;
+    let mut y = 0;
     for byte in text.bytes() {
         match byte {
             b'$' => (x, y) = (0, y + 1),
             b'.' | b'*' if x >= 8 || y >= 8 => return Err(Error::input("a leaf node is larger than 8×8")),
-            b'.' | b'*' => (rows[y], x) = (rows[y] | u8::from(byte == b'*') << x, x + 1),
+            b'.' | b'*' => {
+                rows[y] = rows[y] | u8::from(byte == b'*') << x;
+                x = x + 1;
+            }
             _ => return Err(unexpected(byte, "macrocell")),
         }
     }
@@ -284,7 +289,8 @@ pub fn write(document: &Document, out: &mut impl Write, budget: &Budget) -> Resu
     let mut store: Store = Store::new(document.rule.planes());
     let root = store.add_centred(&document.cells, &Grid::PLANE.anchor(), LEAF_LEVEL);
     // Golly reads 8×8 leaves only under the rules that its two-state HashLife runs.
-    let (two_states, stored) = (document.rule.is_two_state_map(), PerSquare::new());
+    let two_states = document.rule.is_two_state_map();
+    let stored = PerSquare::new();
     Writer { store: &store, out, two_states, lines: 0, stored, small: FxHashMap::default() }
         .square(root.id, root.level)
         .map(drop)

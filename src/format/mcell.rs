@@ -30,7 +30,10 @@ fn check_game(game: &str, parsed: &Parsed) -> Result<()> {
 
 pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
     let mut cursor: Option<Cursor> = None;
-    let (mut board, mut wraps, mut game, mut for_golly) = (None, false, "life".to_owned(), false);
+    let mut board = None;
+    let mut wraps = false;
+    let mut game = "life".to_owned();
+    let mut for_golly = false;
     // The letters `a` to `j` add 24 states each to the capital that follows.
     let mut high = 0;
     while let Some(text) = lines.next_text()? {

@@ -25,8 +25,8 @@ pub fn write(document: &Document, out: &mut impl Write) -> Result<()> {
             out.write_all(if row == y { b"\n" } else { b".\n" })?;
             x = 0;
         }
-        let (dead, alive) =
-            (std::io::repeat(b'.').take((run.x - x) as u64), std::io::repeat(b'O').take(run.length as u64));
+        let dead = std::io::repeat(b'.').take((run.x - x) as u64);
+        let alive = std::io::repeat(b'O').take(run.length as u64);
         (x, y) = (run.x + run.length, run.y);
         Ok(std::io::copy(&mut dead.chain(alive), out).map(drop)?)
     })?;

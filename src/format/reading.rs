@@ -31,7 +31,8 @@ impl Reading<'_> {
         let (bytes, gzipped) = lines::unpacked(bytes).map_err(|error| error.at(name))?;
         let (head, bytes) = lines::peek(bytes).map_err(|error| error.at(format!("{name}:1")))?;
         let mut parsed = Parsed::new(Naming::new(self.rules.clone(), name), self.alive, self.budget.with_slack());
-        let (mut bytes, mut place) = (BufReader::new(bytes), name.to_owned());
+        let mut bytes = BufReader::new(bytes);
+        let mut place = name.to_owned();
         let outcome = if let Some(read) = array::binary_reader(&head) {
             read(&mut bytes, &mut parsed)
                 .and_then(|()| Lines::new(bytes, self.budget, summed || gzipped).check_ending())

@@ -108,7 +108,8 @@ fn read_header<'a>(text: &'a str, line: u64, parsed: &mut Parsed) -> Result<(u64
 /// Reads the headers and the comments among them, of which pasting leaves several. Returns the last height, and the
 /// first cells.
 fn read_headers(lines: &mut Lines, parsed: &mut Parsed) -> Result<(u64, String)> {
-    let (mut height, mut line) = (0, Line::default());
+    let mut height = 0;
+    let mut line = Line::default();
     while lines.next(&mut line)? {
         let text = line.text();
         if text.starts_with('#') {
@@ -195,7 +196,8 @@ pub fn read(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
     let cursor = Cursor::new(if is_open { States::any() } else { parsed.naming.states()? }, &parsed.budget);
     let spelling = cursor.spelling(&[(b'b', 0), (b'.', 0), (b'o', 1), (b'A', 1), (b'B', 2), (b'C', 3)]);
     let mut body = Body { cursor, spelling, two_states: parsed.naming.has_two_states(), capitals: None, prefix: None };
-    let (mut after, mut line) = (body.feed(first.as_bytes())?, Line::default());
+    let mut after = body.feed(first.as_bytes())?;
+    let mut line = Line::default();
     // The highest state, and the first line that has it.
     let mut highest = (0, 0);
     loop {

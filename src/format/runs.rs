@@ -74,25 +74,36 @@ impl Cursor {
         if self.x > FLAT_LIMIT as u64 / 2 {
             return Ok(0);
         }
-        let (mut column, mut filled, mut count) = (self.x / 32, self.x % 32, self.count);
-        let (mut words, mut highest, mut taken) = ([0u64; 2], 0, 0);
+        let mut column = self.x / 32;
+        let mut filled = self.x % 32;
+        let mut count = self.count;
+        let mut words = [0u64; 2];
+        let mut highest = 0;
+        let mut taken = 0;
         for &byte in bytes {
             let code = spelling[usize::from(byte)];
             if code == 0 || count > 32 {
                 break;
             }
-            let (is_cells, value) = (u64::from(code / CELLS).wrapping_neg(), u64::from(code % DIGIT));
+            let is_cells = u64::from(code / CELLS).wrapping_neg();
+            let value = u64::from(code % DIGIT);
             let length = count.max(1) & is_cells;
             let run = ((1u64 << length) - 1) << filled;
             words = [words[0] | run & (value & 1).wrapping_neg(), words[1] | run & (value >> 1 & 1).wrapping_neg()];
-            (count, filled) = ((count * 10 + value) & !is_cells, filled + length);
-            (highest, taken) = (highest.max(value & is_cells), taken + 1);
+            count = (count * 10 + value) & !is_cells;
+            filled = filled + length;
+            highest = highest.max(value & is_cells);
+            taken = taken + 1;
             if filled >= 32 {
                 self.builder.add_words(column, self.y, words.map(|word| word as u32))?;
-                (column, filled, words) = (column + 1, filled - 32, words.map(|word| word >> 32));
+                column = column + 1;
+                filled = filled - 32;
+                words = words.map(|word| word >> 32);
             }
         }
-        (self.x, self.count, self.highest) = (32 * column + filled, count, self.highest.max(highest as u32));
+        self.x = 32 * column + filled;
+        self.count = count;
+        self.highest = self.highest.max(highest as u32);
         self.builder.add_words(column, self.y, words.map(|word| word as u32)).map(|()| taken)
     }
 

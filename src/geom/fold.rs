@@ -29,9 +29,11 @@ impl Grid {
         let (w, h) = (self.width, self.height);
         let copy = |at: i64, side: i64| if side == 0 { 0 } else { at.div_euclid(side) };
         let wrap = |at: i64, side: i64| if side == 0 { at } else { at.rem_euclid(side) };
-        let (i, j) = (copy(x, w), copy(y, h));
+        let i = copy(x, w);
+        let j = copy(y, h);
         let (odd_x, odd_y) = (i & 1 == 1, j & 1 == 1);
-        let (u, v) = (wrap(x, w), wrap(y, h));
+        let u = wrap(x, w);
+        let v = wrap(y, h);
         let mirrored = |flip_x: bool, flip_y: bool| {
             let (u, du) = if flip_x { (wrap(-1 - self.shift.0 - x, w), -1) } else { (u, 1) };
             let (v, dv) = if flip_y { (wrap(-1 - self.shift.1 - y, h), -1) } else { (v, 1) };
@@ -60,7 +62,9 @@ impl Grid {
         let mut pieces: Vec<Piece> = Vec::new();
         let mut y = area.top;
         while y < area.bottom && !area.is_empty() {
-            let (band, mut bottom, mut x) = (pieces.len(), area.bottom, area.left);
+            let band = pieces.len();
+            let mut bottom = area.bottom;
+            let mut x = area.left;
             while x < area.right {
                 let mut piece = self.fold(x, y);
                 let (u, v) = piece.source;

@@ -110,7 +110,8 @@ impl Grid {
     /// The grid's cells, counted from the anchor. An infinite side ends further out than any run could reach.
     pub fn span(&self) -> Span {
         let side = |length: i64| if length == 0 { (-2 * FLAT_LIMIT, 2 * FLAT_LIMIT) } else { (0, length) };
-        let ((left, right), (top, bottom)) = (side(self.width), side(self.height));
+        let (left, right) = side(self.width);
+        let (top, bottom) = side(self.height);
         Span { left, top, right, bottom }
     }
 

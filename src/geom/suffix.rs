@@ -52,7 +52,10 @@ impl Grid {
 impl fmt::Display for Grid {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shift = |by: i64| if by == 0 { String::new() } else { format!("{by:+}") };
-        let (w, h, dx, dy) = (self.width, self.height, shift(self.shift.0), shift(self.shift.1));
+        let w = self.width;
+        let h = self.height;
+        let dx = shift(self.shift.0);
+        let dy = shift(self.shift.1);
         match self.topology {
             _ if self.is_plane() => Ok(()),
             Topology::Box => write!(out, ":P{w},{h}"),

@@ -81,10 +81,12 @@ fn show(client: &dyn Client, census: &Census, soups: u64) {
 impl Soups {
     fn settings(&self) -> Result<Settings> {
         // Catagolue's symmetric soups are made by mirroring or turning one of the usual size.
-        let (request, symmetry) = (&self.request, self.request.symmetry);
+        let request = &self.request;
+        let symmetry = self.request.symmetry;
         let small =
             symmetry.and_then(|named| named.size_near(2 * DEFAULT_SIDE)).unwrap_or((DEFAULT_SIDE, DEFAULT_SIDE));
-        let (named, rule) = (request.named_grid(), request.rule()?.unmarked());
+        let named = request.named_grid();
+        let rule = request.rule()?.unmarked();
         let size = request.size.or(named.is_none().then_some(small));
         let bounded = request.topology.flatten().is_some() || named.is_some();
         let grid = if bounded { Request { size, ..request.clone() }.grid(None, Grid::PLANE)? } else { Grid::PLANE };
@@ -159,7 +161,8 @@ impl Soups {
         if soups.end > i64::MAX as u64 {
             return Err(Error::limit("soups are numbered up to 2^63 - 1"));
         }
-        let (mut census, soups) = (Census::new(self.settings()?, 0..0), soups.start..soups.end.max(soups.start));
+        let mut census = Census::new(self.settings()?, 0..0);
+        let soups = soups.start..soups.end.max(soups.start);
         let mut tick = |census: &Census| {
             show(client, census, soups.end - soups.start);
             Ok(())
@@ -173,8 +176,8 @@ impl Soups {
             .add_to(Paths::default().writes("the census", self.out.as_deref(), FileKind::Census))
             .check()?;
         let _claim = self.checkpointing.claim()?;
-        let ((state, mut census), mut checkpoints) =
-            (self.progress(&options.budget, client)?, Checkpoints::new(&self.checkpointing));
+        let (state, mut census) = self.progress(&options.budget, client)?;
+        let mut checkpoints = Checkpoints::new(&self.checkpointing);
         let Task::Census { range: [first, end], .. } = state.identity.task else {
             return Err(Error::input("the checkpoint holds no census"));
         };

@@ -133,7 +133,8 @@ impl Checkpoints {
         let Some(path) = self.path.as_ref().filter(|_| !self.sealed) else { return };
         let saved =
             contents().and_then(|(job, worlds)| checkpoint::write(path, job, &worlds.iter().collect::<Vec<_>>()));
-        (self.failure, self.due) = (saved.err(), Instant::now() + self.every);
+        self.failure = saved.err();
+        self.due = Instant::now() + self.every;
     }
 
     /// [`Self::save`] for a job that goes on. The client is told when saving begins to fail.

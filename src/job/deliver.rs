@@ -73,7 +73,8 @@ impl Running<'_> {
                 &mut started
             }
         };
-        let (grid, life) = (runner.setup().grid, runner.extent()?);
+        let grid = runner.setup().grid;
+        let life = runner.extent()?;
         self.job.picture.framing(&grid, life, STILL_SIDE)?.of_true_cells().save_png(runner.drawable(), budget, path)
     }
 
@@ -97,7 +98,8 @@ impl Running<'_> {
             World::Live(runner) => (runner.stats()?, Some(runner.engine().kind()), runner.engine().adapter()),
             World::Still(world) => (Stats::of(&world.reported_cells()?), None, None),
         };
-        let (rule, generation) = (outline.rule_name(), outline.generation.clone());
+        let rule = outline.rule_name();
+        let generation = outline.generation.clone();
         Ok(Summary {
             generation,
             rule,
@@ -114,8 +116,11 @@ impl Running<'_> {
 
     /// Writes all that can be written of a run that has ended, or that an error has `cut_short`.
     pub(super) fn deliver(mut self, mut world: World, cut_short: Option<Error>) -> Result<Summary> {
-        let (job, outline, budget) = (self.job, world.outline(), self.options.budget.for_saving());
-        let (first, is_whole) = (self.state.span()?.0, cut_short.is_none());
+        let job = self.job;
+        let outline = world.outline();
+        let budget = self.options.budget.for_saving();
+        let first = self.state.span()?.0;
+        let is_whole = cut_short.is_none();
         // What has not been run is not worth an earlier result's place.
         let has_result = is_whole || outline.generation > first;
         let copy = match &mut world {

@@ -53,7 +53,8 @@ impl Running<'_> {
     /// The framing of a film. A GIF's frames are held whole, so they must fit beside the engine.
     fn film_framing(&self, grid: &Grid, life: Option<Rect>) -> Result<Framing> {
         let framing = self.job.picture.framing(grid, life, Film::SIDE)?;
-        let (budget, bytes) = (self.options.budget.share(0.4).with_slack(), Film::gif_bytes(&framing));
+        let budget = self.options.budget.share(0.4).with_slack();
+        let bytes = Film::gif_bytes(&framing);
         if !self.job.raw_frames && !budget.fits(bytes) {
             return Err(budget.refusal("a frame of this GIF", bytes).or([Remedy::SmallerPicture]));
         }
@@ -70,7 +71,9 @@ impl Running<'_> {
 
     /// Steps while writing frames. However the stepping ends, the film is finished with the frames that it has.
     pub(super) fn film(&mut self, runner: &mut Runner) -> Result<()> {
-        let (job, client, grid) = (self.job, self.client, runner.setup().grid);
+        let job = self.job;
+        let client = self.client;
+        let grid = runner.setup().grid;
         let reach = if job.picture.region.is_none() && !grid.is_finite() { self.scout(runner)? } else { None };
         let framing = self.film_framing(&grid, reach)?;
         let Out::Gif(path) = &job.out else {

@@ -35,7 +35,8 @@ pub fn row(engine: &mut dyn Engine, info: &Info) -> Result<String> {
 
 /// Refuses more rows than a checkpoint could be written with, or read back with.
 pub fn check_storable(rows: f64, bytes: f64, budget: &Budget) -> Result<()> {
-    let (budget, bytes) = (budget.with_slack().share(0.5), 200.0 * rows + 4.0 * bytes);
+    let budget = budget.with_slack().share(0.5);
+    let bytes = 200.0 * rows + 4.0 * bytes;
     if budget.fits(bytes) {
         Ok(())
     } else {
@@ -54,7 +55,9 @@ pub struct Rows {
 
 impl Rows {
     pub fn new(rows: Vec<String>) -> Result<Rows> {
-        let (earlier, recent, last) = (SpooledTempFile::new(0), String::new(), String::new());
+        let earlier = SpooledTempFile::new(0);
+        let recent = String::new();
+        let last = String::new();
         let mut all = Rows { earlier, spooled: 0, recent, count: 0, last };
         rows.into_iter().try_for_each(|row| all.push(row)).map(|()| all)
     }
@@ -74,7 +77,8 @@ impl Rows {
             self.spooled += std::mem::take(&mut self.recent).len() as u64;
         }
         self.recent.extend([&row, "\n"]);
-        (self.count, self.last) = (self.count + 1, row);
+        self.count = self.count + 1;
+        self.last = row;
         Ok(())
     }
 

@@ -167,8 +167,8 @@ impl Run {
         if let Some(seed) = state.seed.filter(|_| is_drawn && (self.raw_frames || self.out == Out::Stream)) {
             client.notice(&format!("the seed is {seed}"));
         }
-        let (rows, checkpoints) =
-            (state.rows.take().map(Rows::new).transpose()?, Checkpoints::new(&self.checkpointing));
+        let rows = state.rows.take().map(Rows::new).transpose()?;
+        let checkpoints = Checkpoints::new(&self.checkpointing);
         // A GIF's frame takes the room that a copy would.
         let copies = self.out.has_cells() || matches!(self.out, Out::Gif(_)) || checkpoints.is_wanted();
         let options = Options { copies, ..options.clone() };
@@ -261,7 +261,8 @@ impl Running<'_> {
     /// Ends the job where the world becomes stable, and returns the world there; or else the world that was reached
     /// and what cut the search short, which has then been saved.
     fn search(&mut self, start: &Document, head_start: Option<&Document>) -> Result<(Document, Option<Error>)> {
-        let ((first, last), began) = (self.state.span()?, Instant::now());
+        let (first, last) = self.state.span()?;
+        let began = Instant::now();
         let limits =
             Limits { generations: at_most(&(last - &first), u64::MAX), head_start, keeps_world: self.options.copies };
         self.hold = self.checkpoints.hold(&self.options.budget);
@@ -287,8 +288,9 @@ impl Running<'_> {
                 .notice("the world had not become stable by the last generation; more generations would look further"),
             _ => {}
         }
-        (state.searching, state.fate, state.last) =
-            (false, Some(verdict.fate.name().into()), verdict.world.generation.to_string());
+        state.searching = false;
+        state.fate = Some(verdict.fate.name().into());
+        state.last = verdict.world.generation.to_string();
         Ok((verdict.world, cut_short))
     }
 
@@ -316,7 +318,8 @@ impl Running<'_> {
 
     /// Tells `auto` what the job does between its steps.
     fn plan(&self, runner: &mut Runner, last: &BigUint, every: &BigUint, framing: Option<Framing>) {
-        let (records, budget) = (self.rows.is_some(), self.options.budget.clone());
+        let records = self.rows.is_some();
+        let budget = self.options.budget.clone();
         let info = runner.info().clone();
         let look = move |engine: &mut dyn Engine| {
             if records {
@@ -337,12 +340,14 @@ impl Running<'_> {
 
     /// Steps to the job's last generation, sampling and saving on the way.
     pub fn step(&mut self, runner: &mut Runner, mut film: Option<(&mut Film, &Framing)>) -> Result<()> {
-        let ((first, last), every) = (self.state.span()?, self.interval()?);
+        let (first, last) = self.state.span()?;
+        let every = self.interval()?;
         if let Some(every) = &every {
             self.plan(runner, &last, every, film.as_ref().map(|(_, framing)| (*framing).clone()));
         }
         let info = runner.info().clone();
-        let (mut sampled, float) = (None, |generation: &BigUint| count::float(&(generation - &first)));
+        let mut sampled = None;
+        let float = |generation: &BigUint| count::float(&(generation - &first));
         loop {
             let now = runner.generation().clone();
             let into = every.as_ref().map(|every| (&now - &first) % every);

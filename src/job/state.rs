@@ -125,8 +125,8 @@ impl Run {
     fn restored(&self, stored: Stored, budget: &Budget) -> Result<Progress> {
         let (job, worlds) = stored.read(budget)?;
         let no_run = || Error::input("the checkpoint holds no run");
-        let (mut state, mut worlds): (State, _) =
-            (serde_json::from_value(job).map_err(|_| no_run())?, worlds.into_iter());
+        let mut state: State = serde_json::from_value(job).map_err(|_| no_run())?;
+        let mut worlds = worlds.into_iter();
         let start = match (worlds.next(), state.soup.take()) {
             (Some(world), _) => world.into(),
             (None, soup) => soup.ok_or_else(no_run)?.start()?,

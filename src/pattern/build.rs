@@ -44,13 +44,16 @@ fn seek(row: &mut &[Stretch], column: u64) -> (u32, u64) {
 
 /// Joins two rows of squares into a row of the level above.
 fn pair_up(store: &mut Store, mut top: &[Stretch], mut bottom: &[Stretch]) -> Row {
-    let (mut parents, mut column) = (Row::new(), 0);
+    let mut parents = Row::new();
+    let mut column = 0;
     loop {
-        let ((nw, top_end), (sw, bottom_end)) = (seek(&mut top, 2 * column), seek(&mut bottom, 2 * column));
+        let (nw, top_end) = seek(&mut top, 2 * column);
+        let (sw, bottom_end) = seek(&mut bottom, 2 * column);
         if top_end.min(bottom_end) == u64::MAX {
             return parents;
         }
-        let (ne, se) = (seek(&mut top, 2 * column + 1).0, seek(&mut bottom, 2 * column + 1).0);
+        let ne = seek(&mut top, 2 * column + 1).0;
+        let se = seek(&mut bottom, 2 * column + 1).0;
         let end = (top_end.min(bottom_end) / 2).max(column + 1);
         extend(&mut parents, Stretch { start: column, end, value: store.join([nw, ne, sw, se]) });
         column = end;
@@ -113,7 +116,8 @@ impl RunBuilder {
         for plane in set_bits(state.into()) {
             let (mut x, end) = (x, x + length);
             while x < end {
-                let (column, offset) = (x / 32, x % 32);
+                let column = x / 32;
+                let offset = x % 32;
                 let words = if offset == 0 { ((end - x) / 32).max(1) } else { 1 };
                 let value = bit_range(offset as i64, (offset + (end - x).min(32)) as i64) as u32;
                 self.put(plane as usize, y, Stretch { start: column, end: column + words, value });
@@ -156,13 +160,15 @@ impl RunBuilder {
 
     fn close_band(&mut self) -> Result<()> {
         let mut cursors: Vec<&[Stretch]> = self.words.iter().map(Vec::as_slice).collect();
-        let (mut leaves, mut column) = (Row::new(), 0);
+        let mut leaves = Row::new();
+        let mut column = 0;
         let mut planes = [[0; 32]; MOST_PLANES];
         loop {
             let mut end = u64::MAX;
             for (word, cursor) in planes.as_flattened_mut().iter_mut().zip(&mut cursors) {
                 let (value, changes) = seek(cursor, column);
-                (*word, end) = (value, end.min(changes));
+                *word = value;
+                end = end.min(changes);
             }
             if end == u64::MAX {
                 break;

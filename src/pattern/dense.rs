@@ -33,7 +33,8 @@ pub fn array_size(width: impl Into<BigUint>, height: impl Into<BigUint>) -> Resu
     let (width, height) = (width.into(), height.into());
     let fits = (&width).max(&height) <= &Grid::LONGEST_SIDE.into() && &width * &height <= LARGEST_ARRAY.into();
     usize::try_from(&width).ok().zip(usize::try_from(&height).ok()).filter(|_| fits).ok_or_else(|| {
-        let (power, side) = (LARGEST_ARRAY.ilog2(), Grid::LONGEST_SIDE);
+        let power = LARGEST_ARRAY.ilog2();
+        let side = Grid::LONGEST_SIDE;
         Error::limit(format!("an array of {width}x{height} passes the limit of 2^{power} cells, or {side} on a side"))
     })
 }
@@ -78,7 +79,8 @@ impl RowBuilder {
             self.budget.check_memory(WHAT, 2.0 * (needed * size_of::<Leaf>()) as f64)?;
             self.band.resize(needed, Leaf::default());
         }
-        let ((whole, rest), mut last) = (states.as_chunks::<32>(), [0; 32]);
+        let (whole, rest) = states.as_chunks::<32>();
+        let mut last = [0; 32];
         last[..rest.len()].copy_from_slice(rest);
         for (states, leaf) in whole.iter().chain([&last]).zip(self.band[first..needed].chunks_mut(self.planes)) {
             leaf.iter_mut().enumerate().for_each(|(plane, rows)| rows[self.y % 32] = packed(states, plane));
@@ -116,10 +118,12 @@ impl Pattern {
     /// Visits the states of each row of `area`, from the top.
     pub fn for_each_row(&self, area: &Rect, budget: &Budget, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
         let (width, height) = array_size(area.width(), area.height())?;
-        let (stride, rows) = (width.next_multiple_of(32), height.min(32));
+        let stride = width.next_multiple_of(32);
+        let rows = height.min(32);
         budget.check_memory(WHAT, (stride * rows) as f64)?;
         // The 32 rows from `top` on.
-        let (mut band, mut top) = (vec![0; stride * rows], 0);
+        let mut band = vec![0; stride * rows];
+        let mut top = 0;
         let mut move_to = |y: usize, band: &mut [u8]| {
             while top < y {
                 budget.check()?;

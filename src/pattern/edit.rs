@@ -41,7 +41,8 @@ impl<M: Copy + Default> Masking<'_, M> {
         if let Some(&masked) = self.done.get(&(id, window.clone())) {
             return masked;
         }
-        let (half, children) = (side >> 1, self.store.children(id));
+        let half = side >> 1;
+        let children = self.store.children(id);
         let children = std::array::from_fn(|quarter| {
             let (dx, dy): (BigInt, BigInt) = (&half * (quarter % 2), &half * (quarter / 2));
             self.mask(children[quarter], level - 1, [left - &dx, top - &dy, right - &dx, bottom - &dy])
@@ -67,7 +68,8 @@ impl<M: Copy + Default> Store<M> {
             return under | over;
         }
         if is_leaf(under) {
-            let (under, over) = (self.leaf(under), self.leaf(over));
+            let under = self.leaf(under);
+            let over = self.leaf(over);
             let plane = |(a, b): (&Leaf, &Leaf)| std::array::from_fn(|y| rows(a[y], b[y], occupied(over, y)));
             let planes: Vec<Leaf> = under.iter().zip(over).map(plane).collect();
             return self.add_leaf(&planes);
@@ -75,7 +77,8 @@ impl<M: Copy + Default> Store<M> {
         if let Some(&id) = done.get(&pair) {
             return id;
         }
-        let (a, b) = (self.children(under), self.children(over));
+        let a = self.children(under);
+        let b = self.children(over);
         let children = std::array::from_fn(|quarter| self.merge((a[quarter], b[quarter]), rows, done));
         let id = self.join(children);
         done.insert(pair, id);
@@ -170,7 +173,8 @@ impl Pattern {
             /// Not inlined, or its leaf would be on the stack at every level of a deep tree.
             #[inline(never)]
             fn map_leaf(&mut self, id: Id) -> Id {
-                let (leaf, mut planes) = (self.from.leaf(id), [[0; 32]; MOST_PLANES]);
+                let leaf = self.from.leaf(id);
+                let mut planes = [[0; 32]; MOST_PLANES];
                 let planes = &mut planes[..self.to.planes()];
                 for (x, y) in (0..32).flat_map(|y| set_bits(occupied(leaf, y).into()).map(move |x| (x, y))) {
                     let (column, row) = self.position(x as usize, y, 32);

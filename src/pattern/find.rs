@@ -56,7 +56,8 @@ struct Sought {
 
 impl Sought {
     fn new(cells: &Pattern, first: &Point, area: Span, planes: usize, budget: &Budget) -> Result<Sought> {
-        let (flat, mut probes) = (Flat::new(cells, first, budget)?, Vec::new());
+        let flat = Flat::new(cells, first, budget)?;
+        let mut probes = Vec::new();
         let square = |part: Span| {
             let mut bits = vec![Leaf::default(); planes];
             flat.square(part.left, part.top, 32, &mut bits);
@@ -92,7 +93,8 @@ impl Sought {
 
     fn is_at(&self, within: &Flat, x: i64, y: i64, seen: &mut [Leaf]) -> bool {
         self.squares.iter().all(|(part, wanted)| {
-            let (rows, mask) = (part.height() as usize, bit_range(0, part.width()) as u32);
+            let rows = part.height() as usize;
+            let mask = bit_range(0, part.width()) as u32;
             within.square(x + part.left, y + part.top, rows, seen);
             seen.iter().zip(wanted).all(|(a, b)| a[..rows].iter().zip(b).all(|(a, b)| (a ^ b) & mask == 0))
         })
@@ -120,7 +122,8 @@ impl Pattern {
         let planes = self.store.planes().max(sought.store.planes());
         let sought = Sought::new(sought, &first, area.span_from(&first), planes, budget)?;
         let within = Flat::new(self, &Point::default(), budget)?;
-        let (mut found, seen) = (Vec::new(), &mut [Leaf::default(); MOST_PLANES][..planes]);
+        let mut found = Vec::new();
+        let seen = &mut [Leaf::default(); MOST_PLANES][..planes];
         for (left, top) in within.starts.keys().map(|&(column, row)| (32 * column, 32 * row)) {
             for (y, places) in (top..).zip(sought.candidates(&within, left, top, seen)) {
                 for x in set_bits(places.into()).map(|bit| left + i64::from(bit)) {

@@ -111,7 +111,8 @@ impl<T: Clone + Default> PerSquare<T> {
     }
 
     pub fn get(&mut self, id: Id) -> &mut T {
-        let (values, index) = (if is_leaf(id) { &mut self.leaves } else { &mut self.nodes }, index(id));
+        let values = if is_leaf(id) { &mut self.leaves } else { &mut self.nodes };
+        let index = index(id);
         if index >= values.len() {
             values.resize(index + 1, T::default());
         }
@@ -129,7 +130,8 @@ fn index(id: Id) -> usize {
 
 impl<M: Copy + Default, const WORDS: usize> Store<M, WORDS> {
     pub fn new(planes: usize) -> Self {
-        let (leaves, nodes) = (vec![[0; WORDS]; planes], vec![Node::default()]);
+        let leaves = vec![[0; WORDS]; planes];
+        let nodes = vec![Node::default()];
         Self { planes, leaves, nodes, leaf_index: Index::default(), node_index: Index::default() }
     }
 
@@ -179,7 +181,8 @@ impl<M: Copy + Default, const WORDS: usize> Store<M, WORDS> {
             return EMPTY;
         }
         let hash = hash_leaf(planes);
-        let (leaves, count) = (&self.leaves, planes.len());
+        let leaves = &self.leaves;
+        let count = planes.len();
         let fresh = LEAF_TAG | (leaves.len() / count) as Id;
         let same = |id: Id| {
             leaves[index(id) * count..][..count]
@@ -199,7 +202,8 @@ impl<M: Copy + Default, const WORDS: usize> Store<M, WORDS> {
         if children == [EMPTY; 4] {
             return EMPTY;
         }
-        let (nodes, fresh) = (&self.nodes, self.nodes.len() as Id);
+        let nodes = &self.nodes;
+        let fresh = self.nodes.len() as Id;
         let id =
             self.node_index.find_or_add(hash_words(&children), fresh, |id| nodes[id as usize].children == children);
         if id == fresh {
@@ -211,8 +215,11 @@ impl<M: Copy + Default, const WORDS: usize> Store<M, WORDS> {
     /// Drops every square that `kept` leaves at 0, in place. The children of a kept node must be kept. Afterwards
     /// `kept` holds each survivor's new id, and `mend` has been given it along with every surviving memo.
     pub fn compact(&mut self, kept: &mut PerSquare<Id>, mend: impl Fn(&mut M, &mut PerSquare<Id>)) {
-        (self.leaf_index, self.node_index) = (Index::default(), Index::default());
-        let (planes, mut leaves, mut nodes) = (self.planes, 1, 1);
+        self.leaf_index = Index::default();
+        self.node_index = Index::default();
+        let planes = self.planes;
+        let mut leaves = 1;
+        let mut nodes = 1;
         for old in 1..=self.leaf_count() {
             let id = kept.get(LEAF_TAG | old as Id);
             if *id != EMPTY {
@@ -258,7 +265,8 @@ impl<M: Copy + Default, const WORDS: usize> Store<M, WORDS> {
 
     /// Frees what only adding squares needs. No square may be added afterwards.
     pub(super) fn freeze(&mut self) {
-        (self.leaf_index, self.node_index) = (Index::default(), Index::default());
+        self.leaf_index = Index::default();
+        self.node_index = Index::default();
         self.leaves.shrink_to_fit();
         self.nodes.shrink_to_fit();
     }

@@ -38,7 +38,8 @@ impl Band<'_> {
         if self.level == LEAF_LEVEL {
             return visit(self);
         }
-        let (level, half) = (self.level - 1, 1 << (self.level - 1));
+        let level = self.level - 1;
+        let half = 1 << (self.level - 1);
         for lower in 0..2 {
             let pair = |id: Id| [0, 1].map(|east| self.store.children(id)[2 * lower + east]);
             let mut distinct: Vec<Id> =
@@ -72,7 +73,8 @@ impl Band<'_> {
         } else if level == LEAF_LEVEL {
             return visit(x, self.store.leaf(id));
         }
-        let (children, west) = (self.store.children(id), 2 * (self.below >> (level - 1) & 1) as usize);
+        let children = self.store.children(id);
+        let west = 2 * (self.below >> (level - 1) & 1) as usize;
         self.leaves_in(x, children[west], level - 1, visit)?;
         self.leaves_in(x + (1 << (level - 1)), children[west + 1], level - 1, visit)
     }
@@ -104,7 +106,9 @@ impl Pattern {
         let tree = self.aligned(lattice, LEAF_LEVEL);
         let corner = tree.root.origin.minus(origin);
         let [x, y] = [corner.x, corner.y].map(|at| i64::try_from(at).expect("an aligned tree is near its bounds"));
-        let (store, id, level) = (&*tree.store, tree.root.id, tree.root.level);
+        let store = &*tree.store;
+        let id = tree.root.id;
+        let level = tree.root.level;
         Band { store, listed: &[(x, id)], listed_level: level, below: 0, distinct: &[id], top: y, level }.split(visit)
     }
 

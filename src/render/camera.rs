@@ -100,7 +100,8 @@ impl Camera {
         }
         // A hexagon is the points nearest to its centre.
         let distance = |&(dx, dy): &(i64, i64)| {
-            let (x, y) = (probe.fraction[0] - 0.5 - dx as f64, probe.fraction[1] - 0.5 - dy as f64);
+            let x = probe.fraction[0] - 0.5 - dx as f64;
+            let y = probe.fraction[1] - 0.5 - dy as f64;
             x * x - x * y + y * y
         };
         let nearest =
@@ -167,7 +168,8 @@ impl Camera {
         while 4.0 * (reach[0] / f64::from(scale).exp2()) * (reach[1] / f64::from(scale).exp2()) > MOST_BLOCKS {
             scale += 1;
         }
-        let (centre, laps) = (self.centre.minus(&grid.anchor()), View::laps(grid, scale));
+        let centre = self.centre.minus(&grid.anchor());
+        let laps = View::laps(grid, scale);
         let axis = |centre: BigInt, reach: f64, lap: i64, side: i64| -> (BigInt, u32) {
             let reach = (reach / f64::from(scale).exp2()) as i64 + 2;
             let first = ((centre >> scale) - reach).div_floor(&SNAP.into()) * SNAP;
@@ -182,8 +184,8 @@ impl Camera {
                 _ => (first.mod_floor(&lap.into()), count as u32),
             }
         };
-        let ((left, width), (top, height)) =
-            (axis(centre.x, reach[0], laps.0, grid.width()), axis(centre.y, reach[1], laps.1, grid.height()));
+        let (left, width) = axis(centre.x, reach[0], laps.0, grid.width());
+        let (top, height) = axis(centre.y, reach[1], laps.1, grid.height());
         View { corner: Point::new(left, top), scale, width, height }
     }
 }

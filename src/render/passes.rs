@@ -16,7 +16,8 @@ const TONE_ROWS: u32 = 16;
 
 /// Runs a kernel that takes `words`, reads `rasters`, and writes another as large as the first.
 fn run(gpu: &Gpu, kernel: &Kernel, words: &[u32; 24], rasters: &[&Buffer], (across, down): (u32, u32)) -> Buffer {
-    let (uniform, made) = (gpu.uniform("raster", words), gpu.storage("raster", rasters[0].size() as usize));
+    let uniform = gpu.uniform("raster", words);
+    let made = gpu.storage("raster", rasters[0].size() as usize);
     let group = kernel.bind(gpu, &[&[&uniform], rasters, &[&made]].concat());
     gpu.compute("raster", |pass| {
         pass.set_pipeline(&kernel.pipeline);
@@ -40,7 +41,8 @@ pub fn toned(gpu: &Gpu, view: &View, densities: &Buffer) -> Result<Buffer> {
 
 /// Ages are kept for the cells on show, from one frame to the next, so they cost nothing to a world's size.
 pub fn aged(gpu: &Gpu, frame: &Frame, states: &Buffer, last: Option<(&Frame, &Buffer)>) -> Result<Buffer> {
-    let (view, laps) = (&frame.view, View::laps(&frame.grid, 0));
+    let view = &frame.view;
+    let laps = View::laps(&frame.grid, 0);
     let earlier =
         last.filter(|(last, _)| last.view.scale == 0 && last.grid == frame.grid && last.generation <= frame.generation);
     let (place, generations) = earlier.map_or(([0; 4], 0), |(earlier, _)| {
@@ -57,7 +59,8 @@ pub fn aged(gpu: &Gpu, frame: &Frame, states: &Buffer, last: Option<(&Frame, &Bu
 
 /// Adds each cell's count of neighbours, and whether it is about to change.
 pub fn with_outlook(gpu: &Gpu, frame: &Frame, rule: &MapRule, cells: &Buffer) -> Result<Buffer> {
-    let (view, laps) = (&frame.view, View::laps(&frame.grid, 0));
+    let view = &frame.view;
+    let laps = View::laps(&frame.grid, 0);
     let table = rule.stepping_table(frame.rule.odd_phase(&frame.generation));
     let table = (0..16).map(|word| (0..32).map(|bit| u32::from(table.get(32 * word + bit)) << bit).sum());
     let rest = [rule.neighbourhood().mask() as u32, u32::from(frame.grid.topology() == Topology::Box)];

@@ -274,7 +274,8 @@ impl Renderer {
         look: &Look,
     ) {
         let Some(Shown { frame: Frame { view, grid, rule, .. }, group, .. }) = &self.shown else { return };
-        let (per_block, centre) = (f64::from(view.scale).exp2(), camera.centre.minus(&grid.anchor()));
+        let per_block = f64::from(view.scale).exp2();
+        let centre = camera.centre.minus(&grid.anchor());
         let block = Point::new(&centre.x >> view.scale, &centre.y >> view.scale);
         let fraction = |cell: &BigInt, block: &BigInt, more: f64| {
             (((cell - (block << view.scale)).to_f64().unwrap_or(0.0) + more) / per_block) as f32
@@ -283,20 +284,25 @@ impl Renderer {
             0 => [i32::MIN, i32::MAX],
             _ => [near(-start), near(((side - 1) >> view.scale.min(63)) + 1 - start)],
         };
-        let ([left, right], [top, bottom]) =
-            (edges(grid.width(), &view.corner.x), edges(grid.height(), &view.corner.y));
+        let [left, right] = edges(grid.width(), &view.corner.x);
+        let [top, bottom] = edges(grid.height(), &view.corner.y);
         // A stale frame may be of a very different scale, and f32 must still hold the steps.
         let steps =
             |pixels: [f64; 2]| camera.world_from_screen(pixels).map(|cells| (cells / per_block).min(1e4) as f32);
-        let ([step, _], [shear, step_down]) = (steps([1.0, 0.0]), steps([0.0, 1.0]));
-        let (palette, laps, pixels) = (look.palette(rule), View::laps(grid, view.scale), camera.zoom.exp2());
+        let [step, _] = steps([1.0, 0.0]);
+        let [shear, step_down] = steps([0.0, 1.0]);
+        let palette = look.palette(rule);
+        let laps = View::laps(grid, view.scale);
+        let pixels = camera.zoom.exp2();
         let colour = |colour: Colour| [colour[0], colour[1], colour[2], 255].map(|channel| f32::from(channel) / 255.0);
-        let (own, wraps) = (grid.wrapped(&camera.centre), grid.wraps_in_view());
+        let own = grid.wrapped(&camera.centre);
+        let wraps = grid.wraps_in_view();
         let lap = |wraps: bool, at: &BigInt, side: i64| match wraps {
             true => [near(-(side / 2) - at), near(side - side / 2 - at)],
             false => [i32::MIN, i32::MAX],
         };
-        let (across, down) = (lap(wraps.0, &own.x, grid.width()), lap(wraps.1, &own.y, grid.height()));
+        let across = lap(wraps.0, &own.x, grid.width());
+        let down = lap(wraps.1, &own.y, grid.height());
         let picture = Picture {
             centre: [0, 1].map(|axis| corner[axis] as f32 + (camera.size[axis] / 2.0) as f32),
             fraction: [

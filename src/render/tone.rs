@@ -22,8 +22,10 @@ pub fn of_density(density: u32) -> f32 {
 
 /// The tones of a raster's densities, out of 255. Its edges are taken to go on as they are.
 pub fn tones(densities: &[u32], width: usize, scale: u32) -> Vec<u8> {
-    let (rows, halo) = (densities.chunks(width).collect::<Vec<_>>(), halo(scale));
-    let (mut around, mut tones) = (vec![0u32; width], Vec::with_capacity(densities.len()));
+    let rows = densities.chunks(width).collect::<Vec<_>>();
+    let halo = halo(scale);
+    let mut around = vec![0u32; width];
+    let mut tones = Vec::with_capacity(densities.len());
     for y in -4..rows.len() as isize {
         let below = rows[(y + 2).clamp(0, rows.len() as isize - 1) as usize];
         let bit = |x: usize| below[x.min(width - 1)].min(1);

@@ -82,7 +82,8 @@ impl Circuit {
             to.push(gate);
             *moved[signal].insert(to.len() - 1)
         }
-        let (mut moved, mut gates) = (vec![None; from.len()], Vec::new());
+        let mut moved = vec![None; from.len()];
+        let mut gates = Vec::new();
         let outputs = outputs.iter().map(|&output| keep(from, output, &mut moved, &mut gates)).collect();
         Circuit { gates, outputs }
     }
@@ -177,7 +178,9 @@ impl Builder {
 
     /// The sum of three cells, in two instructions of [`Gates::Fused`]: its digits have no gate in common.
     pub fn fused_sum(&mut self, a: Signal, b: Signal, c: Signal) -> Sum<Signal> {
-        let (differ, both, either) = (self.xor(a, b), self.and(a, b), self.or(a, b));
+        let differ = self.xor(a, b);
+        let both = self.and(a, b);
+        let either = self.or(a, b);
         let carry = self.and(either, c);
         Sum { ones: self.xor(differ, c), twos: self.or(both, carry) }
     }
@@ -187,7 +190,8 @@ impl Builder {
         if a == b {
             return a;
         }
-        let (set, clear) = (self.and(a, condition), if a == ONE { b } else { self.and_not(b, condition) });
+        let set = self.and(a, condition);
+        let clear = if a == ONE { b } else { self.and_not(b, condition) };
         self.or(set, clear)
     }
 

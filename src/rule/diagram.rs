@@ -53,15 +53,19 @@ impl Diagram {
         mut read: impl FnMut(&Known, usize, u8) -> Result<Known>,
         end: impl Fn(&Known) -> u8,
     ) -> Result<Diagram> {
-        let (mut frontier, mut rough, mut room) = (vec![start], Vec::new(), MOST_CASES);
+        let mut frontier = vec![start];
+        let mut rough = Vec::new();
+        let mut room = MOST_CASES;
         for level in 0..order.len() {
             let classes = classes(&frontier);
             let firsts: Vec<u8> =
                 (0..classes.len()).filter(|&at| !classes[..at].contains(&classes[at])).map(|at| at as u8).collect();
             room = room.checked_sub(frontier.len() * firsts.len()).ok_or_else(too_intricate)?;
-            let (mut numbers, mut entries) = (FxHashMap::default(), Vec::with_capacity(frontier.len() * firsts.len()));
+            let mut numbers = FxHashMap::default();
+            let mut entries = Vec::with_capacity(frontier.len() * firsts.len());
             for (known, &state) in frontier.iter().flat_map(|known| firsts.iter().map(move |state| (known, state))) {
-                let (next, fresh) = (read(known, level, state)?, numbers.len() as u32);
+                let next = read(known, level, state)?;
+                let fresh = numbers.len() as u32;
                 entries.push(if level + 1 == order.len() {
                     end(&next).into()
                 } else {
@@ -76,11 +80,13 @@ impl Diagram {
             frontier = numbered.into_iter().map(|(known, _)| known).collect();
             rough.push((entries, firsts.len(), classes));
         }
-        let (mut entries, mut levels) = (Vec::new(), Vec::new());
+        let mut entries = Vec::new();
+        let mut levels = Vec::new();
         let mut places: Vec<u32> = (0..states.into()).collect();
         for (mut level, width, classes) in rough.into_iter().rev() {
             level.iter_mut().for_each(|entry| *entry = places[*entry as usize]);
-            let (first, mut merged) = (entries.len(), FxHashMap::default());
+            let first = entries.len();
+            let mut merged = FxHashMap::default();
             places.clear();
             for node in level.chunks(width) {
                 places.push(*merged.entry(node).or_insert_with(|| {
@@ -123,7 +129,8 @@ impl Diagram {
 
     /// The nodes of a level, each with where it starts.
     pub(super) fn nodes(&self, level: usize) -> impl Iterator<Item = (u32, &[u32])> {
-        let (range, width) = (self.levels[level].clone(), usize::from(self.states));
+        let range = self.levels[level].clone();
+        let width = usize::from(self.states);
         (range.start as u32..).step_by(width).zip(self.entries[range].chunks(width))
     }
 

@@ -55,9 +55,11 @@ pub fn line<W: Copy>(g: &mut impl Logic<W>, first: W, middle: W, last: W) -> Lin
 pub fn next<W: Copy>(g: &mut impl Logic<W>, before: Sum<W>, own: Line<W>, after: Sum<W>) -> W {
     let Sum { ones, twos: carry } = line(g, before.ones, own.ends.ones, after.ones).all;
     // Two or three neighbours means that exactly one of the four twos is set.
-    let (near, far) = (g.xor(carry, own.ends.twos), g.xor(before.twos, after.twos));
+    let near = g.xor(carry, own.ends.twos);
+    let far = g.xor(before.twos, after.twos);
     let odd = g.xor(near, far);
-    let (near, far) = (g.or(carry, own.ends.twos), g.or(before.twos, after.twos));
+    let near = g.or(carry, own.ends.twos);
+    let far = g.or(before.twos, after.twos);
     let one_side = g.xor(near, far);
     let enough = g.or(ones, own.middle);
     let exactly_one = g.and(odd, one_side);

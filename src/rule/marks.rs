@@ -75,7 +75,8 @@ impl Marks {
     /// A cell's next state, given whether the two-state rule has it live, and the set of its neighbours' states.
     /// History is Super with only its first seven states.
     pub fn next(state: u8, lives: bool, near: u32) -> u8 {
-        let (has, walled) = (|states: u32| near & states != 0, near >> WALL & 1 == 1);
+        let has = |states: u32| near & states != 0;
+        let walled = near >> WALL & 1 == 1;
         match state {
             WALL => WALL,
             7 | 8 | 13.. if walled => 0,
@@ -96,8 +97,8 @@ impl Marks {
 
     /// A set of neighbours' states that does to a cell what `near` does, whatever more is added to both.
     fn simplest(state: u8, near: u32) -> u32 {
-        let (parents, labels) =
-            (near & ALIVE, if state >= 16 && state.is_multiple_of(2) { near & !ALIVE & !0x3fff } else { 0 });
+        let parents = near & ALIVE;
+        let labels = if state >= 16 && state.is_multiple_of(2) { near & !ALIVE & !0x3fff } else { 0 };
         let parents = match inherited(parents) {
             _ if state % 2 == 1 => 0,
             1 if parents.count_ones() > 1 => 1 << 1,
@@ -113,7 +114,8 @@ impl Marks {
     }
 
     pub(super) fn diagram(self, rule: &MapRule) -> Diagram {
-        let (table, mask) = (rule.stepping_table(false), rule.neighbourhood().mask());
+        let table = rule.stepping_table(false);
+        let mask = rule.neighbourhood().mask();
         let around: Vec<usize> = (0..9).filter(|position| mask & (256 >> position) != 0).collect();
         // What the two-state rule makes of every case, ordered so that each cell that is read halves the list.
         let index = |case: usize| -> usize {

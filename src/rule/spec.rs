@@ -71,7 +71,8 @@ impl RuleName {
     /// Reads a string from a pattern file.
     pub fn parse(text: &str) -> Result<RuleName> {
         let (name, suffix) = text.split_once(':').unwrap_or((text, ""));
-        let (name, grid) = (name.trim(), Self::grid(suffix)?);
+        let name = name.trim();
+        let grid = Self::grid(suffix)?;
         let (plain, marks) = split_marks(name);
         let marked = |map| marks.and_then(|marks| Rule::Map(map).with_marks(marks)).unwrap_or(Rule::Map(map));
         let meaning = match RangeRule::parse(name) {

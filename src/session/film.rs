@@ -74,7 +74,8 @@ struct Shooting {
 /// The first world that comes again, its period, and whether all of it does. If not, only `area` does.
 fn find_loop(world: &Document, area: &Rect, may_be_all: bool, options: &Options) -> Result<(Document, u64, bool)> {
     let mut runner = Runner::new(&world.clone().into(), options, &LONGEST_LOOP.into())?;
-    let (hasher, mut seen) = (RandomState::new(), FxHashMap::default());
+    let hasher = RandomState::new();
+    let mut seen = FxHashMap::default();
     for age in 0..=LONGEST_LOOP {
         options.budget.check()?;
         for is_all in [true, false].into_iter().filter(|&is_all| may_be_all || !is_all) {
@@ -97,7 +98,8 @@ fn find_loop(world: &Document, area: &Rect, may_be_all: bool, options: &Options)
 fn followed(extents: &[Option<Rect>], length: &BigUint) -> (Option<Rect>, Point) {
     let ends = extents.first().cloned().flatten().zip(extents.last().cloned().flatten());
     let way = ends.map_or_else(Point::default, |(first, last)| last.middle().minus(&first.middle()));
-    let (parts, mut age) = (extents.len() as u32 - 1, BigUint::ZERO);
+    let parts = extents.len() as u32 - 1;
+    let mut age = BigUint::ZERO;
     let held = extents.iter().zip(0u32..).filter_map(|(extent, part)| {
         let back = |way: &BigInt| -way * BigInt::from(age.clone()) / BigInt::from(length.clone().max(1u8.into()));
         let held = extent.as_ref().map(|extent| extent.moved(&Point::new(back(&way.x), back(&way.y))));
@@ -109,17 +111,22 @@ fn followed(extents: &[Option<Rect>], length: &BigUint) -> (Option<Rect>, Point)
 
 impl FilmPlan {
     fn plan(&self, world: &Document, options: &Options) -> Result<Shooting> {
-        let (mut start, mut frames, mut area, mut follows) =
-            (world.clone(), self.frames, self.area.clone(), self.follows);
+        let mut start = world.clone();
+        let mut frames = self.frames;
+        let mut area = self.area.clone();
+        let mut follows = self.follows;
         let mut steps = frames.max(2) - 1;
         if self.loops {
             let now = area.clone().unwrap_or_else(|| export::whole_area(&world.grid, world.cells.bounds()));
             let (period, is_all);
             (start, period, is_all) = find_loop(world, &now, area.is_none() || follows, options)?;
             frames = (period / self.every.gcd(&period.into()).to_u64().unwrap_or(1)) as u32;
-            (area, follows, steps) = (if is_all { area } else { Some(now) }, is_all, frames);
+            area = if is_all { area } else { Some(now) };
+            follows = is_all;
+            steps = frames;
         }
-        let (length, mut drift) = (&self.every * steps, [0.0; 2]);
+        let length = &self.every * steps;
+        let mut drift = [0.0; 2];
         follows &= !world.grid.is_finite();
         let mut life = None;
         if follows || (area.is_none() && !world.grid.is_finite()) {
@@ -166,7 +173,9 @@ impl FilmPlan {
 
     pub fn film_preview(&self, world: &Document, options: &Options) -> Result<FilmPreview> {
         let mut shooting = self.plan(world, options)?;
-        let (full, frames, mut pictures) = (shooting.camera.size, shooting.frames, Vec::new());
+        let full = shooting.camera.size;
+        let frames = shooting.frames;
+        let mut pictures = Vec::new();
         let shrunk = (PREVIEW_SIDE / full[0].max(full[1])).min(1.0);
         shooting.camera.zoom += shrunk.log2();
         shooting.camera.size = full.map(|pixels| (pixels * shrunk).round().max(1.0));
@@ -182,7 +191,8 @@ impl FilmPlan {
 impl Shooting {
     /// Hands over one frame in every `stride`.
     fn shoot(&self, stride: u32, options: &Options, mut take: impl FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
-        let (gpu, total) = (options.gpu()?, self.unseen + self.frames);
+        let gpu = options.gpu()?;
+        let total = self.unseen + self.frames;
         let mut renderer = Renderer::new(gpu, wgpu::TextureFormat::Rgba8Unorm)?;
         let mut runner = Runner::new(&self.start.clone().into(), options, &(&self.every * total))?;
         for frame in (0..total).step_by(stride as usize) {

@@ -108,7 +108,8 @@ impl Session {
                 self.work_out(part, ANSWER_TIME, work, |found| Answer::Object(found.ok().flatten()));
             }
             Question::Selection(area) => {
-                let (part, is_resting) = (self.part(Some(&area)), self.tab().timeline.is_resting());
+                let part = self.part(Some(&area));
+                let is_resting = self.tab().timeline.is_resting();
                 let work = move |part: Document, options: &Options| {
                     let population = part.live().population();
                     let is_named = is_resting && population.bits() > 0 && population <= MOST_NAMED.into();

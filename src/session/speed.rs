@@ -95,12 +95,14 @@ impl Pace {
     }
 
     pub fn set(&mut self, speed: Speed) {
-        (self.speed, self.exponent) = (speed, 0);
+        self.speed = speed;
+        self.exponent = 0;
         self.restart();
     }
 
     pub fn restart(&mut self) {
-        (self.due, self.worked) = (Instant::now(), FLAT_OUT_STEP);
+        self.due = Instant::now();
+        self.worked = FLAT_OUT_STEP;
     }
 
     pub fn due(&self) -> Instant {
@@ -122,13 +124,15 @@ impl Pace {
 
     /// The length of the step that starts now.
     pub fn begin_step(&mut self) -> BigUint {
-        let (now, worked) = (Instant::now(), std::mem::take(&mut self.worked));
+        let now = Instant::now();
+        let worked = std::mem::take(&mut self.worked);
         if !self.speed.flat_out {
             // A late step does not delay the next, but missed steps are not caught up on.
             self.due = (self.due + Duration::from_secs(1) / self.speed.rate()).max(now);
         } else if worked < FLAT_OUT_STEP / 2 {
             // A world that costs nothing would otherwise pass any generation in the blink of an eye.
-            (self.exponent, self.due) = ((self.exponent + 1).min(HIGHEST_LEVEL), now + FLAT_OUT_STEP / 2);
+            self.exponent = (self.exponent + 1).min(HIGHEST_LEVEL);
+            self.due = now + FLAT_OUT_STEP / 2;
         } else if worked > FLAT_OUT_STEP * 2 {
             self.exponent = self.exponent.saturating_sub(1);
         }

@@ -44,7 +44,8 @@ impl Tuner {
 
     /// Counts some stepping, and starts a trial if one is due. Returns whether one has found the world a better kernel.
     pub fn review(&mut self, runner: &Runner, stepping: Duration, mailbox: &Mailbox) -> bool {
-        let (engine, options) = (runner.engine(), runner.options());
+        let engine = runner.engine();
+        let options = runner.options();
         let on_gpu = engine.kind().needs_device();
         let Setup { ref rule, grid, skip, .. } = *engine.setup();
         let task = || Task::full(rule.clone(), grid, skip);
@@ -66,8 +67,9 @@ impl Tuner {
         self.busy = Duration::ZERO;
         let task = task();
         if let Some(gpu) = options.gpu().ok().filter(|gpu| tune::remembered(gpu, &task).is_none()) {
-            let (gpu, turn, budget) =
-                (gpu.clone(), self.turn.clone(), Budget::new(None, self.stop.clone()).at_most(self.length));
+            let gpu = gpu.clone();
+            let turn = self.turn.clone();
+            let budget = Budget::new(None, self.stop.clone()).at_most(self.length);
             mailbox.tell(Event::Notice("tuning the GPU kernel, which slows the world for a minute at most".into()));
             // Not again soon, if the result cannot be remembered.
             self.patience *= 2;

@@ -15,7 +15,8 @@ fn read_as(bytes: &[u8], name: &str, rule: &str, alive: Alive) -> Result<Documen
 /// The rows of the array that a file holds, as in `010 001 111`.
 fn rows(bytes: impl AsRef<[u8]>, name: &str, rule: &str, alive: Alive) -> String {
     let world = read_as(bytes.as_ref(), name, rule, alive).unwrap_or_else(|error| panic!("{error}"));
-    let (frame, live) = (world.info.frame.expect("it is an array").span_from(&Point::default()), cells(&world.cells));
+    let frame = world.info.frame.expect("it is an array").span_from(&Point::default());
+    let live = cells(&world.cells);
     let state = |x, y| live.iter().find(|cell| (cell.0, cell.1) == (x, y)).map_or(0, |cell| cell.2).to_string();
     (0..frame.bottom).map(|y| (0..frame.right).map(|x| state(x, y)).collect()).collect::<Vec<String>>().join(" ")
 }
@@ -29,7 +30,8 @@ proptest! {
         size in (prop_oneof![1..4u64, 1..100u64], prop_oneof![1..4u64, 1..70u64]),
         (seed, keep, gzipped) in (any::<u64>(), 0..60i64, any::<bool>()),
     ) {
-        let (folder, mut world) = (tempfile::tempdir().unwrap(), soup(&format!("{rule}:P{},{}", size.0, size.1), seed));
+let folder = tempfile::tempdir().unwrap();
+let mut world = soup(&format!("{rule}:P{},{}", size.0, size.1), seed);
         world.cells = world.cells.cropped(&Rect::new(-keep, -keep, keep / 2, keep));
         let rules = RuleName::typed(rule).unwrap().into();
         for extension in ["npy", "csv", "tsv", "dat", "pbm"].into_iter().take(if world.rule.is_life() { 5 } else { 4 }) {
@@ -43,7 +45,8 @@ proptest! {
 
 #[test]
 fn rows_longer_than_a_piece_keep_their_cells() {
-    let (folder, world) = (tempfile::tempdir().unwrap(), soup("B3/S23:T70001,3", 1));
+    let folder = tempfile::tempdir().unwrap();
+    let world = soup("B3/S23:T70001,3", 1);
     for path in ["a.npy", "a.csv", "a.tsv", "a.dat", "a.pbm"].map(|name| folder.path().join(name)) {
         format::save(&world, &path, &Budget::default()).unwrap();
         let again = format::read_file(&path, &Rules::default(), &Budget::default()).unwrap().place(world.grid);

@@ -74,7 +74,8 @@ struct Board {
 
 fn random_board(seed: u64) -> Board {
     let mut roll = dice(seed);
-    let (pair, title) = (roll(SYMBOLS.len()), roll(TITLES.len()));
+    let pair = roll(SYMBOLS.len());
+    let title = roll(TITLES.len());
     let (dead, live) = SYMBOLS[pair];
     let separator = SEPARATORS[roll(SEPARATORS.len())];
     let (width, height) = (3 + roll(12), 3 + roll(9));

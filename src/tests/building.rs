@@ -46,7 +46,8 @@ fn a_part_advances_as_it_would_alone_and_stays_on_its_side_of_the_border() {
     let area = Rect::new(-7, -5, 8, 9);
     for rule in ["B3/S23", "345/2/4:T30,30", "WireWorld", "R2,C0,M1,S5..9,B6..8,NM:P40,40"] {
         let world = soup(rule, 3);
-        let (inside, outside) = (world.cells.cropped(&area), world.cells.without(&area));
+        let inside = world.cells.cropped(&area);
+        let outside = world.cells.without(&area);
         let alone = |cells: &Pattern| run(&mut *reference(&Document { cells: cells.clone(), ..world.clone() }), 1);
         for (edit, expected) in [
             (Edit::Advance(area.clone()), outside.overlaid(&alone(&inside).cropped(&area))),
@@ -62,7 +63,8 @@ fn a_part_advances_as_it_would_alone_and_stays_on_its_side_of_the_border() {
 #[test]
 fn the_preview_of_a_paste_is_what_the_world_then_becomes() {
     for (rule, x) in [("B3/S23", -24), ("B36/S23:T50,44", 23), ("B3/S23:P64,64", -31), ("B0123478/S01234678", 19)] {
-        let (mut desk, shown) = (Desk::new(soup(rule, 5)), Rect::new(-25, -20, 10, 12));
+        let mut desk = Desk::new(soup(rule, 5));
+        let shown = Rect::new(-25, -20, 10, 12);
         let Edit::Paste(clip, mode) = stamp("acorn", x, 3) else { unreachable!() };
         let preview = answer(&mut desk, Question::Future { clip, mode, generations: 31, shown: shown.clone() });
         desk.edit(stamp("acorn", x, 3));
@@ -83,7 +85,8 @@ fn an_object_is_named_with_its_period_and_speed() {
     for ((name, words), x) in objects.into_iter().zip((0..).step_by(200)) {
         desk.edit(stamp(name, x, 0));
         let own = built_in(name).cells.moved(&Point::new(x, 0));
-        let (cell, bounds) = (cells(&own)[0], own.bounds().unwrap());
+        let cell = cells(&own)[0];
+        let bounds = own.bounds().unwrap();
         let selected = answer(&mut desk, Question::Selection(bounds.grown(3)));
         assert_eq!(selected, Answer::Selection(Some((own.population(), Some(words.into())))));
         if name != "gosper-gun" {

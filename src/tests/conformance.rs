@@ -52,7 +52,8 @@ proptest! {
         all.extend([filled(CpuEngine::new(unskipping.clone()).unwrap(), &world), filled(gpu_with(&GPU, unskipping, SMALL_TILES), &world)]);
         let mut judge = reference(&world);
         for (stride, index) in strides.into_iter().zip(2..) {
-            let (expected, (edit, area)) = (run(&mut *judge, stride), patch(index));
+let expected = run(&mut *judge, stride);
+let (edit, area) = patch(index);
             for engine in &mut all {
                 prop_assert!(run(&mut **engine, stride) == expected, "{:?} at {}", engine.kind(), engine.generation());
             }
@@ -195,7 +196,8 @@ fn a_soup_is_the_function_that_the_manual_states() {
     };
     let alive = |seed: u64, density: f64, x: i64, y: i64| {
         let coin = |place: u64| {
-            let (low, high) = (key(seed, place) as u32, (key(seed, place) >> 32) as u32);
+            let low = key(seed, place) as u32;
+            let high = (key(seed, place) >> 32) as u32;
             mix(mix(mix(y as u32 ^ low).wrapping_add((x >> 5) as u32)) ^ mix((y as u32).wrapping_add(high))) >> (x & 31)
                 & 1
         };

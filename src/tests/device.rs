@@ -16,7 +16,8 @@ const SMALL_BLOCKS: &str = "128x32,k12,r7";
 fn two_submissions_are_in_flight_on_a_torus_and_on_the_plane() {
     for (rule, skip) in [("B3/S23:T512,512", false), ("B3/S23:T512,512", true), ("B2/S", true)] {
         // lavapipe holds a submission until the one before has run, so by itself it is never seen to be behind.
-        let (gpu, world) = (GPU.apart(), soup(rule, 1));
+        let gpu = GPU.apart();
+        let world = soup(rule, 1);
         gpu.sabotage.slow.store(true, std::sync::atomic::Ordering::Relaxed);
         let mut engine = gpu_with(&gpu, Setup { skip, ..setup(&world) }, SMALL_BLOCKS);
         engine.write(&world.cells.bounds().unwrap(), &world.cells).unwrap();
@@ -90,7 +91,8 @@ fn any_submission_that_did_not_run_is_caught() {
 
 #[test]
 fn memory_refused_at_any_moment_gives_the_right_cells_or_none() {
-    let (mut unnoticed, mut survived) = (0, 0);
+    let mut unnoticed = 0;
+    let mut survived = 0;
     let judge = |outcome: Result<()>, engine: &mut dyn Engine, world: &Document| {
         // Only a growth that is tried again at the size needed hides a refusal.
         let Err(error) = outcome else { return unnoticed += 1 };
@@ -109,7 +111,8 @@ fn memory_refused_at_any_moment_gives_the_right_cells_or_none() {
 
 #[test]
 fn a_lost_device_is_an_error_that_says_so() {
-    let (gpu, world) = (Gpu::open(None).unwrap(), soup("B3/S23:T200,200", 1));
+    let gpu = Gpu::open(None).unwrap();
+    let world = soup("B3/S23:T200,200", 1);
     let mut engine = filled(gpu_with(&gpu, setup(&world), SMALL_TILES), &world);
     run(&mut *engine, 12);
     gpu.device.destroy();
@@ -125,7 +128,8 @@ fn room_for_one() -> Options {
 
 #[test]
 fn every_world_on_a_device_counts_towards_its_ceiling() {
-    let (options, start) = (room_for_one(), Start::from(soup("B3/S23:T1024,1024", 1)));
+    let options = room_for_one();
+    let start = Start::from(soup("B3/S23:T1024,1024", 1));
     let runner = || crate::engine::Runner::new(&start, &options, &0u8.into());
     let first = runner().unwrap();
     let refusal = runner().err().unwrap();
@@ -138,8 +142,10 @@ fn every_world_on_a_device_counts_towards_its_ceiling() {
 #[test]
 fn going_back_needs_room_for_one_world_only() {
     let world = soup("B3/S23:T1024,1024", 1);
-    let (mut desk, mut judge) = (Desk::with(world.clone(), &room_for_one()), cpu(&world));
-    let (eleventh, twelfth) = (run(&mut *judge, 11), run(&mut *judge, 1));
+    let mut desk = Desk::with(world.clone(), &room_for_one());
+    let mut judge = cpu(&world);
+    let eleventh = run(&mut *judge, 11);
+    let twelfth = run(&mut *judge, 1);
     let steps = [
         (Time::GoTo(12u8.into()).into(), &twelfth),
         (Time::Back.into(), &eleventh),
@@ -155,7 +161,8 @@ fn going_back_needs_room_for_one_world_only() {
 
 #[test]
 fn a_released_world_never_passes_for_an_empty_one() {
-    let (gpu, world) = (GPU.apart(), soup("B3/S23:T1024,1024", 1));
+    let gpu = GPU.apart();
+    let world = soup("B3/S23:T1024,1024", 1);
     let mut engine = filled(gpu_with(&gpu, setup(&world), SMALL_TILES), &world);
     engine.release().unwrap();
     assert!(gpu.held() < 10_000 && engine.read(None).is_err() && engine.stats().is_err());
@@ -287,7 +294,8 @@ fn an_adapter_that_fails_gives_way_to_the_next_unless_it_was_named() {
 
 #[test]
 fn a_shape_that_does_not_compile_is_passed_over_by_the_tuner() {
-    let (gpu, world) = (GPU.apart(), blank("B3/S23:T64,64"));
+    let gpu = GPU.apart();
+    let world = blank("B3/S23:T64,64");
     let task = Task::full(world.rule, world.grid, false);
     gpu.sabotage.compilation.set(1);
     let found = tune::trial(&gpu, &task, &Budget::default().at_most(Duration::ZERO), &Default::default());
@@ -298,7 +306,8 @@ fn a_shape_that_does_not_compile_is_passed_over_by_the_tuner() {
 fn a_busy_window_tunes_its_rule_and_its_cells_stay_right() {
     let world = soup("B36/S23:T200,100", 1);
     let mut desk = Desk::with(world.clone(), &options().with_engine(EngineKind::Gpu));
-    (desk.session.machine.tuner.patience, desk.session.machine.tuner.length) = (Duration::ZERO, Duration::ZERO);
+    desk.session.machine.tuner.patience = Duration::ZERO;
+    desk.session.machine.tuner.length = Duration::ZERO;
     let mut found = desk.ask(Time::StepOne);
     assert!(desk.heard(|event| matches!(event, Event::Notice(notice) if notice.contains("tuning"))));
     while desk.session.machine.tuner.turn().is_some() {
@@ -310,7 +319,8 @@ fn a_busy_window_tunes_its_rule_and_its_cells_stay_right() {
 #[test]
 fn new_layouts_frames_and_engines_render_no_shader_again() {
     // A device of its own, since a full cache is emptied.
-    let (gpu, world) = (Gpu::open(None).unwrap(), built_in("glider"));
+    let gpu = Gpu::open(None).unwrap();
+    let world = built_in("glider");
     let journey = || {
         let mut engine = filled(gpu_with(&gpu, setup(&world), SMALL_BLOCKS), &world);
         for stride in [500, 7] {
@@ -326,7 +336,8 @@ fn new_layouts_frames_and_engines_render_no_shader_again() {
 #[test]
 fn a_huge_and_nearly_empty_grid_takes_memory_only_where_there_is_life() {
     for suffix in topologies(100_000, 100_001).into_iter().chain(["T2000000000,2000000000".into()]) {
-        let (gpu, mut world) = (GPU.apart(), blank(&format!("B3/S23:{suffix}")));
+        let gpu = GPU.apart();
+        let mut world = blank(&format!("B3/S23:{suffix}"));
         // One glider leaves by the bottom edge, and one by the right, near the corner.
         let corner = world.grid.rect().unwrap().far_corner();
         let glider = |x, y| built_in("glider").cells.moved_to(&corner.plus(&Point::new(x, y)));

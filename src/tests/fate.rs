@@ -25,7 +25,8 @@ fn each_built_in_pattern_does_what_it_says() {
             assert!(run(&mut *reference(&world), period) == copies, "{}", entry.title);
         }
         let found = verdict(&world);
-        let (period, from_start) = (found.period.unwrap_or(0), found.world.generation.bits() == 0);
+        let period = found.period.unwrap_or(0);
+        let from_start = found.world.generation.bits() == 0;
         let (dx, dy) = found.displacement.map_or((0, 0), |(dx, dy)| (dx.unsigned_abs(), dy.unsigned_abs()));
         let seen = match found.fate {
             Fate::StillLife if from_start => Behaviour::StillLife,
@@ -83,7 +84,8 @@ fn every_engine_finds_the_r_pentominos_end_and_its_six_gliders() {
 
 #[test]
 fn a_glider_on_its_way_to_a_block_has_not_settled() {
-    let (glider, block) = (built_in("glider"), built_in("block").cells.moved(&Point::new(3000, 3000)));
+    let glider = built_in("glider");
+    let block = built_in("block").cells.moved(&Point::new(3000, 3000));
     let world = Document { cells: glider.cells.overlaid(&block), ..glider };
     assert_eq!(verdict_on(&world, EngineKind::Auto, 5000).fate, Fate::Undecided);
     assert!(verdict(&world).world.generation > 11_900u32.into());
@@ -142,7 +144,8 @@ fn the_kind_is_that_of_the_part_which_repeats() {
 #[test]
 fn a_stream_that_ends_by_wrecking_its_gun_is_no_growth() {
     // A glider comes back along the lane beside the stream, and takes about 8000 generations to arrive.
-    let (gun, glider) = (built_in("gosper-gun"), parse("3o$o$bo!").cells.moved(&Point::new(2000, 2003)));
+    let gun = built_in("gosper-gun");
+    let glider = parse("3o$o$bo!").cells.moved(&Point::new(2000, 2003));
     let world = Document { cells: gun.cells.overlaid(&glider), ..gun };
     let population = |generations| run(&mut *hashlife(&world), generations).population();
     assert!(population(6000) > population(3000) && population(90_000) == population(60_000));

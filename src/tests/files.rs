@@ -28,7 +28,9 @@ fn document() -> impl Strategy<Value = Document> {
             if document.grid.is_plane() {
                 document.cells = document.cells.moved(&Point::new(far << 40, far));
             }
-            (document.generation, document.info.name, document.info.author) = (generation.into(), name, author);
+            document.generation = generation.into();
+            document.info.name = name;
+            document.info.author = author;
             comments.iter().for_each(|comment| document.info.add_comment(comment).unwrap());
             document
         },
@@ -149,9 +151,10 @@ fn an_overlong_header_is_called_that() {
 
 #[test]
 fn nothing_is_written_that_cannot_be_read() {
-    let (folder, long) =
-        (tempfile::tempdir().unwrap(), num_bigint::BigUint::from(10u8).pow(format::MOST_DIGITS as u32));
-    let (glider, path) = (built_in("glider"), folder.path().join("job"));
+    let folder = tempfile::tempdir().unwrap();
+    let long = num_bigint::BigUint::from(10u8).pow(format::MOST_DIGITS as u32);
+    let glider = built_in("glider");
+    let path = folder.path().join("job");
     let far = glider.cells.moved(&Point::new(long.clone(), 0));
     for world in [Document { generation: long, ..glider.clone() }, Document { cells: far, ..glider.clone() }] {
         assert!([Format::Rle, Format::Macrocell, Format::Plaintext].iter().all(|format| format.text(&world).is_err()));
@@ -163,7 +166,8 @@ fn nothing_is_written_that_cannot_be_read() {
 
 #[test]
 fn reading_writing_and_seeding_stop_with_their_budget() {
-    let (stopped, world) = (Budget::default(), soup("B3/S23:T300,300", 1));
+    let stopped = Budget::default();
+    let world = soup("B3/S23:T300,300", 1);
     stopped.stop.ask();
     for budget in [stopped, Budget::default().at_most(std::time::Duration::ZERO)] {
         let errors = [
@@ -226,7 +230,8 @@ fn a_gzip_bomb_is_refused_but_our_own_most_regular_file_is_not() {
     let error = format::read(&bomb.finish().unwrap()[..], "f", &Rules::default(), &Budget::default()).err().unwrap();
     assert!(error.to_string().contains("expands past the limit"), "{error}");
 
-    let (solid, folder) = (parse(&"10000o$".repeat(8000)), tempfile::tempdir().unwrap());
+    let solid = parse(&"10000o$".repeat(8000));
+    let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("solid.cells.gz");
     format::save(&solid, &path, &Budget::default()).unwrap();
     assert!(
@@ -237,10 +242,13 @@ fn a_gzip_bomb_is_refused_but_our_own_most_regular_file_is_not() {
 #[test]
 fn a_file_cut_short_or_changed_anywhere_is_refused() {
     let folder = tempfile::tempdir().unwrap();
-    let (saved, gzipped, changed) = (folder.path().join("a"), folder.path().join("a.rle.gz"), folder.path().join("b"));
+    let saved = folder.path().join("a");
+    let gzipped = folder.path().join("a.rle.gz");
+    let changed = folder.path().join("b");
     checkpoint::write(&saved, 1.into(), &[&built_in("acorn")]).unwrap();
     format::save(&built_in("acorn"), &gzipped, &Budget::default()).unwrap();
-    let (whole, packed) = (std::fs::read(saved).unwrap(), std::fs::read(gzipped).unwrap());
+    let whole = std::fs::read(saved).unwrap();
+    let packed = std::fs::read(gzipped).unwrap();
     for at in 0..whole.len() {
         let mut flipped = whole.clone();
         flipped[at] ^= 4;

@@ -5,14 +5,16 @@ use crate::render::{Colouring, Look, Theme};
 use crate::session::FilmPlan;
 
 fn plan() -> FilmPlan {
-    let (look, every) = (Look::plain(Theme::Night), 1u8.into());
+    let look = Look::plain(Theme::Night);
+    let every = 1u8.into();
     FilmPlan { area: None, zoom: 0, look, frames: 100, every, frames_a_second: 25.0, follows: false, loops: false }
 }
 
 /// Each frame of the saved file as it is seen, with its delay in hundredths of a second.
 fn saved(plan: &FilmPlan, world: &Document) -> Vec<(Vec<[u8; 4]>, u16)> {
     let folder = tempfile::tempdir().unwrap();
-    let (path, mut decoding) = (folder.path().join("a.gif"), gif::DecodeOptions::new());
+    let path = folder.path().join("a.gif");
+    let mut decoding = gif::DecodeOptions::new();
     plan.save(world, &path, &options()).unwrap();
     decoding.set_color_output(gif::ColorOutput::RGBA);
     let frames = decoding.read_info(std::fs::File::open(path).unwrap()).unwrap().into_iter().map(Result::unwrap);
@@ -46,10 +48,12 @@ fn a_loop_is_one_period_long() {
 
 #[test]
 fn a_film_has_the_windows_trails_and_its_preview_is_the_same_film() {
-    let (look, world) = (Look { colouring: Colouring::Trail, ..plan().look }, built_in("glider"));
+    let look = Look { colouring: Colouring::Trail, ..plan().look };
+    let world = built_in("glider");
     let small = FilmPlan { frames: 8, zoom: -2, ..plan() };
     let trails = FilmPlan { look, ..small.clone() };
-    let (film, film_preview) = (saved(&trails, &world), trails.film_preview(&world, &options()).unwrap());
+    let film = saved(&trails, &world);
+    let film_preview = trails.film_preview(&world, &options()).unwrap();
     assert!(film.iter().map(|(pixels, _)| pixels.as_flattened()).eq(film_preview.pictures.iter().map(Vec::as_slice)));
     let plain = saved(&small, &world);
     assert!(plain[0] == film[0] && plain[7] != film[7]);

@@ -57,7 +57,8 @@ pub fn assert_like_golly(world: &Document, generations: u64) {
     if let Some(file) = world.rule.carried_file() {
         std::fs::write(folder.path().join(format!("{}.rule", world.rule)), file).unwrap();
     }
-    let (file, text) = (folder.path().join("world.rle"), format::Format::Rle.text(world).unwrap());
+    let file = folder.path().join("world.rle");
+    let text = format::Format::Rle.text(world).unwrap();
     std::fs::write(&file, text.split("@RULE").next().unwrap()).unwrap();
     let expected = bgolly(&file, algorithm(world), &generations.into(), 1);
     assert!(same(&run(&mut *reference(world), generations), &expected), "{text}");
@@ -148,7 +149,8 @@ fn unpacked(file: &Path, folder: &Path) -> Vec<(PathBuf, PathBuf)> {
     }
     let folder = &folder.join(file.file_stem().unwrap());
     std::fs::create_dir(folder).unwrap();
-    let (mut archive, mut patterns) = (zip::ZipArchive::new(std::fs::File::open(file).unwrap()).unwrap(), Vec::new());
+    let mut archive = zip::ZipArchive::new(std::fs::File::open(file).unwrap()).unwrap();
+    let mut patterns = Vec::new();
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index).unwrap();
         let inner = entry.enclosed_name().unwrap();
@@ -165,7 +167,10 @@ fn unpacked(file: &Path, folder: &Path) -> Vec<(PathBuf, PathBuf)> {
 
 #[test]
 fn each_of_gollys_patterns_runs_as_in_golly_but_those_in_hutton32() {
-    let (mut matched, mut refused, mut wrong, folder) = (0, Vec::new(), Vec::new(), tempfile::tempdir().unwrap());
+    let mut matched = 0;
+    let mut refused = Vec::new();
+    let mut wrong = Vec::new();
+    let folder = tempfile::tempdir().unwrap();
     let files = files_in(&patterns_folder()).into_iter().filter(|file| file.extension().unwrap() != "lua");
     for (file, path) in files.flat_map(|file| unpacked(&file, folder.path())) {
         let mut world = match format::read_file(&path, &Rules::default(), &Budget::default()) {
@@ -200,7 +205,8 @@ fn the_built_in_rules_are_those_that_golly_has() {
         [("WireWorld", 9), ("Langtons-Ant", 9), ("JvN29", 3), ("Nobili32", 3), ("LifeHistory", 9)]
     {
         // Every state is as common as any other.
-        let (world, area) = (blank(&format!("{rule}:T400,400")), Rect::centred(400, 400).span_from(&Point::default()));
+        let world = blank(&format!("{rule}:T400,400"));
+        let area = Rect::centred(400, 400).span_from(&Point::default());
         let state = |index| (split_mix(1, index) % u64::from(world.rule.states())) as u8;
         let cells = Pattern::from_cells(area.points().zip(0..).map(|((x, y), index)| (x, y, state(index))));
         assert_like_golly(&Document { cells, ..world }, generations);

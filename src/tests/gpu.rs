@@ -16,7 +16,8 @@ fn tunable_strips() -> Vec<Shape> {
             .into_iter()
             .filter(|unroll| depth % unroll == 0 && depth * texels * unroll <= tune::LARGEST_KERNEL)
         {
-            let (height, workgroup) = (tune::HEIGHTS[shapes.len() % 6], tune::WORKGROUPS[shapes.len() / 6 % 6]);
+            let height = tune::HEIGHTS[shapes.len() % 6];
+            let workgroup = tune::WORKGROUPS[shapes.len() / 6 % 6];
             shapes.push(Shape { depth, texels, height, method: Method::Strip { unroll, workgroup } });
         }
     }
@@ -28,8 +29,8 @@ fn tunable_blocks() -> Vec<Shape> {
     let blocks = (1..=2).flat_map(|texels| (1..=16).map(move |rows| (texels, rows)));
     let within = blocks.filter(|(texels, rows)| (4 * texels + 1) * rows <= 100);
     let shape = |((texels, rows), turn): ((u32, u32), usize)| {
-        let (depth, method) =
-            ([16, 12, 8][turn % 3], Method::Block { rows, gates: [Gates::Plain, Gates::Fused][turn % 2] });
+        let depth = [16, 12, 8][turn % 3];
+        let method = Method::Block { rows, gates: [Gates::Plain, Gates::Fused][turn % 2] };
         let heights = tune::HEIGHTS.into_iter().cycle().skip(turn / 2);
         heights.map(|height| Shape { texels, height, depth, method }).find(Shape::is_valid).unwrap()
     };
@@ -129,7 +130,8 @@ fn default_limits_are_enough() {
 #[test]
 fn a_world_spreads_over_layers_and_several_textures() {
     let limits = wgpu::Limits { max_texture_dimension_2d: 64, max_texture_array_layers: 3, ..Default::default() };
-    let (gpu, shape) = (Gpu::on(&adapter(None), limits.clone()).unwrap(), SMALL_TILES.parse().unwrap());
+    let gpu = Gpu::on(&adapter(None), limits.clone()).unwrap();
+    let shape = SMALL_TILES.parse().unwrap();
     assert_eq!(Geometry::new(&limits, &shape, 1, 150).banks, 4);
     for (world, strides) in [(soup("B3/S23:T1100,390", 1), [1, 29]), (soup("B2/S", 1), [50, 200])] {
         let shapes = [SMALL_TILES, "128x32,k12,r7"];
@@ -304,7 +306,8 @@ fn every_shader_variant_translates_to_spirv_msl_hlsl_and_glsl() {
     let is_step = |name: &str| ["strip", "block"].contains(&name) || name.starts_with("range_") || is_census(name);
     for (name, _) in shaders::PROGRAMS.into_iter().filter(|(name, _)| !is_step(name)) {
         for (scale, planes, banks) in [(0, 1, 1), (0, 8, 3), (1, 1, 1), (2, 2, 1), (3, 1, 2), (4, 1, 1)] {
-            let (hexagons, watch) = (if planes == 1 { "false" } else { "true" }, scale % 2 == 0);
+            let hexagons = if planes == 1 { "false" } else { "true" };
+            let watch = scale % 2 == 0;
             let values = context! { scale, hexagons, watch, lists => scale != 1, closes => scale != 2, workgroup => 64, birth => 8, survival => 12, icon_side => 31 };
             translate(name, &shaders::source(name, &geometry(&small, planes, banks).values(values)));
         }

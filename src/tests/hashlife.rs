@@ -5,7 +5,8 @@ use num_bigint::{BigInt, BigUint};
 
 #[test]
 fn generation_population_and_bounds_are_exact_past_64_bits() {
-    let (mut gun, mut glider) = (hashlife(&built_in("gosper-gun")), hashlife(&built_in("glider")));
+    let mut gun = hashlife(&built_in("gosper-gun"));
+    let mut glider = hashlife(&built_in("glider"));
     let periods = BigUint::from(10u8).pow(40) + 7u8;
     gun.advance(&(&periods * 30u8), &Budget::default()).unwrap();
     assert_eq!((gun.generation().clone(), gun.stats().unwrap().population), (&periods * 30u8, &periods * 5u8 + 36u8));

@@ -23,7 +23,8 @@ fn files(path: PathBuf) -> Vec<PathBuf> {
 /// The names that code takes from the crate's root, which is `depth` modules above it.
 fn imports(code: TokenStream, depth: usize) -> Vec<String> {
     let is_colon = |token: &TokenTree| matches!(token, TokenTree::Punct(mark) if mark.as_char() == ':');
-    let (mut found, mut climbed) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut climbed = 0;
     for token in code.into_iter().filter(|token| !is_colon(token)) {
         let at_root = climbed == depth;
         climbed = match token {
@@ -56,7 +57,8 @@ fn every_way_of_reaching_another_module_is_seen() {
 
 #[test]
 fn a_module_imports_only_from_earlier_ones() {
-    let (layers, source) = (layers(), root().join("src"));
+    let layers = layers();
+    let source = root().join("src");
     let rank = |name: &str| layers.iter().position(|layer| layer == name);
     let mut checked = 0;
     for file in files(source.clone()) {

@@ -33,7 +33,8 @@ proptest! {
 
 #[test]
 fn marks_are_saved_where_a_format_has_states_and_are_never_counted() {
-    let (world, glider) = (parse(MARKED), built_in("glider").cells);
+    let world = parse(MARKED);
+    let glider = built_in("glider").cells;
     assert_eq!(cells(&world.cells).len(), 9);
     for format in [Format::Rle, Format::Macrocell] {
         let again = parse(&format.text(&world).unwrap());

@@ -44,7 +44,8 @@ proptest! {
 
     #[test]
     fn turning_moves_each_cell_within_its_frame(model in model(), turn in 0..8usize) {
-        let (orientation, held) = (Orientation::all().nth(turn).unwrap(), pattern(&model));
+let orientation = Orientation::all().nth(turn).unwrap();
+let held = pattern(&model);
         let Some(frame) = held.bounds() else { return Ok(()) };
         let turned = model.iter().map(|(&(y, x), &state)| (orientation.apply(x, y).0, orientation.apply(x, y).1, state));
         prop_assert!(held.oriented(orientation, &frame) == Pattern::from_cells(turned).moved_to(&frame.corner()));
@@ -52,9 +53,13 @@ proptest! {
 
     #[test]
     fn runs_of_any_length_build_the_right_cells(runs in prop::collection::vec((0..3u64, 0..100u64, 1..300u64, 1..4u8), 0..30)) {
-        let (mut builder, mut model, mut x, mut y) = (RunBuilder::new(2, &Budget::default()), Model::new(), 0, 0);
+let mut builder = RunBuilder::new(2, &Budget::default());
+let mut model = Model::new();
+let mut x = 0;
+let mut y = 0;
         for (rows, gap, length, state) in runs {
-            (x, y) = (if rows == 0 { x + gap } else { gap }, y + rows * rows * rows * rows);
+x = if rows == 0 { x + gap } else { gap };
+y = y + rows * rows * rows * rows;
             builder.add(x, y, length, state).unwrap();
             model.extend((x..x + length).map(|x| ((y as i64, x as i64), state)));
             x += length;
@@ -73,7 +78,8 @@ fn a_line_of_a_trillion_cells_takes_next_to_no_memory() {
 #[test]
 fn a_row_too_wide_to_list_is_walked_in_order() {
     let long = 1 << 23;
-    let (text, mut runs) = (format!("{long}o$3bo40$5b{long}o3bo$o!"), Vec::new());
+    let text = format!("{long}o$3bo40$5b{long}o3bo$o!");
+    let mut runs = Vec::new();
     parse(&text)
         .cells
         .for_each_run(&Point::default(), |run| {

@@ -28,7 +28,8 @@ impl Picture {
 
     /// The colour in the middle of a cell.
     fn of(&self, camera: &Camera, cell: &Point) -> Colour {
-        let (corner, half) = (camera.pixel_of(cell), camera.screen_from_world([0.5; 2]));
+        let corner = camera.pixel_of(cell);
+        let half = camera.screen_from_world([0.5; 2]);
         self.at([corner[0] + half[0], corner[1] + half[1]])
     }
 }
@@ -56,8 +57,8 @@ fn each_theme_draws_states_lines_and_the_outside_in_its_colours() {
     for (theme, mut engine) in
         Theme::ALL.into_iter().flat_map(|theme| engines(&world).into_iter().map(move |engine| (theme, engine)))
     {
-        let (picture, palette) =
-            (draw(&mut renderer(), &mut *engine, &camera, Look { theme, ..LOOK }), theme.palette());
+        let picture = draw(&mut renderer(), &mut *engine, &camera, Look { theme, ..LOOK });
+        let palette = theme.palette();
         let row = [-1, 0, 1, 2, 5].map(|x| picture.of(&camera, &Point::new(x, 0)));
         assert_eq!(
             row,
@@ -94,7 +95,9 @@ fn zoomed_out_an_even_texture_does_not_shimmer_as_the_view_moves() {
     // One cell in every four, which point sampling would turn into stripes.
     let world =
         parse(&format!("x = 512, y = 512, rule = B3/S23:T512,512\n{}!", format!("{}2$", "ob".repeat(256)).repeat(256)));
-    let (mut renderer, mut engine, mut camera) = (renderer(), gpu(&world), Camera::new([60.0, 40.0], -2.3));
+    let mut renderer = renderer();
+    let mut engine = gpu(&world);
+    let mut camera = Camera::new([60.0, 40.0], -2.3);
     let expected = Theme::Night.palette().toned(tone::of_density(crate::engine::FULL / 4));
     for _ in 0..5 {
         camera.pan([20.37, 0.61]);
@@ -140,8 +143,8 @@ fn a_cell_is_drawn_and_picked_exactly_however_far_out() {
 fn hexagons_are_drawn_where_they_are_picked() {
     let world = soup("B2/S34H", 1);
     let camera = Camera { hexagonal: true, ..Camera::new([120.0, 100.0], 4.0) };
-    let (picture, alive) =
-        (draw(&mut renderer(), &mut *cpu(&world), &camera, Look { line_width: 0.0, ..LOOK }), cells(&world.cells));
+    let picture = draw(&mut renderer(), &mut *cpu(&world), &camera, Look { line_width: 0.0, ..LOOK });
+    let alive = cells(&world.cells);
     let disagree = crate::geom::Span::sized(0, 0, 120, 100).points().filter(|&(x, y)| {
         let pixel = [x as f64 + 0.5, y as f64 + 0.5];
         let (u, v) = camera.cell_at(pixel).flat().unwrap();
@@ -157,9 +160,12 @@ fn hexagons_are_drawn_where_they_are_picked() {
 
 #[test]
 fn age_fades_old_cells_and_trails_mark_lately_dead_ones() {
-    let (world, camera, palette) = (built_in("blinker"), Camera::new([100.0, 100.0], 4.0), LOOK.theme.palette());
+    let world = built_in("blinker");
+    let camera = Camera::new([100.0, 100.0], 4.0);
+    let palette = LOOK.theme.palette();
     let after_65 = |colouring| {
-        let (mut renderer, mut engine) = (renderer(), gpu(&world));
+        let mut renderer = renderer();
+        let mut engine = gpu(&world);
         for _ in 0..65 {
             draw(&mut renderer, &mut *engine, &camera, Look { colouring, ..LOOK });
             run(&mut *engine, 1);
@@ -181,7 +187,8 @@ fn contrast(colour: Colour, theme: Theme) -> f64 {
 
 #[test]
 fn a_lone_glider_has_over_half_of_full_contrast_at_any_distance_in_every_theme() {
-    let (world, mut renderer) = (built_in("glider"), renderer());
+    let world = built_in("glider");
+    let mut renderer = renderer();
     for (theme, mut engine) in
         Theme::ALL.into_iter().flat_map(|theme| engines(&world).into_iter().map(move |e| (theme, e)))
     {
@@ -213,11 +220,13 @@ fn crowded_cells_still_show_their_density() {
 #[test]
 fn the_cells_that_are_marked_as_changing_are_those_that_then_change() {
     for rule in ["B3/S23:T12,10", "B2-a/S12:P12,10", "B013/S2:T12,10", "B2/S34H:P12,10"] {
-        let (world, palette) = (soup(rule, 2), LOOK.theme.palette());
+        let world = soup(rule, 2);
+        let palette = LOOK.theme.palette();
         let mut camera = Camera::new([300.0, 200.0], 4.0);
         camera.suit(&world.rule);
         let picture = draw(&mut renderer(), &mut *gpu(&world), &camera, Look { colouring: Colouring::Change, ..LOOK });
-        let (now, next) = (cells(&world.cells), cells(&run(&mut *reference(&world), 1)));
+        let now = cells(&world.cells);
+        let next = cells(&run(&mut *reference(&world), 1));
         for (x, y) in world.grid.rect().unwrap().span_from(&Point::default()).points() {
             let expected = [[palette.dead, palette.born], [palette.doomed, palette.alive]];
             let [is, will] = [&now, &next].map(|cells| usize::from(cells.contains(&(x, y, 1))));
@@ -228,7 +237,8 @@ fn the_cells_that_are_marked_as_changing_are_those_that_then_change() {
 
 #[test]
 fn cells_with_the_same_count_of_neighbours_show_the_same_digit() {
-    let (camera, look) = (Camera::new([160.0; 2], 4.0), Look { counts: true, line_width: 0.0, ..LOOK });
+    let camera = Camera::new([160.0; 2], 4.0);
+    let look = Look { counts: true, line_width: 0.0, ..LOOK };
     let picture = draw(&mut renderer(), &mut *cpu(&built_in("blinker")), &camera, look);
     // Above the blinker the counts are 0, 1, 2, 3, 2 and 1.
     let digits = [-2, -1, 0, 1, 2, 3].map(|x| {

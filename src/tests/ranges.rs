@@ -18,7 +18,8 @@ pub const SAMPLES: [&str; 7] = [
 
 /// Limits around the sums that a soup has, so that cells are both born and die.
 fn random_rule(range: usize, kind: usize, states: usize, seed: u64) -> String {
-    let (mut roll, side) = (dice(seed), 2 * range + 1);
+    let mut roll = dice(seed);
+    let side = 2 * range + 1;
     let digits = |count: usize, limit: usize, seed: u64| {
         let mut roll = dice(seed);
         (0..count).map(|_| format!("{:x}", roll(limit))).collect::<String>()

@@ -21,8 +21,10 @@ fn open(path: &Path, folders: &[std::path::PathBuf]) -> crate::error::Result<Doc
 
 #[test]
 fn a_rule_is_found_in_the_pattern_then_beside_it_then_in_the_given_folders() {
-    let (home, given) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-    let (pattern, folders) = (home.path().join("p.rle"), [given.path().into()]);
+    let home = tempfile::tempdir().unwrap();
+    let given = tempfile::tempdir().unwrap();
+    let pattern = home.path().join("p.rle");
+    let folders = [given.path().into()];
     std::fs::write(&pattern, PATTERN).unwrap();
     let missing = open(&pattern, &folders).err().unwrap().to_string();
     let places = [home.path(), given.path()].map(|folder| folder.display().to_string()).join(", ");
@@ -51,8 +53,8 @@ fn a_rule_is_found_in_the_pattern_then_beside_it_then_in_the_given_folders() {
 
 #[test]
 fn saved_patterns_and_checkpoints_carry_their_rule() {
-    let (world, folder) =
-        (with_soup(under(&format!("{}@COLORS\n1 1 2 3\n", table(7)), ":T20,9"), 1), tempfile::tempdir().unwrap());
+    let world = with_soup(under(&format!("{}@COLORS\n1 1 2 3\n", table(7)), ":T20,9"), 1);
+    let folder = tempfile::tempdir().unwrap();
     for format in [Format::Rle, Format::Macrocell] {
         assert!(parse(&format.text(&world).unwrap()) == world);
     }
@@ -83,7 +85,8 @@ fn a_zip_gives_its_pattern_and_rule_and_leaves_its_scripts_alone() {
         archive.finish().unwrap();
         folder.path().join(name)
     };
-    let (rule, script) = (format!("@RULE Trial\n{}", table(5)), ("init.lua", "error()"));
+    let rule = format!("@RULE Trial\n{}", table(5));
+    let script = ("init.lua", "error()");
     let full = zipped("a.zip", &[script, ("more/b.rle", "3o!"), ("a.rle", PATTERN), ("rules/Trial.rule", &rule)]);
     assert_eq!(cells(&run(&mut *cpu(&open(&full, &[]).unwrap()), 1))[0].2, 4);
     assert_eq!(cells(&open(&full.join("more/b.rle"), &[]).unwrap().cells).len(), 3);
@@ -109,7 +112,8 @@ fn colours_names_and_icons_are_read() {
 fn bad_rule_files_are_refused_with_the_line_and_cause() {
     let head = "@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none\n";
     let tree = "@TREE\nnum_states=2\nnum_neighbors=4\nnum_nodes=5\n";
-    let (folder, mut wrong) = (tempfile::tempdir().unwrap(), Vec::new());
+    let folder = tempfile::tempdir().unwrap();
+    let mut wrong = Vec::new();
     for (text, line, cause) in [
         ("@COLORS\n1 2 3 4\n".into(), 1, "no @TABLE and no @TREE"),
         (head.replace(":3", ":257"), 3, "2 to 256"),

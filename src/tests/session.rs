@@ -161,7 +161,8 @@ fn an_error_is_told_and_leaves_the_world_as_it_was() {
 fn running_out_of_memory_stops_the_run_and_the_world_can_be_saved() {
     let mut desk =
         Desk::with(soup("B2/S", 1), &Options { budget: within(1 << 20), ..options().with_engine(EngineKind::Cpu) });
-    let (stopped, path) = (desk.ask(Time::GoTo(100_000u32.into())), desk.folder.path().join("a.rle"));
+    let stopped = desk.ask(Time::GoTo(100_000u32.into()));
+    let path = desk.folder.path().join("a.rle");
     assert!(desk.failure().contains("out of memory"));
     desk.ask(OnFile::SaveAs(path.clone()));
     assert_eq!(format::read_file(&path, &Rules::default(), &Budget::default()).unwrap().into_document(), stopped);
@@ -169,7 +170,8 @@ fn running_out_of_memory_stops_the_run_and_the_world_can_be_saved() {
 
 #[test]
 fn a_lost_device_is_told_and_the_world_comes_back_on_the_cpu() {
-    let (options, world) = (Options::default().with_engine(EngineKind::Gpu), soup("B3/S23:T200,200", 1));
+    let options = Options::default().with_engine(EngineKind::Gpu);
+    let world = soup("B3/S23:T200,200", 1);
     let mut desk = Desk::with(world.clone(), &options);
     let before = desk.ask(Time::GoTo(40u8.into()));
     options.gpu().unwrap().device.destroy();
@@ -198,7 +200,8 @@ fn unsaved_edits_are_left_for_the_next_window_until_they_are_saved() {
 #[test]
 fn settings_persist_and_a_file_that_cannot_be_read_is_an_error() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, mut settings) = (folder.path().join("settings.json"), Settings::default());
+    let path = folder.path().join("settings.json");
+    let mut settings = Settings::default();
     assert_eq!(Settings::load(&path).unwrap(), settings);
     settings.theme = crate::render::Theme::ColourSafe;
     settings.add_recent("gun.rle".as_ref());
@@ -247,7 +250,8 @@ fn the_first_recovery_file_opens_whole() {
     let mut desk = Desk::new(blank("Life"));
     let file = desk.folder.path().join("1.unsaved");
     std::fs::copy(stored("recovery-1.unsaved"), &file).unwrap();
-    let (world, status) = (desk.ask(OnTabs::Restore(file)), desk.status());
+    let world = desk.ask(OnTabs::Restore(file));
+    let status = desk.status();
     let added = world.cells.xor(&run(&mut *reference(&built_in("glider")), 4));
     assert_eq!((world.generation, added.population(), world.info), (4u8.into(), 1u8.into(), built_in("glider").info));
     assert!(status.unsaved && status.path.unwrap().ends_with("glider.rle"));

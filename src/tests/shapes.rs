@@ -30,7 +30,8 @@ pub fn as_on(gpu: &Gpu, target: Target, side: i64, skip: bool, world: &Document)
 
 /// The `turn`th of the combinations of device, kind of GPU and skipping, with the shape for one of two sides.
 fn in_turn(turn: usize, sides: [i64; 2], world: &Document) -> Box<dyn Engine> {
-    let (gpu, side) = (DEVICES[turn / 6 % DEVICES.len()], sides[(turn / 2 + turn / 6) % 2]);
+    let gpu = DEVICES[turn / 6 % DEVICES.len()];
+    let side = sides[(turn / 2 + turn / 6) % 2];
     as_on(gpu, REAL[turn / 2 % 3], side, turn.is_multiple_of(2), world)
 }
 

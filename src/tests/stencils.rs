@@ -8,7 +8,8 @@ use proptest::prelude::*;
 
 /// Steps all 512 neighbourhoods side by side, at every level, and returns the stencil that did it.
 fn checked_stencil(table: TruthTable) -> Stencil {
-    let (stencil, place) = (Stencil::of(&table), |index: usize| (index / 128 * 3, index / 16 % LANES, index % 16 * 3));
+    let stencil = Stencil::of(&table);
+    let place = |index: usize| (index / 128 * 3, index / 16 % LANES, index % 16 * 3);
     let mut rows: [Row; 12] = Default::default();
     for (index, position) in (0..512).flat_map(|index| (0..9).map(move |position| (index, position))) {
         let (top, lane, left) = place(index);

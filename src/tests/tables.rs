@@ -160,7 +160,8 @@ fn birth_in_empty_space_fills_a_finite_grid_and_is_refused_on_the_plane() {
 
 #[test]
 fn every_engine_sows_the_same_soup_in_all_of_a_tables_states() {
-    let (world, area) = (blank("JvN29:T131,40"), Rect::centred(131, 40));
+    let world = blank("JvN29:T131,40");
+    let area = Rect::centred(131, 40);
     let mut soups = engines(&world).into_iter().chain([reference(&world)]).map(|mut engine| {
         engine.fill(&area, &half_soup(5).under(&world.rule)).unwrap();
         engine.read(None).unwrap()

@@ -195,7 +195,8 @@ fn a_library_pattern_is_found_turned_and_stamped() {
 
 #[test]
 fn a_paste_brings_its_rule_only_to_a_world_that_is_empty_at_that_moment() {
-    let (life, high_life) = (blank("Life").rule, blank("B36/S23").rule);
+    let life = blank("Life").rule;
+    let high_life = blank("B36/S23").rule;
     let mut window = window(built_in("glider"));
     let paste_straight_after = |window: &mut Window, key: Key| {
         let modifiers = Modifiers::COMMAND;
@@ -286,7 +287,8 @@ fn a_pinch_zooms_about_the_pointer() {
     let mut window = window(blank("Life"));
     window.hover_at([301.0, 203.0].into());
     window.run_steps(2);
-    let (cell, zoom) = (window.state().bench.canvas.hovered.clone(), window.state().bench.canvas.view.camera.zoom);
+    let cell = window.state().bench.canvas.hovered.clone();
+    let zoom = window.state().bench.canvas.view.camera.zoom;
     window.event(egui::Event::Zoom(0.25));
     window.run_steps(20);
     assert_eq!(
@@ -368,7 +370,8 @@ fn a_step_is_typed() {
 
 #[test]
 fn the_build_panel_moves_rephases_names_and_stamps_a_selection() {
-    let (mut window, glider) = (window(built_in("glider")), built_in("glider"));
+    let mut window = window(built_in("glider"));
+    let glider = built_in("glider");
     send(&mut window, Command::Select(Some(Rect::new(-4, -4, 6, 6))));
     click(&mut window, &["Build", "Nudge right", "Nudge right", "Nudge up", "Advance", "Shrink"]);
     let moved = run(&mut *reference(&glider), 1).moved(&Point::new(2, -1));

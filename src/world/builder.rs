@@ -122,7 +122,8 @@ impl Builder {
         if let Some(folder) = self.rules_folders.iter().find(|folder| !folder.is_dir()) {
             return Err(Error::input("there is no such folder").at(folder.display()));
         }
-        let (rule, finder) = (self.rule.as_deref(), Finder::in_folders(&self.rules_folders));
+        let rule = self.rule.as_deref();
+        let finder = Finder::in_folders(&self.rules_folders);
         let symmetry = |name: &str| chosen("symmetry", NamedSymmetry::ALL.map(|named| (named.name, named)), name);
         Ok(Request {
             rules: Rules { chosen: rule.map(RuleName::typed).transpose()?, finder },
@@ -136,7 +137,8 @@ impl Builder {
     }
 
     fn build(&self, open: impl FnOnce(Request) -> Result<Opened>) -> Result<World> {
-        let (options, Opened { start, warnings, .. }) = (self.options()?, open(self.request()?)?);
+        let options = self.options()?;
+        let Opened { start, warnings, .. } = open(self.request()?)?;
         Ok(World { warnings, ..World::new(&start, &options, &self.monitor)? })
     }
 

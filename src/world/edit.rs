@@ -10,7 +10,8 @@ use num_bigint::BigInt;
 /// Cells in bulk, in all their states, with the marks of a History or Super rule. An edit that fails changes nothing.
 impl World {
     fn whole_area(&mut self) -> Result<Option<Rect>> {
-        let (grid, frame) = (self.setup().grid, self.runner.info().frame.clone());
+        let grid = self.setup().grid;
+        let frame = self.runner.info().frame.clone();
         let life = if grid.is_finite() { None } else { self.runner.extent()? };
         Ok(grid.whole_sides_around(Rect::around(life.into_iter().chain(frame))))
     }
@@ -41,8 +42,9 @@ impl World {
     /// Replaces a rectangle of cells, whose top-left is at (`left`, `top`), by states that are given row after row and
     /// `width` to a row. The rectangle must lie in the grid.
     pub fn set_array(&mut self, left: i64, top: i64, states: &[u8], width: usize) -> Result<()> {
-        let (corner, height, cells) =
-            (Point::new(left, top), array_height(states, width)?, Pattern::from_array(states, width)?);
+        let corner = Point::new(left, top);
+        let height = array_height(states, width)?;
+        let cells = Pattern::from_array(states, width)?;
         let area = Rect::sized(&corner, width, height);
         if !self.setup().grid.holds(&area) {
             let array = format!("an array of {width}x{height} at ({left}, {top})");
@@ -121,8 +123,11 @@ impl World {
     /// Marks are ignored, and so are its other phases and orientations.
     pub fn find(&mut self, pattern: &Pattern, margin: u32) -> Result<Vec<(i64, i64)>> {
         pattern.check_states(&self.setup().rule)?;
-        let (sought, world) = (pattern.0.low_planes(self.setup().rule.live_planes()), self.document()?);
-        let (area, budget, mut cells) = (sought.sought_area(margin)?, self.budget().with_slack(), world.live());
+        let sought = pattern.0.low_planes(self.setup().rule.live_planes());
+        let world = self.document()?;
+        let area = sought.sought_area(margin)?;
+        let budget = self.budget().with_slack();
+        let mut cells = world.live();
         let Some(whole) = world.grid.rect() else { return cells.find(&sought, margin, &budget) };
         let bounds = area.grown(-i64::from(margin));
         if bounds.width() > whole.width() || bounds.height() > whole.height() {
@@ -134,7 +139,8 @@ impl World {
             let copies = [lap.clone(), Point::default().minus(&lap)].map(|by| cells.moved(&by).cropped(&wider));
             cells = cells.overlaid(&copies[0].overlaid(&copies[1]));
         }
-        let (mut found, inside) = (cells.find(&sought, margin, &budget)?, whole.span_from(&Point::default()));
+        let mut found = cells.find(&sought, margin, &budget)?;
+        let inside = whole.span_from(&Point::default());
         found.retain(|&(x, y)| inside.has(x, y));
         Ok(found)
     }
@@ -142,7 +148,8 @@ impl World {
     /// Takes `old` away wherever it is [found](Self::find), and then puts `new` there, placed as it is placed beside
     /// `old`. Returns how many places there were.
     pub fn replace(&mut self, old: &Pattern, new: &Pattern, margin: u32) -> Result<usize> {
-        let (places, rule) = (self.find(old, margin)?, self.setup().rule.clone());
+        let places = self.find(old, margin)?;
+        let rule = self.setup().rule.clone();
         new.check_states(&rule)?;
         if !places.is_empty() {
             let old = Pattern(old.0.low_planes(rule.live_planes()));
@@ -156,7 +163,9 @@ impl World {
 
     /// A pattern moved by each of `moves`, on the grid.
     fn copies(&self, pattern: &Pattern, moves: &[(i64, i64)]) -> Result<pattern::Pattern> {
-        let (cells, budget, grid) = (pattern.cells()?, self.budget().with_slack(), self.setup().grid);
+        let cells = pattern.cells()?;
+        let budget = self.budget().with_slack();
+        let grid = self.setup().grid;
         let mut builder = CellBuilder::new(self.setup().rule.planes(), &budget);
         for &(dx, dy) in moves {
             budget.check()?;

@@ -221,7 +221,8 @@ impl World {
 
     /// Sets one cell, which must lie in the grid, to a state that the rule has.
     pub fn set_cell(&mut self, x: i64, y: i64, state: u8) -> Result<()> {
-        let (setup, cell) = (self.setup(), Rect::new(x, y, x, y));
+        let setup = self.setup();
+        let cell = Rect::new(x, y, x, y);
         if u16::from(state) >= setup.rule.states() || !setup.grid.holds(&cell) {
             return Err(Error::input(format!("{} has no cell ({x}, {y}) in state {state}", self.rule())));
         }
@@ -251,7 +252,8 @@ impl World {
     pub fn identify(&mut self, generations: u64) -> Result<Identity> {
         let verdict = job::identify(&self.document()?, generations, &self.options(), &self.monitor)?;
         let name = verdict.apgcode.as_ref().and_then(|code| common_name(code, &verdict.world.rule)).map(String::from);
-        let (speed, kind) = (verdict.speed(), verdict.mechanism.map(|mechanism| mechanism.kind.name()));
+        let speed = verdict.speed();
+        let kind = verdict.mechanism.map(|mechanism| mechanism.kind.name());
         let analysis::Verdict { fate, world, period, displacement, apgcode, objects, .. } = verdict;
         Ok(Identity {
             fate,

@@ -66,13 +66,16 @@ pub struct Image {
 /// Pictures. They need no display and no adapter.
 impl World {
     fn framing(&mut self, picture: &Picture) -> Result<Framing> {
-        let (grid, life) = (self.setup().grid, self.runner.extent()?);
+        let grid = self.setup().grid;
+        let life = self.runner.extent()?;
         Ok(picture.options()?.framing(&grid, life, picture.side.unwrap_or(STILL_SIDE))?.of_true_cells())
     }
 
     /// The pixels of a picture of the world.
     pub fn to_image(&mut self, picture: &Picture) -> Result<Image> {
-        let (framing, budget, mut rgb) = (self.framing(picture)?, self.budget().with_slack(), Vec::new());
+        let framing = self.framing(picture)?;
+        let budget = self.budget().with_slack();
+        let mut rgb = Vec::new();
         let (width, height) = framing.size();
         budget.check_memory("this picture", 3.0 * f64::from(width) * f64::from(height))?;
         framing.write_rgb(self.runner.drawable(), &budget, &mut rgb).map(|()| Image { width, height, rgb })
@@ -80,14 +83,17 @@ impl World {
 
     /// The contents of a PNG file.
     pub fn to_png(&mut self, picture: &Picture) -> Result<Vec<u8>> {
-        let (framing, budget, mut bytes) = (self.framing(picture)?, self.budget(), Vec::new());
+        let framing = self.framing(picture)?;
+        let budget = self.budget();
+        let mut bytes = Vec::new();
         framing.write_png(self.runner.drawable(), &budget, &mut bytes).map(|()| bytes)
     }
 
     /// Writes a PNG file, atomically.
     pub fn save_png(&mut self, path: impl AsRef<Path>, picture: &Picture) -> Result<()> {
         Paths::default().writes("the picture", Some(path.as_ref()), FileKind::Picture).check()?;
-        let (framing, budget) = (self.framing(picture)?, self.budget());
+        let framing = self.framing(picture)?;
+        let budget = self.budget();
         framing.save_png(self.runner.drawable(), &budget, path.as_ref())
     }
 
@@ -100,7 +106,8 @@ impl World {
         frames_a_second: f64,
         picture: &Picture,
     ) -> Result<()> {
-        let (every, picture) = (every.into(), PictureOptions { frames_a_second, ..picture.options()? });
+        let every = every.into();
+        let picture = PictureOptions { frames_a_second, ..picture.options()? };
         if every.bits() == 0 || frames_a_second.is_nan() || frames_a_second <= 0.0 {
             return Err(Error::input("the generations between frames, and the frames a second, must be above 0"));
         }

@@ -102,8 +102,8 @@ fn every_engine_takes_edits_and_gives_the_same_array() {
 fn a_cancelled_world_is_whole_and_goes_on_under_another_monitor() {
     for engine in [EngineKind::Reference, EngineKind::Gpu, EngineKind::Cpu, EngineKind::Auto] {
         let builder = World::builder().rule("B2/S").size(70, 33);
-        let (mut world, mut plain) =
-            (builder.clone().engine(engine).soup(1, 0.3).unwrap(), builder.soup(1, 0.3).unwrap());
+        let mut world = builder.clone().engine(engine).soup(1, 0.3).unwrap();
+        let mut plain = builder.soup(1, 0.3).unwrap();
         let monitor = Monitor::default();
         world.set_monitor(&monitor.clone().on_progress(move |_| monitor.cancel()));
         assert_eq!(world.advance(u64::MAX).unwrap_err().kind(), ErrorKind::Interrupted);
@@ -126,7 +126,8 @@ fn a_pattern_too_large_for_a_flat_engine_moves_an_automatic_world_to_hashlife() 
 
 #[test]
 fn a_census_is_that_of_the_command_and_reports_its_progress() {
-    let (place, shares) = (super::Place::new(), Arc::new(Mutex::new(Vec::new())));
+    let place = super::Place::new();
+    let shares = Arc::new(Mutex::new(Vec::new()));
     place.ok("census --soups 30 --seed 4 --symmetry D2 --size 12 --rule HighLife -g 5000 --out all.json");
     let told = shares.clone();
     let monitor = Monitor::default().on_progress(move |share| told.lock().unwrap().push(share));

@@ -6,7 +6,8 @@ const GLIDER: &str = "0,0,0,0,0,0\n0,0,1,0,0,0\n0,0,0,1,0,0\n0,1,1,1,0,0\n0,0,0,
 
 #[test]
 fn a_run_through_any_array_is_the_run_without_it() {
-    let (place, soup) = (Place::new(), "run --size 37x21 --seed 3");
+    let place = Place::new();
+    let soup = "run --size 37x21 --seed 3";
     let direct = place.ok(&format!("{soup} -g 30 --out -")).replace("Gen=30", "Gen=20");
     for file in ["a.npy", "a.csv", "a.pbm.gz"] {
         place.ok(&format!("{soup} -g 10 --out {file}"));

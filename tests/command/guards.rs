@@ -29,7 +29,8 @@ fn outputs_that_would_lose_a_file_are_refused_before_any_work() {
     let before = files(&place);
     failed(place.shell("$VASTLIFE run - -g 1 --stats board.csv < board.csv"), 2, "this is also the source");
     // Each would run for ever.
-    let (run, census) = ("run --size 99 --rule B2/S -g 1e18", "census --soups 1e15");
+    let run = "run --size 99 --rule B2/S -g 1e18";
+    let census = "census --soups 1e15";
     for (line, cause) in [
         ("run in.rle -g 4 --checkpoint in.rle".into(), "in.rle: this is also the source"),
         ("run in.rle -g 4 --stats ./in.rle".into(), "this is also the source"),
@@ -142,7 +143,8 @@ fn a_replaced_file_keeps_its_mode_owner_and_links() {
 
 #[test]
 fn running_out_of_memory_saves_the_world_reached() {
-    let (place, soup) = (Place::new(), "run --size 16 --seed 1 --topology infinite --rule B2/S");
+    let place = Place::new();
+    let soup = "run --size 16 --seed 1 --topology infinite --rule B2/S";
     for options in [
         "--until-stable",
         "--until-stable --stats e.csv",
@@ -178,7 +180,8 @@ fn a_checkpoint_that_fails_on_the_way_loses_no_other_output() {
 
 #[test]
 fn a_job_whose_output_failed_is_not_run_again() {
-    let (place, job) = (Place::new(), "$VASTLIFE run --size 600 --seed 1 -g 50 --out o.cells --checkpoint job");
+    let place = Place::new();
+    let job = "$VASTLIFE run --size 600 --seed 1 -g 50 --out o.cells --checkpoint job";
     failed(place.shell(&format!("ulimit -f 100; {job}")), 1, "o.cells: cannot be written");
     assert!(
         succeeded(place.shell(&format!("{job} 2>&1"))).contains("carrying on from the checkpoint, at generation 50")

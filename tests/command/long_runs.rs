@@ -19,7 +19,8 @@ fn a_run_killed_at_twenty_random_moments_resumes_to_the_unbroken_result() {
     let job = JOB.replace("1500", "700 --every 250");
     let began = Instant::now();
     place.ok(&format!("{job} --out whole.rle --stats whole.csv"));
-    let (length, mut cut_short) = (began.elapsed(), 0);
+    let length = began.elapsed();
+    let mut cut_short = 0;
     for round in 1..=20 {
         let mut child = started(&place, &format!("{job} --checkpoint job --checkpoint-every 0.002 --stats unused.csv"));
         // Multiples of the golden ratio scatter the moments over the run, the same way every time.
@@ -52,8 +53,10 @@ fn a_signal_saves_a_checkpoint_and_exits_130() {
         // `timeout` sends its signal twice.
         place.shell(&format!("sleep 0.1; kill -{signal} {0}; sleep 0.001; kill -{signal} {0}", child.id()));
         failed(child.wait_with_output().unwrap(), 130, "carry on with --resume job");
-        let (mut resumed, mut whole) = (place.json(&format!("{job} --resume job")), place.json(job));
-        (resumed["seconds"], whole["seconds"]) = (Value::Null, Value::Null);
+        let mut resumed = place.json(&format!("{job} --resume job"));
+        let mut whole = place.json(job);
+        resumed["seconds"] = Value::Null;
+        whole["seconds"] = Value::Null;
         assert_eq!(resumed, whole);
     }
 }
@@ -93,7 +96,8 @@ fn the_same_command_carries_on_and_another_is_refused() {
 
 #[test]
 fn a_job_is_known_by_its_sources_cells_and_a_finished_one_is_replaced() {
-    let (place, job) = (Place::new(), "-g 1e15 --size 99 --rule B2/S --checkpoint job");
+    let place = Place::new();
+    let job = "-g 1e15 --size 99 --rule B2/S --checkpoint job";
     place.write("in.rle", "2o$obo!");
     place.ok("run glider -g 4 --checkpoint job");
     stopped(&place, &format!("run in.rle {job}"));
@@ -111,7 +115,8 @@ fn a_job_that_could_not_start_leaves_no_checkpoint_in_the_way() {
 
 #[test]
 fn what_has_been_done_when_time_ends_is_written() {
-    let (place, soup) = (Place::new(), "run --size 99 --seed 1 --rule B2/S");
+    let place = Place::new();
+    let soup = "run --size 99 --seed 1 --rule B2/S";
     place.fails(&format!("{soup} -g 1e9 --every 1000 --seconds 0.5 --out a.rle --stats a.csv"), 2, "time ran out");
     let reached = place.json("run a.rle -g 0")["generation"].clone();
     assert!(
@@ -146,7 +151,8 @@ fn a_signal_during_a_save_or_a_read_leaves_nothing_behind() {
 
 #[test]
 fn a_signal_during_tuning_leaves_a_checkpoint_of_the_soup() {
-    let (place, soup) = (Place::new(), "run --size 5000 --rule B2/S --seed 1");
+    let place = Place::new();
+    let soup = "run --size 5000 --rule B2/S --seed 1";
     let child = started(&place, &format!("{soup} -g 1e15 --engine gpu --checkpoint job"));
     succeeded(place.shell(&format!("kill -TERM {}", child.id())));
     failed(child.wait_with_output().unwrap(), 130, "interrupted");

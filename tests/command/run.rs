@@ -97,10 +97,12 @@ fn png(path: PathBuf) -> (u32, u32, Vec<u8>) {
 
 #[test]
 fn png_gif_and_raw_frames_show_the_region_scale_theme_and_step() {
-    let (place, options) = (Place::new(), "--region 0,-1,2,1 --scale 1 --theme paper");
+    let place = Place::new();
+    let options = "--region 0,-1,2,1 --scale 1 --theme paper";
     let picture =
         |rows: &str| rows.bytes().flat_map(|cell| [if cell == b'o' { 0 } else { 255 }; 3]).collect::<Vec<u8>>();
-    let (flat, upright) = (picture("...ooo..."), picture(".o..o..o."));
+    let flat = picture("...ooo...");
+    let upright = picture(".o..o..o.");
     place.ok(&format!("run blinker -g 1 --out a.png {options}"));
     assert_eq!(png(place.path("a.png")), (3, 3, upright.clone()));
     let raw = place.command(&format!("run blinker -g 6 --every 3 --raw-frames {options}")).output().unwrap();
@@ -176,7 +178,8 @@ fn identify_takes_many_patterns_and_goes_on_past_a_bad_one() {
 
 #[test]
 fn the_vector_instructions_can_be_named() {
-    let (place, line) = (Place::new(), "$VASTLIFE run r-pentomino -g 1103 --engine cpu --out -");
+    let place = Place::new();
+    let line = "$VASTLIFE run r-pentomino -g 1103 --engine cpu --out -";
     let widest = succeeded(place.shell(line));
     let refusal = place.shell(&format!("VASTLIFE_VECTORS=mmx {line}"));
     let narrowest = String::from_utf8_lossy(&refusal.stderr).split_whitespace().last().unwrap().to_owned();

@@ -35,7 +35,8 @@ fn version_1_census_files_and_checkpoints_merge_with_new_ones() {
 #[test]
 fn a_version_1_checkpoint_of_a_hexagonal_map_keeps_its_bit_order() {
     // The first release read every hexagonal MAP as Golly reads that of a Generations rule.
-    let (place, job) = (place(), "run --size 40 --seed 1 -g 200000 --out - --rule MAPAFTHx0W7kQ1mZp4sVd9aYg");
+    let place = place();
+    let job = "run --size 40 --seed 1 -g 200000 --out - --rule MAPAFTHx0W7kQ1mZp4sVd9aYg";
     let resumed = place.ok("run --resume hexagonal-1.checkpoint --out -");
     assert!(resumed == place.ok(&format!("{job}/2")) && resumed != place.ok(job));
 }

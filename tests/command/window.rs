@@ -32,8 +32,8 @@ impl Desktop {
             .args(["-displayfd", "1", "-screen", "0", "2600x1500x24", "-nolisten", "tcp", "-noreset"])
             .stdout(Stdio::piped())
             .stderr(Stdio::null());
-        let (mut server, mut number) =
-            (Running(server.spawn().expect("the tests need Xvfb; tests/run.sh installs it")), String::new());
+        let mut server = Running(server.spawn().expect("the tests need Xvfb; tests/run.sh installs it"));
+        let mut number = String::new();
         std::io::BufReader::new(server.0.stdout.take().unwrap()).read_line(&mut number).unwrap();
         Desktop {
             app: None,
@@ -78,19 +78,24 @@ impl Desktop {
     fn screenshot(&self) -> (usize, Vec<[u8; 3]>) {
         let dump = self.tool("xwd", "-silent -id %w").output().unwrap().stdout;
         let field = |index: usize| u32::from_be_bytes(*dump[4 * index..].first_chunk().unwrap()) as usize;
-        let (start, width, pitch, depth) = (field(0) + 12 * field(19), field(4), field(12), field(11) / 8);
+        let start = field(0) + 12 * field(19);
+        let width = field(4);
+        let pitch = field(12);
+        let depth = field(11) / 8;
         let rows = dump[start..].chunks(pitch).flat_map(|row| row[..depth * width].chunks(depth));
         (width, rows.map(|pixel| [pixel[2], pixel[1], pixel[0]]).collect())
     }
 
     /// Waits until the picture stops changing, and returns it.
     fn settled(&self) -> (usize, Vec<[u8; 3]>) {
-        let (mut last, mut same) = ((0, Vec::new()), 0);
+        let mut last = (0, Vec::new());
+        let mut same = 0;
         eventually("a still picture", || {
             // A software adapter takes longer over a frame, the more pixels it has.
             std::thread::sleep(Duration::from_millis(100 + last.1.len() as u64 / 10_000));
             let now = self.screenshot();
-            (same, last) = (if now == last { same + 1 } else { 0 }, now);
+            same = if now == last { same + 1 } else { 0 };
+            last = now;
             same >= 3
         });
         last
@@ -283,7 +288,8 @@ fn a_click_lands_on_its_cell_after_zooming_panning_resizing_and_hiding() {
         // The bars take a few frames to find their heights.
         desktop.settled();
         desktop.find_canvas();
-        let (side, mut population) = (16 * i64::from(scale), 0);
+        let side = 16 * i64::from(scale);
+        let mut population = 0;
         let mut click = |desktop: &Desktop, x: i64, y: i64| {
             desktop.settled();
             desktop.xdotool(&format!("{} click 1", desktop.at(x, y)));

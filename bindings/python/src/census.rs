@@ -37,7 +37,8 @@ pub fn census(
     seconds: Option<f64>,
     options: Option<&Keywords>,
 ) -> PyResult<Census> {
-    let (watch, numbers) = (Watch::new(progress, seconds)?, numbers(soups)?);
+    let watch = Watch::new(progress, seconds)?;
+    let numbers = numbers(soups)?;
     let builder = options::builder(options)?.monitor(&watch.monitor);
     watch.wait(soups.py(), || builder.soup_census(seed.0, density, numbers, generations.0)).map(Census)
 }

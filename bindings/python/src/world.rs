@@ -389,7 +389,8 @@ impl World {
         progress: Option<Py<PyAny>>,
         picture: Option<&Keywords>,
     ) -> PyResult<()> {
-        let (picture, watch) = (options::picture(picture)?, Watch::new(progress, None)?);
+        let picture = options::picture(picture)?;
+        let watch = Watch::new(progress, None)?;
         this.get()
             .shared
             .watched(this.py(), &watch, |world| world.save_gif(path, generations.0, every.0, fps, &picture))

@@ -165,7 +165,8 @@ impl Arena {
         let mut cells = Vec::new();
         for (column, quads) in self.used.each_column() {
             for y in each_quad(quads).flat_map(|quad| 4 * quad..4 * quad + 4) {
-                let (word, left) = (self.front[column][y % 4][y / 4] >> 4, LEFT + WIDTH * column as i64);
+                let word = self.front[column][y % 4][y / 4] >> 4;
+                let left = LEFT + WIDTH * column as i64;
                 cells.extend(set_bits(word.into()).map(|x| (left + i64::from(x), TOP + y as i64, 1)));
             }
         }
@@ -175,10 +176,12 @@ impl Arena {
     /// A box that holds every cell, with up to three rows to spare.
     pub fn bounds(&self) -> Option<Span> {
         let in_column = |(column, quads): (usize, u128)| {
-            let (top, bottom) = (quads.trailing_zeros() as usize, QUADS - quads.leading_zeros() as usize);
+            let top = quads.trailing_zeros() as usize;
+            let bottom = QUADS - quads.leading_zeros() as usize;
             let any = self.front[column].iter().flat_map(|words| &words[top..bottom]).fold(0, |any, word| any | word);
             let left = WIDTH * column as i64 - 4;
-            let (right, left) = (left + 32 - i64::from(any.leading_zeros()), left + i64::from(any.trailing_zeros()));
+            let right = left + 32 - i64::from(any.leading_zeros());
+            let left = left + i64::from(any.trailing_zeros());
             Span { left, top: 4 * top as i64, right, bottom: 4 * bottom as i64 }.moved(LEFT, TOP)
         };
         self.live().each_column().map(in_column).reduce(Span::join)
@@ -205,10 +208,15 @@ impl Arena {
                 if length > 5 {
                     continue;
                 }
-                let (mut rows, mut columns, mut filled, mut gain) = ([0; 28], 0, 0u32, 0);
+                let mut rows = [0; 28];
+                let mut columns = 0;
+                let mut filled = 0u32;
+                let mut gain = 0;
                 for (at, y) in (4 * first..4 * (first + length)).enumerate() {
                     let row = wide_word(&self.front, column, y);
-                    (rows[at], columns, filled) = (row, columns | row, filled | u32::from(row != 0) << at);
+                    rows[at] = row;
+                    columns = columns | row;
+                    filled = filled | u32::from(row != 0) << at;
                 }
                 let (left, top) = (columns.trailing_zeros(), filled.trailing_zeros());
                 if columns & OWN == 0 || columns >> left > 0xff || filled >> top > 0xff {
@@ -229,7 +237,8 @@ impl Arena {
     /// listed with its corner, and its cells now and a generation on. It gives up unless each is within 8×8, and
     /// the whole repeats after two generations. Either way the arena is left to be cleared.
     pub fn take_apart(&mut self, pieces: &mut Vec<((i64, i64), [u64; 2])>) -> bool {
-        let (live, mut near) = (self.live(), Quads::default());
+        let live = self.live();
+        let mut near = Quads::default();
         for (column, quads) in live.each_column() {
             let at_side = |mask: u32| {
                 let is_there = |quad: usize| self.front[column].iter().any(|words| words[quad] & mask != 0);
@@ -260,22 +269,27 @@ impl Arena {
         /// The rows and columns on each side of the cell that are looked at. A piece that reaches them is too large.
         const REACH: usize = 8;
         let (left, top) = (x.checked_sub(REACH)?, y.checked_sub(REACH)?);
-        let (column, shift) = (left / WIDTH as usize, left % WIDTH as usize);
+        let column = left / WIDTH as usize;
+        let shift = left % WIDTH as usize;
         let row_of = |cells: &Cells, at: usize| {
             let word = |column: usize| u64::from(cells[column][(top + at) % 4][(top + at) / 4]);
             ((word(column) >> 4 | word(column + 1) << (WIDTH - 4)) >> shift) as u32 & 0x1_ffff
         };
         // The piece grows a row at a time, until no row gains a cell.
-        let (mut piece, mut rows) = ([0u32; 2 * REACH + 3], REACH..REACH + 1);
+        let mut piece = [0u32; 2 * REACH + 3];
+        let mut rows = REACH..REACH + 1;
         piece[REACH + 1] = 1 << REACH;
         loop {
-            let (mut has_grown, mut at) = (false, rows.start.checked_sub(1)?);
+            let mut has_grown = false;
+            let mut at = rows.start.checked_sub(1)?;
             while at <= rows.end {
-                let (all, near) =
-                    (row_of(&self.front, at) | row_of(&self.back, at), piece[at] | piece[at + 1] | piece[at + 2]);
+                let all = row_of(&self.front, at) | row_of(&self.back, at);
+                let near = piece[at] | piece[at + 1] | piece[at + 2];
                 let row = (near << 1 | near | near >> 1) & all;
                 if row != piece[at + 1] {
-                    (piece[at + 1], has_grown, rows) = (row, true, rows.start.min(at)..rows.end.max(at + 1));
+                    piece[at + 1] = row;
+                    has_grown = true;
+                    rows = rows.start.min(at)..rows.end.max(at + 1);
                     if rows.len() > 8 {
                         return None;
                     }
@@ -287,14 +301,16 @@ impl Arena {
             }
         }
         let columns = piece.iter().fold(0, |any, row| any | row);
-        let (first, mut phases) = (columns.trailing_zeros(), [0; 2]);
+        let first = columns.trailing_zeros();
+        let mut phases = [0; 2];
         if columns >> first > 0xff {
             return None;
         }
         for (phase, cells) in phases.iter_mut().zip([&mut self.front, &mut self.back]) {
             for at in rows.clone() {
                 *phase |= u64::from((row_of(cells, at) & piece[at + 1]) >> first) << (8 * (at - rows.start));
-                let (taken, y) = (u64::from(piece[at + 1]) << shift, top + at);
+                let taken = u64::from(piece[at + 1]) << shift;
+                let y = top + at;
                 cells[column][y % 4][y / 4] &= !((taken << 4) as u32);
                 cells[column + 1][y % 4][y / 4] &= !((taken >> (WIDTH - 4)) as u32);
             }
@@ -324,7 +340,8 @@ impl Windows<'_> {
             let column = column as usize;
             let [west, middle, east] = self.front[column - 1..].first_chunk().expect("the rim is never stepped");
             // The quads that changed at all, near the west side, and near the east side.
-            let (mut left, mut changed) = (wanted.by_column[column], [0u128; 3]);
+            let mut left = wanted.by_column[column];
+            let mut changed = [0u128; 3];
             while left != 0 {
                 let top = (left.trailing_zeros() as usize - 1) % QUADS;
                 left &= !(0x7e << top);
@@ -358,7 +375,10 @@ impl Windows<'_> {
 /// A generation of a window. Lane `j` of vector `i` is row `4j + i`, so only the first and last need their lanes moved.
 #[inline(always)]
 fn next<S: Simd>(form: &impl Form, zero: u32x8<S>, rows: [u32x8<S>; 4]) -> [u32x8<S>; 4] {
-    let (a, b, c, d) = (Band::of(rows[0]), Band::of(rows[1]), Band::of(rows[2]), Band::of(rows[3]));
+    let a = Band::of(rows[0]);
+    let b = Band::of(rows[1]);
+    let c = Band::of(rows[2]);
+    let d = Band::of(rows[3]);
     let above = d.moved(
         #[inline(always)]
         |words| words.rotate_elements_right::<1>(),

@@ -42,7 +42,8 @@ pub struct Counter<'a> {
 impl<'a> Counter<'a> {
     /// A counter for about so many soups.
     pub fn new(judge: Judge<'a>, lanes: usize, soups: u64) -> Result<Self> {
-        let (engine, on_cpu) = (judge.options.engine, CpuCounter::new(judge.recipe)?);
+        let engine = judge.options.engine;
+        let on_cpu = CpuCounter::new(judge.recipe)?;
         let on_gpu = if engine == EngineKind::Gpu && on_cpu.is_some() { GpuCounter::new(&judge, soups)? } else { None };
         let on_cpu = on_cpu.filter(|_| engine == EngineKind::Cpu);
         Ok(Counter { on_cpu, judge, lanes, on_gpu, settled: Vec::new() })
@@ -90,7 +91,8 @@ impl<'a> Counter<'a> {
     }
 
     fn count_as_one_world(&mut self, soups: &[u64], census: &mut Census) -> Result<()> {
-        let (recipe, spacing) = (self.judge.recipe, self.spacing());
+        let recipe = self.judge.recipe;
+        let spacing = self.spacing();
         let cells =
             (0..).zip(soups).flat_map(|(lane, &soup)| recipe.cells(soup).map(move |(x, y)| (x + lane * spacing, y, 1)));
         let start = match soups {
@@ -108,7 +110,9 @@ impl<'a> Counter<'a> {
         mut running: Vec<Option<Watch>>,
         census: &mut Census,
     ) -> Result<()> {
-        let (recipe, spacing, mut age) = (self.judge.recipe, self.spacing(), at_most(&world.generation, u64::MAX));
+        let recipe = self.judge.recipe;
+        let spacing = self.spacing();
+        let mut age = at_most(&world.generation, u64::MAX);
         let mut runner = Runner::new(&world.into(), &self.judge.options, &STRIDE.into())?;
         let mut leaves = vec![Vec::<(i64, i64, Leaf)>::new(); soups.len()];
         while let Some(due) = running.iter().flatten().map(|watch| watch.due).next() {
@@ -134,10 +138,11 @@ impl<'a> Counter<'a> {
 
     /// A torus has settled once all of it repeats.
     fn count_on_torus(&mut self, soup: u64, census: &mut Census) -> Result<Option<Settled>> {
-        let (mut earlier, most) =
-            (self.judge.recipe.document(soup, &self.judge.options.budget)?, census.settings.max_generations);
+        let mut earlier = self.judge.recipe.document(soup, &self.judge.options.budget)?;
+        let most = census.settings.max_generations;
         let mut runner = Runner::new(&earlier.clone().into(), &self.judge.options, &STRIDE.into())?;
-        let (mut earlier_age, mut population) = (0, earlier.cells.population());
+        let mut earlier_age = 0;
+        let mut population = earlier.cells.population();
         for age in (STRIDE..=most).step_by(STRIDE as usize) {
             runner.advance(STRIDE)?;
             let now = runner.kept_stats()?.population;
@@ -153,7 +158,9 @@ impl<'a> Counter<'a> {
                 return Ok(Some(Settled { soup, age: earlier_age, period: age - earlier_age }));
             }
             if age >= earlier_age + earlier_age / 2 {
-                (earlier, earlier_age, population) = (runner.document()?, age, now);
+                earlier = runner.document()?;
+                earlier_age = age;
+                population = now;
             }
         }
         census.add_unsettled(1, [self.judge.recipe.sample(soup)]);
@@ -162,7 +169,8 @@ impl<'a> Counter<'a> {
 
     /// The generation at which a soup settled.
     fn lifespan(&mut self, Settled { soup, age, period }: Settled) -> Result<Life> {
-        let (recipe, options) = (self.judge.recipe, self.judge.options.with_engine(EngineKind::Cpu));
+        let recipe = self.judge.recipe;
+        let options = self.judge.options.with_engine(EngineKind::Cpu);
         let start = recipe.document(soup, &options.budget)?;
         let life = |first: Document| Life {
             generations: at_most(&first.generation, u64::MAX),
@@ -180,7 +188,8 @@ impl<'a> Counter<'a> {
             near = on_cpu.world(recipe);
         }
         let near = later(&near, early - at_most(&near.generation, early), &options)?;
-        let (cells, odd) = (later(&near, age - early, &options)?.cells.cells(&Point::default())?, self.judge.odd(age));
+        let cells = later(&near, age - early, &options)?.cells.cells(&Point::default())?;
+        let odd = self.judge.odd(age);
         let mut ash_finder = |longest: i64| self.judge.ash_finder.settled(&cells, odd, longest).transpose();
         let ash = [SHORT_PERIOD, LONG_PERIOD].into_iter().find_map(&mut ash_finder).transpose()?.ok_or_else(|| {
             Error::failed(format!("soup {soup} came out differently on the cpu engine; please report this"))
@@ -204,12 +213,14 @@ impl<'a> Counter<'a> {
     fn count_remainders(&self, soups: &[u64], census: &mut Census) -> Result<Vec<Settled>> {
         let Judge { recipe, most, options, sifting, .. } = &self.judge;
         let threads = super::threads_within(options, recipe, sifting).min(soups.len().div_ceil(16)).max(1);
-        let (share, blank) = (1.0 / threads as f64, Census::new(census.settings.clone(), 0..0));
+        let share = 1.0 / threads as f64;
+        let blank = Census::new(census.settings.clone(), 0..0);
         let options =
             Options { engine: EngineKind::Cpu, threads: Some(1), ..options.with_budget(options.budget.share(share)) };
         let parts = super::on_threads(threads, |thread| {
             let judge = Judge::new(recipe, *most, options.clone(), sifting.share(share))?;
-            let (mut counter, mut part) = (Counter::new(judge, 1, 0)?, blank.clone());
+            let mut counter = Counter::new(judge, 1, 0)?;
+            let mut part = blank.clone();
             counter.count_on_host(soups.iter().copied().skip(thread).step_by(threads).collect(), &mut part)?;
             Ok((part, counter.settled))
         })?;

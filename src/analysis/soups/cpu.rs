@@ -90,7 +90,8 @@ impl CpuCounter {
         loop {
             if self.age == watch.due {
                 let flying: u32 = self.ships.iter().map(|ship| ship.bits.count_ones()).sum();
-                let (population, is_near) = (self.arena.population() + flying, self.centre == (0, 0));
+                let population = self.arena.population() + flying;
+                let is_near = self.centre == (0, 0);
                 if let Some(end) = watch.look(judge, population, is_near, || self.cells())? {
                     return Ok(Outcome::Ended(end));
                 }

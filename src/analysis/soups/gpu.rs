@@ -131,8 +131,8 @@ impl GpuCounter {
         let buffers = sizes.map(|bytes| gpu.storage("census", slots * bytes + 64));
         gpu.check_headroom()?;
         let sharing = if gpu.is_software() { 1 } else { 16 };
-        let (invocations, layout) =
-            (sharing * slots, device::layout(gpu, "census", wgpu::ShaderStages::COMPUTE, &BINDINGS));
+        let invocations = sharing * slots;
+        let layout = device::layout(gpu, "census", wgpu::ShaderStages::COMPUTE, &BINDINGS);
         let census = shader_values(&judge.recipe.blank.rule, start, slots, invocations);
         let dispatch = |name: &'static str, turn: u32, invocations: usize| -> Result<Dispatch> {
             let kernel = gpu.kernel(name, context! { census }, Some(&layout), &[Uniform])?;
@@ -141,8 +141,10 @@ impl GpuCounter {
         let passes = (0..PASSES).map(|turn| ("census_step", turn, invocations));
         let rest = [("census_survey", 0, slots), ("census_sift", 0, invocations), ("census_finish", 0, slots)];
         let round = passes.chain(rest).map(|(name, turn, invocations)| dispatch(name, turn, invocations));
-        let (round, fill) = (round.collect::<Result<_>>()?, dispatch("census_fill", 0, 0)?);
-        let (stream, lexicon) = (Stream::new(gpu)?, Lexicon::default());
+        let round = round.collect::<Result<_>>()?;
+        let fill = dispatch("census_fill", 0, 0)?;
+        let stream = Stream::new(gpu)?;
+        let lexicon = Lexicon::default();
         Ok(Some(GpuCounter { stream, slots, start, layout, buffers, fill, round, lexicon, _lease: lease }))
     }
 
@@ -152,9 +154,11 @@ impl GpuCounter {
     }
 
     fn orders(&self, soups: &Range<u64>, judge: &Judge) -> Vec<u32> {
-        let (recipe, count) = (judge.recipe, (soups.end - soups.start) as u32);
-        let (seed, share, most_age) =
-            (recipe.soup.seed(), recipe.soup.share(), judge.most.min(FIRST_GROWTH_LOOK - STRIDE) as u32);
+        let recipe = judge.recipe;
+        let count = (soups.end - soups.start) as u32;
+        let seed = recipe.soup.seed();
+        let share = recipe.soup.share();
+        let most_age = judge.most.min(FIRST_GROWTH_LOOK - STRIDE) as u32;
         let orders = Orders { seed, first: soups.start, soups: count, share, most_age, most_cells: judge.most_cells() };
         let first_image = recipe.symmetry.first_image(recipe.area);
         let cells =
@@ -176,11 +180,10 @@ impl GpuCounter {
         census: &mut Census,
         settled: &mut Vec<Settled>,
     ) -> Result<Vec<u64>> {
-        let (gpu, count) = (&self.stream.gpu, (soups.end - soups.start) as usize);
-        let (orders, results) = (
-            gpu.storage_with("orders", &self.orders(&soups, judge)),
-            gpu.storage("results", 4 * (RESULT_WORDS + count)),
-        );
+        let gpu = &self.stream.gpu;
+        let count = (soups.end - soups.start) as usize;
+        let orders = gpu.storage_with("orders", &self.orders(&soups, judge));
+        let results = gpu.storage("results", 4 * (RESULT_WORDS + count));
         let buffers = self.buffers.iter().chain([&results, &orders, &self.stream.tally]);
         let shared = device::bind_group(gpu, "census", &self.layout, buffers.map(wgpu::Buffer::as_entire_binding));
         self.fill.invocations = 2 * self.start.area() as usize * count;

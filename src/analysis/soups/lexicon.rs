@@ -68,9 +68,11 @@ impl Lexicon {
 
     fn add(&mut self, [now, next]: [u64; 2], moves: bool, stepper: &Stepper) -> Result<()> {
         let Some(shape) = self.shapes.find([now, if moves { 0 } else { next }], stepper)? else { return Ok(()) };
-        let (Span { left, top, right, bottom }, (dx, dy)) = (shape.course.span, shape.course.shift);
+        let Span { left, top, right, bottom } = shape.course.span;
+        let (dx, dy) = shape.course.shift;
         let key = [now, now >> 32, next, next >> 32].map(|word| word as u32);
-        let (span, shift) = ([left, top, right, bottom].map(|side| side as i32), [dx as i32, dy as i32]);
+        let span = [left, top, right, bottom].map(|side| side as i32);
+        let shift = [dx as i32, dy as i32];
         self.entries.insert(key, Known { key, span, shift, code: shape.code as u32, padding: 0 });
         Ok(())
     }

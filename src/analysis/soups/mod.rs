@@ -73,16 +73,20 @@ fn on_threads<T: Send>(threads: usize, work: impl Fn(usize) -> Result<T> + Sync)
 
 /// Counts `soups` on one engine into `census`.
 fn count_with(census: &mut Census, soups: Range<u64>, options: &Options, tick: Tick) -> Result<()> {
-    let (recipe, settings) = (census.settings.recipe()?, census.settings.clone());
+    let recipe = census.settings.recipe()?;
+    let settings = census.settings.clone();
     // Fewer threads and smaller batches are used where there is no room for more.
-    let (budget, bytes) = (options.budget.with_slack(), recipe.area.area() * SOUP_CELL_BYTES);
+    let budget = options.budget.with_slack();
+    let bytes = recipe.area.area() * SOUP_CELL_BYTES;
     if !budget.fits(bytes) {
         return Err(budget.refusal("a census of such soups", bytes).or([Remedy::SmallerSize]));
     }
     let threads = if options.engine == EngineKind::Gpu { 1 } else { threads_within(options, &recipe, &budget) };
-    let (budget, next) = (budget.share(1.0 / threads as f64), AtomicU64::new(0));
+    let budget = budget.share(1.0 / threads as f64);
+    let next = AtomicU64::new(0);
     let lanes = lanes(&recipe, options.engine).min((budget.room() / bytes.max(LANE_BYTES)) as u64).max(1);
-    let (workers, threads) = (threads, if options.engine == EngineKind::Gpu { options.threads } else { Some(1) });
+    let workers = threads;
+    let threads = if options.engine == EngineKind::Gpu { options.threads } else { Some(1) };
     let options = Options { threads, copies: false, ..options.with_budget(budget.share(ENGINE_SHARE)) };
     let shared = Mutex::new((census, tick));
     let lock = || shared.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
@@ -90,14 +94,17 @@ fn count_with(census: &mut Census, soups: Range<u64>, options: &Options, tick: T
         let judge = Judge::new(&recipe, settings.max_generations, options.clone(), budget.share(ASH_SHARE))?;
         let mut counter = Counter::new(judge, lanes as usize, soups.end - soups.start)?;
         let (least, most) = counter.batches();
-        let (mut size, start) = (least, Instant::now());
+        let mut size = least;
+        let start = Instant::now();
         loop {
             let first = soups.start.saturating_add(next.fetch_add(size, Ordering::Relaxed));
             if first >= soups.end {
                 return Ok(());
             }
-            let (batch, began) = (first..soups.end.min(first.saturating_add(size)), Instant::now());
-            let (mut part, record) = (Census::new(settings.clone(), batch.clone()), record_of(lock().0));
+            let batch = first..soups.end.min(first.saturating_add(size));
+            let began = Instant::now();
+            let mut part = Census::new(settings.clone(), batch.clone());
+            let record = record_of(lock().0);
             counter.count(batch, &mut part, record)?;
             let time = batch_time(options.engine, start.elapsed()).min(options.budget.time_left() / 4);
             size = if began.elapsed() < time { 2 * size } else { size - size / 4 }.clamp(least, most);

@@ -26,8 +26,8 @@ pub struct Course {
 impl Course {
     /// The box of a cycle's phases over `SHIP_PERIOD` generations.
     pub fn of(cycle: &Cycle) -> Course {
-        let (cells, laps): (Vec<Cell>, i64) =
-            ((0..=SHIP_PERIOD).flat_map(|time| cycle.at(time)).collect(), SHIP_PERIOD / cycle.period());
+        let cells: Vec<Cell> = (0..=SHIP_PERIOD).flat_map(|time| cycle.at(time)).collect();
+        let laps: i64 = SHIP_PERIOD / cycle.period();
         Course { span: island::bounds(&cells), shift: (laps * cycle.shift.0, laps * cycle.shift.1) }
     }
 

@@ -87,20 +87,25 @@ impl Watch {
     ) -> Result<Option<End>> {
         judge.options.budget.check()?;
         let age = self.due;
-        let (is_long, is_stray, is_last) = (age >= self.long_look, age >= self.stray_look, age == judge.most);
+        let is_long = age >= self.long_look;
+        let is_stray = age >= self.stray_look;
+        let is_last = age == judge.most;
         let is_steady = self.populations == [Some(population); 2];
-        (self.due, self.populations) = (next_look(age, judge.most), [self.populations[1], Some(population)]);
+        self.due = next_look(age, judge.most);
+        self.populations = [self.populations[1], Some(population)];
         self.long_look <<= u32::from(is_long);
         self.stray_look += if is_stray { self.stray_look / 4 } else { 0 };
         if population > judge.most_cells() {
             return Ok(Some(End::Unsettled(None)));
         }
-        let (sieves, seeks_strays) = (is_steady || is_long || is_last, is_stray && !is_near);
+        let sieves = is_steady || is_long || is_last;
+        let seeks_strays = is_stray && !is_near;
         if !sieves && !seeks_strays {
             return Ok(None);
         }
         judge.ash_finder.check_room(population.into())?;
-        let (cells, odd) = (cells(), judge.odd(age));
+        let cells = cells();
+        let odd = judge.odd(age);
         let longest = if is_long || is_last { LONG_PERIOD } else { SHORT_PERIOD };
         if sieves && let Some(ash) = judge.ash_finder.settled(&cells, odd, longest)? {
             return Ok(Some(End::Settled(ash)));

@@ -86,13 +86,15 @@ impl Canvas {
 
     /// Each cell takes `share` of its width, where cells are large enough for that to show.
     fn paint_cells(&self, painter: &Painter, cells: &Pattern, grid: &Grid, ink: Color32, share: f32) {
-        let (origin, mut mesh) = (&self.view.camera.centre, Mesh::default());
+        let origin = &self.view.camera.centre;
+        let mut mesh = Mesh::default();
         let share = if self.view.zoom().exp2() >= GAPS_FROM { share } else { 1.0 };
         let listed = (cells.population() <= MOST_CELLS.into()).then(|| cells.cells(origin).ok()).flatten();
         for (x, y, _) in listed.unwrap_or_default() {
             let cell = grid.nearest_copy(&origin.plus(&Point::new(x, y)), origin);
             let corners = self.view.outline(&Rect::spanning(&cell, &cell));
-            let (middle, first) = (corners[0].lerp(corners[2], 0.5), mesh.vertices.len() as u32);
+            let middle = corners[0].lerp(corners[2], 0.5);
+            let first = mesh.vertices.len() as u32;
             // A cell is never drawn smaller than a point.
             let share = share.max(1.2 / corners[0].distance(corners[1]).max(1e-3));
             corners.iter().for_each(|&corner| mesh.colored_vertex(middle.lerp(corner, share), ink));

@@ -144,7 +144,8 @@ impl View {
 
     pub(super) fn zoom_to(&mut self, zoom: impl FnOnce(f64) -> f64, about: [f64; 2]) {
         let target = zoom(self.zooming.map_or(self.camera.zoom, |(target, _)| target));
-        (self.zooming, self.follows) = (Some((target.clamp(Camera::FURTHEST, self.closest()), about)), false);
+        self.zooming = Some((target.clamp(Camera::FURTHEST, self.closest()), about));
+        self.follows = false;
     }
 
     /// Goes to the next power of two.
@@ -173,7 +174,9 @@ impl View {
 
     /// The cell at a position, unless the grid is not drawn there.
     pub(super) fn shown_cell(&self, position: Pos2, grid: &Grid) -> Option<Point> {
-        let (cell, pixel, middle) = (self.cell(position), self.pixel(position), self.middle());
+        let cell = self.cell(position);
+        let pixel = self.pixel(position);
+        let middle = self.middle();
         let [x, y] = self.camera.world_from_screen([pixel[0] - middle[0], pixel[1] - middle[1]]);
         let framed = |wraps: bool, cells: f64, side: i64| !wraps || cells.abs() <= side as f64 / 2.0;
         let in_grid = grid.rect().is_none_or(|rect| rect.has(&grid.wrapped(&cell)));

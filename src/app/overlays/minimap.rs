@@ -19,7 +19,8 @@ pub struct Minimap {
 
 /// Whether some of the world is out of view.
 pub fn is_needed(visible: &Rect, common: &Common) -> bool {
-    let (whole, wraps) = (common.whole(), common.status().grid.wraps_in_view() == (true, true));
+    let whole = common.whole();
+    let wraps = common.status().grid.wraps_in_view() == (true, true);
     !(visible.contains(&whole) || wraps && visible.width() >= whole.width() && visible.height() >= whole.height())
 }
 

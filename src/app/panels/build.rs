@@ -48,7 +48,8 @@ fn clipboard(ui: &mut Ui, index: usize, common: &mut Common) {
         ui,
         frame,
     );
-    let (font, ink) = (egui::TextStyle::Small.resolve(ui.style()), ui.visuals().weak_text_color());
+    let font = egui::TextStyle::Small.resolve(ui.style());
+    let ink = ui.visuals().weak_text_color();
     ui.painter().text(frame.left_top() + vec2(4.0, 2.0), egui::Align2::LEFT_TOP, index + 1, font, ink);
     response.widget_info(|| WidgetInfo::labeled(Role::Button, is_full, &name));
     if with_tooltip(response, &name, &format!("Alt+{}", index + 1)).clicked() {

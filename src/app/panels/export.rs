@@ -42,7 +42,8 @@ pub struct ExportForm {
 impl Default for ExportForm {
     fn default() -> Self {
         let (zoom, follows, loops, preview, version, screen) = Default::default();
-        let (region, every) = (Region::Everything, "1".into());
+        let region = Region::Everything;
+        let every = "1".into();
         Self { region, zoom, frames: 100, every, frames_a_second: 20.0, follows, loops, preview, version, screen }
     }
 }
@@ -61,7 +62,8 @@ impl ExportForm {
 
     /// The picture that the form describes, and its size in pixels.
     fn picture(&self, common: &Common, canvas: &Canvas) -> Result<(Picture, (u32, u32))> {
-        let (area, theme) = (self.area(common, canvas)?.unwrap_or_else(|| common.whole()), common.theme());
+        let area = self.area(common, canvas)?.unwrap_or_else(|| common.whole());
+        let theme = common.theme();
         let power = self.zoom
             + match Scale::fitting(&area, 1024) {
                 Scale::Pixels(pixels) => pixels.ilog2() as i32,
@@ -74,14 +76,16 @@ impl ExportForm {
 
     fn plan(&self, common: &Common, canvas: &Canvas) -> Result<FilmPlan> {
         let Self { zoom, frames, frames_a_second, follows, loops, .. } = *self;
-        let (area, every) = (self.area(common, canvas)?, count::parse(&self.every)?.max(1u8.into()));
+        let area = self.area(common, canvas)?;
+        let every = count::parse(&self.every)?.max(1u8.into());
         Ok(FilmPlan { area, zoom, look: common.look(1.0), frames, every, frames_a_second, follows, loops })
     }
 
     fn play(&mut self, ui: &mut Ui, FilmPreview { size, pictures, full_size: [width, height], frames }: &FilmPreview) {
         let seconds = f64::from(*frames) / self.frames_a_second;
         let shown = (ui.input(|input| input.time) / seconds * pictures.len() as f64) as usize % pictures.len();
-        let (image, options) = (egui::ColorImage::from_rgba_unmultiplied(*size, &pictures[shown]), Default::default());
+        let image = egui::ColorImage::from_rgba_unmultiplied(*size, &pictures[shown]);
+        let options = Default::default();
         let screen = self.screen.insert(ui.ctx().load_texture("film", image, options));
         let picture = egui::Image::new((screen.id(), screen.resolution_vec2())).max_height(PREVIEW_HEIGHT);
         ui.add(picture.alt_text("Preview"));
@@ -102,7 +106,8 @@ impl ExportForm {
         match self.picture(common, canvas) {
             Ok((picture, (width, height))) => {
                 ui.horizontal(|ui| {
-                    let (scale, action) = (picture.scale, Action::Choose(Purpose::Picture(picture)));
+                    let scale = picture.scale;
+                    let action = Action::Choose(Purpose::Picture(picture));
                     common.button(ui, "Save PNG…", "Every cell in the colour of its state", action);
                     ui.weak(format!("{width} × {height} pixels, {scale} a cell"));
                 });

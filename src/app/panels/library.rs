@@ -43,7 +43,8 @@ struct Card {
 
 impl Card {
     fn ui(self, ui: &mut Ui, is_current: bool, common: &mut Common) {
-        let (frame, [title, about, more]) = (ui.max_rect(), self.lines);
+        let frame = ui.max_rect();
+        let [title, about, more] = self.lines;
         let row = ui.interact(frame, ui.scope_id().with("row"), Sense::click());
         row.widget_info(|| WidgetInfo::selected(Role::Button, true, is_current, &title));
         if is_current || row.contains_pointer() {
@@ -51,11 +52,12 @@ impl Card {
             let fill = if is_current { visuals.selection.bg_fill } else { visuals.widgets.inactive.bg_fill };
             ui.painter().rect_filled(frame, 4.0, fill.gamma_multiply(0.55));
         }
-        let (picture, theme) =
-            (egui::Rect::from_min_size(frame.min + vec2(3.0, 3.0), vec2(SIDE, SIDE)), common.theme());
+        let picture = egui::Rect::from_min_size(frame.min + vec2(3.0, 3.0), vec2(SIDE, SIDE));
+        let theme = common.theme();
         Thumbnail::paint(common.thumbnails.get(self.subject, theme, ui.ctx()), ui, picture);
         let text = frame.with_min_x(picture.right() + 8.0).shrink2(vec2(0.0, 3.0));
-        let (painter, visuals) = (ui.painter_at(text), ui.visuals().clone());
+        let painter = ui.painter_at(text);
+        let visuals = ui.visuals().clone();
         let lines = [
             (&title, 0.0, visuals.strong_text_color()),
             (&about, 21.0, visuals.text_color()),
@@ -86,7 +88,8 @@ impl Library {
     /// Opens a folder's heading, as when it has just been added.
     pub fn reveal(&mut self, folder: PathBuf) {
         self.shelves.retain(|shelf| shelf.folder != folder);
-        (self.search, self.found) = (String::new(), None);
+        self.search = String::new();
+        self.found = None;
         self.toggled.insert((Some(folder), None));
     }
 
@@ -109,7 +112,8 @@ impl Library {
             None => 0,
         };
         let next = files.get(index).ok_or("this is the last file")?.clone();
-        (self.browsed, self.sought) = (Some((next.clone(), own)), Some(next.clone()));
+        self.browsed = Some((next.clone(), own));
+        self.sought = Some(next.clone());
         Ok(next)
     }
 
@@ -150,7 +154,8 @@ impl Library {
     }
 
     fn heading(&mut self, ui: &mut Ui, fold: &Fold, title: &str, count: usize, is_open: bool, common: &mut Common) {
-        let (frame, is_shelf) = (ui.max_rect(), fold.1.is_none());
+        let frame = ui.max_rect();
+        let is_shelf = fold.1.is_none();
         let row = ui.interact(frame, ui.scope_id().with("row"), Sense::click());
         row.widget_info(|| WidgetInfo::selected(Role::Button, true, is_open, format!("{title}, {count} patterns")));
         if is_shelf {
@@ -233,7 +238,9 @@ impl Library {
         });
         let mut area = egui::ScrollArea::vertical().auto_shrink(false);
         if is_new_search {
-            (self.found, self.toggled, area) = (None, FxHashSet::default(), area.vertical_scroll_offset(0.0));
+            self.found = None;
+            self.toggled = FxHashSet::default();
+            area = area.vertical_scroll_offset(0.0);
         }
         let (found, ends) = self.found.take().unwrap_or_else(|| self.find());
         let toggled = self.toggled.len();
@@ -242,7 +249,8 @@ impl Library {
         }
         area.show_viewport(ui, |ui, visible| {
             ui.set_height(ends.last().copied().unwrap_or(0.0));
-            let (corner, width) = (ui.max_rect().min, ui.available_width() - 8.0);
+            let corner = ui.max_rect().min;
+            let width = ui.available_width() - 8.0;
             let place = |index: usize| {
                 let top = index.checked_sub(1).map_or(0.0, |above| ends[above]);
                 egui::Rect::from_min_max(corner + vec2(0.0, top), corner + vec2(width, ends[index]))

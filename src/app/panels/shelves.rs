@@ -35,8 +35,10 @@ impl Drop for Shelf {
 
 impl Shelf {
     pub fn new(folder: PathBuf, title: String) -> Shelf {
-        let ((sender, scan), stop) = (channel(), Stop::default());
-        let (root, stopped) = (folder.clone(), stop.clone());
+        let (sender, scan) = channel();
+        let stop = Stop::default();
+        let root = folder.clone();
+        let stopped = stop.clone();
         std::thread::spawn(move || shelf::files(&root, &stopped).try_for_each(|file| sender.send(file).ok()));
         Shelf { folder, title, files: Vec::new(), scan: Some(scan), stop }
     }

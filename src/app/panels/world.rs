@@ -113,7 +113,8 @@ impl WorldForm {
                     for (name, rule) in NAMED_RULES.into_iter().chain(OTHERS).chain(BUILT_IN.map(|name| (name, name))) {
                         if ui.add(egui::Button::new(name).shortcut_text(if name == rule { "" } else { rule })).clicked()
                         {
-                            (self.rule, apply) = (rule.into(), true);
+                            self.rule = rule.into();
+                            apply = true;
                         }
                     }
                 });

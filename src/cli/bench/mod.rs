@@ -83,7 +83,8 @@ impl Bench {
 
     /// Runs the GPU's tuning trial, if none is remembered or it is to be run `again`.
     fn tune(&self, again: bool, time: Duration) -> Result<()> {
-        let (gpu, task) = (self.options.gpu()?, self.options.task(&self.start));
+        let gpu = self.options.gpu()?;
+        let task = self.options.task(&self.start);
         // A world that does not fit is refused before the trial.
         Runner::new(&self.start, &self.options.with_engine(EngineKind::Gpu), &0u8.into())?;
         if self.options.shape.is_none() && (again || tune::remembered(gpu, &task).is_none()) {
@@ -104,8 +105,10 @@ impl Bench {
     /// Every frame makes its raster anew, as if each pan had left the last one's margin.
     fn time_frames(&self, as_json: bool) -> Result<()> {
         let mut renderer = Renderer::new(self.options.gpu()?, wgpu::TextureFormat::Rgba8Unorm)?;
-        let (grid, look) = (self.start.document.grid, Look::plain(Theme::Night));
-        let (mut list, mut rows) = (Vec::new(), vec![["engine", "grid", "ms a frame"].map(String::from).to_vec()]);
+        let grid = self.start.document.grid;
+        let look = Look::plain(Theme::Night);
+        let mut list = Vec::new();
+        let mut rows = vec![["engine", "grid", "ms a frame"].map(String::from).to_vec()];
         for kind in self.engines() {
             let mut runner = Runner::new(&self.start, &self.options.with_engine(kind), &0u8.into())?;
             let mut camera = Camera::new([1280.0, 720.0], 0.0);
@@ -206,7 +209,8 @@ pub fn run(args: &Args) -> Result<()> {
     let sizes: Vec<_> =
         if args.sweep.is_some() { sides.map(|side| Some((side, side))).collect() } else { vec![request.size] };
     let options = Options { skip: args.skip, ..args.engine.checked(None)? };
-    let (mut rows, terminal) = (Vec::new(), Terminal::new());
+    let mut rows = Vec::new();
+    let terminal = Terminal::new();
     for size in sizes {
         let start = Request { size, budget: options.budget.share(0.3), ..request.clone() }
             .open(args.world.source.as_deref())?

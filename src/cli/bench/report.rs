@@ -67,7 +67,8 @@ fn check_views(rule: &str, options: &Options) -> Result<()> {
     let mut judge = Runner::new(&start(rule)?, &options.with_engine(EngineKind::Reference), &0u8.into())?;
     judge.advance(5u8)?;
     let world = judge.document()?;
-    let (grid, mut subject) = (world.grid, Runner::new(&world.into(), options, &0u8.into())?);
+    let grid = world.grid;
+    let mut subject = Runner::new(&world.into(), options, &0u8.into())?;
     let mut alike = subject.kept_stats()? == judge.kept_stats()?;
     for scale in 0..=9 {
         let view = View::around(&Rect::centred(300, 170), &grid, scale).within(&grid);
@@ -90,7 +91,8 @@ impl Report<'_> {
     }
 
     fn verify(&mut self) -> Result<()> {
-        let (until, terminal) = (self.options.budget.at_most(self.time.mul_f64(VERIFYING)), Terminal::new());
+        let until = self.options.budget.at_most(self.time.mul_f64(VERIFYING));
+        let terminal = Terminal::new();
         // Both step kernels, and both ways of writing the circuit, whichever this adapter is given by default.
         let life = start(WORLDS[0].0)?.document;
         for target in [Target::Nvidia, Target::Discrete, Target::Integrated, Target::Software] {
@@ -126,7 +128,8 @@ impl Report<'_> {
         for (world, tuned) in WORLDS {
             let start = start(world)?;
             let task = Task::full(start.document.rule.clone(), start.document.grid, false);
-            let (guess, rule) = (tune::guessed(self.gpu, &task), task.rule.to_string());
+            let guess = tune::guessed(self.gpu, &task);
+            let rule = task.rule.to_string();
             let speeds =
                 self.rows.iter().filter(|(name, ..)| *name == rule).map(|(.., row)| row.effective_updates_per_second);
             if task.cells() * tune::WHOLE_PASSES as f64 / speeds.fold(guess.speed, f64::max) > LONGEST_TIMING {
@@ -153,8 +156,8 @@ impl Report<'_> {
             };
             let speed = row.effective_updates_per_second;
             let ratio = self.rows.iter().find(same_world).map(|(.., base)| speed / base.effective_updates_per_second);
-            let (Row { width, height, kernel, .. }, ratio) =
-                (row, ratio.map(|ratio| format!("{ratio:.0}")).unwrap_or_default());
+            let Row { width, height, kernel, .. } = row;
+            let ratio = ratio.map(|ratio| format!("{ratio:.0}")).unwrap_or_default();
             format!("| {rule} | {width}x{height} | {choice} | {kernel} | {} | {ratio} |\n", count::metric(speed))
         };
         "| rule | torus | choice | kernel | updates a second | × baseline |\n|---|---|---|---|--:|--:|\n".to_owned()
@@ -162,7 +165,8 @@ impl Report<'_> {
     }
 
     fn page(&self, took: Duration) -> String {
-        let (info, limits) = (&self.gpu.info, self.gpu.device.limits());
+        let info = &self.gpu.info;
+        let limits = self.gpu.device.limits();
         let list = |title: &str, items: &[String]| match items {
             [] => String::new(),
             _ => {
@@ -194,7 +198,8 @@ impl Report<'_> {
 }
 
 pub fn run(path: &Path, options: &Options, time: Duration, as_json: bool) -> Result<()> {
-    let (began, gpu) = (Instant::now(), options.gpu()?);
+    let began = Instant::now();
+    let gpu = options.gpu()?;
     output::tell(&format!("verifying, tuning and measuring {}; this takes a few minutes", gpu.name()));
     let options = options.with_engine(EngineKind::Gpu);
     let (passed, faults, left_out, rows) = Default::default();

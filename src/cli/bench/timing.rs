@@ -46,7 +46,8 @@ impl Bench {
         let (width, height) = self.start.size();
         let speed = width as f64 * height as f64 * generations as f64 / seconds;
         let adapter = (engine == EngineKind::Gpu).then(|| self.options.gpu().ok().map(|gpu| gpu.name())).flatten();
-        let (engine, population) = (engine.name(), count::json(population));
+        let engine = engine.name();
+        let population = count::json(population);
         Row {
             engine,
             kernel,
@@ -65,7 +66,8 @@ impl Bench {
     fn time(&self, kind: EngineKind, generations: Option<u64>) -> Result<Row> {
         let mut runner =
             Runner::new(&self.start, &self.options.with_engine(kind), &generations.unwrap_or(1 << 16).into())?;
-        let (first, began) = (runner.generation().clone(), Instant::now());
+        let first = runner.generation().clone();
+        let began = Instant::now();
         let mut done = 0;
         while generations.map_or(began.elapsed() < ROUND, |wanted| done < wanted) {
             let step = generations.unwrap_or((done / 4).max(1).next_multiple_of(tune::WHOLE_PASSES));
@@ -88,7 +90,8 @@ impl Bench {
         let mut naive =
             Naive::new(self.options.gpu()?, &setup, &self.start.clone().into_document(&setup.budget)?.cells)?;
         naive.advance(0)?;
-        let (began, most) = (Instant::now(), self.generations.unwrap_or(u64::MAX));
+        let began = Instant::now();
+        let most = self.generations.unwrap_or(u64::MAX);
         while naive.generations < most && began.elapsed() < ROUND {
             self.options.budget.check()?;
             naive.advance((naive.generations / 4).clamp(1, 1000).min(most - naive.generations))?;

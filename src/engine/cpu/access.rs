@@ -51,7 +51,8 @@ impl Tiles {
 
     /// Fills a tile's part of `area`, which counts from `anchor`.
     pub fn fill(&mut self, slot: Slot, area: &Span, soup: &Soup, anchor: (i64, i64)) {
-        let (tile, (columns, rows)) = (self.span(slot).moved(anchor.0, anchor.1), self.part(slot, area));
+        let tile = self.span(slot).moved(anchor.0, anchor.1);
+        let (columns, rows) = self.part(slot, area);
         for y in rows {
             self.cells_mut(slot)[0][y] = soup.cells(tile.left, tile.top + y as i64) & columns;
         }
@@ -63,7 +64,8 @@ impl Tiles {
         let mut builder = LeafBuilder::new(self.planes, budget);
         let mut leaf = [[0; 32]; MOST_PLANES];
         for slot in self.touching(area) {
-            let ((columns, rows), tile) = (self.part(slot, &area), self.span(slot));
+            let (columns, rows) = self.part(slot, &area);
+            let tile = self.span(slot);
             for (x, y) in [(0, 0), (32, 0), (0, 32), (32, 32)] {
                 for (bits, plane) in leaf.iter_mut().zip(self.cells(slot)) {
                     *bits = std::array::from_fn(|row| {
@@ -87,9 +89,11 @@ impl Tiles {
 
     #[inline(always)]
     pub fn stats(&self, planes: usize) -> Stats {
-        let (mut population, mut bounds) = (0u64, None::<Span>);
+        let mut population = 0u64;
+        let mut bounds = None::<Span>;
         for slot in self.map.all() {
-            let (rows, tile) = (self.occupied_rows(slot, planes), self.span(slot));
+            let rows = self.occupied_rows(slot, planes);
+            let tile = self.span(slot);
             let count: u64 = rows.iter().map(|row| u64::from(row.count_ones())).sum();
             population += count;
             if count > 0 && bounds.is_none_or(|bounds| bounds.join(tile) != bounds) {

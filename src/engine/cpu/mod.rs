@@ -409,7 +409,8 @@ impl Engine for CpuEngine {
     fn fill_plain(&mut self, area: &Rect, soup: &Soup) -> Result<()> {
         let area = area.span_from(&self.setup.grid.anchor());
         let anchor = self.setup.grid.anchor().flat().expect("a grid's anchor is near the origin");
-        (self.quarters, self.last_pass) = (None, None);
+        self.quarters = None;
+        self.last_pass = None;
         self.provide(area, |tiles, slot| tiles.fill(slot, &area, soup, anchor))
     }
 

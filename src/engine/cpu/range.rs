@@ -98,8 +98,10 @@ macro_rules! patch_kernel {
             scratch: &mut Scratch,
         ) -> bool {
             const LANES: usize = 64 / size_of::<$lane>();
-            let (Scratch { bits, sums, taps, changes }, down) = (scratch, rule.reach().1);
-            let (pitch, kept) = (64 * frame.words, (2 * down as usize + 2).next_power_of_two());
+            let Scratch { bits, sums, taps, changes } = scratch;
+            let down = rule.reach().1;
+            let pitch = 64 * frame.words;
+            let kept = (2 * down as usize + 2).next_power_of_two();
             sums.resize(sums.len().max(kept * pitch * size_of::<$lane>() / 4), 0);
             let sums: &mut [$lane] = bytemuck::cast_slice_mut(sums);
             let row_of = |y: i64| ((y - frame.cells.top + 1) as usize & (kept - 1)) * pitch;
@@ -107,7 +109,8 @@ macro_rules! patch_kernel {
             let used =
                 (frame.cells.left - frame.left) as usize / 16..((frame.cells.right - frame.left) as usize).div_ceil(16);
             let mut layers = bits.chunks(frame.words);
-            let (spans, mut summed) = (&rule.sums.spans[usize::from(pass.odd)], frame.cells.top);
+            let spans = &rule.sums.spans[usize::from(pass.odd)];
+            let mut summed = frame.cells.top;
             let mut verdicts = vec![[[0; 2]; SIDE as usize]; frame.words];
             for band in jobs.chunk_by_mut(|a, b| a.place.1 == b.place.1) {
                 let top = span_of(band[0].place).top;
@@ -120,7 +123,8 @@ macro_rules! patch_kernel {
                             let sums = Cell::from_mut(sums.as_chunks_mut::<16>().0).as_slice_of_cells();
                             let mut before = $sixteen::splat(simd, 0);
                             for ((&[first, second], own), above) in cells.iter().zip(&sums[own..]).zip(&sums[above..]) {
-                                let (first, second) = (&bytes[usize::from(first)], &bytes[usize::from(second)]);
+                                let first = &bytes[usize::from(first)];
+                                let second = &bytes[usize::from(second)];
                                 let running =
                                     $sixteen::from_slice(simd, &first[0]) + $sixteen::from_slice(simd, &second[1]);
                                 own.set(($sixteen::from_slice(simd, &above.get()) + before + running).into());
@@ -198,15 +202,18 @@ impl Job<'_> {
     /// bounds of what has changed.
     #[inline(always)]
     fn apply(&mut self, tiles: &Tiles, verdicts: &[[u64; 2]; SIDE as usize], states: u16) -> Span {
-        let (old, tile) = (tiles.cells(self.slot), span_of(self.place));
+        let old = tiles.cells(self.slot);
+        let tile = span_of(self.place);
         let inside = tile.meet(&tiles.grid.span());
-        let (mut lives, mut counting, mut changed) =
-            (tiles.occupied_rows(self.slot, old.len()), [0; SIDE as usize], [0; SIDE as usize]);
-        let (mut dying, mut last) = ([0; SIDE as usize], [u64::MAX; SIDE as usize]);
+        let mut lives = tiles.occupied_rows(self.slot, old.len());
+        let mut counting = [0; SIDE as usize];
+        let mut changed = [0; SIDE as usize];
+        let mut dying = [0; SIDE as usize];
+        let mut last = [u64::MAX; SIDE as usize];
         for (bit, plane) in old.iter().enumerate() {
             // No state is above the last, so its set bits identify it.
-            let (is_high, is_unset) =
-                (if bit > 0 { u64::MAX } else { 0 }, if (states - 1) >> bit & 1 == 0 { u64::MAX } else { 0 });
+            let is_high = if bit > 0 { u64::MAX } else { 0 };
+            let is_unset = if (states - 1) >> bit & 1 == 0 { u64::MAX } else { 0 };
             for y in 0..SIDE as usize {
                 dying[y] |= plane[y] & is_high;
                 last[y] &= plane[y] | is_unset;
@@ -214,7 +221,8 @@ impl Job<'_> {
         }
         let columns = bit_range(0, inside.width());
         for y in 0..SIDE as usize {
-            let (occupied, [born, survives]) = (lives[y], verdicts[y]);
+            let occupied = lives[y];
+            let [born, survives] = verdicts[y];
             lives[y] = (born & !occupied | survives & occupied & !dying[y]) & columns;
             counting[y] = occupied & !lives[y] & !last[y];
         }
@@ -233,8 +241,8 @@ impl Job<'_> {
 
 impl Frame {
     fn around(jobs: &[Job], rule: &RangeRule, tiles: &Tiles) -> Frame {
-        let (patch, (across, down)) =
-            (jobs.iter().map(|job| span_of(job.place)).reduce(Span::join).expect("a patch has a tile"), rule.reach());
+        let patch = jobs.iter().map(|job| span_of(job.place)).reduce(Span::join).expect("a patch has a tile");
+        let (across, down) = rule.reach();
         let Span { left, top, right, bottom } = patch.meet(&tiles.grid.span());
         let cells = Span {
             left: left - across - rule.sums.stride,
@@ -249,14 +257,15 @@ impl Frame {
     /// Fills `bits` with each layer of each row.
     #[inline(always)]
     fn gather(&self, rule: &RangeRule, tiles: &Tiles, bits: &mut Vec<u64>) {
-        let (layers, mut picked) = (&rule.sums.layers, [0; SIDE as usize]);
+        let layers = &rule.sums.layers;
+        let mut picked = [0; SIDE as usize];
         let pitch = layers.len() * self.words;
         bits.clear();
         bits.resize(pitch * self.cells.height() as usize, 0);
         for piece in tiles.grid.cover(self.cells, (SIDE, SIDE)) {
             let slot = tiles.map.slot_at(place_of(piece.source));
-            let (at, (u, v)) =
-                ((piece.span.left - self.left) as usize, (piece.source.0 & 63, piece.source.1 as usize & 63));
+            let at = (piece.span.left - self.left) as usize;
+            let (u, v) = (piece.source.0 & 63, piece.source.1 as usize & 63);
             for (layer, (states, _)) in layers.iter().enumerate().filter(|_| slot != MISSING) {
                 let cells = match tiles.cells(slot) {
                     [alive] => alive,
@@ -290,7 +299,8 @@ fn in_states<'a>(planes: &[Block], states: &[u8], picked: &'a mut Block) -> &'a 
 impl Counter {
     /// `budget` is for the threads' sums.
     pub fn new(rule: Arc<RangeRule>, budget: Budget, threads: usize) -> Counter {
-        let (sums, (across, down)) = (&rule.sums, rule.reach());
+        let sums = &rule.sums;
+        let (across, down) = rule.reach();
         let tables = match sums.limits.1 - sums.limits.0 {
             ..=0xff => Tables::Bytes(byte_sums(&rule, |sum| sum as u8)),
             0x100..=0xffff => Tables::Halves(byte_sums(&rule, |sum| sum as u16)),
@@ -319,17 +329,19 @@ impl Counter {
         mut back: &mut [Block],
         pool: Option<&rayon::ThreadPool>,
     ) -> bool {
-        let (Counter { rule, patch, tables, scratches }, planes, mut passed) = (self, pass.tiles.planes, 0);
+        let Counter { rule, patch, tables, scratches } = self;
+        let planes = pass.tiles.planes;
+        let mut passed = 0;
         let job = |&slot: &Slot| {
             let skipped = (slot as usize - std::mem::replace(&mut passed, slot as usize + 1)) * planes;
             let cells = &mut back.split_off_mut(..skipped + planes).expect("slots ascend")[skipped..];
             Job { place: pass.tiles.map[slot].place, slot, cells }
         };
-        let (mut jobs, patch_of) =
-            (work.iter().map(job).collect::<Vec<Job>>(), |job: &Job| (job.place.1 >> patch.1, job.place.0 >> patch.0));
+        let mut jobs = work.iter().map(job).collect::<Vec<Job>>();
+        let patch_of = |job: &Job| (job.place.1 >> patch.1, job.place.0 >> patch.0);
         jobs.sort_unstable_by_key(|job| (patch_of(job), job.place.1, job.place.0));
-        let (patches, unfinished) =
-            (std::sync::Mutex::new(jobs.chunk_by_mut(|a, b| patch_of(a) == patch_of(b))), AtomicBool::new(false));
+        let patches = std::sync::Mutex::new(jobs.chunk_by_mut(|a, b| patch_of(a) == patch_of(b)));
+        let unfinished = AtomicBool::new(false);
         let serve = |scratch: &mut Scratch| {
             scratch.changes.clear();
             while let Some(jobs) = patches.lock().ok().and_then(|mut patches| patches.next()) {

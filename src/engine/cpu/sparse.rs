@@ -96,7 +96,8 @@ impl Pass<'_> {
             let is_flagged = self.programs.at_edge.is_some() && self.tiles.pieces[target.slot as usize].is_some();
             for (half, mut rows) in (0..).zip(target.awake) {
                 while rows != 0 {
-                    let (top, mut end) = (rows.trailing_zeros() & !3, rows.trailing_zeros());
+                    let top = rows.trailing_zeros() & !3;
+                    let mut end = rows.trailing_zeros();
                     while rows != 0 && rows.trailing_zeros() < end + LEAST_GAP {
                         end = rows.trailing_zeros() + (rows >> rows.trailing_zeros()).trailing_ones();
                         rows &= !bit_range(0, end.into());
@@ -119,7 +120,8 @@ impl Pass<'_> {
         columns: &mut Columns,
     ) {
         let height = batch.iter().map(|job| usize::from(job.height)).max().unwrap_or(0);
-        let (is_flagged, mut tops) = (batch.iter().any(|job| job.is_flagged), [0; LANES]);
+        let is_flagged = batch.iter().any(|job| job.is_flagged);
+        let mut tops = [0; LANES];
         tops.iter_mut().zip(batch).for_each(|(top, job)| *top = job.top(height));
         for (plane, words) in columns.planes.iter_mut().enumerate() {
             for ((job, lane), &top) in batch.iter().zip(&mut lanes.0).zip(&tops) {
@@ -154,7 +156,8 @@ impl Pass<'_> {
     fn load<S: Simd>(&self, simd: S, slot: Slot, half: usize, plane: usize, rows: Range<usize>, lane: &mut Lane) {
         let tile = &self.tiles.map[slot];
         if let Some(pieces) = &self.tiles.pieces[slot as usize] {
-            let (span, mut window) = (span_of(tile.place), [0; ROWS]);
+            let span = span_of(tile.place);
+            let mut window = [0; ROWS];
             pieces.iter().for_each(|piece| {
                 self.copy_piece(piece, plane, (span.left - MARGIN, span.top - DEPTH as i64), &mut window)
             });
@@ -163,7 +166,9 @@ impl Pass<'_> {
         let shift = if half == 0 { 64 - MARGIN } else { MARGIN } as u32;
         // Rows count in fours from the top of the tile above, so that none straddles two tiles.
         const SKIPPED: usize = (SIDE as usize - DEPTH) / 4;
-        let (mut at, end, lane) = (SKIPPED + rows.start / 4, SKIPPED + rows.end / 4, lane.as_chunks_mut::<4>().0);
+        let mut at = SKIPPED + rows.start / 4;
+        let end = SKIPPED + rows.end / 4;
+        let lane = lane.as_chunks_mut::<4>().0;
         while at < end {
             let band = at / 16;
             let west = self.tiles.cells(tile.around[3 * band + half])[plane].as_chunks::<4>().0;
@@ -171,7 +176,8 @@ impl Pass<'_> {
             let stop = end.min(16 * band + 16);
             let quads = at - 16 * band..stop - 16 * band;
             for ((west, east), words) in west[quads.clone()].iter().zip(&east[quads]).zip(&mut lane[at - SKIPPED..]) {
-                let (west, east) = (u64x4::from_slice(simd, west), u64x4::from_slice(simd, east));
+                let west = u64x4::from_slice(simd, west);
+                let east = u64x4::from_slice(simd, east);
                 (west >> shift | east << (64 - shift)).store_slice(words);
             }
             at = stop;
@@ -198,7 +204,9 @@ impl Pass<'_> {
     /// Puts a job's rows of one plane in their tile, and notes which have changed.
     #[inline(always)]
     fn store<S: Simd>(&self, simd: S, job: &Job, plane: usize, rows: &mut [u64], target: &mut Target) {
-        let (slot, top, left) = (target.slot, job.top(rows.len()), 32 * u32::from(job.half));
+        let slot = target.slot;
+        let top = job.top(rows.len());
+        let left = 32 * u32::from(job.half);
         if self.tiles.pieces[slot as usize].is_some() {
             let inside = span_of(self.tiles.map[slot].place).meet(&self.tiles.grid.span());
             let columns = bit_range(0, inside.width() + MARGIN - i64::from(left));
@@ -208,7 +216,8 @@ impl Pass<'_> {
         let new = &mut target.cells[plane][top..];
         // The half's columns, between those that its neighbours can see.
         let parts = [(0, DEPTH as i64), (0, 32), (32 - DEPTH as i64, 32)].map(|(from, to)| bit_range(from, to) as u32);
-        let (own, mut changed) = (bit_range(0, 32) << left, [0; 3]);
+        let own = bit_range(0, 32) << left;
+        let mut changed = [0; 3];
         for (at, ((row, old), new)) in
             rows.as_chunks::<LANES>().0.iter().zip(old).zip(new.as_chunks_mut::<LANES>().0).enumerate()
         {

@@ -35,7 +35,8 @@ pub fn span_of((column, row): Place) -> Span {
 pub fn bounds_of(rows: &Block) -> Span {
     let columns = rows.iter().fold(0, |any, row| any | row);
     let blank = |rows: &mut dyn Iterator<Item = &u64>| rows.take_while(|&&row| row == 0).count() as i64;
-    let (left, right) = (columns.trailing_zeros().into(), SIDE - i64::from(columns.leading_zeros()));
+    let left = columns.trailing_zeros().into();
+    let right = SIDE - i64::from(columns.leading_zeros());
     Span { left, top: blank(&mut rows.iter()), right, bottom: SIDE - blank(&mut rows.iter().rev()) }
 }
 
@@ -112,13 +113,16 @@ impl Tiles {
         if slot != MISSING {
             return slot;
         }
-        let (slot, slots) = (self.map.insert(place), self.map.slot_count());
+        let slot = self.map.insert(place);
+        let slots = self.map.slot_count();
         self.front.resize(slots * self.planes, [0; 64]);
         self.back.resize(slots * self.planes, [0; 64]);
         self.pieces.resize(slots, None);
         self.awake.resize(slots.div_ceil(64), 0);
         self.awake_rows.resize(slots, Rows::default());
-        let (grid, halo, laps) = (self.grid.span(), span_of(place).grown(DEPTH as i64), self.map.laps);
+        let grid = self.grid.span();
+        let halo = span_of(place).grown(DEPTH as i64);
+        let laps = self.map.laps;
         let at_edge = (laps.0 == 0 && (halo.left < grid.left || halo.right > grid.right))
             || (laps.1 == 0 && (halo.top < grid.top || halo.bottom > grid.bottom));
         // Copied, since a list that is shrunk in place leaves a hole that no other list fits.
@@ -210,7 +214,8 @@ impl Tiles {
 
     /// Wakes a tile, and those within so many columns and rows of its life.
     pub fn wake_within_range_of_life(&mut self, slot: Slot, reach: (i64, i64)) {
-        let (life, tile) = (bounds_of(&self.occupied_rows(slot, self.planes)), span_of(self.map[slot].place));
+        let life = bounds_of(&self.occupied_rows(slot, self.planes));
+        let tile = span_of(self.map[slot].place);
         if !life.is_empty() {
             self.wake_within_range(life.moved(tile.left, tile.top), reach);
         }

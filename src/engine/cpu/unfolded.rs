@@ -12,7 +12,8 @@ impl Tiles {
         let width = piece.span.width();
         (0..piece.span.height()).map(move |dy| {
             let (u, v) = piece.source_at(0, dy);
-            let (u, v) = (u & 63, v & 63);
+            let u = u & 63;
+            let v = v & 63;
             let cells = match piece.across {
                 (1, _) => block[v as usize] >> u,
                 (-1, _) => block[v as usize].reverse_bits() >> (63 - u),

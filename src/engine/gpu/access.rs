@@ -43,7 +43,8 @@ impl GpuEngine {
         if jobs.is_empty() {
             return Ok(());
         }
-        let (kernel, invocations) = (atlas.kernel("edit", context! {}, &[Read, Read])?, atlas.geometry.height);
+        let kernel = atlas.kernel("edit", context! {}, &[Read, Read])?;
+        let invocations = atlas.geometry.height;
         let buffers = &[&self.gpu().storage_with("uploads", uploads.as_chunks::<4>().0)];
         let stages: Vec<Stage> =
             groups.iter().map(|textures| Stage { kernel: kernel.clone(), textures, invocations, buffers }).collect();
@@ -87,8 +88,10 @@ impl GpuEngine {
         };
         self.edit(&self.layout.touching(area).into_iter().map(cleared).collect::<Vec<Edit>>(), &[])?;
 
-        let (geometry, most) = (self.atlas.geometry, self.tiles_per_piece());
-        let (mut starts, mut words) = (FxHashMap::<Slot, usize>::default(), Vec::<u32>::new());
+        let geometry = self.atlas.geometry;
+        let most = self.tiles_per_piece();
+        let mut starts = FxHashMap::<Slot, usize>::default();
+        let mut words = Vec::<u32>::new();
         let flush = |starts: &mut FxHashMap<Slot, usize>, words: &mut Vec<u32>| {
             let jobs: Vec<Edit> = starts.drain().map(|(slot, start)| [slot, start as u32 / 4, 0, 0]).collect();
             self.edit(&jobs, &std::mem::take(words))
@@ -102,7 +105,8 @@ impl GpuEngine {
             }
             let start = *starts.entry(slot).or_insert(words.len());
             words.resize(words.len().max(start + geometry.tile_words()), 0);
-            let (x, y) = (x.rem_euclid(self.layout.tile.0) as usize, y.rem_euclid(self.layout.tile.1) as usize);
+            let x = x.rem_euclid(self.layout.tile.0) as usize;
+            let y = y.rem_euclid(self.layout.tile.1) as usize;
             for (plane, rows) in leaf.iter().enumerate().take(geometry.planes) {
                 for (y, &bits) in (y..).zip(rows) {
                     words[start + (plane * geometry.height + y) * geometry.texels * 4 + x / 32] = bits;
@@ -131,8 +135,8 @@ impl GpuEngine {
         let (anchor_x, anchor_y) = anchor.flat().expect("a grid's anchor is near the origin");
         let job = |slot: Slot| {
             let place = self.layout.map[slot].place;
-            let (tile, [near, far]) =
-                (self.layout.span_of(place).moved(anchor_x, anchor_y), self.layout.corners(place, &area));
+            let tile = self.layout.span_of(place).moved(anchor_x, anchor_y);
+            let [near, far] = self.layout.corners(place, &area);
             [slot, tile.left as u32 % 32, (tile.left >> 5) as u32, tile.top as u32, near, far]
         };
         let jobs: Vec<[u32; 6]> = self.layout.touching(area).into_iter().map(job).collect();
@@ -147,7 +151,9 @@ impl GpuEngine {
     }
 
     pub(super) fn download(&mut self, area: Option<&Rect>, budget: &Budget) -> Result<Pattern> {
-        let (anchor, grid, geometry) = (self.setup.grid.anchor(), self.setup.grid.span(), self.atlas.geometry);
+        let anchor = self.setup.grid.anchor();
+        let grid = self.setup.grid.span();
+        let geometry = self.atlas.geometry;
         let wanted = area.map_or(grid, |area| area.span_from(&anchor).meet(&grid));
         // A small area is quicker to fetch than the whole world is to survey.
         let slots: Vec<Slot> = if wanted.area() < 1e7 {
@@ -178,8 +184,10 @@ impl GpuEngine {
 
     /// Adds the cells of a downloaded tile that lie in `wanted`.
     fn add_leaves(&self, builder: &mut LeafBuilder, slot: Slot, words: &[u32], wanted: &Span) -> Result<()> {
-        let (tile, geometry) = (self.layout.span_of(self.layout.map[slot].place), self.atlas.geometry);
-        let (part, mut leaf) = (wanted.meet(&tile).moved(-tile.left, -tile.top), [[0; 32]; MOST_PLANES]);
+        let tile = self.layout.span_of(self.layout.map[slot].place);
+        let geometry = self.atlas.geometry;
+        let part = wanted.meet(&tile).moved(-tile.left, -tile.top);
+        let mut leaf = [[0; 32]; MOST_PLANES];
         for (column, band) in part.in_tiles(32, 32).points() {
             let mask = bit_range(part.left - 32 * column, part.right - 32 * column) as u32;
             for (plane, rows) in leaf[..geometry.planes].iter_mut().enumerate() {

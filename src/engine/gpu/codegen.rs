@@ -27,7 +27,8 @@ type Terms = [Signal; 4];
 /// A circuit's terms, if two signals do say all that it needs of each row, as their sum does for Life.
 fn terms(circuit: &Circuit) -> Option<Terms> {
     // For each signal, the row that is all it depends on.
-    let (mut rows, mut read) = (Vec::<Option<usize>>::new(), Vec::new());
+    let mut rows = Vec::<Option<usize>>::new();
+    let mut read = Vec::new();
     for gate in &circuit.gates {
         rows.push(match *gate {
             Gate::Input(Input::Alive(position)) => Some(position / 3),
@@ -109,8 +110,10 @@ pub fn steps(rule: &Rule, grid: &Grid, shape: &Shape, odd: bool, watch: bool) ->
         Topology::Box => "outside",
         _ => "copy",
     };
-    let (depth, workgroup) = (shape.depth, shape.workgroup());
-    let (reads_states, fills_space) = (compiled.read_states(), rule.fills_space());
+    let depth = shape.depth;
+    let workgroup = shape.workgroup();
+    let reads_states = compiled.read_states();
+    let fills_space = rule.fills_space();
     let lookup = compiled
         .lookup
         .as_ref()

@@ -49,7 +49,9 @@ pub struct Task {
 
 impl Task {
     pub fn new(start: &Start, setup: &Setup) -> Task {
-        let (rule, grid, skip) = (setup.rule.clone(), setup.grid, setup.skip);
+        let rule = setup.rule.clone();
+        let grid = setup.grid;
+        let skip = setup.skip;
         let sparse = !grid.is_finite() || (skip && !start.workload().fills(&grid));
         Task { rule, grid, size: start.size(), skip, sparse }
     }
@@ -118,7 +120,8 @@ impl Task {
             return if shape.texels <= widest && shape.height <= tallest { shape } else { target.shape(self) };
         }
         if self.sparse {
-            (shape.texels, shape.height) = (1, shape.height.min(128));
+            shape.texels = 1;
+            shape.height = shape.height.min(128);
         }
         // Skipping needs tiles to choose between.
         while self.skip && shape.height > 32 && self.grid.span().area() < 64.0 * shape.tile_cells() {
@@ -193,9 +196,11 @@ impl Target {
     /// The block shapes within the register budget, the likeliest to be fast first. One row of one texel always counts.
     pub fn blocks(self, task: &Task) -> Vec<Shape> {
         let gates = if self == Target::Nvidia { Gates::Fused } else { Gates::Plain };
-        let ((widest, tallest), size) = (task.largest_block(), task.gates());
+        let (widest, tallest) = task.largest_block();
+        let size = task.gates();
         let circuits = Circuits::for_gates(&task.rule, &task.grid, gates);
-        let (cost, has_terms) = (circuits.anywhere[0].cost(gates) as u32, has_terms(&circuits));
+        let cost = circuits.anywhere[0].cost(gates) as u32;
+        let has_terms = has_terms(&circuits);
         let is_long = task.rule.planes() == 1 && size > LONG_CIRCUIT;
         let longest_loop = if is_long { LONGEST_LOOP_OF_LONG_CIRCUIT } else { LONGEST_LOOP };
         let mut shapes = Vec::new();
@@ -225,7 +230,8 @@ impl Target {
             Target::Integrated | Target::Software => (32, 8192.0, 5),
         };
         let sum = if task.shares_sums() { sum } else { 0 };
-        let (words, shifts) = (shape.words(), 2 * shape.texels + 2);
+        let words = shape.words();
+        let shifts = 2 * shape.texels + 2;
         let exchange = match terms {
             true => 8 * shape.texels + 20,
             false => 4 * shape.texels + 20 + 2 * (shifts + sum * words),

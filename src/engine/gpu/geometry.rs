@@ -24,14 +24,16 @@ pub struct Geometry {
 
 impl Geometry {
     pub fn new(limits: &wgpu::Limits, shape: &Shape, planes: usize, slots: usize) -> Geometry {
-        let (texels, height) = (shape.texels as usize, shape.height as usize);
+        let texels = shape.texels as usize;
+        let height = shape.height as usize;
         let side = limits.max_texture_dimension_2d.min(8192) as usize;
         let widest = match shape.method {
             // A software adapter stores rows one after another, so a layer one workgroup wide reads as a plain stream.
             Method::Strip { workgroup, .. } => workgroup.clamp(8, 64) as usize,
             Method::Block { .. } | Method::Range { .. } => 32,
         };
-        let (columns, rows) = (1 << (side / 2 / (texels * planes)).clamp(1, widest).ilog2(), (side / height).max(1));
+        let columns = 1 << (side / 2 / (texels * planes)).clamp(1, widest).ilog2();
+        let rows = (side / height).max(1);
         let layers = (BANK_BYTES / (columns * rows * texels * height * planes * 16))
             .clamp(1, limits.max_texture_array_layers as usize);
         Geometry { texels, height, planes, columns, rows, layers, banks: slots.div_ceil(columns * rows * layers) }

@@ -33,7 +33,8 @@ impl GpuEngine {
         read: Option<(&wgpu::Buffer, usize)>,
     ) -> Result<Receipt> {
         let at_once = self.jobs_at_once(stages.iter().map(|stage| stage.invocations).max().unwrap_or(1));
-        let (mut rest, mut earlier) = (jobs, None);
+        let mut rest = jobs;
+        let mut earlier = None;
         loop {
             let jobs = rest.split_off(..at_once.min(rest.len())).unwrap_or_default();
             let list = self.gpu().storage_with("jobs", jobs);

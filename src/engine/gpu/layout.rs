@@ -35,7 +35,9 @@ impl Layout {
     /// The cells that are stored: the grid, and the ghosts beyond its joined edges.
     pub fn stored(&self) -> Span {
         let margin = |lap: i64| if lap == 0 && self.grid.topology() != Topology::Box { self.depth } else { 0 };
-        let (grid, x, y) = (self.grid.span(), margin(self.map.laps.0), margin(self.map.laps.1));
+        let grid = self.grid.span();
+        let x = margin(self.map.laps.0);
+        let y = margin(self.map.laps.1);
         Span { left: grid.left - x, top: grid.top - y, right: grid.right + x, bottom: grid.bottom + y }
     }
 
@@ -79,7 +81,8 @@ impl Layout {
             self.grid.cover(area, self.tile).iter().map(|piece| self.place_of(piece.source)).collect();
         needed.sort_unstable();
         needed.dedup();
-        let (grid, stored) = (self.grid.span(), self.stored());
+        let grid = self.grid.span();
+        let stored = self.stored();
         for index in 0..needed.len() {
             let halo = self.span_of(needed[index]).meet(&grid).grown(self.depth).meet(&stored);
             if halo != halo.meet(&grid) {
@@ -94,8 +97,10 @@ impl Layout {
     pub fn table(&self) -> Vec<Tile> {
         let mut table = vec![Tile::default(); self.map.slot_count()];
         for slot in self.map.all() {
-            let (place, around) = (self.map[slot].place, self.map[slot].around);
-            let (span, extent) = (self.span_of(place), self.corners(place, &self.grid.span())[1]);
+            let place = self.map[slot].place;
+            let around = self.map[slot].around;
+            let span = self.span_of(place);
+            let extent = self.corners(place, &self.grid.span())[1];
             table[slot as usize] = Tile { around, extent, x: span.left as i32, y: span.top as i32 };
         }
         table

@@ -176,7 +176,8 @@ impl Engine for GpuEngine {
     }
 
     fn release(&mut self) -> Result<()> {
-        let (gpu, tuning) = (self.gpu().clone(), Tuning { shape: self.shape, speed: 1.0 });
+        let gpu = self.gpu().clone();
+        let tuning = Tuning { shape: self.shape, speed: 1.0 };
         // What holds no cells must never pass for an empty world.
         let error = Error::failed("the world gave up its GPU memory to another that could not start");
         self.stream.spoil(error.clone());

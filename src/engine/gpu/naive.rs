@@ -37,7 +37,8 @@ fn counts(rule: &Rule) -> Option<[u32; 2]> {
 impl Naive {
     /// Whether the baseline can run this world.
     pub fn suits(gpu: &Gpu, setup: &Setup) -> bool {
-        let (grid, side) = (setup.grid, i64::from(gpu.device.limits().max_texture_dimension_2d));
+        let grid = setup.grid;
+        let side = i64::from(gpu.device.limits().max_texture_dimension_2d);
         let plain_torus = grid.topology() == Topology::Torus && grid.shift() == (0, 0);
         plain_torus
             && grid.span().area() <= MOST_CELLS

@@ -73,7 +73,8 @@ impl Pace {
 
     /// Tiles have been woken, so the next pass may be slow.
     pub fn disturb(&mut self) {
-        (self.watch_seconds, self.split_seconds) = (None, 0.0);
+        self.watch_seconds = None;
+        self.split_seconds = 0.0;
     }
 
     /// Learns from a submission that has finished: just now if it was `waited` for, or else at some time before. It is
@@ -86,8 +87,8 @@ impl Pace {
         if passes == 0 {
             return;
         }
-        let (expected, took) =
-            (self.pass_seconds(kind, tiles), std::mem::take(&mut self.split_seconds) / passes as f64);
+        let expected = self.pass_seconds(kind, tiles);
+        let took = std::mem::take(&mut self.split_seconds) / passes as f64;
         // The host may have been away for most of that time. Or it was held inside a submission, as some drivers do.
         let seconds = took.clamp(expected / 4.0, if waited { f64::MAX } else { 4.0 * expected });
         if kind.watch && current {

@@ -115,8 +115,8 @@ impl Tables {
         };
         let counting = Counting { rule, shape };
         let tiles = counting.most_tiles(&gpu.device.limits()).min(atlas.capacity);
-        let (entries, verdicts) =
-            (entries(gpu, counting.entries(tiles)), gpu.storage("verdicts", counting.verdict_bytes(tiles)));
+        let entries = entries(gpu, counting.entries(tiles));
+        let verdicts = gpu.storage("verdicts", counting.verdict_bytes(tiles));
         let taps = [false, true].map(|odd| gpu.storage_with("taps", &counting.tap_buffer(odd)));
         (Tables::Range { entries, verdicts, taps }, tiles)
     }
@@ -126,7 +126,8 @@ impl Tables {
         match self {
             Tables::Circuit(diagram) => vec![diagram.iter().map(wgpu::Buffer::as_entire_binding).collect()],
             Tables::Range { entries, verdicts, taps } => {
-                let (entries, verdicts) = (wgpu::BindingResource::TextureView(entries), verdicts.as_entire_binding());
+                let entries = wgpu::BindingResource::TextureView(entries);
+                let verdicts = verdicts.as_entire_binding();
                 let taps = taps[usize::from(odd)].as_entire_binding();
                 vec![vec![entries.clone()], vec![entries, taps, verdicts.clone()], vec![verdicts]]
             }
@@ -173,7 +174,10 @@ impl Passes {
 
     /// Catches up with the layout. Returns whether the seams are new, and so know nothing of the ghosts' old values.
     pub fn follow(&mut self, atlas: &Atlas, layout: &Layout) -> Result<bool> {
-        let (gpu, planes, stepped, seams) = (&atlas.gpu, atlas.geometry.planes, layout.stepped(), Seams::of(layout));
+        let gpu = &atlas.gpu;
+        let planes = atlas.geometry.planes;
+        let stepped = layout.stepped();
+        let seams = Seams::of(layout);
         seams.check(gpu, planes)?;
         gpu.write(&self.all, &[&[stepped.len() as u32], &stepped[..]].concat());
         let changed = seams != self.seams;
@@ -182,9 +186,11 @@ impl Passes {
             [gpu.storage_with("ghosts", &seams.ghosts), gpu.storage_with("runs", &seams.runs), patches]
         });
         gpu.check()?;
-        (self.tiles, self.is_stale) = (stepped.len(), false);
+        self.tiles = stepped.len();
+        self.is_stale = false;
         if changed {
-            (self.seams, self.seam_buffers) = (seams, buffers);
+            self.seams = seams;
+            self.seam_buffers = buffers;
             self.built.clear();
         }
         Ok(changed)
@@ -202,7 +208,8 @@ impl Passes {
         if self.built.contains_key(&cut) {
             return Ok(());
         }
-        let (gpu, Cut { kind, chunk }) = (&atlas.gpu, cut);
+        let gpu = &atlas.gpu;
+        let Cut { kind, chunk } = cut;
         let dispatch = |kernel: Kernel, buffers: &[&wgpu::Buffer], invocations: usize| Dispatch {
             group: kernel.bind(gpu, buffers),
             kernel,
@@ -217,7 +224,8 @@ impl Passes {
             let scatter = atlas.kernel("seam_scatter", context! {}, &[Read, Read])?;
             prelude.push(Dispatch { reads: Reads::Spare, ..dispatch(scatter, &[ghosts, patches], texels) });
         }
-        let (work, dispatches) = (if kind.watch { &self.awake } else { &self.all }, atlas.capacity.div_ceil(chunk));
+        let work = if kind.watch { &self.awake } else { &self.all };
+        let dispatches = atlas.capacity.div_ceil(chunk);
         let sizes = gpu.storage("dispatch sizes", 16 * MOST_STEPS * dispatches);
         let steps = codegen::steps(&setup.rule, &setup.grid, &self.shape.for_pass(kind.depth), kind.odd, kind.watch);
         if kind.watch {
@@ -275,7 +283,8 @@ impl Passes {
 
     /// Runs a pass's kernels with nothing to do, since some drivers compile a kernel only when it is first dispatched.
     pub fn rehearse(&self, cut: Cut, atlas: &Atlas) -> Result<()> {
-        let (gpu, pass) = (&atlas.gpu, &self.built[&cut]);
+        let gpu = &atlas.gpu;
+        let pass = &self.built[&cut];
         let prelude = pass.prelude.iter().map(|dispatch| (&dispatch.kernel, dispatch.reads));
         for (kernel, reads) in prelude.chain(pass.steps.iter().map(|step| (&step.kernel, Reads::Current))) {
             let zeros = |binding: &_| match binding {

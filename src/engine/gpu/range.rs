@@ -22,7 +22,8 @@ const ENTRIES_READ: Binding = Binding::Texture(wgpu::TextureViewDimension::D2);
 
 /// How many taps, in all layers, make an invocation's first row and each later one.
 fn tap_counts(rule: &RangeRule) -> (usize, usize) {
-    let (taps, layers) = (&rule.sums.taps[0], rule.sums.layers.len());
+    let taps = &rule.sums.taps[0];
+    let layers = rule.sums.layers.len();
     (taps.edges.len() * layers, taps.corners.len() * layers)
 }
 
@@ -35,7 +36,8 @@ pub fn rows_for(rule: &RangeRule, factor: usize) -> u32 {
 
 /// The nearest shape in which a tile's neighbours hold all that it sees.
 pub fn suited(shape: Shape, rule: &RangeRule) -> Shape {
-    let ((across, down), (first, later)) = (rule.reach(), tap_counts(rule));
+    let (across, down) = rule.reach();
+    let (first, later) = tap_counts(rule);
     let texels = shape.texels.max(margin(across + rule.sums.stride).next_power_of_two());
     let height = shape.height.max((down as u32).next_power_of_two());
     let rows = if let Method::Range { rows } = shape.method { rows } else { rows_for(rule, 2) };
@@ -69,7 +71,8 @@ impl Counting<'_> {
 
     /// The size of the texture that holds so many tiles' entries.
     pub fn entries(&self, tiles: usize) -> wgpu::Extent3d {
-        let ((words, rows), layers) = (self.layer(), self.rule.sums.layers.len() as u32);
+        let (words, rows) = self.layer();
+        let layers = self.rule.sums.layers.len() as u32;
         wgpu::Extent3d { width: words as u32 * tiles as u32, height: rows as u32 * layers, depth_or_array_layers: 1 }
     }
 
@@ -101,7 +104,8 @@ impl Counting<'_> {
         let taps = sums.taps.iter().flat_map(|taps| [self.placed(&taps.edges), self.placed(&taps.corners)].concat());
         let mut buffer: Vec<[u32; 2]> = taps.collect();
         if self.few_spans(odd).is_none() {
-            let (first, (least, most)) = (buffer.len(), sums.limits);
+            let first = buffer.len();
+            let (least, most) = sums.limits;
             buffer.resize(first + (most - least) as usize / 32 + 1, [0; 2]);
             for (alive, spans) in sums.spans[usize::from(odd)].iter().enumerate() {
                 for above in spans.iter().flat_map(|&(first, last)| (first - least) as usize..=(last - least) as usize)
@@ -124,9 +128,11 @@ impl Counting<'_> {
 
     pub fn steps(&self, grid: &Grid, odd: bool, watch: bool) -> Vec<Step> {
         let Method::Range { rows } = self.shape.method else { unreachable!("the shape has been suited to the rule") };
-        let (sums, (across, down), (edges, corners)) = (&self.rule.sums, self.rule.reach(), tap_counts(self.rule));
-        let (cell_layers, kinds): (Vec<&Vec<u8>>, _) =
-            (sums.layers.iter().map(|(states, _)| states).collect(), sums.taps.len());
+        let sums = &self.rule.sums;
+        let (across, down) = self.rule.reach();
+        let (edges, corners) = tap_counts(self.rule);
+        let cell_layers: Vec<&Vec<u8>> = sums.layers.iter().map(|(states, _)| states).collect();
+        let kinds = sums.taps.len();
         let shared = context! { across, down, margin => self.margin(), cell_layers, kinds, stride => sums.stride, tally_step => TALLY_STEP };
         // A step from one cell's sum to the next is at most the taps of one sign, and both signs weigh the same.
         let bias = self.placed(&sums.taps[0].edges).iter().map(|tap| (tap[1] as i32).max(0) as u32).sum::<u32>();
@@ -137,11 +143,13 @@ impl Counting<'_> {
         let follows = |word: u32| !word.is_multiple_of(32) && reads(word - 1) && !reads(word.wrapping_sub(2));
         let few_corners: Vec<_> =
             few_corners.iter().map(|&[place, weight]| (place, weight, follows(place >> 5))).collect();
-        let (spans, least) = (self.few_spans(odd), sums.limits.0 as u32);
+        let spans = self.few_spans(odd);
+        let least = sums.limits.0 as u32;
         // Wider lanes make each tap dearer, so they are only taken for the sums' sake where the taps are few.
         let for_sums = [8, 16].into_iter().find(|bits| sums.limits.1 - sums.limits.0 < 1 << (bits - 1));
         let for_sums = for_sums.filter(|&bits| spans.is_some() && (bits <= lane || corners <= FEW_CORNERS));
-        let (in_lanes, (lane, bias)) = (for_sums.is_some(), for_sums.map_or((lane, bias), |bits| (bits, 0)));
+        let in_lanes = for_sums.is_some();
+        let (lane, bias) = for_sums.map_or((lane, bias), |bits| (bits, 0));
         let count = context! { strip => rows, edges, corners, lane, bias, in_lanes, few_corners, spans, least, ..shared.clone() };
         let parity = u32::from(self.rule.is_upside_down(grid, 0, 0));
         let apply = context! { watch, parity, states => self.rule.states(), ..shared.clone() };

@@ -64,7 +64,9 @@ impl GpuEngine {
     pub(super) fn forget_surveys(&mut self) {
         self.pending.retain(|(_, awaited)| !matches!(awaited, Awaited::Survey { .. }));
         if let Some(reach) = &mut self.reach {
-            (reach.surveyed_at, reach.covered, reach.arrived) = (None, reach.stepped, None);
+            reach.surveyed_at = None;
+            reach.covered = reach.stepped;
+            reach.arrived = None;
         }
     }
 
@@ -72,7 +74,8 @@ impl GpuEngine {
     pub(super) fn look_ahead(&mut self, depth: u64) -> Result<u64> {
         let stride = self.stride();
         while let Some(reach) = &mut self.reach {
-            let (now, due) = (reach.stepped, reach.surveyed_at.map_or(0, |at| at + stride));
+            let now = reach.stepped;
+            let due = reach.surveyed_at.map_or(0, |at| at + stride);
             if let Some((at, survey)) = reach.arrived.take() {
                 self.follow_life(at, &survey).inspect_err(|_| self.forget_surveys())?;
             } else if now + depth > due {
@@ -89,7 +92,8 @@ impl GpuEngine {
     }
 
     fn follow_life(&mut self, at: u64, survey: &[Summary]) -> Result<()> {
-        let (cover, range) = (2 * self.stride(), self.setup.rule.range());
+        let cover = 2 * self.stride();
+        let range = self.setup.rule.range();
         let changes = self
             .reach
             .as_mut()

@@ -31,7 +31,8 @@ pub fn bytes_for(gpu: &Gpu, setup: &Setup, shape: &Shape, slots: f64) -> Result<
     let geometry = Geometry::new(&limits, shape, setup.rule.planes(), 1);
     let bytes = slots * geometry.slot_bytes() as f64;
     if slots > geometry.most_slots(&limits, gpu.largest_binding()) as f64 {
-        let (needed, name) = (memory::describe(bytes), gpu.name());
+        let needed = memory::describe(bytes);
+        let name = gpu.name();
         Err(advised(
             Error::limit(format!("this world needs {needed} of GPU memory, which exceeds the limits of {name}")),
             setup,
@@ -49,8 +50,9 @@ pub fn bytes_for(gpu: &Gpu, setup: &Setup, shape: &Shape, slots: f64) -> Result<
 /// An empty atlas. It counts towards the ceiling together with every other on the device, of which `own` bytes are
 /// this world's.
 pub fn new_atlas(gpu: &Gpu, setup: &Setup, shape: &Shape, slots: usize, own: u64) -> Result<Atlas> {
-    let (bytes, ceiling, crowded) =
-        (bytes_for(gpu, setup, shape, slots as f64)?, ceiling(gpu, setup), gpu.held() > own);
+    let bytes = bytes_for(gpu, setup, shape, slots as f64)?;
+    let ceiling = ceiling(gpu, setup);
+    let crowded = gpu.held() > own;
     let lease = gpu
         .lease(bytes, ceiling)
         .map_err(|held| advised(memory::refusal("this world", (held + bytes) as f64, ceiling), setup));
@@ -79,7 +81,8 @@ impl GpuEngine {
         if slots > self.atlas.capacity {
             let larger = new_atlas(self.gpu(), &self.setup, &self.shape, slots, self.atlas.lease.bytes())?;
             self.copy_to(&larger)?;
-            (self.atlas, self.passes) = (larger, None);
+            self.atlas = larger;
+            self.passes = None;
             self.wake_all();
             self.layout_changed()?;
         }

@@ -16,7 +16,8 @@ pub struct Seams {
 impl Seams {
     /// Refuses at once a finite grid whose tables could not be bound if it had every tile.
     pub fn check_whole(gpu: &Gpu, layout: &Layout, planes: usize) -> Result<()> {
-        let (stored, grid) = (layout.stored(), layout.grid.span());
+        let stored = layout.stored();
+        let grid = layout.grid.span();
         let ghost_cells = stored.area() - grid.area();
         let bytes = (ghost_cells / grid.width().min(8) as f64 * 8.0).max(ghost_cells / 8.0 * 16.0 * planes as f64);
         // The estimate may be four times too high.
@@ -59,7 +60,8 @@ impl Seams {
     /// Adds the runs for ghost cells that lie in one word.
     fn add_runs(&mut self, layout: &Layout, cells: Span) {
         for piece in layout.grid.cover(cells, (32, layout.tile.1)) {
-            let (length, reversed) = (piece.span.width(), piece.across.0 + piece.across.1 < 0);
+            let length = piece.span.width();
+            let reversed = piece.across.0 + piece.across.1 < 0;
             let (x, y) = piece.source_at(if reversed { length - 1 } else { 0 }, 0);
             let slot = layout.map.slot_at(layout.place_of((x, y)));
             let (x, y) = (x.rem_euclid(layout.tile.0), y.rem_euclid(layout.tile.1));

@@ -32,7 +32,9 @@ impl Skipping {
     }
 
     pub fn disturb(&mut self) {
-        (self.epoch, self.passes, self.all_asleep) = (self.epoch + 1, 0, false);
+        self.epoch = self.epoch + 1;
+        self.passes = 0;
+        self.all_asleep = false;
     }
 
     /// The most passes of a kind to submit at once. Those that look start with few, so that a count comes back soon.
@@ -41,7 +43,8 @@ impl Skipping {
     }
 
     pub fn count_passes(&mut self, passes: u64) -> PassNumber {
-        (self.passes, self.sprint) = (self.passes + passes, self.sprint.saturating_sub(passes));
+        self.passes = self.passes + passes;
+        self.sprint = self.sprint.saturating_sub(passes);
         PassNumber { epoch: self.epoch, passes: self.passes }
     }
 

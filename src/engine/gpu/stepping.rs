@@ -35,7 +35,8 @@ impl GpuEngine {
     }
 
     pub(super) fn wake_all(&mut self) {
-        (self.skipping.last, self.split) = (None, None);
+        self.skipping.last = None;
+        self.split = None;
         self.skipping.disturb();
         self.pace.disturb();
     }
@@ -197,10 +198,11 @@ impl GpuEngine {
     fn submit(&mut self, cut: Cut, done: usize, whole: u64) -> Result<()> {
         let Self { atlas, stream, passes, counters, .. } = self;
         let passes = passes.as_ref().expect("readied");
-        let (all, tiles) = (passes.chunks(cut), passes.tiles);
+        let all = passes.chunks(cut);
+        let tiles = passes.tiles;
         let (chunks, turns) = if whole == 0 { (done..done + 1, 1) } else { (0..all, whole) };
-        let (completes, work) =
-            (chunks.end == all, TALLY_STEP.wrapping_mul((chunks.len() * passes.steps(cut)) as u32 * turns as u32));
+        let completes = chunks.end == all;
+        let work = TALLY_STEP.wrapping_mul((chunks.len() * passes.steps(cut)) as u32 * turns as u32);
         let record = |encoder: &mut wgpu::ComputePass| {
             for _ in 0..turns {
                 chunks.clone().for_each(|index| passes.record(cut, index, atlas, encoder));

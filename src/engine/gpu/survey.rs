@@ -25,7 +25,8 @@ const _: () = assert!(size_of::<Summary>() == 16);
 impl Summary {
     /// The bounds of the tile's life, if it has any.
     pub fn bounds(&self, layout: &Layout, slot: Slot) -> Option<Span> {
-        let (tile, [left, top, right, bottom]) = (layout.span_of(layout.map[slot].place), self.corners.map(i64::from));
+        let tile = layout.span_of(layout.map[slot].place);
+        let [left, top, right, bottom] = self.corners.map(i64::from);
         (self.population > 0).then(|| Span { left, top, right, bottom }.moved(tile.left, tile.top))
     }
 }
@@ -45,7 +46,8 @@ impl GpuEngine {
     /// One of only the lowest `counted` planes serves for those summaries alone.
     fn build_pyramid(&mut self, slots: usize, counted: usize) -> Result<Receipt> {
         let is_whole = counted == self.atlas.geometry.planes;
-        let (atlas, stale) = (&self.atlas, if self.surveyed && is_whole { Vec::new() } else { self.layout.stepped() });
+        let atlas = &self.atlas;
+        let stale = if self.surveyed && is_whole { Vec::new() } else { self.layout.stepped() };
         let stages = [
             Stage {
                 kernel: atlas.kernel("survey", context! { counted }, &[Read, Write])?,
@@ -88,7 +90,8 @@ impl GpuEngine {
         if !near && !self.surveyed {
             self.build_pyramid(0, self.atlas.geometry.planes)?;
         }
-        let (atlas, (width, height)) = (&self.atlas, self.layout.tile);
+        let atlas = &self.atlas;
+        let (width, height) = self.layout.tile;
         let blocks = |side: i64| (side >> view.scale.min(63)).max(1) as usize;
         let (kernel, invocations, pyramid) = if near {
             let kernel = atlas.kernel("near_view", context! { scale => view.scale }, &[Read, Uniform, Write])?;
@@ -108,7 +111,8 @@ impl GpuEngine {
             let Span { left, top, right, bottom } = part.in_raster();
             let clip = [left, top, right, bottom].map(|edge| edge as i32);
             let shape = atlas.gpu.uniform("view", &RasterShape { clip, width: view.width, scale: view.scale });
-            let (textures, buffers) = (atlas.group(Reads::Current), &[&[&shape, &raster], &pyramid[..]].concat());
+            let textures = atlas.group(Reads::Current);
+            let buffers = &[&[&shape, &raster], &pyramid[..]].concat();
             self.run_jobs(&[Stage { kernel: kernel.clone(), textures, invocations, buffers }], &jobs, None)?;
         }
         atlas.gpu.check().map(|()| raster)

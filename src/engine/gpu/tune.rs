@@ -50,7 +50,8 @@ fn stand_in(gpu: &Gpu, task: &Task) -> Task {
 }
 
 fn key(gpu: &Gpu, task: &Task) -> String {
-    let (task, info) = (stand_in(gpu, task), &gpu.info);
+    let task = stand_in(gpu, task);
+    let info = &gpu.info;
     let ragged = if matches!(task.grid.laps((512, 1024)), (0, _) | (_, 0)) { " ragged" } else { "" };
     let skipping = if task.skip { " skipping" } else { "" };
     format!(
@@ -177,7 +178,8 @@ impl Entrant {
 
     /// Cell updates a second over a short burst, with the device to itself.
     fn burst(&mut self, turn: &FairMutex<()>) -> Result<f64> {
-        let (cells, depth) = (self.engine.setup().grid.span().area(), u64::from(self.tuning.shape.depth));
+        let cells = self.engine.setup().grid.span().area();
+        let depth = u64::from(self.tuning.shape.depth);
         let passes = ((self.tuning.speed * BURST_SECONDS / cells) as u64 / depth).clamp(2, 1024);
         let _turn = turn.lock();
         self.engine.finish()?;
@@ -200,7 +202,8 @@ fn challenge(
 ) -> Result<Option<Entrant>> {
     let mut challenger = Entrant::new(gpu, task, tuning, budget)?;
     // The two take turns, so that whatever else the machine is doing slows both.
-    let (mut theirs, mut ours) = (0f64, 0f64);
+    let mut theirs = 0f64;
+    let mut ours = 0f64;
     for _ in 0..4 {
         if budget.is_cancelled() || (budget.is_spent() && champion.is_some()) {
             budget.check()?;
@@ -219,14 +222,19 @@ fn challenge(
 /// right cells is passed over. Whoever else uses the device holds `turn` meanwhile, and so stays out of the timings.
 pub fn trial(gpu: &Gpu, task: &Task, budget: &Budget, turn: &FairMutex<()>) -> Result<Tuning> {
     let asked = task;
-    let (task, budget, target) = (&stand_in(gpu, asked), budget.at_most(TRIAL_TIME), Target::of(&gpu.info));
+    let task = &stand_in(gpu, asked);
+    let budget = budget.at_most(TRIAL_TIME);
+    let target = Target::of(&gpu.info);
     // The champion and a challenger are held at once, each in two textures of a bit for every cell and plane.
     let bytes = task.cells() / 2.0 * task.rule.planes() as f64;
     if !budget.fits(bytes) {
         return Err(budget.refusal("tuning", bytes));
     }
-    let (guess, mut champion, mut failure) = (guessed(gpu, task), None::<Entrant>, None);
-    let (mut next, mut tried) = (Some(guess), Vec::new());
+    let guess = guessed(gpu, task);
+    let mut champion = None::<Entrant>;
+    let mut failure = None;
+    let mut next = Some(guess);
+    let mut tried = Vec::new();
     while let Some(tuning) = next {
         tried.push(tuning.shape);
         match challenge(gpu, task, tuning, champion.as_mut(), turn, &budget) {

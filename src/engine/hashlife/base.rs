@@ -65,8 +65,8 @@ fn spread<S: Simd>(simd: S, quad: [&Leaf; 4]) -> [u64x8<S>; 8] {
 fn store_middle<S: Simd>(rows: [u64x8<S>; 8], out: &mut Leaf) {
     let rows = transpose(rows);
     for half in 0..2 {
-        let (upper, lower): (u32x16<S>, u32x16<S>) =
-            ((rows[2 + 2 * half] >> 16).bitcast(), (rows[3 + 2 * half] >> 16).bitcast());
+        let upper: u32x16<S> = (rows[2 + 2 * half] >> 16).bitcast();
+        let lower: u32x16<S> = (rows[3 + 2 * half] >> 16).bitcast();
         upper.unzip_low(lower).store_slice(&mut out[16 * half..16 * half + 16]);
     }
 }
@@ -91,7 +91,8 @@ fn any_rule<S: Simd>(
     for done in 0..generations {
         for words in &mut columns.planes {
             let rows = &mut words.rows()[..10];
-            let (first, last) = (u64x8::from_slice(simd, &rows[1]), u64x8::from_slice(simd, &rows[8]));
+            let first = u64x8::from_slice(simd, &rows[1]);
+            let last = u64x8::from_slice(simd, &rows[8]);
             last.slide::<7>(last).store_slice(&mut rows[0]);
             first.slide::<1>(first).store_slice(&mut rows[9]);
         }
@@ -120,7 +121,8 @@ fn life<S: Simd>(simd: S, quad: [&Leaf; 4], generations: usize, out: &mut Leaf) 
             let after =
                 if i == 6 { last } else { life::line(&mut Operators, rows[i + 1] << 1, rows[i + 1], rows[i + 1] >> 1) };
             rows[i] = life::next(&mut Operators, before, own, after.all);
-            (before, own) = (own.all, after);
+            before = own.all;
+            own = after;
         }
         rows[7] = life::next(&mut Operators, before, own, below);
     }

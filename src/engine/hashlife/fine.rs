@@ -36,9 +36,11 @@ type Cells = [u64; 4];
 
 /// The middle 8×8 cells of the square, with a margin of 0 to 3.
 const WANTED: [Cells; 4] = {
-    let (mut wanted, mut at) = ([[0; 4]; 4], 0);
+    let mut wanted = [[0; 4]; 4];
+    let mut at = 0;
     while at < 64 {
-        let (margin, y) = (at / 16, at % 16);
+        let margin = at / 16;
+        let y = at % 16;
         if y + margin >= 4 && y < 12 + margin {
             wanted[margin][y / 4] |= ((1 << (8 + 2 * margin)) - 1) << (4 - margin + y % 4 * 16);
         }
@@ -53,12 +55,13 @@ impl Lookups {
     fn run<const READS: usize>(&self, cells: &mut [u8; 256], mut changed: Cells, generations: usize) {
         let offsets: [u8; READS] = std::array::from_fn(|level| self.offsets[level].wrapping_sub(17));
         for wanted in WANTED[..generations].iter().rev() {
-            let (before, wide) = (*cells, std::mem::take(&mut changed).map(|rows| rows << 1 | rows | rows >> 1));
+            let before = *cells;
+            let wide = std::mem::take(&mut changed).map(|rows| rows << 1 | rows | rows >> 1);
             let mut stirred = [0u8; 256];
             let mut count = 0;
             for word in 0..4 {
-                let (above, below) =
-                    (if word > 0 { wide[word - 1] >> 48 } else { 0 }, if word < 3 { wide[word + 1] << 48 } else { 0 });
+                let above = if word > 0 { wide[word - 1] >> 48 } else { 0 };
+                let below = if word < 3 { wide[word + 1] << 48 } else { 0 };
                 for bit in set_bits((above | wide[word] << 16 | wide[word] | wide[word] >> 16 | below) & wanted[word]) {
                     stirred[count & 255] = (64 * word) as u8 + bit as u8;
                     count += 1;
@@ -78,7 +81,8 @@ impl Base<16> for Lookups {
     const LEVEL: u32 = LEVEL;
 
     fn step(&mut self, quad: [&[Bytes]; 4], generations: usize, _: bool, out: &mut [Bytes]) {
-        let (mut cells, mut restless) = ([0; 256], [0; 4]);
+        let mut cells = [0; 256];
+        let mut restless = [0; 4];
         for (at, bytes) in cells.as_chunks_mut::<8>().0.iter_mut().enumerate() {
             let words = &quad[at / 16 * 2 + at % 2][0][at / 2 % 8 * 2..];
             *bytes = (u64::from(words[0]) | u64::from(words[1]) << 32).to_le_bytes();
@@ -123,14 +127,16 @@ impl SmallLeaves {
         let offsets = lookup.order().iter().map(|&position| (position / 3 * 16 + position % 3) as u8).collect();
         let calm = lookup.calm_states();
         let restless = std::array::from_fn(|state| u8::from(!calm.contains(&(state as u8))));
-        let (universe, base) = (Universe::new(1, Budget::default()), Lookups { lookup, offsets, restless });
+        let universe = Universe::new(1, Budget::default());
+        let base = Lookups { lookup, offsets, restless };
         SmallLeaves { universe, base, inward: PerSquare::new(), outward: PerSquare::new(), noted_after: 0 }
     }
 
     /// Not inlined, or its leaves would be on the stack at every level of a deep tree.
     #[inline(never)]
     fn leaf_in(&mut self, world: &Universe<32>, id: Id) -> Id {
-        let (planes, store) = (world.store.leaf(id), &mut self.universe.store);
+        let planes = world.store.leaf(id);
+        let store = &mut self.universe.store;
         let leaves: [Id; 16] = std::array::from_fn(|index| {
             let (x, y) = corner(index);
             let spread = |bits: u32| {
@@ -146,7 +152,8 @@ impl SmallLeaves {
 
     #[inline(never)]
     fn leaf_out(&self, world: &mut Universe<32>, id: Id) -> Id {
-        let (store, planes) = (&self.universe.store, &mut [[0; 32]; MOST_PLANES][..world.store.planes()]);
+        let store = &self.universe.store;
+        let planes = &mut [[0; 32]; MOST_PLANES][..world.store.planes()];
         let leaves = store.children(id).map(|quarter| store.children(quarter));
         for (index, &leaf) in leaves.as_flattened().iter().enumerate().filter(|(_, leaf)| **leaf != EMPTY) {
             let (x, y) = corner(index);
@@ -168,7 +175,8 @@ impl SmallLeaves {
                 let children = world.store.children(id).map(|child| self.copy_in(world, child));
                 self.universe.store.join(children)
             };
-            (*self.inward.get(id), *self.outward.get(twin)) = (twin, id);
+            *self.inward.get(id) = twin;
+            *self.outward.get(twin) = id;
         }
         *self.inward.get(id)
     }
@@ -181,7 +189,8 @@ impl SmallLeaves {
                 let children = self.universe.store.children(id).map(|child| self.copy_out(world, child, level - 1));
                 world.store.join(children)
             };
-            (*self.outward.get(id), *self.inward.get(twin)) = (twin, id);
+            *self.outward.get(id) = twin;
+            *self.inward.get(twin) = id;
         }
         *self.outward.get(id)
     }
@@ -189,7 +198,8 @@ impl SmallLeaves {
     fn forget_moved_twins(&mut self, world: &Universe<32>) {
         let collections = world.collections + self.universe.collections;
         if std::mem::replace(&mut self.noted_after, collections) != collections {
-            (self.inward, self.outward) = (PerSquare::new(), PerSquare::new());
+            self.inward = PerSquare::new();
+            self.outward = PerSquare::new();
         }
     }
 
@@ -197,13 +207,14 @@ impl SmallLeaves {
     pub fn stride(&mut self, world: &mut Universe<32>, stride: Stride, budget: &Budget) -> Result<bool> {
         self.universe.tidy()?;
         self.forget_moved_twins(world);
-        (self.universe.root, self.universe.level) = (self.copy_in(world, world.root), world.level);
+        self.universe.root = self.copy_in(world, world.root);
+        self.universe.level = world.level;
         if !self.universe.stride(&mut self.base, stride, budget)? {
             return Ok(false);
         }
         self.forget_moved_twins(world);
-        (world.root, world.level) =
-            (self.copy_out(world, self.universe.root, self.universe.level), self.universe.level);
+        world.root = self.copy_out(world, self.universe.root, self.universe.level);
+        world.level = self.universe.level;
         Ok(true)
     }
 }

@@ -64,7 +64,8 @@ impl HashLifeEngine {
             Some(lookup) => Stepping::SmallLeaves(SmallLeaves::new(lookup).into()),
             None => Stepping::Packed(Packed::new(&setup.rule, level).into()),
         };
-        let (budget, world) = (setup.budget.clone(), Universe::new(setup.rule.planes(), setup.budget.clone()));
+        let budget = setup.budget.clone();
+        let world = Universe::new(setup.rule.planes(), setup.budget.clone());
         let mut engine = Self { world, stepping, populations: Populations::new(), setup };
         engine.limit(budget);
         Ok(engine)
@@ -107,7 +108,8 @@ impl HashLifeEngine {
 
     /// Draws a square whose top-left block is at `at` in the raster.
     fn draw(&mut self, id: Id, level: u32, at: Point, raster: &mut Raster) {
-        let (view, scale) = (&raster.view, raster.view.scale);
+        let view = &raster.view;
+        let scale = raster.view.scale;
         let side = BigInt::from(1) << (level - scale);
         if id == EMPTY
             || Rect::sized(&at, side.clone(), side.clone())
@@ -193,7 +195,8 @@ impl Engine for HashLifeEngine {
     }
 
     fn advance(&mut self, generations: &BigUint, budget: &Budget) -> Result<()> {
-        let (before, outcome) = (self.collections(), self.strides(generations.clone(), budget));
+        let before = self.collections();
+        let outcome = self.strides(generations.clone(), budget);
         if self.collections() != before {
             self.populations = Populations::new();
         }

@@ -116,7 +116,8 @@ impl<B: Base<WORDS>, const WORDS: usize> Stepper<'_, B, WORDS> {
         if full {
             memo.full = !result;
         } else {
-            (memo.short, memo.tag) = (!result, self.stride.tag());
+            memo.short = !result;
+            memo.tag = self.stride.tag();
         }
         // Pausing only after finishing something means that every try gets further.
         self.finished = self.finished.wrapping_add(1);

@@ -71,7 +71,8 @@ impl<const WORDS: usize> Universe<WORDS> {
             inner[3 - quarter] = children[quarter];
             self.store.join(inner)
         });
-        (self.root, self.level) = (self.store.join(corners), self.level + 1);
+        self.root = self.store.join(corners);
+        self.level = self.level + 1;
     }
 
     /// Halves the root for as long as that loses no cell.
@@ -81,8 +82,8 @@ impl<const WORDS: usize> Universe<WORDS> {
             if (0..16).any(|at| at % 4 != 3 - at / 4 && inner[at / 4][at % 4] != EMPTY) {
                 break;
             }
-            (self.root, self.level) =
-                (self.store.join(std::array::from_fn(|quarter| inner[quarter][3 - quarter])), self.level - 1);
+            self.root = self.store.join(std::array::from_fn(|quarter| inner[quarter][3 - quarter]));
+            self.level = self.level - 1;
         }
     }
 
@@ -108,9 +109,13 @@ impl<const WORDS: usize> Universe<WORDS> {
                 finished: 0,
                 leaf: [[0; WORDS]; MOST_PLANES],
             };
-            let (result, unfinished) = (stepper.result(self.root, self.level), stepper.unfinished);
+            let result = stepper.result(self.root, self.level);
+            let unfinished = stepper.unfinished;
             match result {
-                Ok(root) => (self.root, self.level) = (root, self.level - 1),
+                Ok(root) => {
+                    self.root = root;
+                    self.level = self.level - 1;
+                }
                 Err(Pause::Memory) => self.collect(unfinished)?,
                 Err(Pause::Budget) => {}
             }

@@ -22,8 +22,8 @@ impl Outputs<'_> {
     ) {
         /// Eight cells of a word are handled at once, each in a byte.
         const EIGHTH: u64 = 0x0101_0101_0101_0101;
-        let (levels, in_grid) =
-            (self.which.as_chunks::<PLANES>().0, &self.registers[self.which[self.which.len() - 1]].0);
+        let levels = self.which.as_chunks::<PLANES>().0;
+        let in_grid = &self.registers[self.which[self.which.len() - 1]].0;
         let levels = &levels[..lookup.order().len()];
         for (word, cells) in stirred
             .iter()

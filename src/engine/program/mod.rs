@@ -115,7 +115,8 @@ impl Program {
 
     fn of(circuit: &Circuit, circuits: &Circuits, level: Level) -> Program {
         let reads_alive = circuit.gates.iter().any(|gate| matches!(gate, Gate::Input(Input::Alive(_))));
-        let (reads, lookup) = ((reads_alive, circuit.reads_states()), circuits.lookup.clone());
+        let reads = (reads_alive, circuit.reads_states());
+        let lookup = circuits.lookup.clone();
         Program::Circuit(Interpreter { plan: Plan::of(circuit), level, reads, lookup })
     }
 
@@ -252,11 +253,14 @@ impl Interpreter {
                         stencil.step(self.level, &around(source), out.as_chunks_mut().0, spare)
                     }
                     Instruction::Gate(operation, [a, b]) => {
-                        let (a, b) = (sources.block(a), sources.block(b));
+                        let a = sources.block(a);
+                        let b = sources.block(b);
                         compiled!(*operation, GATE => fill(out, |at| GATE.apply(a[at], b[at])))
                     }
                     Instruction::Pair([outer, inner], turned, [a, b, c]) => {
-                        let (a, b, c) = (sources.block(a), sources.block(b), sources.block(c));
+                        let a = sources.block(a);
+                        let b = sources.block(b);
+                        let c = sources.block(c);
                         compiled!(*inner, INNER => match turned {
                             true => fill(out, |at| c[at] & !INNER.apply(a[at], b[at])),
                             false => compiled!(*outer, OUTER => fill(out, |at| OUTER.apply(INNER.apply(a[at], b[at]), c[at]))),

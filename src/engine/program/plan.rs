@@ -106,7 +106,8 @@ fn readers(steps: &[Instruction<Signal>], outputs: &[Signal]) -> Vec<usize> {
 
 /// Puts stencils in place of the signals that the rest of the circuit reads, wherever that saves time.
 fn find_stencils(circuit: &Circuit, steps: &mut [Instruction<Signal>]) {
-    let (tables, mut wanted) = (tables(circuit), circuit.outputs.clone());
+    let tables = tables(circuit);
+    let mut wanted = circuit.outputs.clone();
     wanted.extend(steps.iter().zip(&tables).filter(|(_, table)| table.is_none()).flat_map(|(step, _)| step.operands()));
     wanted.sort_unstable();
     wanted.dedup();
@@ -146,7 +147,8 @@ impl Plan {
         let mut steps: Vec<Instruction<Signal>> = circuit.gates.iter().enumerate().map(step).collect();
         find_stencils(circuit, &mut steps);
         pair_gates(&mut steps, &circuit.outputs);
-        let (mut left, mut free) = (readers(&steps, &circuit.outputs), Vec::new());
+        let mut left = readers(&steps, &circuit.outputs);
+        let mut free = Vec::new();
         let mut plan = Plan { instructions: Vec::new(), outputs: Vec::new(), registers: 0 };
         let mut places = vec![0; steps.len()];
         let operand = |signal: Signal, places: &[usize]| match circuit.gates[signal] {

@@ -133,8 +133,8 @@ impl Engine for ReferenceEngine {
     }
 
     fn read_within(&mut self, area: Option<&Rect>, budget: &Budget) -> Result<Pattern> {
-        let (anchor, mut builder): (Point, _) =
-            (self.setup.grid.anchor(), CellBuilder::new(self.setup.rule.planes(), budget));
+        let anchor: Point = self.setup.grid.anchor();
+        let mut builder = CellBuilder::new(self.setup.rule.planes(), budget);
         let area = area.map(|area| area.span_from(&anchor));
         for (x, y, state) in self.non_zero().filter(|&(x, y, _)| area.is_none_or(|area| area.has(x, y))) {
             builder.add(x, y, state)?;

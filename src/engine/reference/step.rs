@@ -13,8 +13,12 @@ const MOST_ANSWERS: usize = 1 << 18;
 /// torus. Counts from the top-left cell.
 fn across_edge(grid: &Grid, u: i64, v: i64) -> Option<Cell> {
     let (w, h) = (grid.width(), grid.height());
-    let (left, right, above, below) = (w > 0 && u < 0, w > 0 && u >= w, h > 0 && v < 0, h > 0 && v >= h);
-    let (sideways, upright) = (left || right, above || below);
+    let left = w > 0 && u < 0;
+    let right = w > 0 && u >= w;
+    let above = h > 0 && v < 0;
+    let below = h > 0 && v >= h;
+    let sideways = left || right;
+    let upright = above || below;
     let wrap =
         |u: i64, v: i64| Some((if w > 0 { u.rem_euclid(w) } else { u }, if h > 0 { v.rem_euclid(h) } else { v }));
     let (shift_x, shift_y) = grid.shift();
@@ -110,7 +114,8 @@ impl Window {
 
     /// `weights` has each weight that is not 0, with its offset.
     fn under_range(&self, rule: &RangeRule, weights: &[(i64, i64, i64)], grid: &Grid, odd: bool) -> Page {
-        let ([before, after], margin) = ([odd, !odd].map(|odd| rule.inversion(odd)), self.margin as i64);
+        let [before, after] = [odd, !odd].map(|odd| rule.inversion(odd));
+        let margin = self.margin as i64;
         self.page(|x, y| {
             let state = |dx: i64, dy: i64| {
                 self.row(x + (margin + dx) as usize, y + (margin + dy) as usize)[0] ^ u8::from(before)
@@ -125,10 +130,11 @@ impl Window {
 
 impl ReferenceEngine {
     fn window(&self, page: Cell) -> Window {
-        let (inside, margin, own) = (self.cells_of(page), self.setup.rule.range(), self.pages.get(&page));
-        let (all, beyond) = (inside.grown(margin), |x: i64, y: i64| {
-            across_edge(&self.setup.grid, x, y).map_or(0, |cell| self.state(cell))
-        });
+        let inside = self.cells_of(page);
+        let margin = self.setup.rule.range();
+        let own = self.pages.get(&page);
+        let all = inside.grown(margin);
+        let beyond = |x: i64, y: i64| across_edge(&self.setup.grid, x, y).map_or(0, |cell| self.state(cell));
         let mut states = Vec::with_capacity(all.area() as usize);
         for y in all.top..all.bottom {
             let own = own
@@ -146,7 +152,8 @@ impl ReferenceEngine {
 
     /// The pages that can hold a non-zero cell next time, unless the whole job's time ends first.
     fn pages_near_life(&self) -> Result<Option<FxHashSet<Cell>>> {
-        let (grid, range) = (&self.setup.grid, self.setup.rule.range());
+        let grid = &self.setup.grid;
+        let range = self.setup.rule.range();
         let check = |pages: f64| self.setup.check_memory(pages * PAGE_BYTES, EngineKind::Auto);
         if self.setup.rule.fills_space() {
             let all = grid.span().in_tiles(PAGE, PAGE);
@@ -173,8 +180,11 @@ impl ReferenceEngine {
     /// Steps one generation, or none if the whole job's time ends first.
     pub(super) fn step(&mut self) -> Result<()> {
         let Some(near) = self.pages_near_life()? else { return Ok(()) };
-        let (odd, mut next, mut computed) = (self.setup.generation.bit(0), FxHashMap::default(), 0.0);
-        let (mut table, mut weights) = ([false; 512], Vec::new());
+        let odd = self.setup.generation.bit(0);
+        let mut next = FxHashMap::default();
+        let mut computed = 0.0;
+        let mut table = [false; 512];
+        let mut weights = Vec::new();
         match &self.setup.rule {
             Rule::Map(map) | Rule::Marked(map, _) => table = lives(map, odd),
             Rule::Range(rule) => {

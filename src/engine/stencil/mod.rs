@@ -70,8 +70,8 @@ impl<W: Word> Band<W> {
     #[inline(always)]
     pub fn moved(&self, to: impl Fn(W) -> W) -> Self {
         let Line { middle, ends, all } = self.line;
-        let (ends, all) =
-            (Sum { ones: to(ends.ones), twos: to(ends.twos) }, Sum { ones: to(all.ones), twos: to(all.twos) });
+        let ends = Sum { ones: to(ends.ones), twos: to(ends.twos) };
+        let all = Sum { ones: to(all.ones), twos: to(all.twos) };
         Band { west: to(self.west), east: to(self.east), line: Line { middle: to(middle), ends, all } }
     }
 
@@ -115,8 +115,12 @@ impl Form for Life {
         if size_of::<W>() == 64 {
             return [self.next(zero, a, b, c), self.next(zero, b, c, d)];
         }
-        let (upper, lower, mut next) = (b.line.all, c.line.all, [b.line.middle, c.line.middle]);
-        let (ones, twos, fours) = (upper.ones ^ lower.ones, upper.twos ^ lower.twos, upper.twos & lower.twos);
+        let upper = b.line.all;
+        let lower = c.line.all;
+        let mut next = [b.line.middle, c.line.middle];
+        let ones = upper.ones ^ lower.ones;
+        let twos = upper.twos ^ lower.twos;
+        let fours = upper.twos & lower.twos;
         for (cells, third) in next.iter_mut().zip([a.line.all, d.line.all]) {
             let odd = ones ^ third.ones;
             let p = (upper.ones ^ odd) | ones;
@@ -252,11 +256,13 @@ struct Turned<W> {
 impl<W: Word> Turned<W> {
     #[inline(always)]
     fn of(zero: W, above: &Band<W>, own: &Band<W>, below: &Band<W>) -> Self {
-        let (north, south) = (above.line.middle, below.line.middle);
+        let north = above.line.middle;
+        let south = below.line.middle;
         let (across, down) = (own.east & !own.west, south & !north);
-        let ((nw, ne), (sw, se)) =
-            (exchanged(across, above.west, above.east), exchanged(across, below.west, below.east));
-        let ((nw, sw), (ne, se)) = (exchanged(down, nw, sw), exchanged(down, ne, se));
+        let (nw, ne) = exchanged(across, above.west, above.east);
+        let (sw, se) = exchanged(across, below.west, below.east);
+        let (nw, sw) = exchanged(down, nw, sw);
+        let (ne, se) = exchanged(down, ne, se);
         let (west, east, north, south) = (own.west | own.east, own.west & own.east, north | south, north & south);
         let (ne, sw) = exchanged((north & !west) | (south & !east), ne, sw);
         let (west, north, east, south) = (west | north, west & north, east | south, east & south);
@@ -328,7 +334,8 @@ impl Any {
 impl Form for Any {
     #[inline(always)]
     fn next<W: Word>(&self, zero: W, above: &Band<W>, own: &Band<W>, below: &Band<W>) -> W {
-        let (factors, mut parts) = (functions_of(zero, own.line.middle, below.east), [zero; 8]);
+        let factors = functions_of(zero, own.line.middle, below.east);
+        let mut parts = [zero; 8];
         let first = [above.west, above.line.middle, above.east];
         for (part, [without, with]) in parts.iter_mut().zip(self.0.as_chunks::<2>().0) {
             *part = products(&factors, without, first) ^ (own.west & products(&factors, with, first));

@@ -134,7 +134,8 @@ impl Reading<'_> {
         let mut parsed =
             Parsed::new(Naming::new(self.rules.clone(), "the array"), self.alive, self.budget.with_slack());
         parsed.finish()?;
-        let (height, rule) = (array_height(states, width)?, &parsed.rule);
+        let height = array_height(states, width)?;
+        let rule = &parsed.rule;
         let is_wrong = |state: u8| u16::from(state) >= rule.states();
         // The highest state is found far faster than the first wrong one.
         if is_wrong(states.iter().fold(0, |highest, &state| state.max(highest))) {

@@ -57,7 +57,8 @@ fn damaged() -> Error {
 
 /// The dictionary, without its blanks and quotes.
 fn header_text(input: &mut dyn Read) -> Result<String> {
-    let (mut opening, mut length) = ([0; 8], [0; 4]);
+    let mut opening = [0; 8];
+    let mut length = [0; 4];
     read_exact(input, &mut opening)?;
     match opening.strip_prefix(MAGIC).ok_or_else(damaged)?[0] {
         1 => read_exact(input, &mut length[..2]),
@@ -93,11 +94,13 @@ fn read_header(input: &mut dyn Read) -> Result<Header> {
 }
 
 pub fn read(input: &mut dyn Read, parsed: &mut Parsed) -> Result<()> {
-    let (rule, Header { element: (bytes_each, decode), by_columns, size }) =
-        (parsed.naming.rule()?, read_header(input)?);
+    let rule = parsed.naming.rule()?;
+    let Header { element: (bytes_each, decode), by_columns, size } = read_header(input)?;
     let (length, lines) = if by_columns { (size.1, size.0) } else { size };
-    let (mut builder, states) = (RowBuilder::new(rule.planes(), &parsed.budget), rule.states());
-    let (mut bytes, mut values) = (Vec::new(), Vec::new());
+    let mut builder = RowBuilder::new(rule.planes(), &parsed.budget);
+    let states = rule.states();
+    let mut bytes = Vec::new();
+    let mut values = Vec::new();
     for line in 0..lines {
         for start in (0..length).step_by(PIECE) {
             bytes.resize((length - start).min(PIECE) * bytes_each, 0);

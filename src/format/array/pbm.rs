@@ -33,7 +33,9 @@ pub fn is_plain(lines: &mut Lines, start: usize) -> Result<bool> {
 
 /// Reads the magic number, the size, and the one blank that follows it, from the bytes that `next` gives.
 fn read_size(mut next: impl FnMut() -> Result<u8>) -> Result<(usize, usize)> {
-    let (mut words, mut word, mut in_comment) = (Vec::new(), String::new(), false);
+    let mut words = Vec::new();
+    let mut word = String::new();
+    let mut in_comment = false;
     for _ in 0..LONGEST_HEADER {
         match next()? {
             b'#' => in_comment = true,
@@ -55,7 +57,9 @@ fn read_size(mut next: impl FnMut() -> Result<u8>) -> Result<(usize, usize)> {
 pub fn read_raw(input: &mut dyn Read, parsed: &mut Parsed) -> Result<()> {
     let mut byte = [0];
     let (width, height) = read_size(|| read_exact(input, &mut byte).map(|()| byte[0]))?;
-    let (mut builder, mut bytes, mut states) = (RowBuilder::new(1, &parsed.budget), Vec::new(), Vec::new());
+    let mut builder = RowBuilder::new(1, &parsed.budget);
+    let mut bytes = Vec::new();
+    let mut states = Vec::new();
     let flip = 0xff * parsed.alive_shade().unwrap_or_default().state(false);
     for _ in 0..height {
         for length in (0..width).step_by(PIECE).map(|start| (width - start).min(PIECE)) {
@@ -106,9 +110,11 @@ impl Bytes<'_, '_> {
 }
 
 pub fn read_plain(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
-    let (mut bytes, cut_short) = (Bytes { lines, piece: Default::default() }, || Error::input("the file is cut short"));
+    let mut bytes = Bytes { lines, piece: Default::default() };
+    let cut_short = || Error::input("the file is cut short");
     let (width, height) = read_size(|| bytes.next()?.ok_or_else(cut_short))?;
-    let (mut builder, mut states) = (RowBuilder::new(1, &parsed.budget), Vec::new());
+    let mut builder = RowBuilder::new(1, &parsed.budget);
+    let mut states = Vec::new();
     let alive = parsed.alive_shade().unwrap_or_default();
     for _ in 0..height {
         for start in (0..width).step_by(PIECE) {

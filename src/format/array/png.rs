@@ -101,8 +101,8 @@ pub fn read(input: &mut dyn Read, parsed: &mut Parsed) -> Result<()> {
     decoder.set_transformations(png::Transformations::normalize_to_color8());
     decoder.set_ignore_iccp_chunk(true);
     let header = decoder.read_header_info().map_err(damaged)?;
-    let ((width, height), is_interlaced) =
-        (checked_size(header.width.into(), header.height.into())?, header.interlaced);
+    let (width, height) = checked_size(header.width.into(), header.height.into())?;
+    let is_interlaced = header.interlaced;
     // The decoder holds a few rows of up to eight bytes a pixel. An interlaced image has no whole row until its end.
     let bytes = width as f64 * (32.0 + if is_interlaced { 4.0 * height as f64 } else { 0.0 });
     parsed.budget.check_memory("this image", bytes)?;

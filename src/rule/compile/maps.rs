@@ -20,9 +20,11 @@ pub fn plain(rule: &MapRule, odd: bool, gates: Gates, effort: Effort) -> Circuit
 }
 
 pub fn with_history(rule: &MapRule, gates: Gates, effort: Effort) -> Circuit {
-    let (mut g, states) = (Builder::new(), Marks::History.states());
+    let mut g = Builder::new();
+    let states = Marks::History.states();
     let cells = std::array::from_fn(|position| g.input(Input::Bit(position, 0)));
-    let (lives, mut walled) = (lives(&mut g, rule, false, gates, effort, &cells), ZERO);
+    let lives = lives(&mut g, rule, false, gates, effort, &cells);
+    let mut walled = ZERO;
     for position in (0..9).filter(|position| rule.neighbourhood().mask() & (256 >> position) != 0) {
         let is_wall = g.is_among(position, states, |state| state == WALL);
         walled = g.or(walled, is_wall);

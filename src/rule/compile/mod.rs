@@ -106,7 +106,8 @@ fn at_edges(rule: &Rule, core: &Circuit, edges: Option<Topology>) -> Circuit {
     let (column, row) = (g.input(Input::ColumnFlag), g.input(Input::RowFlag));
     // A mirrored or turned copy of the grid must see the rule mirrored or turned with it.
     let unless_alike = |flip: Orientation, flag: Signal| (!rule.has_symmetry(flip)).then_some((flip, flag));
-    let (mirror_x, mirror_y) = (unless_alike(Orientation::FLIP_X, row), unless_alike(Orientation::FLIP_Y, column));
+    let mirror_x = unless_alike(Orientation::FLIP_X, row);
+    let mirror_y = unless_alike(Orientation::FLIP_Y, column);
     let reflections = match edges {
         Some(Topology::KleinRows) => [mirror_x, None, None],
         Some(Topology::KleinColumns) => [mirror_y, None, None],

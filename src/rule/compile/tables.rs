@@ -49,7 +49,9 @@ fn told_apart(diagram: &Diagram, level: usize) -> Option<Vec<u8>> {
 
 /// For a table such as WireWorld, to which each neighbour is only on or off: the search that serves Life-like rules.
 fn by_counting(diagram: &Diagram, gates: Gates, effort: Effort) -> Option<Circuit> {
-    let (mut g, mut on, mut mask) = (Builder::new(), [const { Vec::new() }; 9], 0);
+    let mut g = Builder::new();
+    let mut on = [const { Vec::new() }; 9];
+    let mut mask = 0;
     for (level, &position) in diagram.order.iter().enumerate().filter(|(_, position)| **position != 4) {
         on[position] = told_apart(diagram, level)?;
         mask |= 256 >> position;
@@ -71,8 +73,10 @@ fn by_counting(diagram: &Diagram, gates: Gates, effort: Effort) -> Option<Circui
         let next = fed(&mut g, &synthesise(truth(None, 0), mask, gates, effort), &cells);
         return Some(g.finish(&[next]));
     }
-    let (never, always) = (TruthTable::default(), !TruthTable::default());
-    let (mut found, mut outputs) = (vec![(never, ZERO), (always, ONE)], Vec::new());
+    let never = TruthTable::default();
+    let always = !TruthTable::default();
+    let mut found = vec![(never, ZERO), (always, ONE)];
+    let mut outputs = Vec::new();
     for plane in planes(diagram) {
         let truths: Vec<TruthTable> = (0..diagram.states).map(|centre| truth(Some(centre as u8), plane)).collect();
         for &truth in &truths {
@@ -102,7 +106,8 @@ fn by_paths(diagram: &Diagram) -> Circuit {
         for (start, node) in diagram.nodes(level) {
             for (_, &child) in node.iter().enumerate().filter(|&(state, child)| !node[..state].contains(child)) {
                 let leads = g.is_among(position, diagram.states, |state| node[usize::from(state)] == child);
-                let (path, others) = (g.and(reached[&start], leads), below.entry(child).or_insert(ZERO));
+                let path = g.and(reached[&start], leads);
+                let others = below.entry(child).or_insert(ZERO);
                 *others = g.or(*others, path);
             }
         }

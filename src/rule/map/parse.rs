@@ -147,7 +147,8 @@ fn counts(list: &str, neighbourhood: Neighbourhood) -> Result<TruthTable, Misspe
         let count = first.to_digit(10).ok_or(Misspelling::Unknown)?;
         let (letters, tail) =
             rest[1..].split_at(rest[1..].find(|c: char| c.is_ascii_digit()).unwrap_or(rest.len() - 1));
-        let (excluded, letters) = (letters.starts_with('-'), letters.strip_prefix('-').unwrap_or(letters));
+        let excluded = letters.starts_with('-');
+        let letters = letters.strip_prefix('-').unwrap_or(letters);
         if !letters.chars().all(|c| c.is_ascii_lowercase()) {
             return Err(Misspelling::Unknown);
         }

@@ -49,7 +49,8 @@ impl Terms {
     }
 
     fn weight(&self, x: i64, y: i64) -> i64 {
-        let (r, is_centre) = (self.range, (x, y) == (0, 0));
+        let r = self.range;
+        let is_centre = (x, y) == (0, 0);
         if x.abs() > self.reach().0 || y.abs() > r {
             return 0;
         }

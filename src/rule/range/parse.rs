@@ -39,24 +39,27 @@ fn hex_digits(text: &str) -> Result<Vec<u8>, String> {
 
 /// Reads what follows `N` into the terms.
 fn neighbourhood(text: &str, terms: &mut Terms) -> Result<(), String> {
-    let (range, cells) = (terms.range, ((2 * terms.range + 1).pow(2)) as usize);
+    let range = terms.range;
+    let cells = ((2 * terms.range + 1).pow(2)) as usize;
     let Some(custom) = text.strip_prefix(['@', 'W']) else {
         let letter = Some(text).filter(|text| text.len() == 1 && LETTERS.contains(text));
         let letter =
             letter.ok_or_else(|| format!("N must be followed by one of {LETTERS}, or by @ or W and digits"))?;
         let most = [("L", 250), ("G", 50)].into_iter().find(|&(own, most)| own == letter && range > most);
-        (terms.weights, terms.is_triangular) = (Weights::Named(letter.as_bytes()[0]), letter == "L");
+        terms.weights = Weights::Named(letter.as_bytes()[0]);
+        terms.is_triangular = letter == "L";
         terms.is_hexagonal = "HA3".contains(letter);
         return most.map_or(Ok(()), |(_, most)| Err(format!("the range of N{letter} is limited to {most}")));
     };
-    (terms.is_triangular, terms.is_hexagonal) = (custom.ends_with('L'), custom.ends_with('H'));
+    terms.is_triangular = custom.ends_with('L');
+    terms.is_hexagonal = custom.ends_with('H');
     let custom = custom.strip_suffix(['L', 'H']).unwrap_or(custom);
     let (digits, multipliers) = custom
         .split_once(',')
         .filter(|_| text.starts_with('W'))
         .map_or((custom, None), |(digits, more)| (digits, Some(more)));
-    let (digits, signed) =
-        (hex_digits(digits)?, |code: u8, sign: u8| if code & sign == 0 { code as i8 } else { -((code ^ sign) as i8) });
+    let digits = hex_digits(digits)?;
+    let signed = |code: u8, sign: u8| if code & sign == 0 { code as i8 } else { -((code ^ sign) as i8) };
     terms.weights = Weights::Listed(match (text.starts_with('@'), digits.len()) {
         (true, length) if length == cells / 4 => {
             let mut bits: Vec<i8> =
@@ -88,7 +91,8 @@ fn fields(text: &str) -> Result<RangeRule, String> {
     let (text, survival) = text.split_once(",S").ok_or(FORM)?;
     let (text, middle) = text.split_once(",M").map_or((text, None), |(text, middle)| (text, Some(middle)));
     let (range, states) = text.split_once(",C").unwrap_or((text, "2"));
-    let (range, states) = (number(range, "the range", 1, 500)?, number(states, "C", 0, 256)?.max(2) as u16);
+    let range = number(range, "the range", 1, 500)?;
+    let states = number(states, "C", 0, 256)?.max(2) as u16;
     let middle = middle.map(|middle| number(middle, "M", 0, 1)).transpose()?;
     let mut terms = Terms {
         range,
@@ -111,10 +115,8 @@ fn fields(text: &str) -> Result<RangeRule, String> {
     }
     let name = match (middle, &terms.survival[..], &terms.birth[..]) {
         (Some(middle), [survival], [birth]) => {
-            let ([survival, birth], states) = (
-                [survival, birth].map(|(first, last)| format!("{first}..{last}")),
-                if states == 2 { 0 } else { states },
-            );
+            let [survival, birth] = [survival, birth].map(|(first, last)| format!("{first}..{last}"));
+            let states = if states == 2 { 0 } else { states };
             format!("R{range},C{states},M{middle},S{survival},B{birth},N{shape}")
         }
         (Some(_), ..) => return Err("with M, S and B each take one range, such as 34..58".into()),

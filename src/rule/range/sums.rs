@@ -39,7 +39,8 @@ pub struct Sums {
 
 /// The taps for `weight`, unless they are too many.
 fn taps((across, down): (i64, i64), stride: i64, weight: &dyn Fn(i64, i64) -> i64) -> Option<Taps> {
-    let (columns, mut taps) = (-across - stride..=across, Taps { edges: Vec::new(), corners: Vec::new() });
+    let columns = -across - stride..=across;
+    let mut taps = Taps { edges: Vec::new(), corners: Vec::new() };
     let mut above = vec![0; columns.clone().count()];
     for y in -down..=down + 1 {
         let row: Vec<i64> = (-across - stride..=across + stride).map(|x| weight(x, y)).collect();
@@ -59,7 +60,8 @@ fn taps((across, down): (i64, i64), stride: i64, weight: &dyn Fn(i64, i64) -> i6
 impl Sums {
     pub(super) fn of(terms: &Terms, total: i64) -> Result<Sums, String> {
         // The values of the states are split by their bits, and empty space is made to count as 0.
-        let (empty, value) = (terms.value(0), |state: &u8| terms.value(*state));
+        let empty = terms.value(0);
+        let value = |state: &u8| terms.value(*state);
         let layer = |bit: i64| {
             let states: Vec<u8> =
                 (0..terms.states).map(|state| state as u8).filter(|state| (value(state) ^ empty) & bit != 0).collect();
@@ -88,7 +90,8 @@ impl Sums {
         })?;
 
         let values = || (0..terms.states).map(|state| terms.value(state as u8) - empty);
-        let (least, most) = (values().min().unwrap_or(0), values().max().unwrap_or(0));
+        let least = values().min().unwrap_or(0);
+        let most = values().max().unwrap_or(0);
         let ends = terms.all_weights().chain([extra]).map(|weight| (weight * least, weight * most));
         let limits = ends.fold((0, 0), |(low, high), (a, b)| (low + a.min(b), high + a.max(b)));
         let spans = [false, true].map(|odd| {

@@ -41,7 +41,8 @@ impl Search {
 
     /// A signal that equals `wanted` on `care`, if that takes one new gate at most.
     fn nearby(&mut self, wanted: TruthTable, care: TruthTable) -> Option<Signal> {
-        let (on, off) = (wanted & care, !wanted & care);
+        let on = wanted & care;
+        let off = !wanted & care;
         let tables = &self.tables;
         if let Some(signal) = tables.iter().position(|&table| table & care == on) {
             return Some(signal);
@@ -49,7 +50,9 @@ impl Search {
         let those = |test: &dyn Fn(TruthTable) -> TruthTable| -> Vec<Signal> {
             (0..tables.len()).filter(|&signal| test(tables[signal]).is_zero()).collect()
         };
-        let (covering, inside, avoiding) = (those(&|t| on & !t), those(&|t| off & t), those(&|t| on & t));
+        let covering = those(&|t| on & !t);
+        let inside = those(&|t| off & t);
+        let avoiding = those(&|t| on & t);
         let pair = |operation: Operation, first: &[Signal], second: &[Signal]| {
             let mut pairs = first.iter().flat_map(|&a| second.iter().map(move |&b| (operation, a, b)));
             pairs.find(|&(_, a, b)| operation.apply(tables[a], tables[b]) & care == on)
@@ -70,8 +73,10 @@ impl Search {
         if let Some(signal) = self.nearby(wanted, care) {
             return signal;
         }
-        let (split, rest) = (splits[0], &splits[1..]);
-        let (set, clear) = (care & self.tables[split], care & !self.tables[split]);
+        let split = splits[0];
+        let rest = &splits[1..];
+        let set = care & self.tables[split];
+        let clear = care & !self.tables[split];
         if set.is_zero() || clear.is_zero() {
             return self.solve(wanted, care, rest, random);
         }

@@ -42,10 +42,13 @@ fn count(g: &mut Builder, [a, b, c]: [Sum<Signal>; 3], gates: Gates) -> [Vec<Sig
 /// Life in three fused gates, from its cell and the adders' outputs for the sum of all nine.
 fn fused_life(g: &mut Builder, cell: Signal, adders: &[Signal]) -> Signal {
     let &[one, two, other_two, four] = adders else { unreachable!("two adders have four outputs") };
-    let (one_two, six) = (g.xor(two, other_two), g.and(two, four));
+    let one_two = g.xor(two, other_two);
+    let six = g.and(two, four);
     let near = g.or(one_two, six);
-    let (five, parity) = (g.and(one, four), g.xor(one, near));
-    let (wrong, enough) = (g.or(five, parity), g.or(cell, near));
+    let five = g.and(one, four);
+    let parity = g.xor(one, near);
+    let wrong = g.or(five, parity);
+    let enough = g.or(cell, near);
     g.and_not(enough, wrong)
 }
 

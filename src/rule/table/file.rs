@@ -166,7 +166,8 @@ impl<'a> Sections<'a> {
 
 /// A whole number within limits.
 pub fn number(text: &str, what: &str, limits: std::ops::RangeInclusive<u32>) -> Result<u32> {
-    let (least, most) = (limits.start(), limits.end());
+    let least = limits.start();
+    let most = limits.end();
     let refusal =
         || Error::input(format!("{what} must be a number from {least} to {most}, not {}", quoted(text.trim())));
     text.trim().parse().ok().filter(|number| limits.contains(number)).ok_or_else(refusal)

@@ -64,7 +64,8 @@ fn gather(name: &str, places: &[Place]) -> Result<Option<(String, Vec<RuleText>)
     let mut texts = Vec::new();
     for (place, extension) in places.iter().flat_map(|place| EXTENSIONS.map(|extension| (place, extension))) {
         let Some(text) = place.text(name, extension)? else { continue };
-        let (is_built_in, defines) = (matches!(place, Place::BuiltIn), text.defines_rule());
+        let is_built_in = matches!(place, Place::BuiltIn);
+        let defines = text.defines_rule();
         let name = text.name().filter(|_| is_built_in).unwrap_or(name).to_owned();
         texts.push(text);
         if is_built_in || defines {
@@ -108,7 +109,8 @@ impl Finder {
 
     /// The table in a file that the user has named.
     pub fn at_path(&self, path: &Path) -> Result<TableRule> {
-        let (mut texts, stem) = (vec![read_file(path)?], path.file_stem().unwrap_or_default().to_string_lossy());
+        let mut texts = vec![read_file(path)?];
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         // Saved patterns will give this name, so it must be one word, and must not spell another rule.
         let plain = |c: char| c.is_alphanumeric() || "-_+.".contains(c);
         let mut name = texts[0].name().unwrap_or(&stem).replace(|c: char| !plain(c), "_");
@@ -132,7 +134,8 @@ impl Finder {
             Place::Folder(folder) => Some(folder.display().to_string()),
             _ => None,
         });
-        let (file, folders) = (quoted(&file_name(name, "rule")), folders.collect::<Vec<_>>().join(", "));
+        let file = quoted(&file_name(name, "rule"));
+        let folders = folders.collect::<Vec<_>>().join(", ");
         let why = format!("{opening}no file {file} with a table or a tree is in the pattern, or in {folders}");
         Error::input(why).or([Remedy::RulesFolder])
     }

@@ -52,9 +52,10 @@ impl<'a> Stack<'a> {
     fn new(header: &str) -> Result<Self> {
         let mut words = header.split_whitespace();
         let mut next = |what: &str, most: u32| number(words.next().unwrap_or_default(), what, 1..=most);
-        let (side, rows) = (next("an icon's width", 256)? as usize, next("the icons' height", 1 << 16)? as usize);
-        let (colours_to_come, width) =
-            (next("the number of colours", 1 << 16)?, next("the characters in a pixel", 2)? as usize);
+        let side = next("an icon's width", 256)? as usize;
+        let rows = next("the icons' height", 1 << 16)? as usize;
+        let colours_to_come = next("the number of colours", 1 << 16)?;
+        let width = next("the characters in a pixel", 2)? as usize;
         if rows % side != 0 {
             return Err(Error::input("the icons' height must be a multiple of their width"));
         }
@@ -112,7 +113,9 @@ impl<'a> Stack<'a> {
 
 /// An icon for each state, made from the largest that the section has; or none.
 pub fn read(section: &Section, colours: &[Colour]) -> Result<Vec<Vec<Pixel>>> {
-    let (mut stacks, mut outlines, mut is_open) = (Vec::<Stack>::new(), vec![None; colours.len()], false);
+    let mut stacks = Vec::<Stack>::new();
+    let mut outlines = vec![None; colours.len()];
+    let mut is_open = false;
     section.each_line(|line| {
         let quote = line.strip_prefix('"').map(|rest| rest.rsplit_once('"').map_or(rest, |(quote, _)| quote));
         match (quote, stacks.last_mut().filter(|_| is_open), line.split_once(' ')) {

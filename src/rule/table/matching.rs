@@ -50,7 +50,8 @@ impl Remainders {
 
     fn add(&mut self, ways: &[(SetId, Id)]) -> Result<Id> {
         spend(&mut self.work, 2 * MAKING * ways.len())?;
-        let (first, (set, rest)) = (self.ways.len() as u32, ways[0]);
+        let first = self.ways.len() as u32;
+        let (set, rest) = ways[0];
         self.ways.extend(ways);
         let Remainder { next, is_certain, .. } = self.all[rest as usize];
         let is_certain = is_certain && set == self.anything;
@@ -78,7 +79,8 @@ impl Remainders {
         if let Some(&id) = self.in_any_order.get(&key) {
             return Ok(id);
         }
-        let (sets, mut ways) = (&key.0, Vec::new());
+        let sets = &key.0;
+        let mut ways = Vec::new();
         for at in (0..sets.len()).filter(|&at| at == 0 || sets[at] != sets[at - 1]) {
             ways.push((sets[at], self.unordered([&sets[..at], &sets[at + 1..]].concat(), next)?));
         }
@@ -99,9 +101,12 @@ impl Transitions {
         let all = every_state().map(|next| Remainder { ways: 0..0, next, is_certain: true }).collect();
         let (ways, in_order, in_any_order) = Default::default();
         let mut left = Remainders { all, ways, in_order, in_any_order, anything, work: 0 };
-        let (count, mut start) = (self.around.len(), Vec::new());
+        let count = self.around.len();
+        let mut start = Vec::new();
         for entries in self.list.iter().flat_map(|transition| transition.cases(|_, _| true)) {
-            let (centre, neighbours, next) = (entries[0], &entries[1..=count], entries[count + 1] as u8);
+            let centre = entries[0];
+            let neighbours = &entries[1..=count];
+            let next = entries[count + 1] as u8;
             for order in self.symmetries.iter().flatten() {
                 let rest = left.ordered(order.iter().map(|&at| neighbours[at]), next)?;
                 start.push(left.before(centre, rest)?);
@@ -119,7 +124,8 @@ impl Transitions {
         }
 
         let classes = |frontier: &[(Vec<Id>, u8)]| {
-            let (mut classes, mut is_asked) = (vec![0; self.states.into()], vec![false; sets.len()]);
+            let mut classes = vec![0; self.states.into()];
+            let mut is_asked = vec![false; sets.len()];
             for (set, _) in frontier.iter().flat_map(|(known, _)| left.ways_of(known)) {
                 if !std::mem::replace(&mut is_asked[set as usize], true) {
                     let mut numbers = FxHashMap::default();
@@ -131,9 +137,12 @@ impl Transitions {
             }
             classes
         };
-        let (mut seen_in, mut turn, mut spent) = (vec![0u32; left.all.len()], 0, left.work);
+        let mut seen_in = vec![0u32; left.all.len()];
+        let mut turn = 0;
+        let mut spent = left.work;
         let read = |(known, _): &(Vec<Id>, u8), _: usize, state: u8| {
-            let (mut kept, mut work) = (Vec::new(), MAKING);
+            let mut kept = Vec::new();
+            let mut work = MAKING;
             turn += 1;
             for (_, rest) in
                 left.ways_of(known).inspect(|_| work += 1).filter(|&(set, _)| sets[set as usize].has(state))
@@ -144,7 +153,8 @@ impl Transitions {
                 }
             }
             // Among remainders with one next state the order makes no difference, and a certain one does for all.
-            let (next, last) = (|id: &Id| left.all[*id as usize].next, *kept.last().expect("the last is certain"));
+            let next = |id: &Id| left.all[*id as usize].next;
+            let last = *kept.last().expect("the last is certain");
             kept.truncate(kept.iter().rposition(|id| next(id) != next(&last)).map_or(0, |at| at + 1));
             kept.chunk_by_mut(|a, b| next(a) == next(b)).for_each(<[Id]>::sort_unstable);
             kept.push(last);

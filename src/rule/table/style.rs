@@ -19,7 +19,8 @@ fn spread(colours: &mut [Colour], from: &[u8], to: &[u8]) {
 }
 
 pub fn read(sections: &Sections, states: u16) -> Result<Looks> {
-    let (mut colours, mut names) = (vec![BACKGROUND; states.into()], vec![String::new(); states.into()]);
+    let mut colours = vec![BACKGROUND; states.into()];
+    let mut names = vec![String::new(); states.into()];
     spread(&mut colours, &[255, 0, 0], &[255, 255, 0]);
     if let Some(section) = &sections.colours {
         section.each_statement(|line| {

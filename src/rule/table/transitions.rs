@@ -166,8 +166,11 @@ impl<'a> Reader<'a> {
     }
 
     fn variable(&mut self, declaration: &'a str) -> Result<()> {
-        let (states, mut words) = (self.header()?.0, declaration.split(['=', '{', '}', '[', ']']).flat_map(words));
-        let (name, mut values, mut seen) = (words.next(), Vec::new(), [false; 256]);
+        let states = self.header()?.0;
+        let mut words = declaration.split(['=', '{', '}', '[', ']']).flat_map(words);
+        let name = words.next();
+        let mut values = Vec::new();
+        let mut seen = [false; 256];
         for word in words {
             let more = self
                 .variables
@@ -185,7 +188,8 @@ impl<'a> Reader<'a> {
 
     fn transition(&mut self, line: &'a str) -> Result<()> {
         let (states, around, _) = self.header()?;
-        let (count, is_compact) = (around.len() + 2, states <= 10 && self.variables.is_empty() && !line.contains(','));
+        let count = around.len() + 2;
+        let is_compact = states <= 10 && self.variables.is_empty() && !line.contains(',');
         let entries: Vec<&str> = match is_compact {
             true => line.matches(|c: char| !c.is_whitespace()).take(count).collect(),
             false => words(line).take(count).collect(),

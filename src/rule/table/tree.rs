@@ -42,7 +42,8 @@ impl Reader {
     }
 
     fn node(&mut self, line: &str) -> Result<()> {
-        let ([states, neighbours, _], mut words) = (self.header()?, words(line));
+        let [states, neighbours, _] = self.header()?;
+        let mut words = words(line);
         let level = number(words.next().unwrap_or_default(), "a node's level", 1..=neighbours + 1)?;
         let entry = |word: &str| {
             if level == 1 {
@@ -72,7 +73,8 @@ impl Tree {
             None => reader.node(line),
         })?;
         let [states, neighbours, count] = reader.header().map_err(|error| section.blame(error))?;
-        let (nodes, refuse) = (reader.nodes, |why: String| Err(section.blame(Error::input(why))));
+        let nodes = reader.nodes;
+        let refuse = |why: String| Err(section.blame(Error::input(why)));
         if nodes.len() != count as usize {
             return refuse(format!("num_nodes is {count}, but the tree has {} nodes", nodes.len()));
         } else if nodes[nodes.len() - 1].0 != neighbours + 1 {

@@ -92,8 +92,8 @@ impl VonNeumann {
                 axes => CROSSING - 1 + axes,
             };
         }
-        let (state, will_fire) =
-            (if state >= CROSSING { CONFLUENT } else { state }, has(excited(false)) && !has(quiet));
+        let state = if state >= CROSSING { CONFLUENT } else { state };
+        let will_fire = has(excited(false)) && !has(quiet);
         if self.has_crossings && !will_fire && !has(Neighbour::Output) {
             return state;
         }
@@ -110,7 +110,8 @@ impl VonNeumann {
             around[side] = Neighbour::on(side, state);
             Ok((centre, around))
         };
-        let (states, start) = (if self.has_crossings { 32 } else { 29 }, (0, [Neighbour::Nothing; 4]));
+        let states = if self.has_crossings { 32 } else { 29 };
+        let start = (0, [Neighbour::Nothing; 4]);
         Diagram::build(states, &[&[4], &SIDES[..]].concat(), start, read, |&(centre, around)| {
             self.after(centre, around)
         })

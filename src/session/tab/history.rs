@@ -328,7 +328,8 @@ impl History {
             recent.take_while(|entry| entry.parent.is_some() && !Arc::ptr_eq(entry, &to.entry)).collect();
         let bare = undone.last().and_then(|entry| entry.parent.as_ref());
 
-        let (mut moves, mut end) = (VecDeque::new(), &to.generation);
+        let mut moves = VecDeque::new();
+        let mut end = &to.generation;
         for entry in ancestors(&to.entry) {
             moves.push_front(Move::Advance(end.clone()));
             let usable = self
