@@ -86,10 +86,11 @@ fn tab(ui: &mut Ui, place: usize, name_room: f32, common: &mut Common) {
     } else if response.clicked() || response.drag_started() {
         common.send(OnTabs::Show(tab.id));
     }
-    // The row scrolls to the current tab whenever that is another, or elsewhere.
+    // The row scrolls to the current tab whenever that is another or elsewhere, or the row has changed its width.
     let seen = egui::Id::unique("current tab");
-    if is_current && ui.data(|data| data.get_temp(seen)) != Some((tab.id, place)) {
-        ui.data_mut(|data| data.insert_temp(seen, (tab.id, place)));
+    let setting = (tab.id, place, ui.clip_rect().width());
+    if is_current && ui.data(|data| data.get_temp(seen)) != Some(setting) {
+        ui.data_mut(|data| data.insert_temp(seen, setting));
         ui.scroll_to_rect(frame, None);
     }
     response.context_menu(|ui| tab_menu(ui, &tab, common));

@@ -56,7 +56,7 @@ pub struct Status {
     /// The top-left corner of the file that the world came from, which its labels count from.
     pub corner: Point,
     pub path: Option<PathBuf>,
-    /// The name of the file of the tab that it is a duplicate of.
+    /// The name of the tab that it is a duplicate of.
     pub copy_of: Option<String>,
     pub unsaved: bool,
     pub can_undo: bool,

@@ -10,7 +10,7 @@ use crate::count;
 use crate::export::plot;
 use crate::session::Time;
 use egui::{Align, Layout, RichText, Ui, vec2};
-use egui_plot::{GridMark, HoverPosition, Line, LineStyle, Plot, PlotUi};
+use egui_plot::{AxisHints, GridInput, GridMark, HoverPosition, Line, LineStyle, Plot, PlotUi};
 use num_bigint::BigUint;
 use num_traits::FromPrimitive;
 use std::ops::RangeInclusive;
@@ -20,6 +20,18 @@ const SIZE: egui::Vec2 = vec2(340.0, 130.0);
 const LEAST_SPAN: f64 = 100.0;
 /// The doublings of its scale for a point of scrolling.
 const ZOOM_FOR_POINT: f32 = 0.01;
+/// An axis has at most so many steps, each 1, 2 or 5 times a power of ten.
+const MOST_STEPS: f64 = 5.0;
+
+fn ticks(axis: GridInput) -> Vec<GridMark> {
+    let (low, high) = axis.bounds;
+    let least = ((high - low) / MOST_STEPS).max(1.0);
+    let power = 10f64.powf(least.log10().floor());
+    let step_size = [1.0, 2.0, 5.0].map(|digit| digit * power).into_iter().find(|&step| step >= least);
+    let step_size = step_size.unwrap_or(10.0 * power);
+    let values = (0..=MOST_STEPS as u32).map(|index| ((low / step_size).ceil() + f64::from(index)) * step_size);
+    values.filter(|&value| value <= high).map(|value| GridMark { value, step_size }).collect()
+}
 
 fn axis_label(tick: GridMark, range: &RangeInclusive<f64>) -> String {
     match tick.value {
@@ -84,7 +96,10 @@ pub fn ui(ui: &mut Ui, width: f32, common: &mut Common) {
         Plot::new(("population", status.id)).width(width).height(SIZE.y).include_x(first).include_x(first + LEAST_SPAN);
     graph = graph.allow_zoom([true, false]).allow_drag([true, false]).allow_scroll(false).allow_boxed_zoom(false);
     graph = graph.allow_double_click_reset(false).allow_axis_zoom_drag(false).label_formatter(hover_label);
-    graph = graph.x_axis_formatter(axis_label).y_axis_formatter(axis_label).y_axis_min_width(40.0);
+    // The ticks are few, so every one has its label.
+    let labelled = |axis: AxisHints<'static>| axis.formatter(axis_label).label_spacing(0.0..=1.0);
+    graph = graph.x_grid_spacer(ticks).custom_x_axes(vec![labelled(AxisHints::new_x())]);
+    graph = graph.y_grid_spacer(ticks).custom_y_axes(vec![labelled(AxisHints::new_y()).min_thickness(40.0)]);
     let scrolled = ui.input(|input| input.smooth_scroll_delta.y);
     let shown = (if header.inner { graph.reset() } else { graph }).show(ui, |plot| {
         if plot.response().hovered() && scrolled != 0.0 {

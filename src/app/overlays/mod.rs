@@ -45,7 +45,7 @@ fn float(context: &Context, name: &str, canvas: egui::Rect, place: Align2, conte
 fn legend(ui: &mut Ui, bottom: &Status, common: &Common) {
     let palette = common.palette();
     let rows = [
-        (stacked(palette.alive, palette.dead), format!("only in {}", common.status().name())),
+        (stacked(palette.alive, palette.dead), "only in this tab".into()),
         (stacked(palette.dead, palette.alive), format!("only in {}", bottom.name())),
         (palette.alive, "in both".into()),
     ];

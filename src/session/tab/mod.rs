@@ -129,7 +129,8 @@ impl Tab {
         let mut twin = Tab::new(timeline, self.editor.duplicate(), FirstView::Same, machine);
         twin.usage = self.usage.max(Usage::Stepped);
         twin.corner = self.corner.clone();
-        twin.file.copy_of = self.path().map(crate::folders::name_of).or(self.file.copy_of.clone());
+        let name = self.path().map(crate::folders::name_of).or(self.file.copy_of.clone());
+        twin.file.copy_of = name.or(self.info().name.clone());
         twin.file.saved = twin.last_change();
         if self.is_unsaved() {
             twin.set_unsaved();
