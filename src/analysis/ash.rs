@@ -13,7 +13,8 @@ use std::rc::Rc;
 /// Cells further apart than this have no neighbour in common.
 const TOUCH: i64 = 2;
 /// Cells that do not repeat by themselves may be part of an oscillator with gaps, so they join those this near.
-const REACHES: [i64; 3] = [4, 8, 16];
+const REACHES: [i64; 3] = [4, MIDDLE_REACH, 16];
+const MIDDLE_REACH: i64 = 8;
 /// The most bytes of shapes that an [`AshFinder`] remembers.
 const MOST_REMEMBERED: f64 = 64e6;
 /// About the most bytes for each cell of a world that is being sieved.
@@ -292,7 +293,7 @@ impl AshFinder {
         }
         island::sort(&mut rest);
         // What is left may still be objects with gaps in them.
-        for part in island::clusters(&rest, REACHES[1]) {
+        for part in island::clusters(&rest, MIDDLE_REACH) {
             match self.split(&part, odd, longest, Span::EVERYTHING)? {
                 Some(Ash(islands)) => {
                     sorted.flying += islands.iter().map(|(species, _)| flying(species)).sum::<usize>()

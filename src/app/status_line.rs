@@ -35,10 +35,10 @@ pub struct StatusLine {
 
 /// How many generations the timeline shows. One visit to the far future must not squeeze the present into a pixel.
 fn shown_length(status: &Status, now: &BigUint) -> BigUint {
-    let (first, last) = &status.timeline;
+    let first = &status.first_generation;
     let last_edit = status.edits.last().unwrap_or(first);
     let way = (now.max(last_edit) - first).max(SHORTEST_WAY.into());
-    let length = last.max(now) - first;
+    let length = (&status.last_generation).max(now) - first;
     if length > &way * FAR_TOO_LONG { way * SHOWN_AHEAD } else { length }
 }
 
@@ -114,7 +114,7 @@ impl StatusLine {
 
     fn timeline(&mut self, ui: &mut Ui, common: &mut Common) {
         let status = common.status();
-        let first = status.timeline.0.clone();
+        let first = status.first_generation.clone();
         let now = status.heading_for.as_ref().unwrap_or(&status.generation).max(&first);
         let length = self.dragged_length.take().unwrap_or_else(|| shown_length(status, now));
         let stops = length.to_u32().map_or(TIMELINE_STOPS, |length| length.clamp(1, TIMELINE_STOPS));

@@ -97,7 +97,8 @@ pub struct AutoState {
     /// Seconds of stepping on the present engine.
     stint: f64,
     /// Seconds and generations since the last review.
-    recent: (f64, f64),
+    recent_seconds: f64,
+    recent_generations: f64,
     /// The length of the stint at the last review.
     reviewed: f64,
     /// Engines that have run out of memory or lost a trial for good.
@@ -114,7 +115,7 @@ impl Runner {
         let start = Instant::now();
         let seen = look(&mut *self.engine);
         self.auto_state.stint += start.elapsed().as_secs_f64();
-        self.auto_state.recent.0 += start.elapsed().as_secs_f64();
+        self.auto_state.recent_seconds += start.elapsed().as_secs_f64();
         seen
     }
 
@@ -127,7 +128,8 @@ impl Runner {
         let seconds = start.elapsed().as_secs_f64();
         let done = self.generation() - &before;
         self.auto_state.stint += seconds;
-        self.auto_state.recent = (self.auto_state.recent.0 + seconds, self.auto_state.recent.1 + float(&done));
+        self.auto_state.recent_seconds += seconds;
+        self.auto_state.recent_generations += float(&done);
         match outcome {
             Err(error) if error.kind() == ErrorKind::Limit => self.switch_after_limit(left, error),
             Ok(()) if self.auto_state.stint >= due && !self.options.budget.is_spent() => {
@@ -185,7 +187,8 @@ impl Runner {
 
     /// `target` is where the present `step` ends, and `last` where the job does.
     fn review(&mut self, target: &BigUint, last: &BigUint, step: &BigUint) -> Result<()> {
-        let (seconds, generations) = std::mem::take(&mut self.auto_state.recent);
+        let seconds = std::mem::take(&mut self.auto_state.recent_seconds);
+        let generations = std::mem::take(&mut self.auto_state.recent_generations);
         let stint = self.auto_state.stint;
         let rate = generations / seconds;
         let interactive = self.options.interactive;

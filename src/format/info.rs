@@ -12,7 +12,12 @@ const MOST_COMMENTS: usize = 100_000;
 const MOST_COMMENT_BYTES: usize = 16 << 20;
 /// A longer comment is written as several. Golly would read the rest of a very long line as cells.
 const LONGEST_COMMENT: usize = 8000;
-const FIELDS: [&str; 5] = ["Name:", "Author:", "vastlife-rule:", "vastlife-generation:", "vastlife-position:"];
+const FIELDS: [&str; 5] = [NAME, AUTHOR, RULE, GENERATION, POSITION];
+const NAME: &str = "Name:";
+const AUTHOR: &str = "Author:";
+const RULE: &str = "vastlife-rule:";
+const GENERATION: &str = "vastlife-generation:";
+const POSITION: &str = "vastlife-position:";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Info {
@@ -173,7 +178,7 @@ impl Parsed {
     /// Takes the rule that one of these lines states, in a format that has no field for one. Our own comment wins.
     pub(super) fn take_stated_rule(&mut self, lines: &[Line]) -> Result<()> {
         let texts: Vec<(String, u64)> = lines.iter().map(|line| (line.text(), line.number)).collect();
-        if texts.iter().any(|(text, _)| text.contains(FIELDS[2])) {
+        if texts.iter().any(|(text, _)| text.contains(RULE)) {
             return Ok(());
         }
         let Some((rule, line)) = texts.iter().find_map(|(text, line)| Some((stated_rule(text)?, *line))) else {
@@ -236,13 +241,13 @@ impl Parsed {
     /// Takes a comment of a format that has only comments: `Name: …` and the like are fields, and a leading space
     /// keeps a comment from being one.
     pub(super) fn read_comment(&mut self, text: &str, line: u64) -> Result<()> {
-        let field = FIELDS.iter().enumerate().find_map(|(index, key)| Some((index, strip_prefix(text, key)?.trim())));
+        let field = FIELDS.into_iter().find_map(|key| Some((key, strip_prefix(text, key)?.trim())));
         match field {
-            Some((0, name)) if self.info.name.is_none() => self.info.name = Some(name.into()),
-            Some((1, author)) if self.info.author.is_none() => self.info.author = Some(author.into()),
-            Some((2, rule)) => self.naming.name(rule, line)?,
-            Some((3, generation)) => self.generation = number(generation, "generation")?,
-            Some((4, corner)) => self.placement = Placement::At(position(corner)?),
+            Some((NAME, name)) if self.info.name.is_none() => self.info.name = Some(name.into()),
+            Some((AUTHOR, author)) if self.info.author.is_none() => self.info.author = Some(author.into()),
+            Some((RULE, rule)) => self.naming.name(rule, line)?,
+            Some((GENERATION, generation)) => self.generation = number(generation, "generation")?,
+            Some((POSITION, corner)) => self.placement = Placement::At(position(corner)?),
             _ => self.add_comment(text.strip_prefix(' ').unwrap_or(text), line)?,
         }
         Ok(())
@@ -260,7 +265,7 @@ pub fn write_comments(document: &Document, corner: Option<&Point>, marker: &str,
         corner.map(|corner| format!("{},{}", corner.x, corner.y)),
     ];
     for (key, value) in FIELDS.iter().zip(values).filter_map(|(key, value)| Some((key, value?))) {
-        let lines = if *key == FIELDS[2] { vec![value] } else { wrapped(&value) };
+        let lines = if *key == RULE { vec![value] } else { wrapped(&value) };
         lines.iter().try_for_each(|line| writeln!(out, "{marker}{key} {line}"))?;
     }
     for text in &document.info.comments.iter().flat_map(|text| wrapped(text)).collect::<Vec<_>>() {

@@ -108,8 +108,9 @@ pub struct Lines<'a> {
     summed: bool,
     /// Lines that were read and put back.
     ahead: VecDeque<Line>,
-    /// The number and `unfinished` flag of the last piece taken from `source`.
-    last_read: (u64, bool),
+    /// Of the last piece taken from `source`.
+    last_number: u64,
+    last_was_unfinished: bool,
     after_return: bool,
     total: u64,
     number: u64,
@@ -122,7 +123,8 @@ impl<'a> Lines<'a> {
             source: BufReader::with_capacity(PIECE, Box::new(text::unmarked(bytes)) as Box<dyn Read>),
             summed,
             ahead: VecDeque::new(),
-            last_read: (0, false),
+            last_number: 0,
+            last_was_unfinished: false,
             after_return: false,
             total: 0,
             number: 1,
@@ -203,7 +205,7 @@ impl<'a> Lines<'a> {
 
     fn read(&mut self, line: &mut Line) -> Result<bool> {
         line.bytes.clear();
-        line.continued = self.last_read.1;
+        line.continued = self.last_was_unfinished;
         line.lacks_ending = false;
         line.unfinished = loop {
             let buffer = self.source.fill_buf().map_err(unreadable)?;
@@ -229,8 +231,9 @@ impl<'a> Lines<'a> {
                 break end.is_none();
             }
         };
-        line.number = self.last_read.0 + u64::from(!line.continued);
-        self.last_read = (line.number, line.unfinished);
+        line.number = self.last_number + u64::from(!line.continued);
+        self.last_number = line.number;
+        self.last_was_unfinished = line.unfinished;
         if self.total > LARGEST_FILE { Err(too_large()) } else { self.budget.check().map(|()| true) }
     }
 }

@@ -87,8 +87,9 @@ pub fn in_archive(path: &Path) -> Option<(&Path, String)> {
 /// The comment lines that a file starts with, as far as `most` bytes. The cells are not read.
 pub fn opening_comments(path: &Path, most: usize) -> Result<String> {
     let file = std::fs::File::open(path).map_err(unreadable)?;
-    let (mut lines, mut line, mut text) =
-        (Lines::new(lines::unpacked(file)?.0, &Budget::boundless(), false), lines::Line::default(), String::new());
+    let mut lines = Lines::new(lines::unpacked(file)?.0, &Budget::boundless(), false);
+    let mut line = lines::Line::default();
+    let mut text = String::new();
     while text.len() < most && lines.next(&mut line)? {
         match line.bytes.first() {
             Some(b'#' | b'!' | b'[' | b'x') | None => text.extend([&line.text(), "\n"]),

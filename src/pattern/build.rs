@@ -114,7 +114,8 @@ impl RunBuilder {
     pub fn add(&mut self, x: u64, y: u64, length: u64, state: u8) -> Result<()> {
         self.open_row(y)?;
         for plane in set_bits(state.into()) {
-            let (mut x, end) = (x, x + length);
+            let end = x + length;
+            let mut x = x;
             while x < end {
                 let column = x / 32;
                 let offset = x % 32;

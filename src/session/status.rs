@@ -37,8 +37,9 @@ pub struct Status {
     /// It is another after an edit or a change of world, and the same after stepping.
     pub revision: u64,
     pub generation: BigUint,
-    /// The first and last generation of the timeline.
-    pub timeline: (BigUint, BigUint),
+    /// Where the timeline starts and ends.
+    pub first_generation: BigUint,
+    pub last_generation: BigUint,
     /// The generations in which the timeline has edits, in order.
     pub edits: Arc<Vec<BigUint>>,
     /// The generation that a paused world is on its way to.

@@ -354,7 +354,7 @@ impl Desk {
     fn has_past_of(&mut self, state: &State) -> bool {
         let first = generation_of(&state.start);
         let last = state.edits.last().map_or(first, |edit| edit.generation);
-        self.status().timeline.0 == first.into()
+        self.status().first_generation == first.into()
             && (first..=last + 9).all(|generation| self.ask(Time::GoTo(generation.into())) == state.at(generation))
     }
 }

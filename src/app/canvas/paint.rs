@@ -28,7 +28,7 @@ const LARGEST_LABEL: f64 = 40.0;
 fn paint_labels(ui: &egui::Ui, view: &View, status: &Status, common: &Common) {
     let painter = ui.painter_at(view.area);
     let palette = common.look_of(status.id, 1.0).palette(&status.rule);
-    let age = count::float(&((&status.generation).max(&status.timeline.0) - &status.timeline.0));
+    let age = count::float(&((&status.generation).max(&status.first_generation) - &status.first_generation));
     for label in &common.known[&status.id].script.labels {
         let doublings = view.zoom() - label.zoom.log2();
         let [first, last] = label.shown.map(|generation| generation as f64);

@@ -72,7 +72,7 @@ impl View {
             FirstView::Fit(area) => {
                 view.aim(Aim { area: area.clone(), scale: script.zoom, offset: script.offset });
                 view.follows = script.fits;
-                view.tracked = status.timeline.0.clone();
+                view.tracked = status.first_generation.clone();
             }
         }
         view

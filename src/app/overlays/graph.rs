@@ -91,7 +91,7 @@ pub fn ui(ui: &mut Ui, width: f32, common: &mut Common) {
         buttons.inner
     });
     let status = common.status();
-    let first = count::float(&status.timeline.0);
+    let first = count::float(&status.first_generation);
     let mut graph =
         Plot::new(("population", status.id)).width(width).height(SIZE.y).include_x(first).include_x(first + LEAST_SPAN);
     graph = graph.allow_zoom([true, false]).allow_drag([true, false]).allow_scroll(false).allow_boxed_zoom(false);

@@ -38,8 +38,10 @@ pub enum Program {
 pub struct Interpreter {
     plan: Plan,
     level: Level,
-    /// Whether it reads which cells are in state 1, and whether it reads the neighbours' whole states.
-    reads: (bool, bool),
+    /// Whether it reads which cells are in state 1.
+    reads_alive: bool,
+    /// Whether it reads the neighbours' whole states.
+    reads_states: bool,
     /// See [`crate::rule::Circuits::lookup`].
     lookup: Option<Arc<Lookup>>,
 }
@@ -115,9 +117,9 @@ impl Program {
 
     fn of(circuit: &Circuit, circuits: &Circuits, level: Level) -> Program {
         let reads_alive = circuit.gates.iter().any(|gate| matches!(gate, Gate::Input(Input::Alive(_))));
-        let reads = (reads_alive, circuit.reads_states());
+        let reads_states = circuit.reads_states();
         let lookup = circuits.lookup.clone();
-        Program::Circuit(Interpreter { plan: Plan::of(circuit), level, reads, lookup })
+        Program::Circuit(Interpreter { plan: Plan::of(circuit), level, reads_alive, reads_states, lookup })
     }
 
     /// Steps `rows` by one generation, reading one more row on each side. Rows after them are spoilt, and so may be
@@ -176,7 +178,7 @@ impl Interpreter {
     fn step(&self, columns: &mut Columns, rows: Range<usize>, wanted: u64, first: bool) {
         let layout = columns.layout;
         let read = rows.start - 1..rows.end + 1;
-        columns.with_copies(if self.reads.1 { columns.planes.len() } else { 0 });
+        columns.with_copies(if self.reads_states { columns.planes.len() } else { 0 });
         for part in layout.columns(read.clone()) {
             self.copy_sources(columns, part.start * LANES..part.end * LANES, first);
         }
@@ -190,7 +192,7 @@ impl Interpreter {
     fn copy_sources(&self, columns: &mut Columns, read: Range<usize>, first: bool) {
         let Columns { planes, alive, earlier, changed, .. } = columns;
         match &planes[..] {
-            _ if !self.reads.0 => {}
+            _ if !self.reads_alive => {}
             [low, high, higher @ ..] => {
                 for ((alive, low), high) in
                     alive[read.clone()].iter_mut().zip(&low[read.clone()]).zip(&high[read.clone()])
@@ -203,7 +205,7 @@ impl Interpreter {
             }
             _ => alive[read.clone()].copy_from_slice(&planes[0][read.clone()]),
         }
-        for (copy, plane) in earlier.iter_mut().zip(&*planes).filter(|_| self.reads.1) {
+        for (copy, plane) in earlier.iter_mut().zip(&*planes).filter(|_| self.reads_states) {
             copy[read.clone()].copy_from_slice(&plane[read.clone()]);
         }
         changed.swap(0, 1);

@@ -274,9 +274,9 @@ impl History {
         self.tip = tip;
     }
 
-    /// The first and last generations of the timeline.
-    pub fn span(&self, now: &BigUint) -> (BigUint, BigUint) {
-        (self.first_generation.clone(), now.max(&self.tip.generation).clone())
+    /// The furthest that the timeline has been.
+    pub fn last_generation(&self) -> &BigUint {
+        &self.tip.generation
     }
 
     /// The moment at a generation, with every edit made by then; or else the first generation that there is.

@@ -130,7 +130,7 @@ impl Tab {
         twin.usage = self.usage.max(Usage::Stepped);
         twin.corner = self.corner.clone();
         let name = self.path().map(crate::folders::name_of).or(self.file.copy_of.clone());
-        twin.file.copy_of = name.or(self.info().name.clone());
+        twin.file.copy_of = name.or(self.editor.context.notes.info.name.clone());
         twin.file.saved = twin.last_change();
         if self.is_unsaved() {
             twin.set_unsaved();
@@ -355,7 +355,8 @@ impl Tab {
             version: timeline.version(),
             revision: timeline.history.latest().number,
             generation: timeline.generation().clone(),
-            timeline: timeline.history.span(timeline.generation()),
+            first_generation: timeline.history.first_generation().clone(),
+            last_generation: timeline.history.last_generation().max(timeline.generation()).clone(),
             edits,
             heading_for: timeline.heading_for(),
             rule: timeline.setup().rule.clone(),

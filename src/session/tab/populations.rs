@@ -115,7 +115,8 @@ impl Recorder {
 
     pub fn is_behind(&self, timeline: &Timeline) -> bool {
         let series = self.populations.series();
-        self.is_wanted && series.ending.is_none() && series.end() <= timeline.history.span(timeline.generation()).1
+        let last = timeline.history.last_generation().max(timeline.generation());
+        self.is_wanted && series.ending.is_none() && series.end() <= *last
     }
 
     pub fn work(&mut self, timeline: &Timeline, time: Duration, machine: &Machine) {
