@@ -258,6 +258,27 @@ fn the_first_recovery_file_opens_whole() {
 }
 
 #[test]
+fn the_first_list_of_tabs_opens_whole() {
+    // Side by side: a glider four generations on, a duplicate with its box selected and inverted, and an empty tab.
+    let mut desk = Desk::new(blank("Life"));
+    for file in stored("tabs-1").read_dir().unwrap().flatten() {
+        std::fs::copy(file.path(), desk.folder.path().join(file.file_name())).unwrap();
+    }
+    desk.ask(OnTabs::Reopen { replaces: true });
+    let glider = run(&mut *reference(&built_in("glider")), 4);
+    let area = Rect::new(1, 1, 3, 3);
+    let overview = desk.session.overview();
+    assert_eq!((overview.current, overview.layout.arrangement), (1, crate::session::Arrangement::SideBySide));
+    let states = Vec::from_iter(overview.tabs.into_iter().map(|tab| (tab.generation, tab.unsaved, tab.selection)));
+    assert_eq!(states, [(4u8.into(), false, None), (4u8.into(), true, Some(area.clone())), (0u8.into(), false, None)]);
+    let worlds = Vec::from_iter(desk.session.tabs().iter_mut().map(|tab| tab.document().unwrap().cells));
+    assert_eq!(worlds[0], glider);
+    assert_eq!((worlds[1].population(), worlds[1].xor(&glider).population()), (4u8.into(), 9u8.into()));
+    assert!(worlds[2].is_empty());
+    assert_eq!(desk.ask(Command::Undo).cells, glider);
+}
+
+#[test]
 fn a_paste_counts_the_cells_that_the_rule_has_no_state_for() {
     let mut desk = Desk::new(soup("B36/S23", 1));
     desk.ask(OnHand::PickUp(Source::Text("x = 5, y = 1, rule = WireWorld\nAB3C!".into())));

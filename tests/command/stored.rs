@@ -5,7 +5,9 @@ use super::*;
 fn place() -> Place {
     let place = Place::new();
     for file in PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/stored").read_dir().unwrap().flatten() {
-        std::fs::copy(file.path(), place.0.path().join(file.file_name())).unwrap();
+        if file.path().is_file() {
+            std::fs::copy(file.path(), place.0.path().join(file.file_name())).unwrap();
+        }
     }
     place
 }
