@@ -44,7 +44,7 @@ pub fn of(world: &Document, period: u64, moves: bool, options: &Options) -> Resu
         runner.advance(1u8)?;
         let now = runner.document_within(&options.budget)?.live();
         let change = now.xor(&before);
-        changes = changes + change.population();
+        changes += change.population();
         rotor = rotor.overlaid(&change);
         if let Some(bounds) = now.bounds() {
             reach = if moves { bounds } else { Rect::union(&reach, &bounds) };

@@ -80,7 +80,7 @@ pub fn verify(
             return Ok(Some(mismatch));
         }
         agreed = expected;
-        done = done + stride;
+        done += stride;
         progress(done);
         if done == generations {
             break;

@@ -18,7 +18,7 @@ pub type Switch = fn(&mut Settings) -> &mut bool;
 
 #[derive(Clone, Debug)]
 pub enum Action {
-    Do(Command),
+    Do(Box<Command>),
     Complain(String),
     /// Takes the errors that are on show away.
     Dismiss,
@@ -72,10 +72,12 @@ pub enum Action {
 }
 
 impl Action {
-    pub const SAVE: Action = Action::Do(Command::File(OnFile::Save { agreed: None }));
+    pub fn save() -> Action {
+        Action::send(OnFile::Save { agreed: None })
+    }
 
     pub fn send(command: impl Into<Command>) -> Action {
-        Action::Do(command.into())
+        Action::Do(Box::new(command.into()))
     }
 }
 
@@ -96,7 +98,7 @@ impl Workbench {
     fn carry_out(&mut self, action: Action) -> Result<()> {
         let Self { common, canvas, overlays, .. } = self;
         match action {
-            Action::Do(command) => self.outbox.send(command, canvas.grip(common)),
+            Action::Do(command) => self.outbox.send(*command, canvas.grip(common)),
             Action::Complain(text) => overlays.messages.complain(text),
             Action::Dismiss => overlays.messages.clear_errors(),
             Action::Cancel if overlays.shows_help => overlays.shows_help = false,
@@ -159,7 +161,7 @@ impl Workbench {
             }
             Action::SaveAndClose => {
                 self.closing = Some(common.status().id);
-                common.act(Action::SAVE);
+                common.act(Action::save());
             }
 
             Action::Choose(purpose) => self.dialog = Some(Dialog::file(purpose, common.status().path.as_deref())),

@@ -84,7 +84,7 @@ fn file(common: &Common, _: &Canvas) -> Vec<Vec<Item>> {
             item("Open…", "Ctrl+O", Action::Choose(Purpose::Open)),
         ],
         vec![
-            item("Save", "Ctrl+S", Action::SAVE),
+            item("Save", "Ctrl+S", Action::save()),
             item("Save as…", "Ctrl+Shift+S", Action::Choose(Purpose::Save)),
             item("Save the selection…", "", Action::Choose(Purpose::SaveSelection)).when(is_selected),
             item("Save the populations…", "", Action::Choose(Purpose::Populations)).when(common.settings.graph),

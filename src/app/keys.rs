@@ -128,9 +128,9 @@ fn typed(character: char) -> Option<Action> {
         '<' => orient(Orientation::ANTICLOCKWISE),
         'x' => orient(Orientation::FLIP_X),
         'y' => orient(Orientation::FLIP_Y),
-        'z' => Action::Do(Command::Undo),
-        'a' => Action::Do(Command::SelectAll),
-        'k' => Action::Do(Command::Select(None)),
+        'z' => Action::send(Command::Undo),
+        'a' => Action::send(Command::SelectAll),
+        'k' => Action::send(Command::Select(None)),
         's' => Action::send(OnSelection::Shrink),
         'v' => Action::Paste,
         'c' => Action::NextTool,
@@ -163,8 +163,8 @@ fn arrow(key: Key, modifiers: Modifiers) -> Option<Action> {
 /// With Ctrl, which on macOS is Cmd.
 fn with_command(key: Key, is_shifted: bool) -> Option<Action> {
     Some(match (is_shifted, key) {
-        (false, Key::Z) => Action::Do(Command::Undo),
-        (true, Key::Z) | (false, Key::Y) => Action::Do(Command::Redo),
+        (false, Key::Z) => Action::send(Command::Undo),
+        (true, Key::Z) | (false, Key::Y) => Action::send(Command::Redo),
         (_, Key::R) => Action::send(Time::Reset),
         (true, Key::F) => Action::FitSelection,
         (false, Key::A | Key::E | Key::F | Key::I | Key::K | Key::L | Key::M | Key::T) => {
@@ -187,7 +187,7 @@ fn with_command(key: Key, is_shifted: bool) -> Option<Action> {
         (_, Key::P) => Action::Palette,
         (false, Key::O) => Action::Choose(Purpose::Open),
         (true, Key::O) => Action::OpenClipboard,
-        (false, Key::S) => Action::SAVE,
+        (false, Key::S) => Action::save(),
         (true, Key::S) => Action::Choose(Purpose::Save),
         (_, Key::Q) => Action::Quit,
         _ => return None,
@@ -200,7 +200,7 @@ fn without_command(key: Key, modifiers: Modifiers) -> Option<Action> {
     }
     Some(match (modifiers.shift, key) {
         (true, Key::Space) => Action::send(OnSelection::AdvanceOutside),
-        (_, Key::Enter) => Action::Do(Command::Confirm),
+        (_, Key::Enter) => Action::send(Command::Confirm),
         (_, Key::Tab) if !modifiers.alt => Action::send(Time::Step),
         (_, Key::H) if modifiers.alt => Action::send(OnWorld::ToggleHistory),
         (_, Key::Backspace) => Action::send(Time::Back),
@@ -212,7 +212,7 @@ fn without_command(key: Key, modifiers: Modifiers) -> Option<Action> {
         (true, Key::I) => Action::send(OnSelection::Invert),
         (true, Key::M) => Action::send(OnHand::NextMode),
         (true, Key::L) => Action::send(OnHand::NextGrip),
-        (true, Key::Z) => Action::Do(Command::Redo),
+        (true, Key::Z) => Action::send(Command::Redo),
         (_, Key::F1) => Action::Help,
         (_, Key::F2) => Action::Use(Tool::Draw),
         (_, Key::F3) => Action::Use(Tool::Pick),

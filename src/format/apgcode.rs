@@ -63,7 +63,7 @@ pub fn encode(cells: &[(i64, i64)]) -> String {
     for column in bits.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
         while strip < column[0].0 {
             code.push('z');
-            strip = strip + 1;
+            strip += 1;
             x = 0;
         }
         while x < column[0].1 {

@@ -64,8 +64,8 @@ fn read_leaf(text: &str) -> Result<Entry> {
             b'$' => (x, y) = (0, y + 1),
             b'.' | b'*' if x >= 8 || y >= 8 => return Err(Error::input("a leaf node is larger than 8×8")),
             b'.' | b'*' => {
-                rows[y] = rows[y] | u8::from(byte == b'*') << x;
-                x = x + 1;
+                rows[y] |= u8::from(byte == b'*') << x;
+                x += 1;
             }
             _ => return Err(unexpected(byte, "macrocell")),
         }

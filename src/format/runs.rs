@@ -91,13 +91,13 @@ impl Cursor {
             let run = ((1u64 << length) - 1) << filled;
             words = [words[0] | run & (value & 1).wrapping_neg(), words[1] | run & (value >> 1 & 1).wrapping_neg()];
             count = (count * 10 + value) & !is_cells;
-            filled = filled + length;
+            filled += length;
             highest = highest.max(value & is_cells);
-            taken = taken + 1;
+            taken += 1;
             if filled >= 32 {
                 self.builder.add_words(column, self.y, words.map(|word| word as u32))?;
-                column = column + 1;
-                filled = filled - 32;
+                column += 1;
+                filled -= 32;
                 words = words.map(|word| word >> 32);
             }
         }

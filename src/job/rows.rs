@@ -77,7 +77,7 @@ impl Rows {
             self.spooled += std::mem::take(&mut self.recent).len() as u64;
         }
         self.recent.extend([&row, "\n"]);
-        self.count = self.count + 1;
+        self.count += 1;
         self.last = row;
         Ok(())
     }

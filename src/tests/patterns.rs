@@ -59,7 +59,7 @@ let mut x = 0;
 let mut y = 0;
         for (rows, gap, length, state) in runs {
 x = if rows == 0 { x + gap } else { gap };
-y = y + rows * rows * rows * rows;
+y += rows * rows * rows * rows;
             builder.add(x, y, length, state).unwrap();
             model.extend((x..x + length).map(|x| ((y as i64, x as i64), state)));
             x += length;

@@ -215,8 +215,8 @@ impl Arena {
                 for (at, y) in (4 * first..4 * (first + length)).enumerate() {
                     let row = wide_word(&self.front, column, y);
                     rows[at] = row;
-                    columns = columns | row;
-                    filled = filled | u32::from(row != 0) << at;
+                    columns |= row;
+                    filled |= u32::from(row != 0) << at;
                 }
                 let (left, top) = (columns.trailing_zeros(), filled.trailing_zeros());
                 if columns & OWN == 0 || columns >> left > 0xff || filled >> top > 0xff {

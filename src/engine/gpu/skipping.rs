@@ -32,7 +32,7 @@ impl Skipping {
     }
 
     pub fn disturb(&mut self) {
-        self.epoch = self.epoch + 1;
+        self.epoch += 1;
         self.passes = 0;
         self.all_asleep = false;
     }
@@ -43,7 +43,7 @@ impl Skipping {
     }
 
     pub fn count_passes(&mut self, passes: u64) -> PassNumber {
-        self.passes = self.passes + passes;
+        self.passes += passes;
         self.sprint = self.sprint.saturating_sub(passes);
         PassNumber { epoch: self.epoch, passes: self.passes }
     }

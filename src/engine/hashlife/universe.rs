@@ -72,7 +72,7 @@ impl<const WORDS: usize> Universe<WORDS> {
             self.store.join(inner)
         });
         self.root = self.store.join(corners);
-        self.level = self.level + 1;
+        self.level += 1;
     }
 
     /// Halves the root for as long as that loses no cell.
@@ -83,7 +83,7 @@ impl<const WORDS: usize> Universe<WORDS> {
                 break;
             }
             self.root = self.store.join(std::array::from_fn(|quarter| inner[quarter][3 - quarter]));
-            self.level = self.level - 1;
+            self.level -= 1;
         }
     }
 
@@ -114,7 +114,7 @@ impl<const WORDS: usize> Universe<WORDS> {
             match result {
                 Ok(root) => {
                     self.root = root;
-                    self.level = self.level - 1;
+                    self.level -= 1;
                 }
                 Err(Pause::Memory) => self.collect(unfinished)?,
                 Err(Pause::Budget) => {}

@@ -56,7 +56,7 @@ impl<'a> Stack<'a> {
         let rows = next("the icons' height", 1 << 16)? as usize;
         let colours_to_come = next("the number of colours", 1 << 16)?;
         let width = next("the characters in a pixel", 2)? as usize;
-        if rows % side != 0 {
+        if !rows.is_multiple_of(side) {
             return Err(Error::input("the icons' height must be a multiple of their width"));
         }
         Ok(Stack { side, rows, width, colours_to_come, palette: FxHashMap::default(), pixels: Vec::new() })
