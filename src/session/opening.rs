@@ -44,9 +44,9 @@ impl Session {
         let current = &mut self.tabs[self.current];
         let tab = Tab::open(opened, file, &self.machine, Some((current, replaces)))?;
         if replaces {
-            self.replace(tab)
+            self.replace(tab);
         } else {
-            self.add(tab)
+            self.add(tab);
         }
         Ok(())
     }
@@ -100,9 +100,9 @@ impl Session {
     pub(super) fn restore(&mut self, file: &Path) -> Result<Reply> {
         let tab = Tab::restore(file, &self.machine)?;
         if self.tab().is_untouched() {
-            self.replace(tab)
+            self.replace(tab);
         } else {
-            self.add(tab)
+            self.add(tab);
         }
         Ok(Reply::Opened(None))
     }

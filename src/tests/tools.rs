@@ -122,6 +122,8 @@ fn a_selection_becomes_a_torus_or_a_file() {
     let path = desk.folder.path().join("part.rle");
     desk.ask(OnSelection::SaveAs(path.clone()));
     assert!(desk.status().unsaved && desk.status().path.is_none());
+    // It runs no torus, so the new tab does without it.
+    desk.ask(OnWorld::SetEngine(EngineKind::HashLife));
     let torus = desk.ask(OnSelection::MakeTorus);
     assert_eq!(torus.rule_name(), "B36/S23:T8,6");
     assert!(torus.cells == built_in("glider").cells.moved(&Point::new(-3, -2)));

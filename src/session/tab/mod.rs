@@ -91,7 +91,10 @@ impl Tab {
         before: Option<(&mut Tab, bool)>,
     ) -> Result<Tab> {
         let speed = before.as_ref().map(|(tab, _)| tab.timeline.own_speed()).unwrap_or_default();
-        let engine = before.as_ref().map_or(machine.options.engine, |(tab, _)| tab.timeline.runner.options().engine);
+        let engine = before.as_ref().map(|(tab, _)| tab.timeline.runner.options().engine);
+        // An engine that was chosen for one tab is no reason to refuse a world in another.
+        let engine = engine.filter(|kind| kind.runs(&start.document.rule, &start.document.grid));
+        let engine = engine.unwrap_or(machine.options.engine);
         let history = History::new(start.clone(), if file.is_some() { Beginning::Own } else { Beginning::Scratch });
         let runner = match before {
             Some((tab, true)) => tab.timeline.runner.successor(&start, engine, &speed.step())?,
