@@ -1,5 +1,5 @@
 //! What a job may use: memory, time, and whether it has been asked to stop. One budget is handed down through reading,
-//! seeding, tuning, stepping, analysis, drawing and saving, and each part takes a share of it.
+//! filling, tuning, stepping, analysis, drawing and saving, and each part takes a share of it.
 //!
 //! Memory is counted by estimates that are made before it is taken. Nothing measures the process.
 

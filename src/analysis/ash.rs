@@ -231,8 +231,10 @@ impl AshFinder {
         Ok(species)
     }
 
-    /// Splits cells into islands that repeat within `longest` generations, and of which no two of the same speed
-    /// ever touch. Islands that do not repeat are dropped if they miss `core`; if they meet it there is no answer.
+    /// Splits cells into islands that each repeat within `longest` generations. No two islands of the same speed ever
+    /// touch.
+    ///
+    /// An island that does not repeat is dropped if it lies outside `core`. Otherwise there is no answer.
     pub fn split(&mut self, cells: &[Cell], odd: bool, longest: i64, core: Span) -> Result<Option<Ash>> {
         self.check_room(cells.len() as f64)?;
         self.species_bytes = 0.0;

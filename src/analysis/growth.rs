@@ -132,8 +132,8 @@ impl<'a> GrowthSearch<'a> {
         Ok((!parts.is_empty()).then_some(Match { period, parts, explained, left_behind, makes_restless }))
     }
 
-    /// Whether a moving part is only a stream of ships, whose sparks or escorts kept them from being known. Its head, cut
-    /// off at a gap, then flies on by itself and leaves nothing.
+    /// Whether a moving part is only a stream of ships. Sparks or escorts can keep such ships from being recognised.
+    /// The test cuts the head off at a gap: that of a stream flies on and leaves nothing behind.
     fn is_stream(&self, part: &Part, period: u64) -> Result<bool> {
         let (dx, dy) = part.shift;
         let Some(head) = part.fronts.iter().copied().reduce(Span::join) else { return Ok(part.shift != (0, 0)) };
@@ -270,8 +270,8 @@ fn mechanism_in(search: &GrowthSearch, growth: Growth, ash_finder: &mut AshFinde
     Ok(None)
 }
 
-/// What kind of thing makes a world grow, if all that is restless in it is found again, with more cells about it, after a
-/// multiple of the common periods. This needs no series of populations.
+/// A quick test for what makes a world grow, which needs no series of populations. It runs the world for a multiple of
+/// the common periods. There is an answer if all the restless cells are then found again, with more cells around them.
 pub fn kind_at_a_glance(world: &Document, ash_finder: &mut AshFinder, options: &Options) -> Result<Option<GrowthKind>> {
     const LAP: u64 = 128 * 45;
     let Some(search) = GrowthSearch::of(world, ash_finder, options)?.filter(|search| !search.squares.is_empty()) else {

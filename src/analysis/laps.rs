@@ -1,7 +1,8 @@
-//! Finds a cycle of any length that a world has been round once, though it was only looked at in strides.
+//! Finds a cycle of any length in a world that was only looked at every [`STRIDE`] generations.
 //!
-//! If the present world is an earlier one again, then one of the next [`STRIDE`] is a world that a stride ended on. So
-//! those are fingerprinted, and the strides are run again (Shanks's baby steps and giant steps).
+//! If the world has been round a cycle, one of its next [`STRIDE`] generations equals a world that an earlier stride
+//! ended on. So those generations are fingerprinted, and the strides are run again (Shanks's baby steps and giant
+//! steps).
 
 use crate::engine::{Runner, Stats};
 use crate::error::Result;
@@ -69,8 +70,8 @@ impl Trail {
         (0..age).step_by(STRIDE as usize).any(|earlier| (0..STRIDE).any(|next| agrees(earlier, next)))
     }
 
-    /// The fewest generations after which `world`, which is `age` after `start`, seems to have come back. `runner` starts
-    /// a world that is to be looked at in strides of some length.
+    /// The fewest generations after which `world` seems to come back. It is `age` generations after `start`. `runner`
+    /// starts a world, given the length of the strides in which it will be run.
     pub fn lap(
         &self,
         start: &Document,

@@ -46,8 +46,8 @@ fn unless_spent<T>(error: Error) -> Result<Option<T>> {
     if error.kind() == ErrorKind::Limit { Ok(None) } else { Err(error) }
 }
 
-/// The earliest world, at most `known` generations after `start`, of which `holds` is true. It must be true at
-/// `known`, and stay true once it is. `holds` is also given the world's age.
+/// Finds the earliest world after `start` for which `holds` is true. `holds` is given a world and its age. It must be
+/// true at the age `known`, and stay true once it is.
 fn earliest(
     start: &Document,
     known: u64,

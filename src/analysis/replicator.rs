@@ -33,8 +33,8 @@ pub struct Replicator {
 }
 
 impl Replicator {
-    /// Runs the `world` that it is in for so many generations, or until the time is nearly up. Returns how far that was, if
-    /// one of its outermost copies is still where it should be.
+    /// Runs the replicator's `world` for so many generations, or until the time is nearly up. Returns the generations
+    /// that were run, if one of the outermost copies is then where it should be.
     pub fn follow(
         &self,
         world: &Document,

@@ -43,8 +43,8 @@ impl Growth {
     }
 }
 
-/// Whether populations, each given with its age, have at least `teeth` teeth and show no sign of having no more. A tooth
-/// is a rise to well above the last one, and a slow fall to about the lowest population that there has been.
+/// Whether a series of ages and populations has at least `teeth` teeth, and looks like having more. A tooth rises well
+/// above the one before, and then falls slowly to about the lowest population so far.
 pub fn is_sawtooth(looks: &[(u64, f64)], teeth: usize) -> bool {
     let floor = looks.iter().map(|look| look.1).fold(f64::MAX, f64::min);
     let mut ends = Vec::new();

@@ -58,8 +58,8 @@ fn named(found: &[wgpu::Adapter], wanted: &str) -> Result<wgpu::Adapter> {
         .ok_or_else(|| Error::input(format!("no adapter matches {}", quoted(wanted))).or([Remedy::ListAdapters]))
 }
 
-/// What `open` makes of the adapter that is `wanted`, or else of the first on which it succeeds, starting with this
-/// process's own card. If it succeeds on none, the error is that of the first. `None` if there is no adapter to try.
+/// Calls `open` on the adapter that is `wanted`. If none is, it tries each until one opens, starting with this
+/// process's own card. If all fail, it returns the first error. It returns `None` if there is no adapter.
 pub fn first_that_opens<T>(
     instance: &wgpu::Instance,
     wanted: Option<&str>,

@@ -57,8 +57,8 @@ impl Runner {
         Ok(())
     }
 
-    /// A world to take this one's place, and to be run about `generations`. If a device cannot hold both, this one gives
-    /// up its memory first, and is lost even if the other then still cannot start.
+    /// Starts a world that is to replace this one, and to run for about `generations`. If the device cannot hold both,
+    /// this one gives up its memory first. It is then lost, even if the new world fails to start.
     pub fn successor(&mut self, start: &Start, engine: EngineKind, generations: &BigUint) -> Result<Runner> {
         Runner::replacing(Some(&mut *self.engine), start, &self.options.with_engine(engine), generations)
     }

@@ -1,4 +1,4 @@
-//! Gzip, with a bound on how far a file may expand that everything written here stays within.
+//! Gzip, with a limit on how far a file may expand. Every file that vastlife writes stays within that limit.
 
 use crate::error::Result;
 use flate2::{Compression, bufread::GzDecoder, write::GzEncoder};

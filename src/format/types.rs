@@ -1,5 +1,5 @@
-//! The one table of the types of file that hold cells. A file is read by its content, so an extension only says how one is
-//! written, where it is listed, and what it may be taken to hold.
+//! The one table of the types of file that hold cells. A file is read by its content. Its extension says only how it is
+//! written, where it is listed, and what it is assumed to hold.
 
 use super::Format::{self, Life106, Macrocell, Matrix, Npy, Pbm, Plaintext, Rle};
 use super::lines::Lines;

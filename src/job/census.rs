@@ -254,8 +254,8 @@ pub fn merge(parts: &[PathBuf], out: Option<&Path>, budget: &Budget, client: &dy
     write_json(out, &all).map(|()| all)
 }
 
-/// Counts the objects that a search for one world's fate finds it to leave. Returns them with the world that they are in,
-/// and the JSON that `out` is given.
+/// Finds one world's fate, and counts the objects that it leaves. Returns the objects, the world that holds them, and
+/// the JSON that is written to `out`.
 pub fn count_world(
     origin: &Origin,
     generations: Option<u64>,

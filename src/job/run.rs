@@ -258,8 +258,8 @@ impl Running<'_> {
         });
     }
 
-    /// Ends the job where the world becomes stable, and returns the world there; or else the world that was reached
-    /// and what cut the search short, which has then been saved.
+    /// Searches for the generation at which the world becomes stable, and returns the world there. If the search is cut
+    /// short, it is saved, and this returns the world that it reached and the cause.
     fn search(&mut self, start: &Document, head_start: Option<&Document>) -> Result<(Document, Option<Error>)> {
         let (first, last) = self.state.span()?;
         let began = Instant::now();

@@ -212,8 +212,8 @@ impl<M: Copy + Default, const WORDS: usize> Store<M, WORDS> {
         id
     }
 
-    /// Drops every square that `kept` leaves at 0, in place. The children of a kept node must be kept. Afterwards
-    /// `kept` holds each survivor's new id, and `mend` has been given it along with every surviving memo.
+    /// Drops every square whose entry in `kept` is 0, in place. The children of a kept node must be kept. Afterwards
+    /// `kept` holds each survivor's new id. `mend` is called with that table and each surviving memo.
     pub fn compact(&mut self, kept: &mut PerSquare<Id>, mend: impl Fn(&mut M, &mut PerSquare<Id>)) {
         self.leaf_index = Index::default();
         self.node_index = Index::default();

@@ -31,8 +31,8 @@ pub fn too_intricate() -> Error {
 }
 
 impl Diagram {
-    /// The diagram of a machine that reads the cells in `order`. `read` gives what it knows after one more cell, and
-    /// `end` the next state. The less that it keeps in mind, the smaller the work.
+    /// Builds the diagram of a state machine that reads the cells in `order`. `read` gives what the machine knows after
+    /// one more cell, and `end` gives the cell's next state. The less the machine remembers, the quicker this is.
     pub(super) fn build<Known: Hash + Eq>(
         states: u16,
         order: &[usize],
@@ -43,8 +43,9 @@ impl Diagram {
         Self::build_by_classes(states, order, start, |_| (0..states).map(|state| state as u8).collect(), read, end)
     }
 
-    /// [`Self::build`], where `classes` tells which states are alike to all that may be known before a level. It gives
-    /// each state's class, numbered in the order in which they first appear. Only one state of each is read.
+    /// Like [`Self::build`], but it reads only one cell state of each class. For a level, `classes` gives each state's
+    /// class: states are in one class if they have the same effect on anything that may be known by then. Classes are
+    /// numbered in the order in which they first appear.
     pub(super) fn build_by_classes<Known: Hash + Eq>(
         states: u16,
         order: &[usize],

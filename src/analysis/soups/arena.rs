@@ -233,9 +233,11 @@ impl Arena {
         }
     }
 
-    /// Takes a sleeping arena apart into pieces whose cells touch in one generation or from one to the next. Each is
-    /// listed with its corner, and its cells now and a generation on. It gives up unless each is within 8×8, and
-    /// the whole repeats after two generations. Either way the arena is left to be cleared.
+    /// Takes a sleeping arena apart into pieces. Cells are in one piece if they touch, in one generation or from one to
+    /// the next. Each piece is listed with its corner, its cells now, and its cells a generation on.
+    ///
+    /// It gives up unless every piece fits in 8×8 and the whole repeats after two generations. The arena must be
+    /// cleared afterwards.
     pub fn take_apart(&mut self, pieces: &mut Vec<((i64, i64), [u64; 2])>) -> bool {
         let live = self.live();
         let mut near = Quads::default();

@@ -16,8 +16,8 @@ use crate::pattern::Pattern;
 pub const STRIDE: u64 = 120;
 /// A soup whose population has been the same at three looks is sieved for periods up to this.
 pub const SHORT_PERIOD: i64 = 32;
-/// At doubling ages from this one, every soup is sieved for periods up to [`LONG_PERIOD`]. From the next on, one that
-/// has not settled is tested for being a gun, a puffer or a rake.
+/// Every soup is searched for periods up to [`LONG_PERIOD`] at this age, and again whenever its age has doubled. From
+/// the second search on, an unsettled soup is also tested for being a gun, a puffer or a rake.
 const FIRST_LONG_LOOK: u64 = 7680;
 pub const FIRST_GROWTH_LOOK: u64 = 2 * FIRST_LONG_LOOK;
 pub const LONG_PERIOD: i64 = 512;

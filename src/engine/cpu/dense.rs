@@ -40,8 +40,8 @@ enum Layer {
     RowFlags,
 }
 
-/// Steps a batch, and returns how many cells of its targets that was. `targets` has an entry for each tile, row by row.
-/// The tiles of the batch that is likely to come `next` are fetched meanwhile.
+/// Steps a batch, and returns the number of cells that it stepped. `targets` has an entry for each tile, row by row.
+/// Meanwhile it prefetches the tiles of the `next` batch.
 pub fn step(
     pass: &Pass,
     batch: &Batch,

@@ -4,8 +4,8 @@
 //! same again, provided that the next pass is of the same length and B0 phase; any other pass wakes everything.
 //!
 //! Two kernels step the same tiles, and each pass shares them out anew (`schedule`). Busy tiles that lie together go to
-//! the `dense` kernel, and the rows that are awake in the others to the `sparse` one. A world that is busy all over
-//! *sprints*: for a while nothing looks for what might sleep, and the passes of a light rule are twice as deep.
+//! the `dense` kernel. The waking rows of the other tiles go to the `sparse` one. A world that is busy all over
+//! *sprints*: for a while nothing looks for what might sleep, and a light rule takes passes twice as deep.
 //!
 //! A range rule has passes of one generation, and a kernel of its own.
 

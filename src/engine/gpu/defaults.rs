@@ -87,8 +87,8 @@ impl Task {
     /// About how many registers an invocation of a block kernel takes, if it passes `terms` and has edge `flags`.
     fn registers(&self, shape: &Shape, rows: u32, terms: bool, circuits: &Circuits) -> u32 {
         let planes = self.rule.planes() as u32;
-        // Beside the cells: the sums of the rows in hand, or just their cells if there are none to share;
-        // and with several planes, the live cells of each row and the carries.
+        // Registers beyond those for the cells. They hold the sums of the rows being stepped, or those rows' cells if
+        // no sums are shared. With several planes they also hold each row's live cells, and the carries.
         let sums = match self.rule.lowered() {
             // A circuit that reads single cells beside the sums keeps both.
             Lowered::Map(_) if self.shares_sums() && planes == 1 && !has_terms(circuits) => 5 + rows,

@@ -77,8 +77,8 @@ impl Pace {
         self.split_seconds = 0.0;
     }
 
-    /// Learns from a submission that has finished: just now if it was `waited` for, or else at some time before. It is
-    /// `current` if the world has not been disturbed since it was made.
+    /// Learns from a submission that has finished. If it was `waited` for, it finished just now, so its time is known.
+    /// It is `current` if the world has not been changed since it was made.
     pub fn learn(&mut self, Submitted { at, kind, passes, tiles }: Submitted, waited: bool, current: bool) {
         let now = Instant::now();
         // Never less than the truth, so that no submission is made too long.

@@ -144,8 +144,8 @@ impl Shape {
         if matches!(self.method, Method::Block { .. }) { self } else { self.at_depth(depth) }
     }
 
-    /// The length of the next pass, with `left` generations to go. One that is to `watch` for settled tiles is of
-    /// twelve if it can be, which is a multiple of nearly every period in ash.
+    /// The length of the next pass, with `left` generations to go. A pass that is to `watch` for settled tiles takes
+    /// twelve generations if it can, since that is a multiple of nearly every period in ash.
     pub fn next_depth(&self, left: u64, watch: bool) -> u32 {
         let full = [12, 6].into_iter().find(|&depth| watch && depth <= self.depth).unwrap_or(self.depth);
         match self.method {

@@ -42,8 +42,9 @@ struct RasterShape {
 const _: () = assert!(size_of::<RasterShape>() == 24);
 
 impl GpuEngine {
-    /// Rebuilds the density pyramid if any cell has changed, and starts reading the summaries of the first `slots`.
-    /// One of only the lowest `counted` planes serves for those summaries alone.
+    /// Rebuilds the density pyramid if any cell has changed, and starts reading the summaries of the first `slots`. It
+    /// counts the lowest `counted` planes. If that leaves some out, the pyramid is good for the summaries and not for
+    /// drawing.
     fn build_pyramid(&mut self, slots: usize, counted: usize) -> Result<Receipt> {
         let is_whole = counted == self.atlas.geometry.planes;
         let atlas = &self.atlas;

@@ -218,8 +218,9 @@ fn challenge(
     if theirs > ours * MARGIN { check(gpu, &task.rule, challenger.tuning).map(|()| Some(challenger)) } else { Ok(None) }
 }
 
-/// Climbs from the guessed shape until no rival gains or time is up. A shape that does not compile, fit or give the
-/// right cells is passed over. Whoever else uses the device holds `turn` meanwhile, and so stays out of the timings.
+/// Starts from the guessed shape, and moves to a faster one until there is none or the time is up. It skips any shape
+/// that does not compile, fit or give the right cells. Other users of the device hold `turn` while they work, which
+/// keeps them out of the timings.
 pub fn trial(gpu: &Gpu, task: &Task, budget: &Budget, turn: &FairMutex<()>) -> Result<Tuning> {
     let asked = task;
     let task = &stand_in(gpu, asked);

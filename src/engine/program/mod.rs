@@ -122,9 +122,9 @@ impl Program {
         Program::Circuit(Interpreter { plan: Plan::of(circuit), level, reads_alive, reads_states, lookup })
     }
 
-    /// Steps `rows` by one generation, reading one more row on each side. Rows after them are spoilt, and so may be
-    /// any bit that is not `wanted`. Unless this is the `first` step of these cells, the last one must have had what
-    /// this one reads among its own rows and wanted bits.
+    /// Steps `rows` by one generation, reading one more row on each side. It spoils the rows after them, and may spoil
+    /// any bit that is not `wanted`. Except in the `first` step, it must read only rows and bits that the step before
+    /// it made.
     #[inline]
     pub fn step(&self, columns: &mut Columns, rows: Range<usize>, wanted: u64, first: bool) {
         match self {

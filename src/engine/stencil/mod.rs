@@ -457,8 +457,8 @@ fn step_heavy(level: Level, form: &impl Form, window: &Window, next: &mut [Row],
     dispatch!(level, simd => step_in_loop::<_, INNER>(simd, form, window, next, 0..LANES))
 }
 
-/// One vector of a row has code of its own. It is the one with the byte that wraps around, if there is such a byte. With
-/// two vectors to a row, each then has constant offsets, which saves a short loop some instructions.
+/// One vector of each row gets code of its own: the one with the byte that wraps around, if there is one. With two
+/// vectors to a row, both then have constant offsets, which saves instructions in a short loop.
 #[inline(always)]
 fn step_unrolled<S: Simd, const KIND: u8>(simd: S, form: &impl Form, window: &Window, next: &mut [Row]) {
     let last = LANES - S::u64s::LEN;

@@ -20,8 +20,8 @@ pub struct Circuits {
     pub inner: [Circuit; 2],
     /// For any cell of the unfolded plane, given its edge flags. Equal to `inner` where edges make no difference.
     pub anywhere: [Circuit; 2],
-    /// For a rule that is too large to be gates. Its circuits only give the planes of the cells that this reads, in its
-    /// order, and then whether the cell is in the grid.
+    /// The lookup of a rule that is too large for gates. The circuits then only gather its inputs: the planes of the
+    /// cells that it reads, in its order, and last whether the cell is in the grid.
     pub lookup: Option<Arc<Lookup>>,
 }
 

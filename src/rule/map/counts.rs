@@ -26,8 +26,8 @@ impl MapRule {
         }
     }
 
-    /// A rule on the same neighbours and states, picked by a seed. A birth takes two neighbours or more, since
-    /// with fewer everything explodes, and one of the lowest counts gives one, since otherwise nothing moves.
+    /// A random rule with the same neighbours and states. It never gives birth with fewer than two neighbours, since
+    /// everything would explode. It always does with one low count, since otherwise nothing would move.
     pub fn random_like(&self, seed: u64) -> MapRule {
         let lowest = if self.neighbourhood == Neighbourhood::Moore && self.states == 2 { 3 } else { 2 };
         // Each count gives a birth one time in four, and survival one time in two.

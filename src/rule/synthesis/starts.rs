@@ -18,8 +18,9 @@ pub struct Square {
     mask: usize,
     /// [`ZERO`] for those that it does not read.
     cells: [Signal; 9],
-    /// If every cell counts, those of the rows: a kernel that steps several rows makes each once, and uses it three times.
-    /// With plain gates the middle row's leaves out the centre. Fewer cells take fewer adders three at a time.
+    /// The sum of each row, if all nine cells count. A kernel that steps several rows makes each sum once, and uses it
+    /// three times. With plain gates, the middle row's sum leaves out the centre. With fewer cells they are summed
+    /// three at a time, which takes fewer adders.
     sums: [Sum<Signal>; 3],
 }
 
@@ -91,8 +92,8 @@ impl Square {
         self.sums.iter().flat_map(|sum| [sum.ones, sum.twos]).filter(|&signal| signal != ZERO)
     }
 
-    /// The signals that are not to be rewired. A table that goes by counts is kept to the sums, since a kernel passes
-    /// those of rows on, and a compiler fuses whole adders best.
+    /// The signals that rewiring must keep. A table that goes by counts keeps its sums, since a kernel passes the rows'
+    /// sums on, and a compiler fuses whole adders best.
     pub fn given(&self, table: &TruthTable) -> Vec<Signal> {
         let is_summed = table.goes_by_count(self.mask);
         let keeps_sums = self.mask == Neighbourhood::Moore.mask() || is_summed && self.gates == Gates::Fused;

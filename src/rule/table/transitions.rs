@@ -62,8 +62,8 @@ impl Transition {
         self.bound.iter().map(|variable| variable.values.len() as f64).product()
     }
 
-    /// Its entries with each choice of the bound variables' values that `allows` accepts, given a value and its places.
-    /// They are in Golly's order, in which the first name runs fastest.
+    /// Lists its entries once for each choice of values for the bound variables. `allows` is given a value and its
+    /// places, and can rule it out. The order is Golly's, in which the first name changes fastest.
     pub fn cases(&self, allows: impl Fn(u8, u16) -> bool) -> impl Iterator<Item = Entries> {
         let allowed = |variable: &Bound| -> Vec<u8> {
             variable.values.iter().copied().filter(|&value| allows(value, variable.places)).collect()
