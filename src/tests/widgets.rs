@@ -466,7 +466,8 @@ fn a_search_puts_the_closest_name_first_and_lists_twins_once() {
 #[test]
 fn random_rules_have_every_survival_count_and_no_birth_that_explodes() {
     let life = blank("Life").rule;
-    let rules = Vec::from_iter((0..64).map(|seed| life.live_map().unwrap().random_like(seed)));
+    let mut bits = (0..).map(|index| split_mix(1, index) as u16);
+    let rules = Vec::from_iter((0..64).map(|_| life.live_map().unwrap().random_like(|| bits.next().unwrap())));
     for count in 0..=8 {
         assert!(rules.iter().any(|rule| rule.by_count(true)[count] == Some(true)));
         assert_eq!(rules.iter().any(|rule| rule.by_count(false)[count] == Some(true)), count >= 3);

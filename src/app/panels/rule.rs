@@ -34,7 +34,7 @@ pub fn ui(ui: &mut Ui, common: &mut Common) {
     ui.label(rule.in_words());
     let Some(map) = rule.live_map() else { return };
     let ticked = tick_boxes(ui, map);
-    let random = ui.button("Random rule").clicked().then(|| map.random_like(fresh_seed()));
+    let random = ui.button("Random rule").clicked().then(|| map.random_like(|| fresh_seed() as u16));
     if let Some(changed) = ticked.or(random) {
         common.send(OnWorld::SetRule(rule.with_live_map(changed), common.status().grid));
     }

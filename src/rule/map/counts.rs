@@ -1,7 +1,6 @@
 //! A rule as it is taught: which counts of live neighbours give birth and survival.
 
 use super::{CENTRE, MapRule, Neighbourhood, TruthTable};
-use crate::soup::split_mix;
 
 impl MapRule {
     fn count(&self, index: usize) -> usize {
@@ -28,11 +27,11 @@ impl MapRule {
 
     /// A random rule with the same neighbours and states. It never gives birth with fewer than two neighbours, since
     /// everything would explode. It always does with one low count, since otherwise nothing would move.
-    pub fn random_like(&self, seed: u64) -> MapRule {
+    pub fn random_like(&self, mut random_bits: impl FnMut() -> u16) -> MapRule {
         let lowest = if self.neighbourhood == Neighbourhood::Moore && self.states == 2 { 3 } else { 2 };
         // Each count gives a birth one time in four, and survival one time in two.
-        let birth = (split_mix(seed, 0) & split_mix(seed, 1) | 1) << lowest;
-        let survival = split_mix(seed, 2);
+        let birth = (random_bits() & random_bits() | 1) << lowest;
+        let survival = random_bits();
         let table = |index: usize| (if index & CENTRE == 0 { birth } else { survival }) >> self.count(index) & 1 == 1;
         MapRule { table: TruthTable::from_fn(table), ..*self }
     }
