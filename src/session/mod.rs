@@ -114,7 +114,7 @@ impl Session {
             Command::File(command) => {
                 let reply = tab.on_file(command, &mut self.machine)?;
                 if let Reply::Saved(path) = &reply {
-                    self.take_file_from_others(path);
+                    self.take_file_from_others(path, Some(self.tab().id));
                 }
                 return Ok(reply);
             }
@@ -135,10 +135,10 @@ impl Session {
         Ok(Reply::Done)
     }
 
-    /// The current tab has been saved to `path`, so what any other tab had there is now in no file.
-    fn take_file_from_others(&mut self, path: &Path) {
-        let own = self.tab().id;
-        self.tabs.iter_mut().filter(|tab| tab.id != own && tab.has_file(path)).for_each(Tab::lose_file);
+    /// `path` has been written, so what any tab had there is now in no file. `owner` is the tab whose world it now
+    /// holds, if it holds a whole one.
+    fn take_file_from_others(&mut self, path: &Path, owner: Option<TabId>) {
+        self.tabs.iter_mut().filter(|tab| Some(tab.id) != owner && tab.has_file(path)).for_each(Tab::lose_file);
     }
 
     /// Gives a tab all the memory that the others leave. If that is little, they give up what they can work out again.

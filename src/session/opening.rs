@@ -39,15 +39,20 @@ impl Session {
         Tab::open(Document::new(setup.rule.clone(), grid).into(), None, &self.machine, None)
     }
 
-    /// Shows a world in the current tab's place, or in a new tab after it.
-    fn show_world(&mut self, opened: Opened, file: Option<(&Path, Provenance)>, replaces: bool) -> Result<()> {
-        let current = &mut self.tabs[self.current];
-        let tab = Tab::open(opened, file, &self.machine, Some((current, replaces)))?;
+    /// Shows a tab in the current one's place, or after it.
+    fn show_tab(&mut self, tab: Tab, replaces: bool) {
         if replaces {
             self.replace(tab);
         } else {
             self.add(tab);
         }
+    }
+
+    /// The same for a world that has no tab yet.
+    fn show_world(&mut self, opened: Opened, file: Option<(&Path, Provenance)>, replaces: bool) -> Result<()> {
+        let current = &mut self.tabs[self.current];
+        let tab = Tab::open(opened, file, &self.machine, Some((current, replaces)))?;
+        self.show_tab(tab, replaces);
         Ok(())
     }
 
@@ -99,11 +104,7 @@ impl Session {
 
     pub(super) fn restore(&mut self, file: &Path) -> Result<Reply> {
         let tab = Tab::restore(file, &self.machine)?;
-        if self.tab().is_untouched() {
-            self.replace(tab);
-        } else {
-            self.add(tab);
-        }
+        self.show_tab(tab, self.tab().is_untouched());
         Ok(Reply::Opened(None))
     }
 }

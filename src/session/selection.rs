@@ -42,9 +42,7 @@ impl Session {
                 let mut part = Document { grid: part.rule.fitted(Grid::PLANE).unwrap_or(part.grid), ..part };
                 part.info.frame = Some(area);
                 tab.write(&part, &path, &self.machine)?;
-                for tab in self.tabs.iter_mut().filter(|tab| tab.has_file(&path)) {
-                    tab.lose_file();
-                }
+                self.take_file_from_others(&path, None);
                 self.machine.notify(format!("wrote {}", path.display()));
                 Ok(Reply::Done)
             }

@@ -359,7 +359,7 @@ impl Tab {
             revision: timeline.history.latest().number,
             generation: timeline.generation().clone(),
             first_generation: timeline.history.first_generation().clone(),
-            last_generation: timeline.history.last_generation().max(timeline.generation()).clone(),
+            last_generation: timeline.last_generation().clone(),
             edits,
             heading_for: timeline.heading_for(),
             rule: timeline.setup().rule.clone(),

@@ -115,8 +115,7 @@ impl Recorder {
 
     pub fn is_behind(&self, timeline: &Timeline) -> bool {
         let series = self.populations.series();
-        let last = timeline.history.last_generation().max(timeline.generation());
-        self.is_wanted && series.ending.is_none() && series.end() <= *last
+        self.is_wanted && series.ending.is_none() && series.end() <= *timeline.last_generation()
     }
 
     pub fn work(&mut self, timeline: &Timeline, time: Duration, machine: &Machine) {

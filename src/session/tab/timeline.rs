@@ -91,6 +91,11 @@ impl Timeline {
         self.runner.generation()
     }
 
+    /// Where the timeline ends, which is never before the present.
+    pub(super) fn last_generation(&self) -> &BigUint {
+        self.history.last_generation().max(self.generation())
+    }
+
     pub fn version(&self) -> u64 {
         self.version
     }
