@@ -48,10 +48,25 @@ struct Picture {
 }
 
 @group(0) @binding(0) var<uniform> picture: Picture;
-// A tone from tone.wgsl, or a state with an age from age.wgsl at bit 8 and the notes of outlook.wgsl from bit 16.
-@group(0) @binding(1) var<storage, read> raster: array<u32>;
-// A rule's own colour for each of 256 states, and then any icons, whose alpha says how much they cover the background.
-@group(0) @binding(2) var<storage, read> inks: array<u32>;
+// `raster` has a tone from tone.wgsl, or a state with an age from age.wgsl at bit 8 and the notes of outlook.wgsl from
+// bit 16. `inks` has a rule's own colour for each of 256 states, and then any icons, whose alpha says how much they cover
+// the background. WebGL has no storage buffers, so there each is in the rows of a texture.
+//# for name in ["raster", "inks"]
+//# if has_buffers
+@group(0) @binding({{ loop.index }}) var<storage, read> {{ name }}: array<u32>;
+
+fn {{ name }}_word(index: u32) -> u32 {
+    return {{ name }}[index];
+}
+//# else
+@group(0) @binding({{ loop.index }}) var {{ name }}: texture_2d<u32>;
+
+fn {{ name }}_word(index: u32) -> u32 {
+    let width = textureDimensions({{ name }}).x;
+    return textureLoad({{ name }}, vec2(index % width, index / width), 0).x;
+}
+//# endif
+//# endfor
 
 // How far from dead to alive the colour of a block is that the raster lacks.
 const UNDRAWN = 0.2;
@@ -70,7 +85,7 @@ fn colour_of(value: u32) -> vec3<f32> {
     let state = value & 255u;
     let age = f32((value >> 8u) & 255u) / 255.0;
     let dead = mix(picture.dead.rgb, picture.middle.rgb, select(0.0, 0.6 * age * age, picture.mode == 2u));
-    let own = unpack4x8unorm(inks[state]).rgb;
+    let own = unpack4x8unorm(inks_word(state)).rgb;
     let young = select(picture.alive.rgb, own, picture.inked != 0u);
     let alive = mix(young, picture.middle.rgb, select(0.0, sqrt(age), picture.mode == 1u));
     let fading = mix(picture.dying[0].rgb, picture.dying[1].rgb, (f32(state) - 2.0) / picture.dying_states);
@@ -83,8 +98,8 @@ fn colour_of(value: u32) -> vec3<f32> {
 // Where a block is in the raster, if it is.
 fn raster_place(offset: vec2<i32>) -> vec2<i32> {
     let block = picture.block + offset;
-    // The centre is in the first lap, and only one lap is shown.
-    return block + select(select(vec2(0), -picture.laps, block >= picture.laps), picture.laps, block < vec2(0));
+    // The centre is in the first lap, and only one lap is shown. WebGL has no `select` between vectors of integers.
+    return block + picture.laps * (vec2<i32>(block < vec2(0)) - vec2<i32>(block >= picture.laps));
 }
 
 fn is_in_raster(at: vec2<i32>) -> bool {
@@ -94,7 +109,7 @@ fn is_in_raster(at: vec2<i32>) -> bool {
 fn block_value(offset: vec2<i32>) -> u32 {
     let at = raster_place(offset);
     let known = is_in_raster(at);
-    return select(0u, raster[select(0, at.y * picture.size.x + at.x, known)], known);
+    return select(0u, raster_word(u32(select(0, at.y * picture.size.x + at.x, known))), known);
 }
 
 // A block's colour with its count of neighbours written on it. `from_middle` is in pixels.
@@ -116,7 +131,7 @@ fn icon_colour(at: vec2<f32>) -> vec3<f32> {
         let spot = at + vec2(f32(index % 3 - 1), f32(index / 3 - 1)) * picture.step / 3.0;
         let state = block_value(vec2<i32>(floor(spot))) & 255u;
         let pixel = min(vec2<u32>(fract(spot) * f32(ICON_SIDE)), vec2(ICON_SIDE - 1u));
-        let ink = unpack4x8unorm(inks[256u + (state * ICON_SIDE + pixel.y) * ICON_SIDE + pixel.x]);
+        let ink = unpack4x8unorm(inks_word(256u + (state * ICON_SIDE + pixel.y) * ICON_SIDE + pixel.x));
         sum += mix(picture.dead.rgb, ink.rgb, ink.a);
     }
     return sum / 9.0;
@@ -129,7 +144,8 @@ fn finished(colour: vec3<f32>, at: vec2<f32>, offset: vec2<i32>, line: vec4<f32>
     let lap = vec2<f32>(picture.laps) / 2.0;
     let spare = picture.line_strength * picture.line_width * picture.step;
     let beyond_lap = (at - picture.fraction < -lap) | (at - picture.fraction >= lap + spare);
-    let beyond = select((block < picture.grid.xy) | (block >= picture.grid.zw), beyond_lap, picture.laps != vec2(0));
+    let beyond_grid = (block < picture.grid.xy) | (block >= picture.grid.zw);
+    let beyond = (beyond_lap & (picture.laps != vec2(0))) | (beyond_grid & (picture.laps == vec2(0)));
     let lined = mix(colour, line.rgb, line.a * picture.line_strength);
     // What the engine has yet to draw must not pass for dead.
     let drawn = select(mix(picture.dead.rgb, picture.alive.rgb, UNDRAWN), lined, is_in_raster(raster_place(offset)));

@@ -4,9 +4,9 @@
 //! Memory is counted by estimates that are made before it is taken. Nothing measures the process.
 
 use crate::error::{Error, Remedy, Result};
-use crate::memory;
+use crate::{memory, platform};
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// What passing work may take beyond the ceiling, so that a tight ceiling on cells does not refuse a small file.
 const SLACK: f64 = 32e6;
@@ -154,7 +154,9 @@ impl Budget {
         self.stop.asked().is_some_and(|asked| asked.elapsed() >= self.grace)
     }
 
+    /// All long work asks this often, so it is also where a page's fibers take turns.
     pub fn is_spent(&self) -> bool {
+        platform::take_turns();
         self.is_cancelled() || self.time_left().is_zero()
     }
 

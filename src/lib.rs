@@ -31,7 +31,7 @@
 #![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
 mod analysis;
-#[cfg(feature = "window")]
+#[cfg(feature = "interface")]
 mod app;
 mod budget;
 mod catalogue;
@@ -52,9 +52,10 @@ mod job;
 mod ledger;
 mod memory;
 mod pattern;
+mod platform;
 mod render;
 mod rule;
-#[cfg(feature = "window")]
+#[cfg(feature = "interface")]
 mod session;
 mod soup;
 mod source;
@@ -69,6 +70,9 @@ mod tests;
 struct Manual;
 
 pub use analysis::Fate;
+#[cfg(all(feature = "interface", target_family = "wasm"))]
+#[doc(hidden)]
+pub use app::page;
 pub use engine::EngineKind;
 pub use error::{Error, ErrorKind, Result};
 pub use format::Alive;

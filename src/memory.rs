@@ -1,18 +1,23 @@
 //! How much memory there is, and how to speak of it.
 
 use crate::error::Error;
-use std::sync::LazyLock;
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+#[cfg(target_family = "wasm")]
+pub use crate::platform::memory as default_ceiling;
 
 /// The ceiling when the user names none: three quarters of the machine's memory, or of what this process's control
 /// group is allowed. Containers, Slurm and systemd set such limits.
+#[cfg(not(target_family = "wasm"))]
 pub fn default_ceiling() -> u64 {
+    use std::sync::LazyLock;
     // A platform that will not say gets a modest guess.
     static CEILING: LazyLock<u64> = LazyLock::new(|| total().map_or(4 << 30, |total| total / 4 * 3));
     *CEILING
 }
 
+#[cfg(not(target_family = "wasm"))]
 fn total() -> Option<u64> {
+    use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
     let mut system = System::new().ok()?;
     system.refresh_memory();
     let group = sysinfo::get_current_pid().ok().and_then(|own| {

@@ -6,6 +6,7 @@ use crate::error::{Error, Remedy, Result};
 use crate::geom::{Span, bit_range, set_bits};
 use crate::pattern::store::put_state;
 use crate::pattern::{Leaf, LeafBuilder, Pattern};
+use crate::platform;
 use crate::rule::{Orientation, Rule, planes_for};
 
 /// Densities are rounded to this many binary places.
@@ -38,7 +39,7 @@ fn mix(z: u32) -> u32 {
 /// A seed for a user who gave none, short enough to type and exact in any JSON reader.
 pub fn fresh_seed() -> u64 {
     use std::hash::BuildHasher;
-    std::hash::RandomState::new().hash_one(std::time::SystemTime::now()) >> 32
+    std::hash::RandomState::new().hash_one((web_time::SystemTime::now(), platform::process_id())) >> 32
 }
 
 impl Soup {

@@ -8,6 +8,7 @@ use crate::format::{self, Alive, Document, Parsed, Reading, apgcode};
 use crate::geom::{Grid, Point, Rect, Topology};
 use crate::rule::{Rule, Rules};
 use crate::soup::{NamedSymmetry, Soup, Symmetry, fresh_seed};
+use num_bigint::BigUint;
 use std::path::Path;
 
 pub const DEFAULT_SIDE: u64 = 4096;
@@ -44,11 +45,22 @@ pub struct Opened {
     pub warnings: Vec<String>,
     /// Where the top-left corner of its file is.
     pub corner: Point,
+    /// The generation at which a window first shows it, and where that looks, if its source says.
+    pub shown_at: Option<BigUint>,
+    pub sight: Option<Sight>,
+}
+
+/// Where a window looks, whatever its size.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sight {
+    pub centre: Point,
+    /// The points that a cell takes.
+    pub scale: f64,
 }
 
 impl From<Start> for Opened {
     fn from(start: Start) -> Self {
-        Opened { start, seed: None, warnings: Vec::new(), corner: Point::default() }
+        Opened { start, seed: None, warnings: Vec::new(), corner: Point::default(), shown_at: None, sight: None }
     }
 }
 
@@ -173,7 +185,7 @@ impl Request {
         if is_array {
             document.take_as_true()?;
         }
-        Ok(Opened { start: document.into(), seed: None, warnings, corner })
+        Ok(Opened { warnings, corner, ..document.into() })
     }
 
     pub fn open(&self, source: Option<&Path>) -> Result<Opened> {

@@ -7,9 +7,10 @@ use super::panels::Panel;
 use super::workbench::Clipboard;
 use crate::error::Result;
 use crate::geom::{Point, Rect};
+use crate::platform::IS_BROWSER;
 use crate::render::{Colouring, Theme};
 use crate::session::settings::{Settings, TEXT_SIZES};
-use crate::session::{Arrangement, Command, Layout, OnFile, OnSelection, OnTabs, Time};
+use crate::session::{Arrangement, Command, Layout, OnFile, OnSelection, OnTabs, Source, Time};
 use crate::soup::{Soup, fresh_seed};
 use std::path::PathBuf;
 
@@ -53,6 +54,10 @@ pub enum Action {
 
     Reseed,
     OpenClipboard,
+    /// Each file gets a tab, and each folder a place in the library.
+    OpenFiles(Vec<PathBuf>),
+    /// Copies a link to the world and the view.
+    Share,
     /// So many files on, in the library or in the world's folder.
     Browse(isize),
     AddFolder(PathBuf),
@@ -72,6 +77,11 @@ pub enum Action {
 }
 
 impl Action {
+    /// A page has no folders, and cannot close itself.
+    pub fn is_offered(&self) -> bool {
+        !IS_BROWSER || !matches!(self, Action::Browse(_) | Action::Choose(Purpose::AddFolder) | Action::Quit)
+    }
+
     pub fn save() -> Action {
         Action::send(OnFile::Save { agreed: None })
     }
@@ -150,6 +160,18 @@ impl Workbench {
                 common.send(OnTabs::Soup(soup));
             }
             Action::OpenClipboard => self.wants.clipboard = Some(Clipboard::Open),
+            Action::OpenFiles(paths) => {
+                let mut open: fn(Source) -> OnTabs = OnTabs::Open;
+                for path in paths {
+                    if path.is_dir() {
+                        common.act(Action::AddFolder(path));
+                    } else {
+                        common.send(open(Source::File(path)));
+                        open = OnTabs::OpenBeside;
+                    }
+                }
+            }
+            Action::Share => common.send(OnFile::Share(canvas.view.sight())),
             Action::Browse(step) => match self.panels.library.browse(step, common.status().path.as_deref()) {
                 Ok(path) => common.send(OnTabs::Browse(path)),
                 Err(why) => overlays.messages.notify(why.into()),
@@ -164,6 +186,7 @@ impl Workbench {
                 common.act(Action::save());
             }
 
+            Action::Choose(Purpose::Open) if IS_BROWSER => self.wants.files = true,
             Action::Choose(purpose) => self.dialog = Some(Dialog::file(purpose, common.status().path.as_deref())),
             Action::Ask(prompt) => self.dialog = Some(Dialog::prompt(prompt)),
             Action::EditNotes => self.dialog = Some(Dialog::notes(&common.status().info)),

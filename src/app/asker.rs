@@ -2,7 +2,7 @@
 
 use super::common::Common;
 use crate::session::questions::Question;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// How often the same question is asked of a world that is running.
 const AGAIN: Duration = Duration::from_millis(250);

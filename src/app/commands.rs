@@ -88,6 +88,7 @@ fn file(common: &Common, _: &Canvas) -> Vec<Vec<Item>> {
             item("Save as…", "Ctrl+Shift+S", Action::Choose(Purpose::Save)),
             item("Save the selection…", "", Action::Choose(Purpose::SaveSelection)).when(is_selected),
             item("Save the populations…", "", Action::Choose(Purpose::Populations)).when(common.settings.graph),
+            item("Share a link", "", Action::Share),
         ],
         vec![item("Quit", "Ctrl+Q", Action::Quit)],
     ]
@@ -262,5 +263,5 @@ fn beyond_menus(common: &Common) -> Vec<Item> {
 
 pub fn all(common: &Common, canvas: &Canvas) -> Vec<Item> {
     let in_menus = MENUS.iter().flat_map(|menu| (menu.groups)(common, canvas)).flatten();
-    in_menus.chain(beyond_menus(common)).collect()
+    in_menus.chain(beyond_menus(common)).filter(|item| item.action.is_offered()).collect()
 }

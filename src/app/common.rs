@@ -23,6 +23,12 @@ pub struct Common {
     pub theme_for_now: Option<Theme>,
     /// The same for a colouring that goes with that theme.
     pub colouring_for_now: Option<Colouring>,
+    /// The address of the page that the window is in, if it is in one.
+    pub own_site: Option<String>,
+    /// Whether it is only a picture in a page, with no controls of its own and nothing to edit.
+    pub is_embedded: bool,
+    /// Whether it is worked by touch.
+    pub is_touched: bool,
     /// Where a rule that is typed is looked for.
     pub finder: Finder,
     pub thumbnails: Thumbnails,

@@ -4,6 +4,7 @@ use super::action::Action;
 use super::canvas::Canvas;
 use super::commands::{self, Item, MENUS, Menu};
 use super::common::Common;
+use crate::platform::IS_BROWSER;
 use egui::{Button, Popup, Ui};
 
 /// What a menu leaves free of the window's height, in points.
@@ -19,12 +20,15 @@ pub fn items(ui: &mut Ui, items: Vec<Item>, common: &mut Common) {
 }
 
 fn contents(ui: &mut Ui, menu: &Menu, common: &mut Common, canvas: &Canvas) {
-    for (index, group) in (menu.groups)(common, canvas).into_iter().enumerate() {
+    let mut groups = (menu.groups)(common, canvas);
+    groups.iter_mut().for_each(|group| group.retain(|item| item.action.is_offered()));
+    groups.retain(|group| !group.is_empty());
+    for (index, group) in groups.into_iter().enumerate() {
         if index > 0 {
             ui.separator();
         }
         items(ui, group, common);
-        if index == 0 && menu.has_recent_files {
+        if index == 0 && menu.has_recent_files && !IS_BROWSER {
             let recent = commands::recent_files(common);
             ui.add_enabled_ui(!recent.is_empty(), |ui| ui.menu_button("Open recent", |ui| items(ui, recent, common)));
         }
@@ -50,5 +54,6 @@ pub fn ui(ui: &mut Ui, common: &mut Common, canvas: &Canvas) {
             ui.ctx().request_repaint();
         }
         common.button(ui, "Help", "The keys (H)", Action::Help);
+        common.button(ui, "Share", "Copy a link to this world and view", Action::Share);
     });
 }

@@ -1,5 +1,5 @@
 //! The window: the only place for winit and egui. [`Workbench`] is the whole interface as plain egui, so tests can
-//! drive it with no window; `shell` joins it to winit, the GPU and the session's thread.
+//! drive it with no window; `shell` joins it to winit, the GPU and the session's thread, and `page` to a browser.
 //!
 //! Each part of the interface owns its state. It reads the world from `Common`, and leaves there the actions that it
 //! asks for, which the workbench carries out.
@@ -19,8 +19,14 @@ mod menus;
 mod news;
 mod outbox;
 mod overlays;
+#[cfg(target_family = "wasm")]
+pub mod page;
+mod painter;
 mod panels;
+#[cfg(feature = "window")]
 mod screen;
+mod settings_file;
+#[cfg(feature = "window")]
 mod shell;
 mod status_line;
 mod style;
@@ -31,5 +37,6 @@ mod widgets;
 mod workbench;
 
 pub use launch::Launch;
+#[cfg(feature = "window")]
 pub use shell::run;
 pub use workbench::Workbench;

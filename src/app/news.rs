@@ -1,7 +1,7 @@
 //! Takes in what the session says: its overview, its replies, its events and its surveys.
 
 use super::action::Action;
-use super::dialog::{Dialog, Purpose};
+use super::dialog::{Dialog, Purpose, ShareDialog};
 use super::known::Known;
 use super::overlays::Minimap;
 use super::{Workbench, thumbnails};
@@ -82,6 +82,7 @@ impl Workbench {
                     self.act(Action::send(OnTabs::Close { tab: Some(tab), discarded: false }));
                 }
             }
+            Reply::Shared(fragment) => self.dialog = Some(Dialog::Share(ShareDialog::new(fragment, context, common))),
             Reply::Stopped => messages.clear(),
             Reply::NeedsSelection => messages.notify("select some cells first: F4 and drag, or Ctrl+A".into()),
             Reply::NeedsName => self.act(Action::Choose(Purpose::Save)),

@@ -4,7 +4,7 @@ use crate::geom::Point;
 use crate::session::Command;
 use crate::session::news::{CommandId, Message, Wanted};
 use crate::session::questions::Question;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 #[derive(Default)]
 pub struct Outbox {

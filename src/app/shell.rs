@@ -1,18 +1,18 @@
 //! The event loop. It sleeps until there is input or a message from the session, so a paused window uses no CPU.
 
 use super::dialog::Dialog;
+use super::painter::Widgets;
 use super::screen::Screen;
+use super::settings_file::SettingsFile;
 use super::{Launch, Workbench};
 use crate::budget::Stop;
 use crate::error::{Error, Result};
 use crate::folders;
+use crate::session::Host;
 use crate::session::news::Mailbox;
 use crate::session::pump::Pump;
-use crate::session::settings::{self, Settings};
 use crate::session::worker::Worker;
-use crate::session::{Event, Host};
-use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
@@ -28,8 +28,7 @@ struct Open {
     bench: Workbench,
     input: egui_winit::State,
     screen: Screen,
-    /// Where the settings are kept, and what that file holds.
-    stored: Option<(PathBuf, Settings)>,
+    settings: SettingsFile,
     title: String,
 }
 
@@ -54,12 +53,8 @@ impl Open {
         context.set_request_repaint_callback(move |request| _ = proxy.send_event(Wake(request.delay)));
 
         let folder = folders::data();
-        let file = folder.as_ref().map(|folder| folder.join(settings::FILE));
-        let loaded =
-            file.as_deref().map(Settings::load).transpose().map_err(|error| mailbox.tell(Event::Failed(error)));
-        let stored = file.zip(loaded.ok().flatten());
-        let settings = stored.as_ref().map(|(_, settings)| settings.clone()).unwrap_or_default();
-        let (session, bench) = launch.start(Host::with_threads(folder, mailbox.clone()), settings)?;
+        let settings = SettingsFile::load(folder.as_deref(), &mailbox);
+        let (session, bench) = launch.start(Host::with_threads(folder, mailbox.clone()), settings.settings())?;
 
         let window = &screen.window;
         let density = Some(window.scale_factor() as f32);
@@ -71,19 +66,9 @@ impl Open {
             bench,
             input,
             screen,
-            stored,
+            settings,
             title: String::new(),
         })
-    }
-
-    /// A slider that is still being dragged is saved when it is let go.
-    fn save_settings(&mut self, context: &egui::Context) {
-        let settings = &self.bench.common.settings;
-        let is_dragging = context.input(|input| input.pointer.any_down());
-        if let Some((file, stored)) = self.stored.as_mut().filter(|(_, stored)| stored != settings && !is_dragging) {
-            *stored = settings.clone();
-            stored.save(file).unwrap_or_else(|error| self.bench.overlays.messages.complain(error.to_string()));
-        }
     }
 
     /// Does what the interface has asked of the system.
@@ -102,7 +87,7 @@ impl Open {
             self.title = self.bench.title();
             window.set_title(&self.title);
         }
-        self.save_settings(context);
+        self.settings.update(&mut self.bench, context);
     }
 
     fn frame(&mut self) -> Result<()> {
@@ -113,7 +98,7 @@ impl Open {
         let mut news = self.mailbox.take();
         let frames = std::mem::take(&mut news.frames);
         self.bench.absorb(news, &context);
-        self.screen.show(frames, &self.bench)?;
+        self.screen.painter.show(frames, &self.bench)?;
         let mut input = self.input.take_egui_input(&self.screen.window);
         self.bench.take_input(&context, &mut input.events);
         let output = context.run_ui(input, |ui| self.bench.ui(ui));
@@ -121,7 +106,8 @@ impl Open {
         self.serve_requests(&context);
         self.bench.outbox.take().into_iter().for_each(|message| self.worker.send(message));
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
-        self.screen.draw(&self.bench, &shapes, output.textures_delta, output.pixels_per_point)
+        let widgets = Widgets { shapes, textures: output.textures_delta, pixels_per_point: output.pixels_per_point };
+        self.screen.draw(&self.bench, widgets)
     }
 }
 

@@ -12,7 +12,7 @@ use egui::{Align, Layout, Ui};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// The timeline has this many stops, or one for each generation if that is fewer.
 const TIMELINE_STOPS: u32 = 100_000;

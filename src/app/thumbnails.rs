@@ -1,4 +1,4 @@
-//! Small pictures of patterns. Each is made on another thread when it first comes into view.
+//! Small pictures of patterns. Each is made in the background when it first comes into view.
 
 use super::style::colour;
 use crate::budget::{Budget, Stop};
@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::export::{self, Image};
 use crate::folders::name_of;
 use crate::format::Document;
+use crate::platform::{self, Task};
 use crate::render::Theme;
 use crate::rule::{Finder, Rules};
 use crate::session::{Copied, Memory, Source, recovery};
@@ -14,7 +15,6 @@ use egui::{ColorImage, Context, TextureHandle, TextureOptions, Ui};
 use rustc_hash::FxHashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::thread::JoinHandle;
 use std::time::Duration;
 
 /// In points.
@@ -50,7 +50,7 @@ pub struct Thumbnails {
     made: FxHashMap<Key, Option<Thumbnail>>,
     /// What was on show in this frame and had no picture.
     missing: Vec<Key>,
-    maker: Option<JoinHandle<Batch>>,
+    maker: Option<Task<Batch>>,
 }
 
 pub fn texture(context: &Context, image: &Image) -> TextureHandle {
@@ -129,7 +129,7 @@ impl Thumbnails {
             let context = context.clone();
             let memory = self.memory.clone();
             let make = move |key: &Key| Thumbnail::of(key, &finder, &memory, &context).ok();
-            self.maker = Some(std::thread::spawn(move || missing.iter().map(|key| (key.clone(), make(key))).collect()));
+            self.maker = Some(platform::spawn(move || missing.iter().map(|key| (key.clone(), make(key))).collect()));
         }
         if self.maker.is_some() {
             context.request_repaint_after(Duration::from_millis(30));

@@ -31,6 +31,8 @@ pub enum Clipboard {
 #[derive(Default)]
 pub struct ShellRequests {
     pub clipboard: Option<Clipboard>,
+    /// The browser's picker.
+    pub files: bool,
     pub full_screen: bool,
     pub quit: bool,
 }
@@ -77,6 +79,9 @@ impl Workbench {
             settings,
             theme_for_now: None,
             colouring_for_now: None,
+            own_site: None,
+            is_embedded: false,
+            is_touched: false,
             finder: Finder::default(),
             thumbnails: Thumbnails::new(memory),
             actions: Vec::new(),
@@ -157,18 +162,18 @@ impl Workbench {
         }
     }
 
-    /// Each file gets a tab.
+    /// Whether there is only the soup or the empty world that a window starts with.
+    #[cfg(target_family = "wasm")]
+    pub(super) fn shows_placeholder(&self) -> bool {
+        let status = self.common.status();
+        let is_anonymous = status.path.is_none() && status.info.name.is_none() && status.selection.is_none();
+        let is_soup_or_empty = status.running || self.common.stats().bounds.is_none();
+        status.is_untouched && is_anonymous && is_soup_or_empty && !self.is_typing && self.dialog.is_none()
+    }
+
     fn take_dropped_files(&mut self, context: &egui::Context) {
-        let dropped = context.input(|input| input.raw.dropped_files.clone());
-        let mut open: fn(Source) -> OnTabs = OnTabs::Open;
-        for path in dropped.iter().map(|file| file.path().to_path_buf()) {
-            if path.is_dir() {
-                self.act(Action::AddFolder(path));
-            } else {
-                self.act(Action::send(open(Source::File(path))));
-                open = OnTabs::OpenBeside;
-            }
-        }
+        let dropped = context.input(|input| input.raw.dropped_files.iter().map(|file| file.path().into()).collect());
+        self.act(Action::OpenFiles(dropped));
     }
 
     fn lay_out(&mut self, ui: &mut egui::Ui) {
@@ -177,12 +182,14 @@ impl Workbench {
         let frames = self.placed.take().filter(|(placed, _)| *placed == placing).map_or(0, |(_, frames)| frames);
         self.placed = Some((placing, frames.saturating_add(1)));
         let Self { common, canvas, panels, .. } = self;
-        egui::Panel::top("toolbar").show(ui, |ui| {
-            tab_bar::ui(ui, common, canvas);
-            self.toolbar.ui(ui, common, canvas, panels.open);
-        });
-        egui::Panel::bottom("status").show(ui, |ui| self.status_line.ui(ui, common, canvas));
-        panels.show(ui, common, canvas);
+        if !common.is_embedded {
+            egui::Panel::top("toolbar").show(ui, |ui| {
+                tab_bar::ui(ui, common, canvas);
+                self.toolbar.ui(ui, common, canvas, panels.open);
+            });
+            egui::Panel::bottom("status").show(ui, |ui| self.status_line.ui(ui, common, canvas));
+            panels.show(ui, common, canvas);
+        }
         let area = egui::CentralPanel::no_frame().show(ui, |ui| canvas.ui(ui, common)).inner;
         self.overlays.show(&context, area, canvas, common, self.outbox.waiting());
         if let Some(dialog) = self.dialog.take() {

@@ -13,7 +13,7 @@ mod verify;
 
 use crate::budget::{Budget, Stop};
 use crate::engine::Options;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::source::Request;
 use args::{Cli, Command};
 use clap::{CommandFactory, Parser};
@@ -21,15 +21,23 @@ use std::process::ExitCode;
 
 #[cfg(not(feature = "window"))]
 fn window(_: &Cli) -> Result<()> {
-    Err(crate::error::Error::input("this vastlife was built without its window; `vastlife --help` lists the commands"))
+    Err(Error::input("this vastlife was built without its window; `vastlife --help` lists the commands"))
 }
 
 #[cfg(feature = "window")]
 fn window(cli: &Cli) -> Result<()> {
+    use crate::session::link;
     let Options { budget, .. } = cli.engine.options();
     let request = Request { budget: budget.clone(), ..cli.world.request() };
     // A file is read before the window opens, so that a bad one is an error here like anywhere else.
-    let opened = request.open(cli.world.source.as_deref())?;
+    let link = cli.world.source.as_deref().and_then(|source| source.to_str()).filter(|source| link::is_link(source));
+    let opened = match link {
+        Some(_) if cli.world.is_described() => {
+            Err(Error::input("a link has its own rule, grid and soup, so it takes no option for them"))
+        }
+        Some(link) => link::open(link, &request),
+        None => request.open(cli.world.source.as_deref()),
+    }?;
     opened.warnings.iter().for_each(|warning| output::tell(&format!("warning: {warning}")));
     let opened = cli.world.source.is_some().then_some(opened);
     let path = cli.world.source.clone().filter(|path| path.is_file());

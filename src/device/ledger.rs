@@ -38,6 +38,8 @@ pub fn default_ceiling(info: &wgpu::AdapterInfo, largest_buffer: u64, cards: &Pa
         (wgpu::DeviceType::Cpu, _) => memory::default_ceiling(),
         // Metal sizes its largest buffer by what the device can keep in memory, and fails silently beyond that.
         (_, wgpu::Backend::Metal) => largest_buffer.min(memory::default_ceiling()),
+        // A page's own ceiling is that of its 32-bit memory, which a card's is no part of.
+        (_, wgpu::Backend::BrowserWebGpu) if is_card => BLIND_CEILING,
         _ if is_card && let Some(bytes) = card_memory(info, cards) => bytes / 10 * 9,
         _ if !has_budget(info) => BLIND_CEILING.min(memory::default_ceiling()),
         _ if is_card => u64::MAX,

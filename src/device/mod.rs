@@ -10,6 +10,7 @@ pub mod shaders;
 mod sharing;
 mod stream;
 
+use crate::platform::IS_BROWSER;
 pub use adapter::{adapters, describe, first_that_opens, instance};
 pub use kernel::{Binding, Kernel, bind_group, layout};
 pub use sharing::NVIDIA;
@@ -29,6 +30,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{self, ThreadId};
 use wgpu::BufferUsages;
+
+pub const INTEL: u32 = 0x8086;
 
 /// Held while an instance or a device is made. NVIDIA's driver can crash if two threads do that at once.
 static OPENING: Mutex<()> = Mutex::new(());
@@ -61,14 +64,30 @@ pub struct Gpu {
     pub sabotage: Arc<sabotage::Sabotage>,
 }
 
+/// A buffer that no clone or bind group uses after it is dropped. A browser would otherwise free it only with its script's
+/// garbage, which can be gigabytes later.
+pub struct Transient(pub wgpu::Buffer);
+
+impl Drop for Transient {
+    fn drop(&mut self) {
+        if IS_BROWSER {
+            self.0.destroy();
+        }
+    }
+}
+
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Gpu {
     pub fn on(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> Result<Gpu> {
-        let info = adapter.get_info();
         let _turn = locked(&OPENING);
+        pollster::block_on(Gpu::request(adapter, limits))
+    }
+
+    pub async fn request(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> Result<Gpu> {
+        let info = adapter.get_info();
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("vastlife"),
             required_limits: limits,
@@ -77,7 +96,7 @@ impl Gpu {
         });
         let failed =
             |error| Error::failed(format!("{} cannot be opened: {error}", describe(&info))).or([Remedy::OtherAdapter]);
-        let (device, queue) = pollster::block_on(request).map_err(failed)?;
+        let (device, queue) = request.await.map_err(failed)?;
         let faults: Arc<Mutex<Faults>> = Arc::default();
         let reported = faults.clone();
         device.on_uncaptured_error(Arc::new(move |error| {
@@ -112,6 +131,11 @@ impl Gpu {
     /// Whether the adapter is really the CPU, as lavapipe and WARP are.
     pub fn is_software(&self) -> bool {
         self.info.device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// Whether it has compute shaders and their buffers. WebGL has neither.
+    pub fn computes(&self) -> bool {
+        self.device.limits().max_storage_buffers_per_shader_stage > 0
     }
 
     /// Takes any error that the device has reported. A lost device reports every time.

@@ -2,9 +2,10 @@
 
 use super::{Gpu, lost};
 use crate::error::Result;
+use crate::platform;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// The shortest and longest sleep between two looks at a device that also draws a window.
 const SHORTEST_SLEEP: Duration = Duration::from_micros(50);
@@ -34,7 +35,10 @@ impl Gpu {
         let submission = self.submit(label, |encoder| record(encoder, &staging));
         let mapped = Arc::<OnceLock<bool>>::default();
         let set = mapped.clone();
-        staging.map_async(wgpu::MapMode::Read, .., move |outcome| _ = set.set(outcome.is_ok()));
+        staging.map_async(wgpu::MapMode::Read, .., move |outcome| {
+            _ = set.set(outcome.is_ok());
+            platform::wake();
+        });
         Readback { staging, submission, mapped }
     }
 
@@ -52,7 +56,10 @@ impl Gpu {
         }
         let began = Instant::now();
         while !self.has_arrived(&readback)? {
-            std::thread::sleep((began.elapsed() / 8).clamp(SHORTEST_SLEEP, LONGEST_SLEEP));
+            platform::wait((began.elapsed() / 8).clamp(SHORTEST_SLEEP, LONGEST_SLEEP));
+        }
+        if readback.mapped.get() == Some(&false) {
+            return Err(lost("a readback failed"));
         }
         let bytes = readback.staging.get_mapped_range(..).map_err(|_| lost("a readback failed"))?;
         Ok(take(&bytes))

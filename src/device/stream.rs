@@ -7,7 +7,7 @@
 //! Stepping a full grid makes no buffer and uploads nothing, so it goes on even if another program has filled the card.
 
 use super::readback::{Readback, values};
-use super::{Binding, Gpu, Kernel, lost};
+use super::{Binding, Gpu, Kernel, Transient, lost};
 use crate::error::{Error, ErrorKind, Result};
 use minijinja::context;
 use std::cell::{Cell, OnceCell, RefCell};
@@ -146,6 +146,8 @@ impl Stream {
         if staging.size() == SMALL {
             staging.unmap();
             self.spare_staging.borrow_mut().push(staging);
+        } else {
+            drop(Transient(staging));
         }
         self.proven.set(serial);
         Ok(values)

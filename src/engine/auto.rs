@@ -12,7 +12,7 @@ use crate::engine::{COPY, Engine, EngineKind, Setup};
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use num_bigint::BigUint;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// About what one thread takes for a generation of Life on a 64×64 tile.
 const TILE_SECONDS: f64 = 4e-8;

@@ -1,5 +1,6 @@
 //! Pictures of a world at a power-of-two scale, before they have colours.
 
+use crate::device::Transient;
 use crate::geom::{Grid, Point, Rect, Span};
 use num_bigint::BigInt;
 
@@ -99,7 +100,7 @@ pub struct Raster {
 /// A raster's values, wherever its engine made them.
 pub enum Values {
     Host(Vec<u32>),
-    Device(wgpu::Buffer),
+    Device(Transient),
 }
 
 /// What `count` cells add to their block's value, above scale 0.

@@ -1,11 +1,13 @@
 //! Pictures of a world for files and pipes. They are painted on the CPU, so they need no display and no adapter.
 
 mod film;
+mod outline;
 #[cfg(feature = "cli")]
 pub mod plot;
 mod thumbnail;
 
 pub use film::{Film, extents};
+pub use outline::outline;
 pub use thumbnail::thumbnail;
 
 use crate::budget::Budget;

@@ -1,5 +1,6 @@
 //! Line charts as PNG files.
 
+use super::outline;
 use crate::error::{Error, Result};
 use crate::format::atomic;
 use plotters::prelude::*;
@@ -33,29 +34,6 @@ pub struct Chart<'a> {
 /// A count in a few characters.
 pub fn short(value: f64) -> String {
     if value.abs() < 1e7 { format!("{}", (value * 100.0).round() / 100.0) } else { format!("{value:.2e}") }
-}
-
-/// The points of a line of `count`, thinned to the lowest and the highest of each stretch so that no peak is lost.
-pub fn outline(
-    points: impl Iterator<Item = Result<(f64, f64)>>,
-    count: u64,
-    most_stretches: u64,
-) -> Result<Vec<(f64, f64)>> {
-    let length = count.div_ceil(most_stretches).max(1);
-    let mut stretches: Vec<[(f64, f64); 2]> = Vec::new();
-    for (index, point) in (0..).zip(points) {
-        let point = point?;
-        match stretches.last_mut().filter(|_| index % length != 0) {
-            Some([low, _]) if point.1 < low.1 => *low = point,
-            Some([_, high]) if point.1 >= high.1 => *high = point,
-            Some(_) => {}
-            None => stretches.push([point; 2]),
-        }
-    }
-    let mut points = stretches.into_flattened();
-    points.sort_by(|a, b| a.0.total_cmp(&b.0));
-    points.dedup();
-    Ok(points)
 }
 
 impl<'a> Chart<'a> {

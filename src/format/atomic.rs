@@ -126,10 +126,23 @@ fn unwritable(path: &Path, error: io::Error) -> Error {
 }
 
 /// Finds out now whether [`write`] could create the file later.
+#[cfg(not(target_family = "wasm"))]
 pub fn check(path: &Path) -> Result<()> {
     if is_stream(path) { Ok(()) } else { draft(&target(path)).map(drop).map_err(|error| unwritable(path, error)) }
 }
 
+#[cfg(target_family = "wasm")]
+pub fn check(_: &Path) -> Result<()> {
+    Ok(())
+}
+
+/// A page is given a file only once it is whole, so until then it must fit in memory.
+#[cfg(target_family = "wasm")]
+pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    crate::platform::write_file(path, fill).map_err(|error| error.in_output(path.display()))
+}
+
+#[cfg(not(target_family = "wasm"))]
 pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let written = if let Some(stream) = stream(path) {
         let mut out: Box<dyn Write> = match stream {

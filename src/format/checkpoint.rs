@@ -6,12 +6,12 @@ use crate::error::{Error, Result};
 use crate::geom::{Grid, Point, Rect};
 use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL, Leaf, PerSquare, Store, is_leaf};
 use crate::pattern::{DEEPEST, Pattern, Square};
+use crate::platform::{self, File};
 use crate::rule::RuleSpec;
 use flate2::{CrcReader, CrcWriter};
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
@@ -283,10 +283,10 @@ pub struct Stored {
 impl Stored {
     pub fn open(path: &Path, budget: &Budget) -> Result<Stored> {
         let open = || {
-            let mut trees = BufReader::with_capacity(1 << 16, File::open(path).map_err(unreadable)?);
+            let mut trees = BufReader::with_capacity(1 << 16, platform::open(path).map_err(unreadable)?);
             let Header { job, worlds } = read_header(&mut trees, &budget.with_slack())?;
             let start = trees.stream_position().map_err(damaged)?;
-            check_sum(trees.get_ref())?;
+            check_sum(trees.get_mut())?;
             trees.seek(io::SeekFrom::Start(start)).map_err(damaged)?;
             Ok(Stored { job, worlds, trees, path: path.into() })
         };

@@ -7,7 +7,7 @@ pub mod atomic;
 mod board;
 pub mod checkpoint;
 mod detect;
-mod gzip;
+pub mod gzip;
 mod info;
 mod life;
 mod lines;

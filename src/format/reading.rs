@@ -5,6 +5,7 @@ use super::naming::Naming;
 use super::{Alive, Content, LARGEST_FILE, Parsed, archive, array, detect, unreadable};
 use crate::budget::Budget;
 use crate::error::Result;
+use crate::platform;
 use crate::rule::{RuleName, Rules};
 use std::io::{BufReader, Read};
 use std::path::Path;
@@ -57,8 +58,8 @@ impl Reading<'_> {
         let name = path.display().to_string();
         let rules = &Rules { finder: self.rules.finder.beside(path), ..self.rules.clone() };
         let unreadable = |error: std::io::Error| lines::unreadable(error).at(&name);
-        let file = std::fs::File::open(path).map_err(unreadable)?;
-        if file.metadata().map_err(unreadable)?.len() > LARGEST_FILE {
+        let file = platform::open(path).map_err(unreadable)?;
+        if platform::length(&file).map_err(unreadable)? > LARGEST_FILE {
             return Err(lines::too_large().at(&name));
         }
         match inner {
@@ -80,13 +81,13 @@ pub fn read_file(path: &Path, rules: &Rules, budget: &Budget) -> Result<Parsed> 
 
 /// The archive that a path leads into, and the rest of the path.
 pub fn in_archive(path: &Path) -> Option<(&Path, String)> {
-    let archive = path.ancestors().skip(1).find(|above| above.is_file())?;
+    let archive = path.ancestors().skip(1).find(|above| platform::is_file(above))?;
     Some((archive, path.strip_prefix(archive).ok()?.to_string_lossy().replace('\\', "/")))
 }
 
 /// The comment lines that a file starts with, as far as `most` bytes. The cells are not read.
 pub fn opening_comments(path: &Path, most: usize) -> Result<String> {
-    let file = std::fs::File::open(path).map_err(unreadable)?;
+    let file = platform::open(path).map_err(unreadable)?;
     let mut lines = Lines::new(lines::unpacked(file)?.0, &Budget::boundless(), false);
     let mut line = lines::Line::default();
     let mut text = String::new();
@@ -103,7 +104,7 @@ pub fn opening_comments(path: &Path, most: usize) -> Result<String> {
 pub fn content_of(path: &Path) -> Option<Content> {
     const START: usize = 1 << 20;
     let mut start = Vec::new();
-    let (bytes, _) = lines::unpacked(std::fs::File::open(path).ok()?).ok()?;
+    let (bytes, _) = lines::unpacked(platform::open(path).ok()?).ok()?;
     bytes.take(START as u64).read_to_end(&mut start).ok()?;
     if start.len() == START {
         start.truncate(start.iter().rposition(|&byte| byte == b'\n').unwrap_or(START));

@@ -60,7 +60,7 @@ fn is_at(file: &File, path: &Path) -> bool {
 }
 
 /// Takes the lock. A file system that has no locks refuses nobody.
-pub fn lock(file: &File) -> bool {
+fn lock(file: &File) -> bool {
     !matches!(file.try_lock(), Err(TryLockError::WouldBlock))
 }
 

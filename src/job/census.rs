@@ -21,7 +21,7 @@ use serde_json::{Value, json};
 use std::io::{BufWriter, Read, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use web_time::Instant;
 
 const DEFAULT_SOUPS: u64 = 10_000;
 const DEFAULT_GENERATIONS: u64 = 100_000;

@@ -11,7 +11,7 @@ use crate::format::{Document, atomic};
 use serde::Deserialize;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// How long an engine runs between looks at progress and checkpoints.
 const SLICE: Duration = Duration::from_millis(100);

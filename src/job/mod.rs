@@ -3,6 +3,7 @@
 //! A job checks all of its paths before any work, keeps to one budget, and writes every output that it can however it
 //! ends. It prints nothing: what it has to say goes to its [`Client`].
 
+pub mod bench;
 mod census;
 mod checkpoints;
 mod deliver;
@@ -13,6 +14,7 @@ pub mod paths;
 mod rows;
 mod run;
 mod state;
+pub mod verify;
 
 pub use census::{Counted, Soups, count_world, merge, read_census, save_census};
 pub use checkpoints::Checkpointing;

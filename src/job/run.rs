@@ -16,7 +16,7 @@ use num_bigint::BigUint;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// About how many copies' time it takes to write a world as a pattern file.
 const WRITING: u32 = 10;

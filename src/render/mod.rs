@@ -5,6 +5,7 @@ mod passes;
 mod renderer;
 mod theme;
 pub mod tone;
+mod words;
 
 pub use camera::Camera;
 pub use renderer::{Frame, Look, Renderer, stacked};

@@ -1,8 +1,9 @@
 //! The render pass that draws a raster, to a surface or off screen.
 
+use super::words::Words;
 use super::{Camera, Colour, Colouring, Palette, Theme, passes};
-use crate::device::Binding::{Read, Uniform};
-use crate::device::{self, Gpu, shaders};
+use crate::device::Binding::Uniform;
+use crate::device::{self, Gpu, Transient, shaders};
 use crate::engine::{Drawable, Values, View};
 use crate::error::Result;
 use crate::geom::{Grid, Point};
@@ -119,8 +120,10 @@ const _: () = assert!(size_of::<Picture>() == 288);
 struct Shown {
     frame: Frame,
     /// Without the outlook, for the next frame to take its ages from.
-    buffer: wgpu::Buffer,
-    inks: wgpu::Buffer,
+    values: Values,
+    /// With it, if the look has one.
+    _outlook: Option<Values>,
+    inks: Words,
     group: wgpu::BindGroup,
 }
 
@@ -154,7 +157,8 @@ fn pipelines(gpu: &Gpu, layout: &wgpu::BindGroupLayout, target: wgpu::ColorTarge
     let pipeline_layout = gpu.device.create_pipeline_layout(&descriptor);
     let targets = &[Some(target)];
     ["false", "true"].map(|hexagons| {
-        let source = shaders::source("draw", &context! { hexagons, icon_side => ICON_SIDE });
+        let source =
+            shaders::source("draw", &context! { hexagons, icon_side => ICON_SIDE, has_buffers => gpu.computes() });
         let source = wgpu::ShaderSource::Wgsl(source.into());
         let module = &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("draw"), source });
         let compilation_options = wgpu::PipelineCompilationOptions::default();
@@ -183,7 +187,8 @@ fn blank_picture(gpu: &Gpu) -> wgpu::Buffer {
 
 impl Renderer {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Renderer> {
-        let layout = device::layout(gpu, "draw", wgpu::ShaderStages::FRAGMENT, &[Uniform, Read, Read]);
+        let words = Words::binding(gpu);
+        let layout = device::layout(gpu, "draw", wgpu::ShaderStages::FRAGMENT, &[Uniform, words, words]);
         let pipelines = pipelines(gpu, &layout, format.into());
         let picture = blank_picture(gpu);
         gpu.check()?;
@@ -205,42 +210,37 @@ impl Renderer {
 
     /// Takes the frame that later draws show.
     pub fn show(&mut self, mut frame: Frame, look: &Look) -> Result<()> {
-        let mut buffer = match std::mem::replace(&mut frame.values, Values::Host(Vec::new())) {
-            Values::Host(values) => self.gpu.storage_with("raster", &values),
-            Values::Device(buffer) => buffer,
+        let gpu = &self.gpu;
+        let mut values = match std::mem::replace(&mut frame.values, Values::Host(Vec::new())) {
+            Values::Host(values) if gpu.computes() => Values::Device(Transient(gpu.storage_with("raster", &values))),
+            values => values,
         };
         if frame.view.scale > 0 {
-            buffer = passes::toned(&self.gpu, &frame.view, &buffer)?;
+            values = passes::toned(gpu, &frame.view, &values)?;
         } else if matches!(look.colouring, Colouring::Age | Colouring::Trail) {
-            let last = self.shown.as_ref().map(|shown| (&shown.frame, &shown.buffer));
-            buffer = passes::aged(&self.gpu, &frame, &buffer, last)?;
+            let last = self.shown.as_ref().map(|shown| (&shown.frame, &shown.values));
+            values = passes::aged(gpu, &frame, &values, last)?;
         }
-        let drawn = match frame.rule.as_map() {
-            Some(rule) if frame.view.scale == 0 && (look.counts || look.colouring == Colouring::Change) => {
-                passes::with_outlook(&self.gpu, &frame, rule, &buffer)?
-            }
-            _ => buffer.clone(),
-        };
+        let looks_ahead = frame.view.scale == 0 && (look.counts || look.colouring == Colouring::Change);
+        let rule = frame.rule.as_map().filter(|_| looks_ahead);
+        let outlook = rule.map(|rule| passes::with_outlook(gpu, &frame, rule, &values)).transpose()?;
+        let drawn = Words::of(gpu, outlook.as_ref().unwrap_or(&values));
         let known = self.shown.as_ref().filter(|shown| shown.frame.rule == frame.rule);
         let inks = known.map_or_else(|| self.inks(&frame.rule), |shown| shown.inks.clone());
-        let group = device::bind_group(
-            &self.gpu,
-            "draw",
-            &self.layout,
-            [&self.picture, &drawn, &inks].map(wgpu::Buffer::as_entire_binding),
-        );
-        self.shown = Some(Shown { frame, buffer, inks, group });
+        let resources = [self.picture.as_entire_binding(), drawn.resource(), inks.resource()];
+        let group = device::bind_group(gpu, "draw", &self.layout, resources);
+        self.shown = Some(Shown { frame, values, _outlook: outlook, inks, group });
         Ok(())
     }
 
     /// `inks` in `shaders/draw.wgsl`.
-    fn inks(&self, rule: &Rule) -> wgpu::Buffer {
+    fn inks(&self, rule: &Rule) -> Words {
         let mut inks = vec![[0; 4]; 256];
         if let Some(looks) = rule.looks() {
             inks.iter_mut().zip(&looks.colours).for_each(|(ink, colour)| ink[..3].copy_from_slice(colour));
             inks.extend(looks.icons.iter().flatten());
         }
-        self.gpu.storage_with("inks", &inks)
+        Words::upload(&self.gpu, "inks", &inks.into_iter().map(u32::from_le_bytes).collect::<Vec<_>>())
     }
 
     /// Draws the camera's picture with its top-left at `corner` of the pass's target. A frame made for an earlier

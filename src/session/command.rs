@@ -10,7 +10,7 @@ use crate::pattern::Combine;
 use crate::render::Theme;
 use crate::rule::{Orientation, Rule};
 use crate::soup::Soup;
-use crate::source::Request;
+use crate::source::{Request, Sight};
 use num_bigint::{BigInt, BigUint};
 use std::path::PathBuf;
 
@@ -167,7 +167,7 @@ pub enum OnSelection {
 pub enum Source {
     File(PathBuf),
     BuiltIn(&'static str),
-    /// The text of the system's clipboard.
+    /// The text of the system's clipboard: a pattern, or a link to one.
     Text(String),
 }
 
@@ -218,6 +218,8 @@ pub enum OnFile {
     SaveFilm(PathBuf, FilmPlan),
     /// The population of each generation, as a table or a chart.
     SavePopulations(PathBuf),
+    /// Asks for a link to the world on show.
+    Share(Sight),
 }
 
 #[derive(Clone, Debug)]
@@ -283,6 +285,8 @@ pub enum Reply {
     Seeded(u64),
     Recoveries(Vec<PathBuf>),
     Saved(PathBuf),
+    /// The fragment of a link.
+    Shared(String),
     /// There was nothing to cancel, so the world has stopped.
     Stopped,
     NeedsSelection,

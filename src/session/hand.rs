@@ -1,5 +1,6 @@
 //! The pattern in hand, which floats until it is put down, and the clipboards. Both go from tab to tab.
 
+use super::link;
 use super::{Clip, Edit, OnHand, Reply, Session, Source, Transform, next_number};
 use crate::count;
 use crate::engine::Options;
@@ -199,6 +200,9 @@ impl Session {
     pub(super) fn on_hand(&mut self, command: OnHand) -> Result<Reply> {
         let hand = &mut self.hand;
         match (command, &mut hand.held) {
+            (OnHand::PickUp(Source::Text(text)), _) if link::is_link(&text) => {
+                return self.open(&Source::Text(text), self.tab().is_untouched());
+            }
             (OnHand::PickUp(source), _) => {
                 let copied = self.read_clip(&source)?;
                 self.pick_up(&copied, !matches!(source, Source::Text(_)))?;

@@ -7,10 +7,10 @@ use crate::budget::{Budget, Stop};
 use crate::engine::{EngineKind, Options, Pool};
 use crate::error::{Error, Result};
 use crate::ledger::{Lease, Ledger};
+use crate::platform::{self, Task};
 use crate::rule::{Finder, Rules};
 use crate::source::Request;
 use std::path::{Path, PathBuf};
-use std::thread::JoinHandle;
 use std::time::Duration;
 
 /// How long after an edit it is written to its recovery file, for a world that is quick to write.
@@ -27,14 +27,16 @@ pub struct Host {
     /// Where tabs and unsaved edits are kept, if anywhere.
     pub folder: Option<PathBuf>,
     pub mailbox: Mailbox,
+    /// Where its memory is counted, which other sessions may share.
+    pub ledger: Ledger,
     /// Starts background work, and gives its thread if it has one.
-    pub spawn: Box<dyn Fn(Job) -> Option<JoinHandle<()>> + Send>,
+    pub spawn: Box<dyn Fn(Job) -> Option<Task<()>> + Send>,
 }
 
 impl Host {
-    /// A host that gives each piece of background work a thread.
+    /// A host that gives each piece of background work a thread, or in a page a fiber.
     pub fn with_threads(folder: Option<PathBuf>, mailbox: Mailbox) -> Host {
-        Host { folder, mailbox, spawn: Box::new(|job| Some(std::thread::spawn(job))) }
+        Host { folder, mailbox, ledger: Ledger::default(), spawn: Box::new(|job| Some(platform::spawn(job))) }
     }
 }
 
@@ -82,7 +84,7 @@ pub struct Machine {
     host: Host,
     /// Ends the background work.
     stop: Stop,
-    threads: Vec<JoinHandle<()>>,
+    threads: Vec<Task<()>>,
 }
 
 /// Waits for the background work, so that none is stopped with a file half written.
@@ -97,7 +99,7 @@ impl Machine {
     pub fn new(options: &Options, history_bytes: usize, host: Host) -> Machine {
         Machine {
             options: Options { interactive: true, pool: Some(Pool::default()), ..options.clone() },
-            memory: Memory { ledger: Ledger::default(), whole: options.budget.clone() },
+            memory: Memory { ledger: host.ledger.clone(), whole: options.budget.clone() },
             history_bytes,
             finder: Finder::default(),
             tuner: Tuner::default(),

@@ -6,6 +6,7 @@ mod clip;
 mod command;
 mod film;
 mod hand;
+pub mod link;
 mod machine;
 pub mod news;
 mod opening;
@@ -22,6 +23,7 @@ pub mod tab;
 mod tabs;
 pub mod tools;
 mod tuner;
+#[cfg(feature = "window")]
 pub mod worker;
 
 pub use clip::Clip;
@@ -42,8 +44,8 @@ use crate::source::Opened;
 use roster::Roster;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
 use tab::Tab;
+use web_time::{Duration, Instant};
 
 /// A number above 0 and above any that was given before.
 fn next_number() -> u64 {

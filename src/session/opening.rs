@@ -1,7 +1,7 @@
 //! Where new tabs come from: files, the clipboard, soups, selections and recovery files.
 
 use super::tab::Tab;
-use super::{FirstView, Provenance, Reply, Session, Source};
+use super::{FirstView, Provenance, Reply, Session, Source, link};
 use crate::catalogue;
 use crate::error::{Error, Result};
 use crate::format::{self, Document, Parsed};
@@ -61,7 +61,10 @@ impl Session {
         if replaces {
             request.budget = self.tab().budget().clone();
         }
-        let opened = request.place(source.read(&request)?)?;
+        let opened = match source {
+            Source::Text(text) if link::is_link(text) => link::open(text, &request)?,
+            _ => request.place(source.read(&request)?)?,
+        };
         let file = source.path().map(|path| (path, Provenance::of(&opened)));
         self.show_world(opened, file, replaces)?;
         Ok(Reply::Opened(source.path().map(Into::into)))

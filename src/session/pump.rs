@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::export::{self, Framing, Scale};
 use crate::render::{Frame, Look, Theme};
 use rustc_hash::FxHashMap;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// How long the session works before it looks for messages again.
 const SLICE: Duration = Duration::from_millis(12);

@@ -5,16 +5,16 @@ use crate::budget::Budget;
 use crate::engine::{Patch, Start};
 use crate::error::{Error, Result};
 use crate::format::checkpoint::{self, Decimal, Stored};
-use crate::format::{Document, Info, scratch};
+use crate::format::{Document, Info};
 use crate::geom::Grid;
 use crate::job::Recipe;
+use crate::platform::{self, Lock};
 use crate::rule::RuleSpec;
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use web_time::SystemTime;
 
 /// Why a world is kept, which its file's extension says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,15 +139,14 @@ impl StoredWorld {
 }
 
 /// Takes the lock that goes with a file, unless a window has it.
-pub(super) fn lock(file: &Path) -> Option<File> {
-    File::create(file.with_extension("lock")).ok().filter(scratch::lock)
+pub(super) fn lock(file: &Path) -> Option<Lock> {
+    platform::lock(&file.with_extension("lock"))
 }
 
 /// The files with an extension that no open window owns, oldest first.
 pub(super) fn unowned(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    let files = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut files: Vec<PathBuf> =
-        files.filter(|file| file.extension().is_some_and(|own| own == extension) && lock(file).is_some()).collect();
+    let mut files = platform::files_in(folder);
+    files.retain(|file| file.extension().is_some_and(|own| own == extension) && lock(file).is_some());
     files.sort();
     files
 }
@@ -159,14 +158,14 @@ pub fn left_behind(folder: &Path) -> Vec<PathBuf> {
 
 /// Removes a file and its lock. One that will not go is only offered again.
 pub fn discard(file: &Path) {
-    _ = std::fs::remove_file(file);
-    _ = std::fs::remove_file(file.with_extension("lock"));
+    _ = platform::remove_file(file);
+    _ = platform::remove_file(file.with_extension("lock"));
 }
 
 /// A name that no other file of any window has. Later ones sort later.
 pub(super) fn fresh_name() -> String {
     let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-    format!("{:020}-{}-{}", now.as_nanos(), std::process::id(), super::next_number())
+    format!("{:020}-{}-{}", now.as_nanos(), platform::process_id(), super::next_number())
 }
 
 /// A world to picture a recovery file by, and the file that it was first opened from.
@@ -181,7 +180,7 @@ pub struct Recovery {
     /// Without its folder and extension.
     name: String,
     /// The file as it was last written, and the lock on it.
-    owned: Option<(PathBuf, Option<File>)>,
+    owned: Option<(PathBuf, Option<Lock>)>,
 }
 
 impl Default for Recovery {
@@ -197,7 +196,10 @@ impl Recovery {
 
     /// The file of that name, if there is one.
     pub fn find(folder: &Path, name: &str) -> Option<PathBuf> {
-        Need::ALL.into_iter().map(|need| folder.join(name).with_extension(need.extension())).find(|file| file.is_file())
+        Need::ALL
+            .into_iter()
+            .map(|need| folder.join(name).with_extension(need.extension()))
+            .find(|file| platform::is_file(file))
     }
 
     /// Takes over a file that was left behind.
@@ -221,7 +223,7 @@ impl Recovery {
         let file = last.with_extension(need.extension());
         world.write(&file)?;
         if *last != file {
-            _ = std::fs::remove_file(std::mem::replace(last, file));
+            _ = platform::remove_file(std::mem::replace(last, file));
         }
         Ok(())
     }

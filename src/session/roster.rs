@@ -8,11 +8,11 @@ use crate::error::{Error, ErrorKind, Result, quoted};
 use crate::format::checkpoint::Decimal;
 use crate::format::{MOST_DIGITS, atomic, unreadable};
 use crate::geom::{Point, Rect};
+use crate::platform::{self, Lock};
 use crate::render::Camera;
 use serde::{Deserialize, Serialize};
-use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use web_time::Instant;
 
 const VERSION: u32 = 1;
 const EXTENSION: &str = "tabs";
@@ -104,7 +104,7 @@ struct Contents {
 impl Contents {
     fn read(file: &Path) -> Result<Contents> {
         let invalid = |error: serde_json::Error| Error::input(error.to_string());
-        let bytes = std::fs::read(file).map_err(unreadable)?;
+        let bytes = platform::read_file(file).map_err(unreadable)?;
         let value: serde_json::Value = serde_json::from_slice(&bytes).map_err(invalid)?;
         if value["version"].as_u64().is_some_and(|version| version > VERSION.into()) {
             return Err(Error::input("it is from a newer vastlife"));
@@ -116,7 +116,7 @@ impl Contents {
 #[derive(Default)]
 pub(super) struct Roster {
     /// The file and the lock on it, once it has been written.
-    owned: Option<(PathBuf, Option<File>)>,
+    owned: Option<(PathBuf, Option<Lock>)>,
     /// What it should hold, and since when it has not.
     contents: Contents,
     behind_since: Option<Instant>,
@@ -176,10 +176,26 @@ impl Session {
         }
     }
 
-    /// Writes what is due, or on closing all that there is. The list goes first, so that it names every file.
+    /// Whether an unsaved edit has yet to be written.
+    #[cfg(target_family = "wasm")]
+    pub fn has_edits_to_keep(&self) -> bool {
+        self.tabs.iter().any(|tab| tab.is_unsaved() && tab.keeping_due(&self.machine).is_some())
+    }
+
+    /// Writes all that is waiting to be, and leaves the tabs running.
+    #[cfg(target_family = "wasm")]
+    pub fn keep_now(&mut self) {
+        self.keep_those(|due| due.is_some(), false);
+    }
+
+    /// Writes what is due, or on closing all that there is.
     pub(super) fn keep_tabs(&mut self, is_closing: bool) {
         let now = Instant::now();
-        let is_due = |due: Option<Instant>| is_closing || due.is_some_and(|due| due <= now);
+        self.keep_those(|due| is_closing || due.is_some_and(|due| due <= now), is_closing);
+    }
+
+    /// The list goes first, so that it names every file.
+    fn keep_those(&mut self, is_due: impl Fn(Option<Instant>) -> bool, is_closing: bool) {
         let due: Vec<usize> =
             (0..self.tabs.len()).filter(|&at| is_due(self.tabs[at].keeping_due(&self.machine))).collect();
         if !due.is_empty() || is_due(self.roster.due(&self.machine)) {

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::format::atomic;
+use crate::platform;
 use crate::render::{Colouring, Theme};
 use crate::text;
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,8 @@ use std::path::{Path, PathBuf};
 pub const FILE: &str = "settings.json";
 pub const TEXT_SIZES: [f32; 6] = [0.85, 1.0, 1.15, 1.3, 1.5, 2.0];
 const VERSION: u32 = 1;
+/// Where the README's command serves the page.
+const LOCAL_SITE: &str = "http://localhost:8000/";
 const MOST_RECENT: usize = 10;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,6 +45,8 @@ pub struct Settings {
     pub recent: Vec<PathBuf>,
     /// The folders that the user has added to the library.
     pub folders: Vec<PathBuf>,
+    /// The address of the page that a desktop's links lead to.
+    pub site: String,
 }
 
 impl Default for Settings {
@@ -64,17 +69,24 @@ impl Default for Settings {
             history_megabytes: 512,
             recent: Vec::new(),
             folders: Vec::new(),
+            site: LOCAL_SITE.into(),
         }
     }
 }
 
 impl Settings {
+    /// For a pattern that is embedded in a page.
+    #[cfg(target_family = "wasm")]
+    pub fn bare() -> Settings {
+        Settings { names: false, minimap: false, colouring: Colouring::State, ..Settings::default() }
+    }
+
     /// The defaults if there is no file. After an error the file should be left as it is.
     pub fn load(path: &Path) -> Result<Settings> {
         let unreadable = |why: String| {
             Error::input(format!("{}: {why}; the defaults are used, and the file is left as it is", path.display()))
         };
-        let file = match std::fs::File::open(path) {
+        let file = match platform::open(path) {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Settings::default()),
             opened => BufReader::new(text::unmarked(opened.map_err(|error| unreadable(error.to_string()))?)),
         };

@@ -2,7 +2,7 @@
 
 use crate::count;
 use num_bigint::BigUint;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// Steps a second at the slow levels, where a step has its set length. Above them the step doubles instead.
 const RATES: [u32; 7] = [1, 2, 5, 10, 15, 30, 60];

@@ -7,6 +7,7 @@ use crate::format::Info;
 use crate::geom::{Grid, Point, Rect};
 use crate::render::Camera;
 use crate::rule::Rule;
+use crate::source::Sight;
 use num_bigint::BigUint;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -22,6 +23,8 @@ pub struct TabId(pub(super) u64);
 pub enum FirstView {
     /// At all of an area, unless the file's viewer commands say otherwise.
     Fit(Rect),
+    /// As its link says.
+    At(Sight),
     /// As the tab before it was.
     Same,
     /// As it was when its window closed.
@@ -60,6 +63,9 @@ pub struct Status {
     /// The name of the tab that it is a duplicate of.
     pub copy_of: Option<String>,
     pub unsaved: bool,
+    /// Whether the user has neither stepped nor edited it.
+    #[cfg(target_family = "wasm")]
+    pub is_untouched: bool,
     pub can_undo: bool,
     pub can_redo: bool,
     pub selection: Option<Rect>,

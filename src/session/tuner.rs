@@ -5,6 +5,7 @@ use super::news::Mailbox;
 use crate::budget::{Budget, Stop};
 use crate::engine::gpu::{Task, tune};
 use crate::engine::{Runner, Setup, Workload};
+use crate::platform::IS_BROWSER;
 use parking_lot::FairMutex;
 use std::sync::Arc;
 use std::thread::JoinHandle;
@@ -56,8 +57,8 @@ impl Tuner {
             return has_ended && on_gpu && found().is_some_and(|tuning| tuning.shape.to_string() != engine.kernel());
         }
         let fills = Workload { tiles: engine.tiles() as f64, chaotic: false, flat: true }.fills(&grid);
-        // The trial's own worlds would count against a ceiling that the user has set.
-        if !on_gpu || !fills || options.shape.is_some() || options.budget.memory.is_some() {
+        // The trial's own worlds would count against a ceiling that the user has set, and a page has nowhere to keep its result.
+        if IS_BROWSER || !on_gpu || !fills || options.shape.is_some() || options.budget.memory.is_some() {
             return false;
         }
         self.busy += stepping;

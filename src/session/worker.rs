@@ -4,7 +4,7 @@ use super::news::Message;
 use super::pump::Pump;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::thread::JoinHandle;
-use std::time::Instant;
+use web_time::Instant;
 
 /// HashLife recurses once for each level of its tree.
 const STACK_BYTES: usize = 16 << 20;

@@ -21,7 +21,7 @@ pub fn host(folder: &Path) -> Host {
         job();
         None
     };
-    Host { folder: Some(folder.into()), mailbox: Mailbox::new(|| ()), spawn: Box::new(spawn) }
+    Host { spawn: Box::new(spawn), ..Host::with_threads(Some(folder.into()), Mailbox::new(|| ())) }
 }
 
 pub fn stamp(name: &str, x: i64, y: i64) -> Edit {

@@ -308,7 +308,7 @@ fn every_shader_variant_translates_to_spirv_msl_hlsl_and_glsl() {
         for (scale, planes, banks) in [(0, 1, 1), (0, 8, 3), (1, 1, 1), (2, 2, 1), (3, 1, 2), (4, 1, 1)] {
             let hexagons = if planes == 1 { "false" } else { "true" };
             let watch = scale % 2 == 0;
-            let values = context! { scale, hexagons, watch, lists => scale != 1, closes => scale != 2, workgroup => 64, birth => 8, survival => 12, icon_side => 31 };
+            let values = context! { scale, hexagons, watch, lists => scale != 1, closes => scale != 2, workgroup => 64, birth => 8, survival => 12, icon_side => 31, has_buffers => scale != 3 };
             translate(name, &shaders::source(name, &geometry(&small, planes, banks).values(values)));
         }
     }

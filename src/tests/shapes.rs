@@ -18,7 +18,7 @@ static DEVICES: &[&LazyLock<Gpu>] = &[
     #[cfg(target_os = "linux")]
     &GL,
 ];
-pub const REAL: [Target; 3] = [Target::Nvidia, Target::Discrete, Target::Integrated];
+pub const REAL: [Target; 3] = Target::REAL;
 
 /// The GPU engine with the shape that `target` gives this world's rule and edges, on a grid of that side.
 pub fn as_on(gpu: &Gpu, target: Target, side: i64, skip: bool, world: &Document) -> Box<dyn Engine> {

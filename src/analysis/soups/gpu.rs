@@ -19,7 +19,7 @@ use crate::ledger::Lease;
 use crate::rule::Rule;
 use minijinja::{Value, context};
 use std::ops::Range;
-use std::time::Instant;
+use web_time::Instant;
 
 /// The generations of a pass, which lets periods 1, 2 and 3 sleep, and the passes of a round.
 const DEPTH: u64 = 6;

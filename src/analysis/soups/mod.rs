@@ -19,8 +19,8 @@ use counter::{Counter, record_of};
 use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
 use watch::Judge;
+use web_time::{Duration, Instant};
 
 /// About the bytes that a thread needs for each cell of a soup, most of them to sort its ash into objects.
 const SOUP_CELL_BYTES: f64 = 24.0;

@@ -110,7 +110,7 @@ impl Canvas {
     }
 
     fn press(&mut self, button: PointerButton, at: Pos2, is_shifted: bool, common: &mut Common) -> Option<Drag> {
-        if button != PointerButton::Primary {
+        if button != PointerButton::Primary || common.is_embedded {
             return Some(Drag::Pan { last: at, click: None });
         }
         self.view.finish_zoom();
@@ -193,6 +193,11 @@ impl Canvas {
             Some(Drag::Slide { has_moved: false, .. }) => common.send(OnHand::PutDown { keeps: is_shifted }),
             _ => {}
         }
+    }
+
+    #[cfg(target_family = "wasm")]
+    pub fn cancel_drag(&mut self) {
+        self.drag = None;
     }
 
     /// Gives up a line that is being drawn. Returns whether there was one.

@@ -4,6 +4,7 @@ use crate::format::viewer::Script;
 use crate::geom::{Grid, Point, Rect};
 use crate::render::Camera;
 use crate::session::{FirstView, Status};
+use crate::source::Sight;
 use egui::Pos2;
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
@@ -69,6 +70,10 @@ impl View {
                 view = View { follows: false, zooming: None, aiming: None, aimed: None, ..view };
                 view.camera.look_like(camera);
             }
+            FirstView::At(Sight { centre, scale }) => {
+                view.aim(Aim { area: Rect::spanning(centre, centre), scale: Some(*scale), offset: [0.0; 2] });
+                view.follows = false;
+            }
             FirstView::Fit(area) => {
                 view.aim(Aim { area: area.clone(), scale: script.zoom, offset: script.offset });
                 view.follows = script.fits;
@@ -96,6 +101,10 @@ impl View {
     /// Log₂ of the points that a cell takes.
     pub fn zoom(&self) -> f64 {
         self.camera.zoom - f64::from(self.density).log2()
+    }
+
+    pub fn sight(&self) -> Sight {
+        Sight { centre: self.camera.centre.clone(), scale: self.zoom().exp2() }
     }
 
     /// The closest zoom: 64 points a cell.

@@ -6,11 +6,11 @@ use crate::app::common::Common;
 use crate::app::widgets::field;
 use crate::folders::folder_of;
 use crate::format::types::extensions;
+use crate::platform::IS_BROWSER;
 use crate::session::{FilmPlan, OnFile, OnSelection, OnTabs, Picture, Source};
 use egui::Context;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{Receiver, channel};
-use winit::window::Window;
+use std::sync::mpsc::Receiver;
 
 /// Windows and macOS always have a file dialog. Elsewhere there may be none, so a path can be typed too, and the field for
 /// it stays when the system gives no path.
@@ -30,10 +30,10 @@ pub enum Purpose {
 }
 
 pub struct FileDialog {
-    purpose: Purpose,
-    folder: PathBuf,
+    pub(super) purpose: Purpose,
+    pub(super) folder: PathBuf,
     /// Where the system's dialog gives its path, once the shell has opened that.
-    system: Option<Receiver<Option<PathBuf>>>,
+    pub(super) system: Option<Receiver<Option<PathBuf>>>,
     /// What it gave, if it has closed.
     answer: Option<Option<PathBuf>>,
     name: String,
@@ -43,12 +43,13 @@ pub struct FileDialog {
 
 impl Purpose {
     /// The title and the button.
-    fn words(&self) -> (&'static str, &'static str) {
+    pub(super) fn words(&self) -> (&'static str, &'static str) {
         match self {
             Purpose::Open => ("Open a pattern", "Open"),
             Purpose::AddFolder => ("Add a folder to the library", "Add"),
             Purpose::Save => ("Save as .rle, .mc, .cells, .lif or an array", "Save"),
             Purpose::SaveSelection => ("Save the selection", "Save"),
+            Purpose::Populations if IS_BROWSER => ("Save the populations as .csv", "Save"),
             Purpose::Populations => ("Save the populations as .csv or .png", "Save"),
             Purpose::Picture(_) => ("Save a PNG", "Save"),
             Purpose::Film(_) => ("Save a GIF", "Save"),
@@ -56,7 +57,7 @@ impl Purpose {
     }
 
     /// Those that it writes. The first is added to a name that has none.
-    fn extensions(&self) -> Vec<&'static str> {
+    pub(super) fn extensions(&self) -> Vec<&'static str> {
         match self {
             Purpose::Open | Purpose::AddFolder => Vec::new(),
             Purpose::Populations => vec!["csv", "png"],
@@ -90,46 +91,17 @@ impl Purpose {
             Purpose::Film(plan) => Action::send(OnFile::SaveFilm(path, plan)),
         }
     }
-
-    fn ask_system(&self, dialog: rfd::FileDialog) -> Option<PathBuf> {
-        let written = self.extensions();
-        match self {
-            Purpose::Open => dialog
-                .add_filter("Patterns", &[extensions(|file_type| !file_type.is_array), vec!["gz"]].concat())
-                .add_filter("Arrays and images", &extensions(|file_type| file_type.is_array))
-                .add_filter("All files", &["*"])
-                .pick_file(),
-            Purpose::AddFolder => dialog.pick_folder(),
-            _ => dialog
-                .add_filter(written.join(", "), &written)
-                .set_file_name(format!("life.{}", written[0]))
-                .save_file(),
-        }
-    }
 }
 
 impl FileDialog {
     /// It starts in the folder of the file that it is `beside`.
     pub(super) fn new(purpose: Purpose, beside: Option<&Path>) -> FileDialog {
         let folder = std::path::absolute(beside.map_or(Path::new("."), folder_of)).unwrap_or_default();
-        FileDialog { purpose, folder, system: None, answer: None, name: String::new(), warned: None }
-    }
-
-    /// Opens the system's dialog over the window, if that has not been done.
-    pub fn ask_system(&mut self, window: &Window, context: &Context) {
-        if self.system.is_some() {
-            return;
-        }
-        let (sender, receiver) = channel();
-        let dialog =
-            rfd::FileDialog::new().set_title(self.purpose.words().0).set_directory(&self.folder).set_parent(window);
-        let purpose = self.purpose.clone();
-        let context = context.clone();
-        std::thread::spawn(move || {
-            _ = sender.send(purpose.ask_system(dialog));
-            context.request_repaint();
-        });
-        self.system = Some(receiver);
+        // A page has no other dialog to suggest a name.
+        let stem = beside.and_then(Path::file_prefix).map_or("life".into(), |stem| stem.to_string_lossy());
+        let suggested =
+            purpose.extensions().first().filter(|_| IS_BROWSER).map(|extension| format!("{stem}.{extension}"));
+        FileDialog { purpose, folder, system: None, answer: None, name: suggested.unwrap_or_default(), warned: None }
     }
 
     pub fn hear(&mut self, path: Option<PathBuf>) {
@@ -140,10 +112,16 @@ impl FileDialog {
     fn prompt(&mut self, context: &Context) -> Option<Option<PathBuf>> {
         let FileDialog { name, warned, .. } = self;
         let (title, verb) = self.purpose.words();
-        let hint = if HAS_OWN_DIALOG { HINT.into() } else { format!("{HINT} {NO_DIALOG}") };
+        let (label, hint) = match HAS_OWN_DIALOG {
+            _ if IS_BROWSER => ("Name", "The browser saves it as a download.".into()),
+            true => ("Name or path", HINT.into()),
+            false => ("Name or path", format!("{HINT} {NO_DIALOG}")),
+        };
         let (is_confirmed, is_cancelled) = modal(context, title, |ui| {
-            ui.add(egui::Label::new(format!("In {}", self.folder.display())).truncate());
-            let field = ui.horizontal(|ui| field(ui, "Name or path", name, f32::INFINITY)).inner;
+            if !IS_BROWSER {
+                ui.add(egui::Label::new(format!("In {}", self.folder.display())).truncate());
+            }
+            let field = ui.horizontal(|ui| field(ui, label, name, f32::INFINITY)).inner;
             field.request_focus();
             warned.take_if(|_| field.changed());
             match warned {
@@ -155,6 +133,9 @@ impl FileDialog {
             });
             (takes_enter(ui) || row.inner.0, row.inner.1)
         })?;
+        if IS_BROWSER {
+            *name = name.replace(['/', '\\'], "_");
+        }
         let home = name.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
         let path = self.purpose.completed(home.unwrap_or_else(|| self.folder.join(name.trim())));
         let is_chosen = is_confirmed

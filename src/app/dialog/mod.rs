@@ -4,9 +4,13 @@ mod file;
 mod notes;
 mod palette;
 mod prompt;
+mod share;
+#[cfg(feature = "window")]
+mod system;
 
 pub use file::Purpose;
 pub use prompt::Prompt;
+pub use share::ShareDialog;
 
 use super::action::Action;
 use super::canvas::Canvas;
@@ -30,6 +34,7 @@ pub enum Dialog {
     Prompt(prompt::PromptDialog),
     Notes(notes::NotesDialog),
     Palette(Box<palette::Palette>),
+    Share(ShareDialog),
 }
 
 /// Returns `None` if the user has clicked beside it, or pressed Esc.
@@ -101,6 +106,7 @@ impl Dialog {
                 ask(context, "Close the tab?", &text, answers, common).then_some(self)
             }
             Dialog::Prompt(dialog) => dialog.show(context, common).map(Dialog::Prompt),
+            Dialog::Share(dialog) => dialog.show(context, common).map(Dialog::Share),
             Dialog::Notes(dialog) => dialog.show(context, common).map(Dialog::Notes),
             Dialog::Palette(palette) => palette.show(context, common, canvas).map(Dialog::Palette),
         };

@@ -7,7 +7,7 @@ use crate::app::icons;
 use crate::app::style::colour;
 use crate::app::widgets::ButtonKind;
 use crate::count;
-use crate::export::plot;
+use crate::export;
 use crate::session::Time;
 use egui::{Align, Layout, RichText, Ui, vec2};
 use egui_plot::{AxisHints, GridInput, GridMark, HoverPosition, Line, LineStyle, Plot, PlotUi};
@@ -56,7 +56,7 @@ fn draw(plot: &mut PlotUi, common: &Common) {
         if plot.auto_bounds().x { [first, f64::MAX] } else { [bounds.min()[0] - 1.0, bounds.max()[0] + 2.0] };
     let indices = ((from - first) as usize).min(series.counts.len())..((to - first) as usize).min(series.counts.len());
     let points = indices.clone().map(|index| Ok((first + index as f64, series.counts[index] as f64)));
-    let points = plot::outline(points, indices.len() as u64, SIZE.x as u64).unwrap_or_default();
+    let points = export::outline(points, indices.len() as u64, SIZE.x as u64).unwrap_or_default();
     let palette = common.theme().palette();
     let ink = colour(palette.middle);
     plot.line(

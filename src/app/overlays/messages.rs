@@ -7,7 +7,7 @@ use crate::app::widgets::{ButtonKind, icon_button};
 use crate::session::{OnTabs, recovery};
 use egui::{Align, Label, Layout, RichText, Ui};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 const NOTICE_TIME: Duration = Duration::from_secs(6);
 const MOST_MESSAGES: usize = 3;
@@ -43,6 +43,11 @@ impl Messages {
 
     pub fn complain(&mut self, text: String) {
         self.add(text, None);
+    }
+
+    #[cfg(target_family = "wasm")]
+    pub fn last_error(&self) -> Option<&str> {
+        self.shown.iter().rfind(|(_, until)| until.is_none()).map(|(text, _)| text.as_str())
     }
 
     pub fn clear_notices(&mut self) {

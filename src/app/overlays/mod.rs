@@ -19,6 +19,7 @@ use std::time::Duration;
 const SLOW: Duration = Duration::from_millis(400);
 const MARGIN: f32 = 12.0;
 const WELCOME: &str = "Enter runs or pauses  ·  wheel zooms  ·  drag pans  ·  click toggles a cell  ·  F fits  ·  H shows the keys  ·  Ctrl+P finds a command";
+const TOUCH_WELCOME: &str = "Drag to pan  ·  pinch to zoom  ·  tap to toggle a cell";
 
 #[derive(Default)]
 pub struct Overlays {
@@ -66,7 +67,8 @@ fn legend(ui: &mut Ui, bottom: &Status, common: &Common) {
 impl Overlays {
     fn hint(&self, canvas: &Canvas, common: &Common) -> Option<String> {
         let Some(Held { is_parked, phase, .. }) = &common.overview.hand.held else {
-            return canvas.readout(common).or((!self.has_begun).then(|| WELCOME.into()));
+            let welcome = if common.is_touched { TOUCH_WELCOME } else { WELCOME };
+            return canvas.readout(common).or((!self.has_begun).then(|| welcome.into()));
         };
         let how = if *is_parked { "Enter" } else { "Click" };
         let mode = paste_mode_name(common.overview.hand.mode);
@@ -102,7 +104,7 @@ impl Overlays {
         }
         if self.shows_help {
             return float(context, "help", area, Align2::CENTER_CENTER, |ui| help::ui(ui, area, common));
-        } else if area.width() < 300.0 || area.height() < 200.0 {
+        } else if common.is_embedded || area.width() < 300.0 || area.height() < 200.0 {
             return;
         }
         let visible = canvas.view.camera.visible();

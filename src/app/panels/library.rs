@@ -230,11 +230,18 @@ impl Library {
         ui.add_space(8.0);
         let mut is_new_search = false;
         ui.horizontal(|ui| {
+            let add_folder = Action::Choose(Purpose::AddFolder);
             let field = egui::TextEdit::singleline(&mut self.search).hint_text("Search names and comments");
-            let field = ui.add(field.desired_width(ui.available_width() - 104.0).char_limit(200));
+            let field = ui.add(
+                field
+                    .desired_width(ui.available_width() - if add_folder.is_offered() { 104.0 } else { 0.0 })
+                    .char_limit(200),
+            );
             field.widget_info(|| WidgetInfo::labeled(Role::TextInput, true, "Search"));
             is_new_search = field.changed();
-            common.button(ui, "Add folder…", "List a folder's patterns here", Action::Choose(Purpose::AddFolder));
+            if add_folder.is_offered() {
+                common.button(ui, "Add folder…", "List a folder's patterns here", add_folder);
+            }
         });
         let mut area = egui::ScrollArea::vertical().auto_shrink(false);
         if is_new_search {

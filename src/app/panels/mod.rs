@@ -16,6 +16,8 @@ use crate::session::Status;
 use egui::Ui;
 
 const WIDTH: f32 = 320.0;
+/// In an upright window that has not the width for two panels, as on a phone, one takes this share of the height.
+const HEIGHT_SHARE: f32 = 0.55;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Panel {
@@ -58,7 +60,12 @@ impl Panels {
             self.export.preview.forget();
         }
         let Some(panel) = self.open else { return };
-        egui::Panel::right("side").resizable(false).exact_size(WIDTH).show(ui, |ui| {
+        let room = ui.available_size();
+        let frame = match room.x < 2.0 * WIDTH && room.x < room.y {
+            true => egui::Panel::bottom("below").exact_size((HEIGHT_SHARE * room.y).round()),
+            false => egui::Panel::right("side").exact_size(WIDTH),
+        };
+        frame.resizable(false).show(ui, |ui| {
             if panel == Panel::Library {
                 return self.library.ui(ui, common);
             }

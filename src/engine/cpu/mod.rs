@@ -33,8 +33,8 @@ use pass::{Pass, Programs, Scratch, TILES_PER_THREAD};
 use range::Counter;
 use schedule::Schedule;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
 use tiles::{Changes, DEPTH, EVERY_ROW, Rows, SIDE, Tiles};
+use web_time::{Duration, Instant};
 
 /// A better circuit is sought once so many cell updates have been made with a draft, which take about as long.
 const DRAFT_UPDATES: f64 = 1e9;

@@ -6,6 +6,7 @@ use super::jobs::Stage;
 use super::layout::pair;
 use crate::budget::Budget;
 use crate::device::Binding::{Read, Write};
+use crate::device::Transient;
 use crate::engine::tile_map::Slot;
 use crate::error::Result;
 use crate::geom::{Rect, Span, bit_range};
@@ -45,7 +46,8 @@ impl GpuEngine {
         }
         let kernel = atlas.kernel("edit", context! {}, &[Read, Read])?;
         let invocations = atlas.geometry.height;
-        let buffers = &[&self.gpu().storage_with("uploads", uploads.as_chunks::<4>().0)];
+        let uploads = Transient(self.gpu().storage_with("uploads", uploads.as_chunks::<4>().0));
+        let buffers = &[&uploads.0];
         let stages: Vec<Stage> =
             groups.iter().map(|textures| Stage { kernel: kernel.clone(), textures, invocations, buffers }).collect();
         self.run_jobs(&stages, jobs, None).map(drop)

@@ -5,6 +5,7 @@ use super::layout::Tile;
 use crate::device::{self, Binding, Gpu, Kernel};
 use crate::error::Result;
 use crate::ledger::Lease;
+use crate::platform::IS_BROWSER;
 use minijinja::Value;
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
@@ -36,6 +37,16 @@ pub struct Atlas {
     /// The two levels of the density pyramid: see `shaders/summarise.wgsl`.
     pub summaries: wgpu::Buffer,
     pub pieces: wgpu::Buffer,
+}
+
+/// See [`device::Transient`].
+impl Drop for Atlas {
+    fn drop(&mut self) {
+        if IS_BROWSER {
+            self.views.iter().flatten().for_each(|view| view.texture().destroy());
+            self.pieces.destroy();
+        }
+    }
 }
 
 impl Atlas {

@@ -4,13 +4,12 @@
 use super::codegen::has_terms;
 use super::range;
 use super::shape::{Method, Shape};
-use crate::device::NVIDIA;
+use crate::device::{INTEL, NVIDIA};
 use crate::engine::{Setup, Start, cores};
 use crate::geom::Grid;
 use crate::rule::circuit::Gates;
 use crate::rule::{Circuits, Lowered, Neighbourhood, Rule};
 
-const INTEL: u32 = 0x8086;
 /// What [`Task::gates`] is for Life.
 const LIFE_GATES: f64 = 26.0;
 /// The most two-input gates in a block kernel's loop. More would outgrow the instruction cache. One plane under a long
@@ -145,6 +144,9 @@ impl Task {
 }
 
 impl Target {
+    /// The kinds of real GPU whose shapes differ most.
+    pub const REAL: [Target; 3] = [Target::Nvidia, Target::Discrete, Target::Integrated];
+
     pub fn of(info: &wgpu::AdapterInfo) -> Target {
         match info.device_type {
             wgpu::DeviceType::Cpu => Target::Software,

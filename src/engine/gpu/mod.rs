@@ -24,6 +24,7 @@ mod stepping;
 mod survey;
 pub mod tune;
 
+use crate::device::Transient;
 pub use codegen::{Step, plain_rule, steps};
 pub use defaults::{Target, Task};
 pub use geometry::Geometry;
@@ -130,15 +131,15 @@ impl Drawable for GpuEngine {
     }
 
     fn rasterise(&mut self, view: &View) -> Result<Raster> {
-        let buffer = self.raster_on_device(view)?;
+        let buffer = Transient(self.raster_on_device(view)?);
         Ok(Raster {
             view: view.clone(),
-            values: self.stream.read(&buffer, view.width as usize * view.height as usize)?,
+            values: self.stream.read(&buffer.0, view.width as usize * view.height as usize)?,
         })
     }
 
     fn draw(&mut self, view: &View) -> Result<Values> {
-        self.raster_on_device(view).map(Values::Device)
+        self.raster_on_device(view).map(Transient).map(Values::Device)
     }
 }
 

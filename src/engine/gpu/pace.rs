@@ -3,7 +3,7 @@
 use super::Tuning;
 use super::passes::PassKind;
 use crate::device::SUBMISSION_TIME;
-use std::time::Instant;
+use web_time::Instant;
 
 /// How long a submission should take beside a window. A frame is queued behind the submissions in flight, and must still be on time.
 const INTERACTIVE_SECONDS: f64 = 0.004;

@@ -12,7 +12,7 @@ use crate::budget::Budget;
 use crate::engine::at_most;
 use crate::error::Result;
 use num_bigint::BigUint;
-use std::time::Instant;
+use web_time::Instant;
 
 /// The most submissions of passes that the device holds: one to run, and one to go on with.
 const IN_FLIGHT: usize = 2;

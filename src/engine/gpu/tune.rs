@@ -14,7 +14,7 @@ use crate::soup::Soup;
 use crate::{folders, format};
 use parking_lot::FairMutex;
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// The trial stops trying new shapes after this long. Most of it goes on compiling them.
 pub const TRIAL_TIME: Duration = Duration::from_secs(40);

@@ -4,6 +4,7 @@ use super::file::{EXTENSIONS, RuleText, Sections};
 use super::{TableRule, built_in};
 use crate::error::{Error, Remedy, Result, quoted};
 use crate::folders;
+use crate::platform;
 use crate::rule::RuleName;
 use std::path::{Path, PathBuf};
 
@@ -28,8 +29,7 @@ fn file_name(name: &str, extension: &str) -> String {
 
 fn read_file(path: &Path) -> Result<RuleText> {
     let origin = path.display().to_string();
-    let file =
-        std::fs::File::open(path).map_err(|error| Error::input(format!("cannot be read: {error}")).at(&origin))?;
+    let file = platform::open(path).map_err(|error| Error::input(format!("cannot be read: {error}")).at(&origin))?;
     RuleText::read(&origin, file)
 }
 
@@ -39,7 +39,7 @@ impl Place<'_> {
         match self {
             Place::Held(held) => Ok(held.iter().find(|(own, _)| *own == file).map(|(_, text)| text.clone())),
             Place::Folder(folder) => {
-                Some(folder.join(file)).filter(|path| path.is_file()).map(|path| read_file(&path)).transpose()
+                Some(folder.join(file)).filter(|path| platform::is_file(path)).map(|path| read_file(&path)).transpose()
             }
             Place::BuiltIn => Ok(built_in::text(name).filter(|_| extension == "rule")),
         }

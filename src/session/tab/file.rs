@@ -8,6 +8,7 @@ use crate::folders::name_of;
 use crate::format::Format;
 use crate::format::checkpoint::Decimal;
 use crate::job::paths;
+use crate::platform::IS_BROWSER;
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
@@ -69,7 +70,8 @@ impl Link {
             Provenance::Saved => self.rewrites_in_kind(),
             Provenance::Altered => false,
         };
-        is_whole && self.path.to_str().is_some()
+        // A page cannot open a file again by itself.
+        is_whole && self.path.to_str().is_some() && !IS_BROWSER
     }
 
     /// Whether it still gives a world at `generation`.

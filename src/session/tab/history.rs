@@ -63,6 +63,14 @@ impl Drop for Entry {
 }
 
 impl Entry {
+    /// The world that it begins, unless it is an edit.
+    pub fn start(&self) -> Option<&Start> {
+        match &self.change {
+            Change::Begin(start, _) => Some(start),
+            Change::Write(_) => None,
+        }
+    }
+
     /// The area that an edit wrote, and its cells after the edit or before it.
     pub fn patch(&self, after_edit: bool) -> (&Rect, &Pattern) {
         match &self.change {

@@ -15,7 +15,7 @@ use crate::session::roster::Record;
 use crate::session::{FirstView, Machine, Source, Speed, next_number};
 use num_bigint::BigUint;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// A world that is slow to write waits this many times as long as writing it takes.
 const REST: u32 = 10;

@@ -31,8 +31,8 @@ use num_bigint::{BigInt, BigUint};
 use populations::Recorder;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
-use std::time::{Duration, Instant};
 use timeline::Timeline;
+use web_time::{Duration, Instant};
 
 /// The most of a ceiling that the user has set which the histories of all tabs may take.
 const HISTORY_SHARE: f64 = 0.25;
@@ -85,7 +85,7 @@ impl Tab {
     /// A tab for a world, which does as its viewer commands say. It takes its engine and speed from the tab `before` it,
     /// and that one's memory too if it is to replace it.
     pub(super) fn open(
-        Opened { start, warnings, corner, .. }: Opened,
+        Opened { start, warnings, corner, shown_at, sight, .. }: Opened,
         file: Option<(&Path, Provenance)>,
         machine: &Machine,
         before: Option<(&mut Tab, bool)>,
@@ -106,7 +106,7 @@ impl Tab {
         let world = &start.document;
         let script = Script::of(&world.info);
         let editor = Editor::new(world.info.clone());
-        let view = FirstView::Fit(whole_area(&world.grid, world.cells.bounds()));
+        let view = sight.map_or_else(|| FirstView::Fit(whole_area(&world.grid, world.cells.bounds())), FirstView::At);
         let mut tab = Tab::new(Timeline::new(runner, history, speed), editor, view, machine);
         tab.corner = corner;
         if let Some((path, provenance)) = file {
@@ -117,8 +117,9 @@ impl Tab {
             machine.notify(format!("in the viewer commands, {}", script.faults.join("; ")));
         }
         tab.timeline.obey(&script);
-        if let Some(generations) = script.start_from {
-            tab.timeline.go_to(tab.timeline.generation() + generations)?;
+        let start_from = script.start_from.map(|generations| tab.timeline.generation() + generations);
+        if let Some(generation) = shown_at.or(start_from) {
+            tab.timeline.go_to(generation)?;
         }
         if script.starts {
             tab.start_by_itself();
@@ -154,6 +155,11 @@ impl Tab {
 
     pub(super) fn was_edited(&self) -> bool {
         self.usage == Usage::Edited || self.is_unsaved()
+    }
+
+    /// Whether its name, author or comments have been edited.
+    pub(super) fn has_own_notes(&self) -> bool {
+        self.editor.context.notes.edit != 0
     }
 
     /// The world with only the cells of an area, or with all.
@@ -375,6 +381,8 @@ impl Tab {
             path: self.path().map(Into::into),
             copy_of: self.file.copy_of.clone(),
             unsaved: self.is_unsaved(),
+            #[cfg(target_family = "wasm")]
+            is_untouched: self.is_untouched(),
             can_undo: timeline.history.next_point(true).is_some(),
             can_redo: timeline.history.next_point(false).is_some(),
             selection: self.selection().cloned(),

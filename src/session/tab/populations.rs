@@ -6,15 +6,17 @@ use super::timeline::Timeline;
 use crate::count;
 use crate::engine::{Options, Purpose, Runner};
 use crate::error::{Error, Result};
+#[cfg(feature = "cli")]
 use crate::export::plot::Chart;
 use crate::format::{atomic, types};
+use crate::platform::IS_BROWSER;
 use crate::session::Machine;
 use num_bigint::BigUint;
 use parking_lot::{Mutex, MutexGuard};
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 const MOST_GENERATIONS: usize = 1_000_000;
 /// A world with life in more 64×64 tiles is not followed.
@@ -48,12 +50,14 @@ impl Series {
     }
 
     /// Writes a `.csv` table or a `.png` chart.
+    #[cfg_attr(not(feature = "cli"), allow(unused_variables))]
     pub(super) fn save(&self, path: &Path, title: &str) -> Result<()> {
         if self.counts.is_empty() {
             return Err(Error::input("no population has been recorded; show the graph first"));
         }
         let rows = self.counts.iter().enumerate().map(|(index, count)| (&self.first + index, *count));
         match types::extension(path) {
+            #[cfg(feature = "cli")]
             (extension, false) if extension == "png" => {
                 let points = rows.map(|(generation, population)| Ok((count::float(&generation), population as f64)));
                 Chart::of_populations(title, points, self.counts.len() as u64)?.save(path)
@@ -66,6 +70,7 @@ impl Series {
                 }
                 Ok(out.flush()?)
             }),
+            _ if IS_BROWSER => Err(Error::input("in a browser, populations are saved as .csv").at(path.display())),
             _ => Err(Error::input("populations are saved as .csv or .png").at(path.display())),
         }
     }

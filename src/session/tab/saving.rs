@@ -10,7 +10,7 @@ use crate::session::{Event, Machine, OnFile, Picture, Reply};
 use num_bigint::BigUint;
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// How often a long save says how far it has got.
 const PROGRESS_GAP: Duration = Duration::from_millis(100);
@@ -20,6 +20,7 @@ impl Tab {
         match command {
             OnFile::Save { agreed } => return self.save(agreed, machine),
             OnFile::SaveAs(path) => return self.save_as(path, machine),
+            OnFile::Share(sight) => return self.fragment(&sight).map(Reply::Shared),
             OnFile::SavePicture(path, Picture { area, scale, theme }) => {
                 let picture =
                     PictureOptions { region: Some(area), scale: Some(scale), theme, ..PictureOptions::default() };

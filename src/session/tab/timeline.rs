@@ -14,7 +14,7 @@ use crate::session::{Machine, Speed, next_number};
 use num_bigint::BigUint;
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// The most stepping that going back has to repeat, where snapshots are cheap.
 const SNAPSHOT_GAP: Duration = Duration::from_millis(150);

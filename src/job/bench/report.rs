@@ -1,22 +1,20 @@
-//! `vastlife bench --report`: one page about a GPU. What goes wrong is written down, and the rest still runs.
+//! One page about a GPU. What goes wrong is written down, and the rest still runs.
 
-use super::timing::{Bench, Row};
+use super::{Bench, Row};
 use crate::analysis::verify::verify;
 use crate::budget::Budget;
-use crate::cli::output::{self, Terminal};
-use crate::cli::verify::{SUITE, soup_of};
 use crate::device::Gpu;
 use crate::engine::gpu::{Shape, Target, Task, Tuning, tune};
 use crate::engine::{EngineKind, Options, Runner, Start, View};
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::atomic;
 use crate::geom::Rect;
-use crate::job::Client;
 use crate::job::paths::REPORT_TITLE;
+use crate::job::verify::{GENERATIONS, SUITE, soup_of};
+use crate::job::{Client, Silent};
+use crate::platform::IS_BROWSER;
 use crate::source::Request;
 use crate::{count, memory};
-use std::path::Path;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// The worlds that are timed, the most telling first, and whether each is tuned too.
 const WORLDS: [(&str, bool); 11] = [
@@ -32,7 +30,6 @@ const WORLDS: [(&str, bool); 11] = [
     ("345/2/4:T16384,16384", false),
     ("B3/S23:T65536,65536", true),
 ];
-const GENERATIONS: u64 = 104;
 const TIMINGS: u32 = 3;
 /// The shares of the time by which verifying must end, and that one tuning trial may take.
 const VERIFYING: f64 = 0.4;
@@ -40,8 +37,18 @@ const TUNING: f64 = 0.15;
 /// A world is left out if the shortest timing of it would take longer than this many seconds.
 const LONGEST_TIMING: f64 = 3.0;
 
-struct Report<'a> {
+pub struct Report {
+    /// As Markdown.
+    pub page: String,
+    pub rows: Vec<Row>,
+    pub faults: Vec<String>,
+}
+
+/// A report that is being made.
+struct Survey<'a> {
     gpu: &'a Gpu,
+    client: &'a dyn Client,
+    began: Instant,
     options: Options,
     time: Duration,
     passed: usize,
@@ -77,9 +84,15 @@ fn check_views(rule: &str, options: &Options) -> Result<()> {
     alike.then_some(()).ok_or_else(|| Error::failed("they differ from the reference engine's"))
 }
 
-impl Report<'_> {
+impl Survey<'_> {
+    fn announce(&self, what: &str) {
+        let share = self.began.elapsed().as_secs_f64() / self.time.as_secs_f64();
+        self.client.progress(share.min(1.0), &|| what.into());
+    }
+
     /// Runs one piece of work if there is time, and writes down what stops it.
     fn attempt<T>(&mut self, what: &str, until: &Budget, work: impl FnOnce(&Self) -> Result<T>) -> Option<T> {
+        self.announce(what);
         let outcome = if until.is_spent() { Err(Error::interrupted("time ran out")) } else { work(self) };
         let error = match outcome {
             Ok(value) => return Some(value),
@@ -92,23 +105,21 @@ impl Report<'_> {
 
     fn verify(&mut self) -> Result<()> {
         let until = self.options.budget.at_most(self.time.mul_f64(VERIFYING));
-        let terminal = Terminal::new();
         // Both step kernels, and both ways of writing the circuit, whichever this adapter is given by default.
         let life = start(WORLDS[0].0)?.document;
-        for target in [Target::Nvidia, Target::Discrete, Target::Integrated, Target::Software] {
+        for target in Target::REAL.into_iter().chain([Target::Software]) {
             let side = if target == Target::Software { 256 } else { 65_536 };
             let task = Task::full(life.rule.clone(), life.grid.resized(side, side)?, true);
             let tuning = Tuning { shape: target.shape(&task), ..tune::guessed(self.gpu, &task) };
-            let checked = self.attempt(&format!("kernel {}", tuning.shape), &until, |report| {
-                tune::check(report.gpu, &task.rule, tuning)
+            let checked = self.attempt(&format!("kernel {}", tuning.shape), &until, |survey| {
+                tune::check(survey.gpu, &task.rule, tuning)
             });
             self.passed += usize::from(checked.is_some());
         }
         let views = ["B3/S23:T300,170", "345/2/4"].map(|rule| ("views", rule));
-        for (index, (what, rule)) in views.into_iter().chain(SUITE.map(|rule| ("cells", rule))).enumerate() {
-            terminal.progress(index as f64 / (views.len() + SUITE.len()) as f64, &|| format!("verifying {rule}"));
+        for (what, rule) in views.into_iter().chain(SUITE.map(|rule| ("cells", rule))) {
             let check = if what == "views" { check_views } else { check_cells };
-            let checked = self.attempt(&format!("{what} of {rule}"), &until, |report| check(rule, &report.options));
+            let checked = self.attempt(&format!("{what} of {rule}"), &until, |survey| check(rule, &survey.options));
             self.passed += usize::from(checked.is_some());
         }
         Ok(())
@@ -120,7 +131,7 @@ impl Report<'_> {
         tune::check(self.gpu, &task.rule, Tuning { shape, ..tune::guessed(self.gpu, &task) })?;
         let options = Options { skip: false, shape: Some(shape), ..self.options.clone() };
         let bench = Bench { generations: None, repeat: TIMINGS, start: start.clone(), options };
-        bench.measure(&[EngineKind::Gpu], &Terminal::new())
+        bench.measure(&[EngineKind::Gpu], &Silent)
     }
 
     fn measure(&mut self, time: Duration) -> Result<()> {
@@ -136,12 +147,12 @@ impl Report<'_> {
                 self.left_out.push(format!("{world}: too large for this adapter's speed"));
                 continue;
             }
-            let Some(rows) = self.attempt(world, until, |report| report.time(&start, guess.shape)) else { continue };
+            let Some(rows) = self.attempt(world, until, |survey| survey.time(&start, guess.shape)) else { continue };
             let choice = |row: &Row| if row.kernel == "naive" { "baseline" } else { "default" };
             self.rows.extend(rows.into_iter().map(|row| (rule.clone(), choice(&row), row)));
-            let tuning = |report: &Self| {
-                let budget = until.at_most(report.time.mul_f64(TUNING));
-                report.time(&start, tune::trial(report.gpu, &task, &budget, &Default::default())?.shape)
+            let tuning = |survey: &Self| {
+                let budget = until.at_most(survey.time.mul_f64(TUNING));
+                survey.time(&start, tune::trial(survey.gpu, &task, &budget, &Default::default())?.shape)
             };
             let best = tuned.then(|| self.attempt(&format!("tuning for {world}"), until, tuning)?.pop()).flatten();
             self.rows.extend(best.map(|row| (rule, "tuned", row)));
@@ -184,7 +195,7 @@ impl Report<'_> {
                 memory::describe(self.gpu.largest_binding() as f64),
                 memory::describe(limits.max_compute_workgroup_storage_size.into()),
             ),
-            format!("- System: {} on {}\n", std::env::consts::OS, std::env::consts::ARCH),
+            format!("- System: {} on {}\n", if IS_BROWSER { "a browser" } else { std::env::consts::OS }, std::env::consts::ARCH),
             format!("- Time taken: {} s\n\n## Verification\n\n", took.as_secs()),
             format!("{} checks against the reference engine passed, and {} failed.\n", self.passed, self.faults.len()),
             list("These failed:", &self.faults),
@@ -197,24 +208,16 @@ impl Report<'_> {
     }
 }
 
-pub fn run(path: &Path, options: &Options, time: Duration, as_json: bool) -> Result<()> {
+/// Verifies, tunes and measures the device, in about `time`.
+pub fn run(options: &Options, time: Duration, client: &dyn Client) -> Result<Report> {
     let began = Instant::now();
     let gpu = options.gpu()?;
-    output::tell(&format!("verifying, tuning and measuring {}; this takes a few minutes", gpu.name()));
+    client.notice(&format!("verifying, tuning and measuring {}; this takes a few minutes", gpu.name()));
     let options = options.with_engine(EngineKind::Gpu);
     let (passed, faults, left_out, rows) = Default::default();
-    let mut report = Report { gpu, options, time, passed, faults, left_out, rows };
-    report.verify()?;
-    report.measure(time.saturating_sub(began.elapsed()).max(time.mul_f64(1.0 - VERIFYING)))?;
-    let page = report.page(began.elapsed());
-    atomic::write(path, |out| Ok(out.write_all(page.as_bytes())?))?;
-    let rows: Vec<&Row> = report.rows.iter().map(|(.., row)| row).collect();
-    if as_json { output::print(serde_json::json!(rows)) } else { output::print(page.trim_end()) }?;
-    match report.faults.first() {
-        _ if report.options.budget.is_cancelled() => {
-            Err(Error::interrupted(format!("interrupted; {} has what was done", path.display())))
-        }
-        Some(fault) => Err(Error::failed(format!("{fault}; please send us {}", path.display()))),
-        None => Ok(()),
-    }
+    let mut survey = Survey { gpu, client, began, options, time, passed, faults, left_out, rows };
+    survey.verify()?;
+    survey.measure(time.saturating_sub(began.elapsed()).max(time.mul_f64(1.0 - VERIFYING)))?;
+    let page = survey.page(began.elapsed());
+    Ok(Report { page, rows: survey.rows.into_iter().map(|(.., row)| row).collect(), faults: survey.faults })
 }

@@ -1,12 +1,14 @@
 //! Times engines on one world.
 
+pub mod report;
+
 use crate::count;
 use crate::engine::gpu::{naive::Naive, tune};
 use crate::engine::{EngineKind, Options, Runner, Start, at_most};
 use crate::error::{Error, Result};
 use crate::job::Client;
 use serde::Serialize;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// How long one timing lasts when `-g` does not say.
 const ROUND: Duration = Duration::from_millis(500);

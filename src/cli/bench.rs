@@ -1,8 +1,5 @@
 //! `vastlife bench`. `docs/performance.md` describes the method.
 
-mod report;
-mod timing;
-
 use super::args::{self, EngineArgs, WorldArgs};
 use super::output::{self, Terminal};
 use crate::count;
@@ -10,13 +7,14 @@ use crate::engine::gpu::tune;
 use crate::engine::{EngineKind, Options, Runner};
 use crate::error::{Error, ErrorKind, Result};
 use crate::export::plot::{Axis, Chart, short};
+use crate::format::atomic;
+use crate::job::bench::{Bench, Row, report};
 use crate::job::paths::{FileKind, Paths};
 use crate::render::{Camera, Frame, Look, Renderer, Theme};
 use crate::source::Request;
 use serde_json::json;
-use std::path::PathBuf;
-use std::time::{Duration, Instant};
-use timing::{Bench, Row};
+use std::path::{Path, PathBuf};
+use web_time::{Duration, Instant};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -182,6 +180,19 @@ fn chart(rows: &[Row]) -> Chart<'static> {
     }
 }
 
+fn write_report(path: &Path, options: &Options, time: Duration, as_json: bool) -> Result<()> {
+    let report = report::run(options, time, &Terminal::new())?;
+    atomic::write(path, |out| Ok(out.write_all(report.page.as_bytes())?))?;
+    if as_json { output::print(json!(report.rows)) } else { output::print(report.page.trim_end()) }?;
+    match report.faults.first() {
+        _ if options.budget.is_cancelled() => {
+            Err(Error::interrupted(format!("interrupted; {} has what was done", path.display())))
+        }
+        Some(fault) => Err(Error::failed(format!("{fault}; please send us {}", path.display()))),
+        None => Ok(()),
+    }
+}
+
 pub fn run(args: &Args) -> Result<()> {
     let paths = Paths::default().reads("the source", args.world.source.as_deref(), FileKind::Pattern);
     paths
@@ -190,7 +201,7 @@ pub fn run(args: &Args) -> Result<()> {
         .check()?;
     let time = Duration::from_secs(args.seconds.unwrap_or(REPORT_SECONDS).into());
     if let Some(path) = &args.report {
-        return report::run(path, &args.engine.options(), time, args.json);
+        return write_report(path, &args.engine.options(), time, args.json);
     }
     if args.generations == Some(0) || args.sweep.is_some_and(|side| side < 256) {
         return Err(Error::input("there is nothing to time: -g must be 1 or more, and --sweep 256 or more"));
