@@ -73,6 +73,10 @@ impl Index {
 
 #[inline(always)]
 fn folded_product(a: u64, b: u64) -> u64 {
+    if cfg!(target_family = "wasm") {
+        // WebAssembly has no wide product, so the upper halves get a product of their own.
+        return a.wrapping_mul(b) ^ (a >> 32).wrapping_mul(b.rotate_left(32)).rotate_left(32);
+    }
     let product = u128::from(a) * u128::from(b);
     product as u64 ^ (product >> 64) as u64
 }

@@ -6,7 +6,7 @@ use crate::engine::transpose::transpose;
 use crate::pattern::Leaf;
 use crate::rule::life::{self, Operators, Sum};
 use crate::rule::{Effort, Rule};
-use fearless_simd::{Level, dispatch, prelude::*, u32x16, u64x8};
+use fearless_simd::{Level, dispatch, prelude::*, u32x16, u64x2, u64x8};
 
 pub struct Packed {
     pub level: Level,
@@ -110,6 +110,9 @@ fn any_rule<S: Simd>(
 /// Under Life the whole square stays in registers.
 #[inline(always)]
 fn life<S: Simd>(simd: S, quad: [&Leaf; 4], generations: usize, out: &mut Leaf) {
+    if size_of::<S::u64s>() <= size_of::<u64x2<S>>() {
+        return life_folded(simd, quad, generations, out);
+    }
     let mut rows = spread(simd, quad);
     for _ in 0..generations {
         let mut own = life::line(&mut Operators, rows[0] << 1, rows[0], rows[0] >> 1);
@@ -127,4 +130,31 @@ fn life<S: Simd>(simd: S, quad: [&Leaf; 4], generations: usize, out: &mut Leaf) 
         rows[7] = life::next(&mut Operators, before, own, below);
     }
     store_middle(rows, out);
+}
+
+/// The same for vectors of two words, of which the registers hold too few. The square is folded in half, with rows `i` and
+/// `63 - i` in one vector. Each generation spoils one more row at the top and the bottom, so it steps one vector fewer.
+#[inline(always)]
+fn life_folded<S: Simd>(simd: S, [nw, ne, sw, se]: [&Leaf; 4], generations: usize, out: &mut Leaf) {
+    let joined = |west: u32, east: u32| u64::from(west) | u64::from(east) << 32;
+    let mut rows = [u64x2::splat(simd, 0); 33];
+    for y in 0..32 {
+        rows[y] = u64x2::from_slice(simd, &[joined(nw[y], ne[y]), joined(sw[31 - y], se[31 - y])]);
+    }
+    for first in 17 - generations..17 {
+        // Across the fold, each half's next row is the other's last.
+        rows[32] = rows[31].slide::<1>(rows[31]);
+        let mut before = life::line(&mut Operators, rows[first - 1] << 1, rows[first - 1], rows[first - 1] >> 1).all;
+        let mut own = life::line(&mut Operators, rows[first] << 1, rows[first], rows[first] >> 1);
+        for y in first..32 {
+            let after = life::line(&mut Operators, rows[y + 1] << 1, rows[y + 1], rows[y + 1] >> 1);
+            rows[y] = life::next(&mut Operators, before, own, after.all);
+            before = own.all;
+            own = after;
+        }
+    }
+    for y in 0..16 {
+        out[y] = (rows[16 + y][0] >> 16) as u32;
+        out[31 - y] = (rows[16 + y][1] >> 16) as u32;
+    }
 }
