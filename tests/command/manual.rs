@@ -2,8 +2,16 @@
 
 use super::*;
 
-/// What is left out: the set-up, the window, the suite that has a test of its own, and what needs a cluster.
-const ELSEWHERE: [&str; 5] = ["cargo ", "tests/run.sh", "vastlife gosper-gun ", "sbatch ", "vastlife verify"];
+/// What is left out: the set-up, the window, the page, the suite that has a test of its own, and what needs a cluster.
+const ELSEWHERE: [&str; 7] = [
+    "cargo ",
+    "tests/run.sh",
+    "bindings/web/build.sh",
+    "python3 -m http.server",
+    "vastlife gosper-gun ",
+    "sbatch ",
+    "vastlife verify",
+];
 
 #[test]
 fn the_manuals_commands_run() {
