@@ -392,6 +392,32 @@ def frames(_: Path) -> None:
     table("engine | 2048², ms | 32768², ms | ratio", [[e, f"{a * 1e3:.1f}", f"{b * 1e3:.1f}", f"{b / a:.2f}"] for e, a, b in pairs])
 
 
+def benched(file: Path, engine: str, generations: int, in_browser: bool) -> Timing:
+    if in_browser:
+        rows = json.loads(output("node", ROOT / "bindings/web/tests/time.js", file, engine, generations))
+    else:
+        # A page has 1 GiB, and one thread.
+        line = f"bench {file} -g {generations} --engine {engine} --repeat 1 --memory 1G" + " --threads 1" * (engine == "cpu")
+        rows = vastlife(line, {"VASTLIFE_VECTORS": "avx2"})
+    return rows[0]["seconds"], rows[0]["population"]
+
+
+def browser(folder: Path) -> None:
+    """Needs what tests/web.sh installs and builds."""
+    jobs = [("a 4096² torus", "--size 4096 --seed 1", "cpu", 11)]
+    jobs += [(Path(name).name.split(".")[0], str(GOLLY / name), "hashlife", power) for name, power in HASHLIFE_JOBS]
+    rows, shares = [], []
+    for name, source, engine, power in jobs:
+        file, generations = folder / "job.mc", 2**power
+        vastlife(f"run {source} -g 0 --out {file}")
+        run = partial(benched, file, engine, generations)
+        seconds, population = race({"native": partial(run, False), "browser": partial(run, True)})
+        shares.append(seconds["native"] / seconds["browser"])
+        rows.append([name, engine, f"2^{power}", f"{population:,}", *(f"{s:.3g}" for s in seconds.values()), f"{shares[-1]:.2f}"])
+    table("world | engine | generations | population | native AVX2, s | browser, s | native ÷ browser", rows)
+    print(f"\nFor hashlife, the geometric mean of the last column is {math.prod(shares[1:]) ** (1 / len(shares[1:])):.2f}.")
+
+
 def sweep(_: Path) -> None:
     side = os.environ.get("LARGEST_SIDE", "16384")
     print(f"\n{output(BINARY, 'bench', '--sweep', side, '--repeat', ROUNDS, '--plot', ROOT / 'docs/speed.png')}")
@@ -399,7 +425,7 @@ def sweep(_: Path) -> None:
 
 def main() -> None:
     every = [kernel, variants, skipping, host, dense, rules, plane, threads, hashlife, tables, soups, ranges, small, auto]
-    every += [census, gpu_census, python, frames, sweep]
+    every += [census, gpu_census, python, frames, browser, sweep]
     parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)} (default: all)")

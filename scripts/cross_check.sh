@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# Type-checks vastlife and its tests for Windows and macOS.
+# Type-checks vastlife and its tests for Windows and macOS, and lints what only a browser runs.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 targets=(x86_64-pc-windows-msvc aarch64-apple-darwin)
 # shellcheck source=scripts/toolchain.sh
-source scripts/toolchain.sh "${targets[@]}"
+source scripts/toolchain.sh "${targets[@]}" wasm32-unknown-unknown
 RUSTFLAGS="-D warnings" cargo check --locked --all-targets --target-dir target/cross "${targets[@]/#/--target=}"
+cargo clippy --locked --target-dir target/cross --package vastlife-web --target wasm32-unknown-unknown -- -D warnings

@@ -15,5 +15,18 @@ export VASTLIFE_HOME XDG_RUNTIME_DIR="${XDG_RUNTIME_DIR:-$VASTLIFE_HOME}"
 export GALLIVM_PERF=nopt
 # Some tests mostly wait for a window, so there are more at once than there are cores.
 export RUST_TEST_THREADS=${RUST_TEST_THREADS:-$(($(getconf _NPROCESSORS_ONLN) + 1))}
-cargo test --locked --no-fail-fast "$@"
-(($#)) || tests/python.sh
+if (($#)); then
+    cargo test --locked --no-fail-fast "$@"
+    exit
+fi
+
+# Much of the page's build has work for one core only, so it is done while the tests run.
+cargo test --locked --no-run
+CARGO_TERM_QUIET=true bindings/web/build.sh &
+page=$!
+status=0
+cargo test --locked --no-fail-fast || status=$?
+wait $page
+((status == 0)) || exit $status
+tests/python.sh
+tests/web.sh

@@ -18,6 +18,7 @@ mod gpu;
 mod hashlife;
 mod input;
 mod layers;
+mod links;
 mod marks;
 mod patterns;
 mod pictures;

@@ -319,3 +319,32 @@ fn a_stack_is_coloured_just_where_its_worlds_differ() {
         assert!([0, 2].iter().all(|&x| expected[x][0].abs_diff(expected[x][2]) > 200));
     }
 }
+
+#[test]
+fn a_device_with_no_compute_shaders_draws_the_same_pictures() {
+    let plain = Gpu::on(&shapes::adapter(None), wgpu::Limits::downlevel_webgl2_defaults()).unwrap();
+    assert!(!plain.computes());
+    for rule in ["B3/S23:T70,50", "B3/S23:P70,50", "B2/S34H", "345/2/4", "B013/S2:K70*,50", "JvN29:T70,50"] {
+        for (colouring, zoom) in Colouring::ALL.into_iter().zip([4.0, 1.5, 1.0, 4.0]).chain([(Colouring::Age, -2.0)]) {
+            let look = Look { colouring, counts: true, ..LOOK };
+            let mut engine = cpu(&soup(rule, 1));
+            let mut camera = Camera::new([160.0, 120.0], zoom);
+            camera.suit(&engine.setup().rule);
+            let mut renderers =
+                [&*GPU, &plain].map(|gpu| (gpu, Renderer::new(gpu, wgpu::TextureFormat::Rgba8Unorm).unwrap()));
+            for frame in 0..3 {
+                let grid = engine.setup().grid;
+                let view = camera.view(&grid).within(&grid);
+                let [expected, found] = renderers.each_mut().map(|(gpu, renderer)| {
+                    renderer.show(Frame::of(&mut *engine, &view).unwrap(), &look).unwrap();
+                    gpu.read_texture(&renderer.draw_off_screen(&camera, &look).unwrap()).unwrap()
+                });
+                let colour = |pixel: &u32| *pixel.to_le_bytes().first_chunk().unwrap();
+                assert!(expected.iter().zip(&found).all(|(a, b)| close(colour(a), colour(b))), "{rule} {colouring:?}");
+                assert!(frame > 0 || expected.iter().any(|pixel| *pixel != expected[0]));
+                run(&mut *engine, 1);
+                camera.pan([70.0, -45.0]);
+            }
+        }
+    }
+}

@@ -636,3 +636,33 @@ fn a_files_viewer_commands_set_its_view_and_leave_the_settings_alone() {
     click(&mut window, &["Info"]);
     window.get_by_label("ANGLE");
 }
+
+#[test]
+fn share_copies_a_link_to_the_address_that_is_typed() {
+    let mut window = window(built_in("glider"));
+    click(&mut window, &["Share"]);
+    fill_in(&mut window, "Address of the page", "https://example.org/life/");
+    window.get_by_label("Copy again").click();
+    let mut copied = Vec::new();
+    for _ in 0..6 {
+        window.step();
+        copied.extend(window.output().platform_output.commands.clone());
+    }
+    let [egui::OutputCommand::CopyText(link)] = &copied[..] else { panic!("{copied:?}") };
+    assert!(link.starts_with("https://example.org/life/#pattern="), "{link}");
+    let opened = crate::session::link::open(link, &Default::default()).unwrap();
+    assert!(opened.start.document.cells == built_in("glider").cells);
+    assert_eq!(opened.sight, Some(window.state().bench.canvas.view.sight()));
+}
+
+#[test]
+fn on_a_phone_every_control_is_on_screen_and_a_panel_is_below_the_grid() {
+    let mut window = window_of([390.0, 844.0], built_in("glider"));
+    click(&mut window, &["Library"]);
+    for label in ["Share", "Run", "Fit", "Select", "Export", "Timeline", "Search"] {
+        let screen = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(390.0, 844.0));
+        assert!(screen.contains_rect(window.get_by_label(label).rect()), "{label}");
+    }
+    let grid = window.state().bench.canvas.view.camera.size;
+    assert!(grid[0] > 360.0 && grid[1] < 400.0, "{grid:?}");
+}

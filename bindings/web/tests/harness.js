@@ -6,6 +6,8 @@ import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname } from "node:path";
+import { after, before, describe, it } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { chromium } from "playwright-core";
 
 export const SITE = new URL("../../../target/web/", import.meta.url);
@@ -46,7 +48,7 @@ export async function launch({ hasWebGpu }) {
     /** A visitor with nothing stored. `faults` collects the console's errors, and any request that leaves the site. */
     async visitor(options = {}) {
       const context = await browser.newContext({
-        viewport: { width: 800, height: 600 },
+        viewport: { width: 700, height: 400 },
         permissions: ["clipboard-read", "clipboard-write"],
         ...options,
       });
@@ -60,7 +62,7 @@ export async function launch({ hasWebGpu }) {
         }
       });
       context.on("weberror", (error) => faults.push(String(error.error().stack)));
-      context.on("request", (request) => request.url().startsWith(site) || faults.push(`fetched ${request.url()}`));
+      context.on("request", (request) => request.url().replace(/^blob:.*/, site).startsWith(site) || faults.push(`fetched ${request.url()}`));
       return { context, page: await context.newPage(), faults };
     },
     async close() {
@@ -68,4 +70,43 @@ export async function launch({ hasWebGpu }) {
       server.close();
     },
   };
+}
+
+/** Tries `check` until it passes, since a picture follows its input by some frames. */
+export async function eventually(check) {
+  const deadline = Date.now() + PATIENCE / 4;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) {
+        throw error;
+      }
+      await setTimeout(100);
+    }
+  }
+}
+
+/** Declares tests for a browser with WebGPU and for one without. Each has a new visitor, and must leave no fault. */
+export function inEachBrowser(declare) {
+  for (const hasWebGpu of [true, false]) {
+    describe(hasWebGpu ? "with WebGPU" : "without WebGPU", () => {
+      let browser;
+      before(async () => {
+        browser = await launch({ hasWebGpu });
+      });
+      after(() => browser.close());
+      const test = (name, body, options) =>
+        it(name, { timeout: 5 * PATIENCE }, async () => {
+          const visitor = await browser.visitor(options);
+          try {
+            await body({ ...visitor, ...browser });
+          } finally {
+            await visitor.context.close();
+          }
+          assert.deepEqual(visitor.faults, []);
+        });
+      declare(test, hasWebGpu);
+    });
+  }
 }
