@@ -141,7 +141,8 @@ impl Budget {
 
     /// The error for `what` needing `bytes` of this part. It gives the ceiling that would be enough.
     pub fn refusal(&self, what: &str, bytes: f64) -> Error {
-        memory::refusal(what, self.ceiling_for(bytes), self.ceiling()).or([Remedy::MoreMemory])
+        let remedy = (!platform::IS_BROWSER).then_some(Remedy::MoreMemory);
+        memory::refusal(what, self.ceiling_for(bytes), self.ceiling()).or(remedy)
     }
 
     /// [`Self::check`], and then an error unless `what` can have `bytes`.

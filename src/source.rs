@@ -76,6 +76,13 @@ fn no_use_for_alive(source: &Path) -> Error {
 }
 
 impl Request {
+    /// Whether an option says how the world is to differ from its source, or from the default soup.
+    pub fn alters_world(&self) -> bool {
+        let Request { rules, size, topology, density, seed, symmetry, alive, budget: _ } = self;
+        let shapes = rules.chosen.is_some() || size.is_some() || topology.is_some() || alive.is_some();
+        shapes || density.is_some() || seed.is_some() || symmetry.is_some()
+    }
+
     pub fn reading(&self) -> Reading<'_> {
         Reading { rules: &self.rules, alive: self.alive, budget: &self.budget }
     }

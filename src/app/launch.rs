@@ -44,17 +44,10 @@ impl Launch {
         }
     }
 
-    /// Whether an option says how the world is to differ from its file, or from the default soup.
-    fn alters_world(&self) -> bool {
-        let Request { rules, size, topology, density, seed, symmetry, alive, budget: _ } = &self.request;
-        let shapes = rules.chosen.is_some() || size.is_some() || topology.is_some() || alive.is_some();
-        shapes || density.is_some() || seed.is_some() || symmetry.is_some()
-    }
-
     /// The tabs of earlier windows come back at the session's first turn.
     pub(super) fn start(self, host: Host, mut settings: Settings) -> Result<(Session, Workbench)> {
         let has_tabs = host.folder.as_deref().is_some_and(|folder| !roster::left_behind(folder).is_empty());
-        let is_altered = self.alters_world();
+        let is_altered = self.request.alters_world();
         let only_reopens = has_tabs && self.opened.is_none() && !is_altered;
         // A soup with no cells is a blank board to draw on.
         let is_soup = self.opened.is_none() && !only_reopens && self.request.density != Some(0.0);

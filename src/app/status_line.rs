@@ -175,7 +175,7 @@ impl StatusLine {
             (96.0, vec![words("Scale", scale)]),
         ];
         ui.add_space(2.0);
-        ui.horizontal(|ui| {
+        let row = ui.horizontal(|ui| {
             // In a narrow window the later figures give way to the timeline.
             for (index, (width, figures)) in slots.into_iter().enumerate() {
                 let room = ui.available_width() - if index < 3 { 0.0 } else { TIMELINE_ROOM };
@@ -183,10 +183,22 @@ impl StatusLine {
                     slot(ui, width.min(room), figures);
                 }
             }
-            if ui.available_width() > 140.0 {
-                self.go_to_field(ui, common);
-                self.timeline(ui, common);
-            }
+            self.travel(ui, common)
         });
+        // An upright window, as on a phone, can spare it a row.
+        let window = ui.ctx().content_rect();
+        if !row.inner && window.height() > window.width() {
+            ui.horizontal(|ui| self.travel(ui, common));
+        }
+    }
+
+    /// Shows the field and the timeline, and returns whether there was room for them.
+    fn travel(&mut self, ui: &mut Ui, common: &mut Common) -> bool {
+        let has_room = ui.available_width() > 140.0;
+        if has_room {
+            self.go_to_field(ui, common);
+            self.timeline(ui, common);
+        }
+        has_room
     }
 }

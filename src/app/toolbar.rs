@@ -207,14 +207,17 @@ impl Toolbar {
             // With large text or in a tiny window, the rest takes a second row.
             let has_room = ui.available_width() >= panels_width + tools_width;
             if has_room {
-                tools_and_view(ui, common, canvas, panels_width);
+                tools(ui, common, canvas);
+                view_buttons(ui, common, canvas, panels_width);
                 show_panels(ui, common);
+            } else {
+                view_buttons(ui, common, canvas, 0.0);
             }
             has_room
         });
         if !first.inner {
             ui.allocate_ui_with_layout(row, layout, |ui| {
-                tools_and_view(ui, common, canvas, panels_width);
+                tools(ui, common, canvas);
                 show_panels(ui, common);
             });
         }
@@ -223,8 +226,7 @@ impl Toolbar {
 }
 
 /// Fit and Follow are in a menu too, so they give way if `reserved` points would not be left.
-fn tools_and_view(ui: &mut Ui, common: &mut Common, canvas: &Canvas, reserved: f32) {
-    tools(ui, common, canvas);
+fn view_buttons(ui: &mut Ui, common: &mut Common, canvas: &Canvas, reserved: f32) {
     if ui.available_width() >= reserved + 2.0 * (ICON_BUTTON.x + 2.0) + GAP {
         ui.add_space(GAP);
         common.icon(ui, (icons::FIT, ButtonKind::Action), "Fit", "Show it all (F)", Action::Fit);

@@ -32,7 +32,7 @@ fn window(cli: &Cli) -> Result<()> {
     // A file is read before the window opens, so that a bad one is an error here like anywhere else.
     let link = cli.world.source.as_deref().and_then(|source| source.to_str()).filter(|source| link::is_link(source));
     let opened = match link {
-        Some(_) if cli.world.is_described() => {
+        Some(_) if request.alters_world() => {
             Err(Error::input("a link has its own rule, grid and soup, so it takes no option for them"))
         }
         Some(link) => link::open(link, &request),

@@ -1,6 +1,6 @@
 //! Bytes on their way back from the device, to be collected later.
 
-use super::{Gpu, lost};
+use super::{Gpu, Transient, lost};
 use crate::error::Result;
 use crate::platform;
 use std::sync::atomic::Ordering;
@@ -76,8 +76,8 @@ impl Gpu {
     pub fn read_texture(&self, texture: &wgpu::Texture) -> Result<Vec<u32>> {
         let pitch = (4 * texture.width()).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(pitch), rows_per_image: None };
-        let staging = self.staging(u64::from(pitch) * u64::from(texture.height()))?;
-        let readback = self.read_later("texture", staging, |encoder, buffer| {
+        let staging = Transient(self.staging(u64::from(pitch) * u64::from(texture.height()))?);
+        let readback = self.read_later("texture", staging.0.clone(), |encoder, buffer| {
             let target = wgpu::TexelCopyBufferInfo { buffer, layout };
             encoder.copy_texture_to_buffer(texture.as_image_copy(), target, texture.size());
         });

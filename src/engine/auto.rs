@@ -10,6 +10,7 @@ use crate::engine::gpu::tune;
 use crate::engine::program::slowness;
 use crate::engine::{COPY, Engine, EngineKind, Setup};
 use crate::error::{Error, ErrorKind, Remedy, Result};
+use crate::platform::IS_BROWSER;
 use num_bigint::BigUint;
 use std::sync::Arc;
 use web_time::{Duration, Instant};
@@ -70,6 +71,8 @@ pub fn first_engine(
                     }
                 }
             }
+            // A page says so once, when it opens.
+            Err(_) if IS_BROWSER => {}
             Err(_) => notices.push("no GPU adapter was found, so the cpu engine runs this".into()),
         }
     }

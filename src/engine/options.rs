@@ -29,6 +29,8 @@ pub struct Options {
     /// Whether runs come as an endless series of short steps, as in the window.
     pub interactive: bool,
     pub device: Arc<OnceLock<Result<Gpu>>>,
+    /// One that can draw films, where there is none that can step.
+    pub drawing_device: Option<Arc<Gpu>>,
 }
 
 impl Default for Options {
@@ -44,6 +46,7 @@ impl Default for Options {
             shape: None,
             interactive: false,
             device: Arc::default(),
+            drawing_device: None,
         }
     }
 }

@@ -120,7 +120,7 @@ impl Pattern {
         let (width, height) = array_size(area.width(), area.height())?;
         let stride = width.next_multiple_of(32);
         let rows = height.min(32);
-        budget.check_memory(WHAT, (stride * rows) as f64)?;
+        budget.check_memory(WHAT, stride as f64 * rows as f64)?;
         // The 32 rows from `top` on.
         let mut band = vec![0; stride * rows];
         let mut top = 0;

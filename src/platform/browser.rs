@@ -12,6 +12,9 @@ pub trait Browser: Sync {
     /// Runs a job in a fiber of its own, soon.
     fn spawn(&self, job: Box<dyn FnOnce()>);
 
+    /// Whether a fiber can be suspended. If not, it must never wait.
+    fn can_wait(&self) -> bool;
+
     /// Suspends the fiber for so long, or until [`Self::wake`].
     fn wait(&self, time: Duration);
 
@@ -70,6 +73,10 @@ pub fn spawn<T: 'static>(job: impl FnOnce() -> T + 'static) -> Task<T> {
         *outcome.lock() = Some(value);
     }));
     task
+}
+
+pub fn can_wait() -> bool {
+    browser().can_wait()
 }
 
 pub fn wait(time: Duration) {

@@ -248,6 +248,11 @@ impl Rule {
     pub fn carried_file(&self) -> Option<&str> {
         self.file().filter(|file| Finder::standard_file(&self.to_string()).as_deref() != Some(file))
     }
+
+    /// [`Self::file`], if its name finds it only where Golly is installed.
+    pub fn gollys_file(&self) -> Option<&str> {
+        self.file().filter(|_| self.carried_file().is_none() && !Finder::is_built_in(&self.to_string()))
+    }
 }
 
 /// The canonical spelling, which Golly reads too.

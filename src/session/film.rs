@@ -191,7 +191,7 @@ impl FilmPlan {
 impl Shooting {
     /// Hands over one frame in every `stride`.
     fn shoot(&self, stride: u32, options: &Options, mut take: impl FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
-        let gpu = options.gpu()?;
+        let gpu = options.drawing_device.as_deref().map_or_else(|| options.gpu(), Ok)?;
         let total = self.unseen + self.frames;
         let mut renderer = Renderer::new(gpu, wgpu::TextureFormat::Rgba8Unorm)?;
         let mut runner = Runner::new(&self.start.clone().into(), options, &(&self.every * total))?;

@@ -5,14 +5,17 @@ use super::tab::Tab;
 use crate::budget::Budget;
 use crate::engine::Start;
 use crate::error::{Error, Result, quoted};
-use crate::format::{self, Document, Format, gzip};
-use crate::geom::{Grid, Point, Rect};
+use crate::format::gzip::{self, Expanding};
+use crate::format::{self, Document, Format};
+use crate::geom::Point;
 use crate::rule::RuleName;
+use crate::rule::table::RuleText;
 use crate::source::{DEFAULT_SIDE, Opened, Request, Sight};
 use crate::{catalogue, count};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::str::FromStr;
 
 /// The most characters in a fragment. Every common browser takes an address of this length.
@@ -52,14 +55,18 @@ impl Fields {
     fn soup(&mut self, seed: u64, request: &Request) -> Result<Opened> {
         let mut request = Request { seed: Some(seed), density: self.take("density", number)?, ..request.clone() };
         request.size = self.take("size", size)?;
-        request.rules.chosen = self.take("rule", rule)?;
+        request.rules.chosen = self.take("rule", RuleName::parse)?;
         // As in a pattern file, a rule that names no grid is on the plane.
         request.topology = request.named_grid().is_none().then_some(None);
         request.soup(DEFAULT_SIDE)
     }
 
     fn world(&mut self, request: &Request) -> Result<Opened> {
-        if let Some(packed) = self.take("pattern", unpacked)? {
+        let request = &mut request.clone();
+        if let Some(table) = self.take("table", |text| RuleText::read("table", Expanding::new(&decoded(text)?[..])))? {
+            request.rules.finder.hold_embedded(table);
+        }
+        if let Some(packed) = self.take("pattern", decoded)? {
             request.place(format::read(&packed[..], "pattern", &request.rules, &request.budget)?)
         } else if let Some(parsed) = self.take("name", |name| catalogue::read(name, &request.rules))? {
             request.place(parsed)
@@ -95,12 +102,7 @@ fn size(text: &str) -> Result<(u64, u64)> {
     }
 }
 
-fn rule(text: &str) -> Result<RuleName> {
-    let name = RuleName::parse(text)?;
-    if name.path().is_some() { Err(Error::input("a link cannot name a file")) } else { Ok(name) }
-}
-
-fn unpacked(text: &str) -> Result<Vec<u8>> {
+fn decoded(text: &str) -> Result<Vec<u8>> {
     URL_SAFE_NO_PAD.decode(text).map_err(|_| Error::input("it is damaged or cut short"))
 }
 
@@ -123,29 +125,35 @@ fn too_large() -> Error {
     Error::limit("this world is too large for a link; save it as a file")
 }
 
-/// A pattern file, gzipped, in the format that is shorter.
+/// What `fill` writes, gzipped and in base64.
+fn encoded(fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<String> {
+    let mut bytes = Vec::new();
+    gzip::write(&mut bytes, fill)?;
+    Ok(URL_SAFE_NO_PAD.encode(bytes))
+}
+
+/// A pattern file, in the format that is shorter.
 fn packed(world: &Document, budget: &Budget) -> Result<String> {
     if world.cells.bytes() > MOST_BYTES {
         return Err(too_large());
     }
-    let pack = |format: Format| {
-        let mut bytes = Vec::new();
-        gzip::write(&mut bytes, |out| format.write(world, out, budget)).map(|()| bytes)
-    };
+    let pack = |format: Format| encoded(|out| format.write(world, out, budget));
     let tree = pack(Format::Macrocell);
     let flat = (world.cells.occupied_squares(5) <= MOST_FLAT_SQUARES).then(|| pack(Format::Rle).ok()).flatten();
-    let shorter = flat.filter(|flat| tree.as_ref().map_or(true, |tree| flat.len() <= tree.len()));
-    Ok(URL_SAFE_NO_PAD.encode(shorter.map_or(tree, Ok)?))
+    match (flat, tree) {
+        (Some(flat), Ok(tree)) if tree.len() < flat.len() => Ok(tree),
+        (Some(flat), _) => Ok(flat),
+        (None, tree) => tree,
+    }
 }
 
 /// The fields of a soup that any vastlife can make again, if `start` is one.
 fn soup_fields(start: &Start) -> Option<Vec<(&'static str, String)>> {
-    let (area, soup) = start.soup.as_ref().filter(|_| start.document.rule.carried_file().is_none())?;
-    let grid = start.document.grid;
+    let Document { rule, grid, generation, .. } = &start.document;
+    let (area, soup) = start.soup.as_ref().filter(|_| rule.carried_file().is_none() && generation.bits() == 0)?;
     let mut fields = vec![("soup", soup.seed().to_string()), ("rule", start.document.rule_name())];
     fields.push(("density", soup.density().to_string()));
-    let size = |area: &Rect| format!("{}x{}", area.width(), area.height());
-    fields.extend((grid == Grid::PLANE).then(|| ("size", size(area))));
+    fields.extend(grid.is_plane().then(|| ("size", format!("{}x{}", area.width(), area.height()))));
     Some(fields)
 }
 
@@ -159,6 +167,9 @@ impl Tab {
             Some(fields) => [fields, vec![("generation", generation.to_string())]].concat(),
             None => vec![("pattern", packed(&self.document()?, self.budget())?)],
         };
+        if let Some(table) = self.timeline.setup().rule.gollys_file() {
+            fields.push(("table", encoded(|out| Ok(out.write_all(table.as_bytes())?))?));
+        }
         fields.push(("x", sight.centre.x.to_string()));
         fields.push(("y", sight.centre.y.to_string()));
         fields.push(("zoom", format!("{:?}", rounded(sight.scale))));

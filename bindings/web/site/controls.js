@@ -55,7 +55,7 @@ function label(button, name, icon) {
 
 export class Controls {
   #root;
-  #isRunning = false;
+  #isMoving = false;
 
   /**
    * @param {HTMLElement} element
@@ -73,7 +73,7 @@ export class Controls {
     this.picture = find(this.#root, ".picture", HTMLElement);
     const [run, ...others] = this.#root.querySelectorAll("button");
     label(run, "Run", RUN);
-    run.addEventListener("click", () => send({ run: !this.#isRunning }));
+    run.addEventListener("click", () => send({ run: !this.#isMoving }));
     BUTTONS.forEach(({ name, icon, input }, index) => {
       label(others[index], name, icon);
       others[index].addEventListener("click", () => send(input));
@@ -96,8 +96,8 @@ export class Controls {
    * @param {number[] | undefined} size That of the picture in the stage's top-left corner, if there is one.
    */
   show(output, stage, size) {
-    this.#isRunning = output.isRunning;
-    label(find(this.#root, "button", HTMLElement), output.isRunning ? "Pause" : "Run", output.isRunning ? PAUSE : RUN);
+    this.#isMoving = output.isMoving;
+    label(find(this.#root, "button", HTMLElement), output.isMoving ? "Pause" : "Run", output.isMoving ? PAUSE : RUN);
     const figures = find(this.#root, "span", HTMLElement);
     figures.textContent = `Gen ${brief(output.generation)} · Pop ${brief(output.population)}`;
     figures.title = `On the ${output.engine} engine`;

@@ -45,10 +45,11 @@ async function download(address) {
  */
 async function carryOut(view, inputs) {
   ["dismiss", ...inputs].forEach((input) => view.send(input));
-  const { error } = await view.settled();
-  if (error !== null) {
-    throw new Error(error);
+  const output = await view.settled();
+  if (output.error !== null) {
+    throw new Error(output.error);
   }
+  return output;
 }
 
 export class VastLife extends HTMLElement {
@@ -74,6 +75,8 @@ export class VastLife extends HTMLElement {
 
   constructor() {
     super();
+    // An error is shown in the element, so a page need not await this.
+    this.#ready.catch(() => {});
     const send = (/** @type {import("./view.js").Input} */ input) => this.#view?.send(input);
     // A reader who scrolls past must not be caught.
     listenToPointer(this.#controls.picture, send, (event) => event.ctrlKey || this.matches(":focus-within"));
@@ -107,14 +110,22 @@ export class VastLife extends HTMLElement {
    * @param {number | bigint | string} generations
    */
   advance(generations = 1) {
-    const digits = Number.isInteger(generations) ? BigInt(generations).toString() : String(generations);
     const ready = this.ready;
     return this.#inTurn(async () => {
-      await ready;
-      if (this.#view === undefined) {
-        throw new Error("the element is not in a page");
+      const steps = Number.isInteger(generations) || /^\d+$/.test(String(generations)) ? BigInt(generations) : -1n;
+      if (steps < 0) {
+        throw new TypeError(`${generations} is no whole number of generations`);
       }
-      await carryOut(this.#view, [{ run: false }, { advance: digits }]);
+      await ready;
+      const view = this.#view;
+      if (view === undefined) {
+        throw new Error("the pattern has been closed");
+      }
+      const goal = String(BigInt((await carryOut(view, [{ run: false }])).generation) + steps);
+      const { generation } = await carryOut(view, [{ goTo: goal }]);
+      if (generation !== goal) {
+        throw new Error(`it was stopped at generation ${generation}`);
+      }
     });
   }
 
@@ -144,7 +155,7 @@ export class VastLife extends HTMLElement {
     if (!this.isConnected || before === after) {
       return;
     } else if (name === "engine" && view !== undefined && !this.#isReloadDue) {
-      this.#ready = this.#inTurn(() => carryOut(view, [{ engine: this.#askedEngine }]));
+      this.#ready = this.#inTurn(async () => void (await carryOut(view, [{ engine: this.#askedEngine }])));
     } else {
       this.#reload();
     }
@@ -162,8 +173,7 @@ export class VastLife extends HTMLElement {
 
   /** @param {() => Promise<void>} work */
   #inTurn(work) {
-    const stopped = crashed.then((why) => Promise.reject(new Error(`vastlife has stopped: ${why}`)));
-    const done = Promise.race([this.#last.then(work), stopped]);
+    const done = this.#last.then(work);
     this.#last = done.catch(explain);
     return done;
   }
@@ -181,7 +191,7 @@ export class VastLife extends HTMLElement {
     this.#view = undefined;
   }
 
-  /** @param {string} [generation] Where to go, if not to the pattern's own start. */
+  /** @param {string} [generation] Where it was when its device was lost, if it was. */
   #reload(generation) {
     if (this.#isReloadDue) {
       return;
@@ -215,7 +225,12 @@ export class VastLife extends HTMLElement {
     this.#view = view;
     this.#see(this.#isInSight);
     lost.then(() => this.#view === view && this.#reload(this.#output?.generation));
-    await carryOut(view, generation === undefined ? [] : [{ goTo: generation }]);
+    crashed.then((why) => {
+      this.#close();
+      this.#controls.tell(`vastlife has stopped: ${why}. Reload the page.`);
+    });
+    const recovery = [{ notice: "the GPU device was lost, so the pattern has been brought back" }, { goTo: generation }];
+    await carryOut(view, generation === undefined ? [] : recovery);
     if (!this.isConnected) {
       this.#close();
     }

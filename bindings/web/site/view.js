@@ -27,7 +27,7 @@ const LONGEST_DELAY = 2 ** 31 - 1;
  * @property {string} generation
  * @property {string} population
  * @property {string} engine
- * @property {boolean} isRunning
+ * @property {boolean} isMoving
  * @property {boolean} isSettled
  * @property {string | null} error
  */
@@ -56,6 +56,7 @@ export class View {
   #hasMessages = false;
   #endRest = () => {};
   #isFrameAsked = false;
+  #isUnseenFrameAsked = false;
   #timer = 0;
   #timerDue = Infinity;
   #isInSight = true;
@@ -161,8 +162,6 @@ export class View {
   }
 
   #stir() {
-    // A frame that was asked for does not come while the page is hidden.
-    this.#isFrameAsked &&= !document.hidden;
     this.#endRest();
     this.redraw(0);
   }
@@ -202,12 +201,24 @@ export class View {
   redraw(delay) {
     if (delay > 0) {
       this.#redrawLater(delay);
-    } else if (!this.#isFrameAsked && this.#isInSight && !document.hidden) {
+      return;
+    }
+    const isSeen = this.#isInSight && !document.hidden;
+    if (isSeen && !this.#isFrameAsked) {
       this.#isFrameAsked = true;
-      requestAnimationFrame(() => this.#frame(true));
-    } else if (!this.#isFrameAsked && (this.#waiters.length > 0 || this.#events.length > 0)) {
-      this.#isFrameAsked = true;
-      nextTask().then(() => this.#frame(false));
+      requestAnimationFrame(() => {
+        this.#isFrameAsked = false;
+        this.#frame(true);
+      });
+    }
+    // A script that waits is not held to the screen's pace.
+    const isNeeded = this.#waiters.length > 0 || (!isSeen && this.#events.length > 0);
+    if (isNeeded && !this.#isUnseenFrameAsked) {
+      this.#isUnseenFrameAsked = true;
+      nextTask().then(() => {
+        this.#isUnseenFrameAsked = false;
+        this.#frame(false);
+      });
     }
   }
 
@@ -227,7 +238,6 @@ export class View {
 
   /** @param {boolean} isSeen */
   #frame(isSeen) {
-    this.#isFrameAsked = false;
     if (this.#core === undefined || hasCrashed) {
       return;
     }

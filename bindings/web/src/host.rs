@@ -66,6 +66,10 @@ impl Browser for Page {
         start_fiber();
     }
 
+    fn can_wait(&self) -> bool {
+        can_suspend()
+    }
+
     fn wait(&self, time: Duration) {
         suspend(super::milliseconds(time));
     }

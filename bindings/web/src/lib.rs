@@ -122,6 +122,6 @@ pub fn report(stage: &Stage, seconds: u32, progress: Function) -> Result<Finding
 }
 
 #[wasm_bindgen(jspi)]
-pub fn bench(stage: &Stage, link: String, engine: String, generations: u64) -> Result<String, JsError> {
-    Ok(host::in_fiber(|| stage.0.bench(&link, &engine, generations))?)
+pub fn bench(stage: &Stage, file: Vec<u8>, engine: String, generations: u64) -> Result<String, JsError> {
+    Ok(host::in_fiber(|| stage.0.bench(&file, &engine, generations))?)
 }

@@ -2,12 +2,12 @@
 
 use super::Stage;
 use super::stage::engine_named;
+use super::view::embedded_world;
 use crate::engine::{EngineKind, Options};
 use crate::error::Result;
 use crate::job::Client;
 use crate::job::bench::{Bench, report};
 use crate::job::verify::{self, Verification};
-use crate::session::link;
 use crate::source::Request;
 use std::time::Duration;
 
@@ -46,9 +46,9 @@ impl Stage {
         Ok(Findings { text: report.page, is_sound: report.faults.is_empty() })
     }
 
-    /// `vastlife bench --json`, on one engine and the world of a link.
-    pub fn bench(&self, link: &str, engine: &str, generations: u64) -> Result<String> {
-        let start = link::open(link, &Request::default())?.start;
+    /// `vastlife bench --json`, on one engine and a pattern file.
+    pub fn bench(&self, file: &[u8], engine: &str, generations: u64) -> Result<String> {
+        let start = embedded_world(file, "the pattern")?.start;
         let options = Options { skip: false, ..self.options() };
         let bench = Bench { generations: Some(generations), repeat: 1, start, options };
         Ok(serde_json::json!(bench.measure(&[engine_named(engine)?], &crate::job::Silent)?).to_string())

@@ -83,7 +83,6 @@ pub enum Input {
     Reset,
     Fit,
     Zoom(f64),
-    Advance(String),
     GoTo(String),
     Engine(String),
 }
@@ -175,7 +174,6 @@ impl Translator {
             Input::Reset => Action::send(Time::Reset),
             Input::Fit => Action::Fit,
             Input::Zoom(doublings) => Action::Zoom(doublings),
-            Input::Advance(generations) => Action::send(Time::GoBy(count::parse(&generations)?.into())),
             Input::GoTo(generation) => Action::send(Time::GoTo(count::parse(&generation)?)),
             Input::Engine(name) => Action::send(OnWorld::SetEngine(engine_named(&name)?)),
         };

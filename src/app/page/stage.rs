@@ -4,8 +4,9 @@ use super::parsed;
 use crate::app::painter::{Painter, surface_config};
 use crate::device::{Gpu, INTEL, NVIDIA};
 use crate::engine::{EngineKind, Options};
-use crate::error::{Error, Remedy, Result, quoted};
+use crate::error::{Error, Result, quoted};
 use crate::ledger::Ledger;
+use crate::platform;
 use crate::render::Renderer;
 use serde::Deserialize;
 use std::cell::RefCell;
@@ -95,10 +96,11 @@ impl Stage {
 
     pub(super) fn options(&self) -> Options {
         let device = match &self.lack {
-            Some(why) => Err(Error::input(why).or([Remedy::Engine("cpu")])),
+            Some(why) => Err(Error::input(why)),
             None => Ok(self.gpu.clone()),
         };
-        Options { device: Arc::new(OnceLock::from(device)), ..Options::default() }
+        let drawing_device = platform::can_wait().then(|| self.gpu.clone().into());
+        Options { device: Arc::new(OnceLock::from(device)), drawing_device, ..Options::default() }
     }
 
     pub(super) fn painter(&self) -> Painter {

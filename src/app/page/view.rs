@@ -62,7 +62,7 @@ struct Output {
     generation: String,
     population: String,
     engine: &'static str,
-    is_running: bool,
+    is_moving: bool,
     /// Whether all that was asked for has been done, and counted.
     is_settled: bool,
     /// The latest error on show.
@@ -92,7 +92,7 @@ fn launch(opened: Option<Opened>, options: Options) -> Launch {
 }
 
 /// The world in an element: a link, a built-in pattern's name, or a file.
-fn embedded_world(bytes: &[u8], name: &str) -> Result<Opened> {
+pub(super) fn embedded_world(bytes: &[u8], name: &str) -> Result<Opened> {
     let request = Request::default();
     let text = str::from_utf8(bytes).unwrap_or_default().trim();
     if link::is_link(text) {
@@ -245,6 +245,7 @@ impl Face {
         let status = bench.common.status();
         let is_counted =
             if status.running { bench.common.known().surveyed.is_some() } else { bench.common.is_surveyed() };
+        let error = bench.overlays.messages.last_error().map(String::from);
         Output {
             title: bench.title(),
             cursor: format!("{:?}", platform.cursor_icon),
@@ -257,9 +258,9 @@ impl Face {
             generation: status.generation.to_string(),
             population: bench.common.stats().population.to_string(),
             engine: status.engine.name(),
-            is_running: status.running,
-            is_settled: bench.has_heard_back() && status.heading_for.is_none() && is_counted,
-            error: bench.overlays.messages.last_error().map(String::from),
+            is_moving: status.is_moving(),
+            is_settled: bench.has_heard_back() && status.heading_for.is_none() && (is_counted || error.is_some()),
+            error,
         }
     }
 }

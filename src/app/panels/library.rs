@@ -234,7 +234,7 @@ impl Library {
             let field = egui::TextEdit::singleline(&mut self.search).hint_text("Search names and comments");
             let field = ui.add(
                 field
-                    .desired_width(ui.available_width() - if add_folder.is_offered() { 104.0 } else { 0.0 })
+                    .desired_width(ui.available_width() - if add_folder.is_offered() { 104.0 } else { 8.0 })
                     .char_limit(200),
             );
             field.widget_info(|| WidgetInfo::labeled(Role::TextInput, true, "Search"));

@@ -41,7 +41,7 @@ impl GpuEngine {
             let bind = |stage: &Stage| stage.kernel.bind(self.gpu(), &[&[&list], stage.buffers].concat());
             let groups: Vec<wgpu::BindGroup> = stages.iter().map(bind).collect();
             let record = |pass: &mut wgpu::ComputePass| {
-                for (stage, group) in stages.iter().zip(&groups) {
+                for (stage, group) in stages.iter().zip(&groups).filter(|_| !jobs.is_empty()) {
                     stage.kernel.set(pass, stage.textures, group);
                     pass.dispatch_workgroups((jobs.len() * stage.invocations).div_ceil(64) as u32, 1, 1);
                 }

@@ -128,6 +128,10 @@ impl Finder {
         Some(Sections::of(&texts).file(&name))
     }
 
+    pub fn is_built_in(name: &str) -> bool {
+        built_in::text(name).is_some()
+    }
+
     /// The error for a name that was not found. It starts with `opening`.
     pub fn missing(&self, name: &str, opening: &str) -> Error {
         let folders = self.places().chain(standard_places()).filter_map(|place| match place {
@@ -135,6 +139,11 @@ impl Finder {
             _ => None,
         });
         let file = quoted(&file_name(name, "rule"));
+        if platform::IS_BROWSER {
+            return Error::input(format!(
+                "{opening}no file {file} is in the pattern, or has been opened; open it first"
+            ));
+        }
         let folders = folders.collect::<Vec<_>>().join(", ");
         let why = format!("{opening}no file {file} with a table or a tree is in the pattern, or in {folders}");
         Error::input(why).or([Remedy::RulesFolder])

@@ -1,6 +1,8 @@
 //! `vastlife-bindgen MODULE FOLDER` runs wasm-bindgen. As a member of the workspace, it always has the version that the
 //! module was built with.
 
+mod order;
+
 use std::error::Error;
 use std::path::PathBuf;
 use wasm_bindgen_cli_support::Bindgen;
@@ -16,5 +18,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     bindgen.generate(folder)?;
     let script = folder.join("core.js");
     std::fs::write(&script, PRELUDE.to_owned() + &std::fs::read_to_string(&script)?)?;
+    let module = folder.join("core_bg.wasm");
+    std::fs::write(&module, order::by_name(&std::fs::read(&module)?)?)?;
     Ok(())
 }
