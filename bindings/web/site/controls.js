@@ -18,7 +18,10 @@ STYLE.replaceSync(`
   button { flex: none; width: 28px; height: 26px; padding: 5px 6px; border: 0; border-radius: 4px; background: #272e40; color: inherit; }
   button:hover, button:first-child { background: #176b7d; color: white; }
   svg { display: block; fill: currentColor; }
-  span { margin-left: auto; padding: 0 6px; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; font-variant-numeric: tabular-nums; }
+  span {
+    margin-left: auto; padding: 0 6px; font-variant-numeric: tabular-nums;
+    overflow: hidden; text-overflow: ellipsis; white-space: nowrap;
+  }
 `);
 
 const RUN = "M4 2l10 6-10 6z";

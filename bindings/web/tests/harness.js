@@ -62,7 +62,10 @@ export async function launch({ hasWebGpu }) {
         }
       });
       context.on("weberror", (error) => faults.push(String(error.error().stack)));
-      context.on("request", (request) => request.url().replace(/^blob:.*/, site).startsWith(site) || faults.push(`fetched ${request.url()}`));
+      context.on("request", (request) => {
+        const url = request.url();
+        if (!url.startsWith("blob:") && !url.startsWith(site)) faults.push(`fetched ${url}`);
+      });
       return { context, page: await context.newPage(), faults };
     },
     async close() {

@@ -30,6 +30,7 @@ const WORLDS: [(&str, bool); 11] = [
     ("345/2/4:T16384,16384", false),
     ("B3/S23:T65536,65536", true),
 ];
+const SYSTEM: &str = if IS_BROWSER { "a browser" } else { std::env::consts::OS };
 const TIMINGS: u32 = 3;
 /// The shares of the time by which verifying must end, and that one tuning trial may take.
 const VERIFYING: f64 = 0.4;
@@ -45,7 +46,7 @@ pub struct Report {
 }
 
 /// A report that is being made.
-struct Survey<'a> {
+struct Draft<'a> {
     gpu: &'a Gpu,
     client: &'a dyn Client,
     began: Instant,
@@ -84,7 +85,7 @@ fn check_views(rule: &str, options: &Options) -> Result<()> {
     alike.then_some(()).ok_or_else(|| Error::failed("they differ from the reference engine's"))
 }
 
-impl Survey<'_> {
+impl Draft<'_> {
     fn announce(&self, what: &str) {
         let share = self.began.elapsed().as_secs_f64() / self.time.as_secs_f64();
         self.client.progress(share.min(1.0), &|| what.into());
@@ -111,15 +112,15 @@ impl Survey<'_> {
             let side = if target == Target::Software { 256 } else { 65_536 };
             let task = Task::full(life.rule.clone(), life.grid.resized(side, side)?, true);
             let tuning = Tuning { shape: target.shape(&task), ..tune::guessed(self.gpu, &task) };
-            let checked = self.attempt(&format!("kernel {}", tuning.shape), &until, |survey| {
-                tune::check(survey.gpu, &task.rule, tuning)
+            let checked = self.attempt(&format!("kernel {}", tuning.shape), &until, |draft| {
+                tune::check(draft.gpu, &task.rule, tuning)
             });
             self.passed += usize::from(checked.is_some());
         }
         let views = ["B3/S23:T300,170", "345/2/4"].map(|rule| ("views", rule));
         for (what, rule) in views.into_iter().chain(SUITE.map(|rule| ("cells", rule))) {
             let check = if what == "views" { check_views } else { check_cells };
-            let checked = self.attempt(&format!("{what} of {rule}"), &until, |survey| check(rule, &survey.options));
+            let checked = self.attempt(&format!("{what} of {rule}"), &until, |draft| check(rule, &draft.options));
             self.passed += usize::from(checked.is_some());
         }
         Ok(())
@@ -147,12 +148,12 @@ impl Survey<'_> {
                 self.left_out.push(format!("{world}: too large for this adapter's speed"));
                 continue;
             }
-            let Some(rows) = self.attempt(world, until, |survey| survey.time(&start, guess.shape)) else { continue };
+            let Some(rows) = self.attempt(world, until, |draft| draft.time(&start, guess.shape)) else { continue };
             let choice = |row: &Row| if row.kernel == "naive" { "baseline" } else { "default" };
             self.rows.extend(rows.into_iter().map(|row| (rule.clone(), choice(&row), row)));
-            let tuning = |survey: &Self| {
-                let budget = until.at_most(survey.time.mul_f64(TUNING));
-                survey.time(&start, tune::trial(survey.gpu, &task, &budget, &Default::default())?.shape)
+            let tuning = |draft: &Self| {
+                let budget = until.at_most(draft.time.mul_f64(TUNING));
+                draft.time(&start, tune::trial(draft.gpu, &task, &budget, &Default::default())?.shape)
             };
             let best = tuned.then(|| self.attempt(&format!("tuning for {world}"), until, tuning)?.pop()).flatten();
             self.rows.extend(best.map(|row| (rule, "tuned", row)));
@@ -195,7 +196,7 @@ impl Survey<'_> {
                 memory::describe(self.gpu.largest_binding() as f64),
                 memory::describe(limits.max_compute_workgroup_storage_size.into()),
             ),
-            format!("- System: {} on {}\n", if IS_BROWSER { "a browser" } else { std::env::consts::OS }, std::env::consts::ARCH),
+            format!("- System: {} on {}\n", SYSTEM, std::env::consts::ARCH),
             format!("- Time taken: {} s\n\n## Verification\n\n", took.as_secs()),
             format!("{} checks against the reference engine passed, and {} failed.\n", self.passed, self.faults.len()),
             list("These failed:", &self.faults),
@@ -215,9 +216,9 @@ pub fn run(options: &Options, time: Duration, client: &dyn Client) -> Result<Rep
     client.notice(&format!("verifying, tuning and measuring {}; this takes a few minutes", gpu.name()));
     let options = options.with_engine(EngineKind::Gpu);
     let (passed, faults, left_out, rows) = Default::default();
-    let mut survey = Survey { gpu, client, began, options, time, passed, faults, left_out, rows };
-    survey.verify()?;
-    survey.measure(time.saturating_sub(began.elapsed()).max(time.mul_f64(1.0 - VERIFYING)))?;
-    let page = survey.page(began.elapsed());
-    Ok(Report { page, rows: survey.rows.into_iter().map(|(.., row)| row).collect(), faults: survey.faults })
+    let mut draft = Draft { gpu, client, began, options, time, passed, faults, left_out, rows };
+    draft.verify()?;
+    draft.measure(time.saturating_sub(began.elapsed()).max(time.mul_f64(1.0 - VERIFYING)))?;
+    let page = draft.page(began.elapsed());
+    Ok(Report { page, rows: draft.rows.into_iter().map(|(.., row)| row).collect(), faults: draft.faults })
 }
