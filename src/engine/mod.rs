@@ -180,6 +180,11 @@ pub trait Engine: Drawable + Send {
         Ok(())
     }
 
+    /// Empties the world and sets its generation, if the engine has learned something that outlasts it. Returns whether it did.
+    fn clear(&mut self, _generation: &BigUint) -> bool {
+        false
+    }
+
     /// Makes the cells in `area` those of `cells`, which has none outside it. The area lies within the grid.
     fn write(&mut self, area: &Rect, cells: &Pattern) -> Result<()>;
 
@@ -224,6 +229,11 @@ pub trait Engine: Drawable + Send {
     /// Cell updates really computed so far, without skipped or hashed ones. `None` where that is not known.
     fn computed_updates(&mut self) -> Result<Option<f64>> {
         Ok(None)
+    }
+
+    /// The squares worked out so far, by an engine that remembers their futures.
+    fn hashed_work(&self) -> Option<hashlife::Work> {
+        None
     }
 }
 

@@ -34,7 +34,7 @@ impl Prefetcher {
 
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
-fn prefetch(level: Level, address: usize) {
+pub fn prefetch(level: Level, address: usize) {
     use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
     fearless_simd::kernel!(
         #[inline(always)]
@@ -49,4 +49,4 @@ fn prefetch(level: Level, address: usize) {
 
 /// Stable Rust has no such instruction for other processors.
 #[cfg(not(target_arch = "x86_64"))]
-fn prefetch(_: Level, _: usize) {}
+pub fn prefetch(_: Level, _: usize) {}

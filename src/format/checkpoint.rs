@@ -4,7 +4,7 @@ use super::{Document, Info, atomic, migration, number, unreadable};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::geom::{Grid, Point, Rect};
-use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL, Leaf, PerSquare, Store, is_leaf};
+use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL, Leaf, PerSquare, Squares, Store, is_leaf};
 use crate::pattern::{DEEPEST, Pattern, Square};
 use crate::platform::{self, File};
 use crate::rule::RuleSpec;

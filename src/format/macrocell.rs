@@ -7,7 +7,7 @@ use super::{Document, Parsed, Placement, number};
 use crate::budget::Budget;
 use crate::error::{Error, Result, quoted};
 use crate::geom::{Grid, Point};
-use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL, Leaf, MOST_PLANES, PerSquare, Store, put_state, state_at};
+use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL, Leaf, MOST_PLANES, PerSquare, Squares, Store, put_state, state_at};
 use crate::pattern::{DEEPEST, Pattern, Square};
 use rustc_hash::FxHashMap;
 use std::io::Write;
@@ -287,7 +287,7 @@ pub fn write(document: &Document, out: &mut impl Write, budget: &Budget) -> Resu
         .lines()
         .try_for_each(|line| writeln!(out, "{RULE_LINE} {line}"))?;
     let mut store: Store = Store::new(document.rule.planes());
-    let root = store.add_centred(&document.cells, &Grid::PLANE.anchor(), LEAF_LEVEL);
+    let root = document.cells.add_centred(&mut store, &Grid::PLANE.anchor(), LEAF_LEVEL);
     // Golly reads 8×8 leaves only under the rules that its two-state HashLife runs.
     let two_states = document.rule.is_two_state_map();
     let stored = PerSquare::new();

@@ -1,6 +1,6 @@
 //! Builds trees from runs, leaves or single cells, in time that follows the input and not the area it covers.
 
-use super::store::{EMPTY, Id, LEAF_LEVEL, Leaf, MOST_PLANES, Store, put_state};
+use super::store::{EMPTY, Id, LEAF_LEVEL, Leaf, MOST_PLANES, Squares, Store, put_state};
 use super::{Pattern, Square};
 use crate::budget::Budget;
 use crate::error::Result;

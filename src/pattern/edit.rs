@@ -1,6 +1,7 @@
 //! Patterns made from patterns: cropped, overlaid, turned. None of these flattens a tree.
 
-use super::store::{EMPTY, Id, LEAF_LEVEL, Leaf, MOST_PLANES, Store, is_leaf, occupied, put_state, state_at};
+use super::reframe::reframe;
+use super::store::{EMPTY, Id, LEAF_LEVEL, Leaf, MOST_PLANES, Squares, Store, is_leaf, occupied, put_state, state_at};
 use super::{Pattern, Square};
 use crate::geom::{Grid, Point, Rect, bit_range, set_bits};
 use crate::rule::Orientation;
@@ -11,13 +12,13 @@ use rustc_hash::FxHashMap;
 /// The part of a square inside a rectangle, as `[left, top, right, bottom]` from its corner, the last two exclusive.
 type Window = [BigInt; 4];
 
-struct Masking<'a, M> {
-    store: &'a mut Store<M>,
+struct Masking<'a, S> {
+    store: &'a mut S,
     keep_inside: bool,
     done: FxHashMap<(Id, Window), Id>,
 }
 
-impl<M: Copy + Default> Masking<'_, M> {
+impl<S: Squares> Masking<'_, S> {
     fn mask(&mut self, id: Id, level: u32, window: Window) -> Id {
         if id == EMPTY {
             return EMPTY;
@@ -53,61 +54,66 @@ impl<M: Copy + Default> Masking<'_, M> {
     }
 }
 
-impl<M: Copy + Default> Store<M> {
+/// Joins two squares of one level leaf by leaf. Where one is empty the other is taken as it is.
+fn merge(
+    store: &mut impl Squares,
+    pair: (Id, Id),
+    rows: fn(u32, u32, u32) -> u32,
+    done: &mut FxHashMap<(Id, Id), Id>,
+) -> Id {
+    let (under, over) = pair;
+    if under == EMPTY || over == EMPTY {
+        return under | over;
+    }
+    if is_leaf(under) {
+        let under = store.leaf(under);
+        let over = store.leaf(over);
+        let plane = |(a, b): (&Leaf, &Leaf)| std::array::from_fn(|y| rows(a[y], b[y], occupied(over, y)));
+        let planes: Vec<Leaf> = under.iter().zip(over).map(plane).collect();
+        return store.add_leaf(&planes);
+    }
+    if let Some(&id) = done.get(&pair) {
+        return id;
+    }
+    let a = store.children(under);
+    let b = store.children(over);
+    let children = std::array::from_fn(|quarter| merge(store, (a[quarter], b[quarter]), rows, done));
+    let id = store.join(children);
+    done.insert(pair, id);
+    id
+}
+
+impl Square {
     /// The square with only the cells inside `rect`, or only those outside it.
-    pub fn masked(&mut self, root: &Square, rect: &Rect, keep_inside: bool) -> Id {
-        let Point { x, y } = &root.origin;
+    pub fn masked(&self, store: &mut impl Squares, rect: &Rect, keep_inside: bool) -> Id {
+        let Point { x, y } = &self.origin;
         let window = [&rect.left - x, &rect.top - y, &rect.right - x + 1, &rect.bottom - y + 1];
-        Masking { store: self, keep_inside, done: FxHashMap::default() }.mask(root.id, root.level, window)
+        Masking { store, keep_inside, done: FxHashMap::default() }.mask(self.id, self.level, window)
     }
 
-    /// Joins two squares of one level leaf by leaf. Where one is empty the other is taken as it is.
-    fn merge(&mut self, pair: (Id, Id), rows: fn(u32, u32, u32) -> u32, done: &mut FxHashMap<(Id, Id), Id>) -> Id {
-        let (under, over) = pair;
-        if under == EMPTY || over == EMPTY {
-            return under | over;
-        }
-        if is_leaf(under) {
-            let under = self.leaf(under);
-            let over = self.leaf(over);
-            let plane = |(a, b): (&Leaf, &Leaf)| std::array::from_fn(|y| rows(a[y], b[y], occupied(over, y)));
-            let planes: Vec<Leaf> = under.iter().zip(over).map(plane).collect();
-            return self.add_leaf(&planes);
-        }
-        if let Some(&id) = done.get(&pair) {
-            return id;
-        }
-        let a = self.children(under);
-        let b = self.children(over);
-        let children = std::array::from_fn(|quarter| self.merge((a[quarter], b[quarter]), rows, done));
-        let id = self.join(children);
-        done.insert(pair, id);
-        id
-    }
-
-    /// `under` with the non-zero cells of `over` on top.
-    pub fn overlaid(&mut self, under: Id, over: Id) -> Id {
-        self.merge((under, over), |under, over, covered| under & !covered | over, &mut FxHashMap::default())
+    /// The square with the non-zero cells of `over`, which is of its level, on top.
+    pub fn overlaid(&self, store: &mut impl Squares, over: Id) -> Id {
+        merge(store, (self.id, over), |under, over, covered| under & !covered | over, &mut FxHashMap::default())
     }
 }
 
 impl Pattern {
     /// The cells of any tree that lie inside `rect`.
-    pub fn cut_from<M: Copy + Default>(from: &Store<M>, root: &Square, rect: &Rect) -> Pattern {
+    pub fn cut_from(from: &impl Squares, root: &Square, rect: &Rect) -> Pattern {
         let side = BigInt::from(1) << root.level;
         let Some(rect) = rect.intersection(&Rect::sized(&root.origin, side.clone(), side)) else {
             return Pattern::default();
         };
         let mut store = Store::new(from.planes());
         let (origin, level) = root.frame_for(&rect, LEAF_LEVEL);
-        let mut root = store.reframe(from, root, &origin, level);
-        root.id = store.masked(&root, &rect, true);
+        let mut root = reframe(&mut store, from, root, &origin, level);
+        root.id = root.masked(&mut store, &rect, true);
         Pattern::new(store, root)
     }
 
     pub fn cropped(&self, rect: &Rect) -> Pattern {
         match self.bounds() {
-            Some(bounds) if !rect.contains(&bounds) => Self::cut_from(&self.store, &self.root, rect),
+            Some(bounds) if !rect.contains(&bounds) => Self::cut_from(self.store(), &self.root, rect),
             _ => self.clone(),
         }
     }
@@ -139,7 +145,7 @@ impl Pattern {
     /// This pattern with the non-zero cells of `over` on top.
     pub fn overlaid(&self, over: &Pattern) -> Pattern {
         let (mut store, under, over) = self.in_one_frame(over);
-        let id = store.overlaid(under.id, over);
+        let id = under.overlaid(&mut store, over);
         Pattern::new(store, Square { id, ..under })
     }
 
@@ -151,7 +157,7 @@ impl Pattern {
     /// Non-zero just where the two patterns differ.
     pub fn xor(&self, other: &Pattern) -> Pattern {
         let (mut store, ours, theirs) = self.in_one_frame(other);
-        let id = store.merge((ours.id, theirs), |a, b, _| a ^ b, &mut FxHashMap::default());
+        let id = merge(&mut store, (ours.id, theirs), |a, b, _| a ^ b, &mut FxHashMap::default());
         Pattern::new(store, Square { id, ..ours })
     }
 
@@ -234,13 +240,13 @@ impl Pattern {
     }
 
     /// The lowest bits of the states in any tree.
-    pub fn low_planes_of<M: Copy + Default>(from: &Store<M>, root: &Square, planes: usize) -> Pattern {
+    pub fn low_planes_of(from: &impl Squares, root: &Square, planes: usize) -> Pattern {
         let mut store = Store::new(planes);
-        let root = store.reframe(from, root, &root.origin, root.level);
+        let root = reframe(&mut store, from, root, &root.origin, root.level);
         Pattern::new(store, root)
     }
 
     pub fn low_planes(&self, planes: usize) -> Pattern {
-        if self.store.planes() <= planes { self.clone() } else { Self::low_planes_of(&self.store, &self.root, planes) }
+        if self.store.planes() <= planes { self.clone() } else { Self::low_planes_of(self.store(), &self.root, planes) }
     }
 }

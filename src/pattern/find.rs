@@ -1,7 +1,7 @@
 //! Finds the places where one pattern stands in another, 32×32 places at a time.
 
 use super::Pattern;
-use super::store::{LEAF_LEVEL, Leaf, MOST_PLANES, state_at};
+use super::store::{LEAF_LEVEL, Leaf, MOST_PLANES, Squares, state_at};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::geom::{Point, Rect, Span, bit_range, set_bits};

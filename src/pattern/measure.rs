@@ -1,6 +1,6 @@
 //! Population and bounds of a tree, in time that follows its distinct squares.
 
-use super::store::{EMPTY, Id, LEAF_LEVEL, Leaf, PerSquare, Store, is_leaf, occupied};
+use super::store::{EMPTY, Id, LEAF_LEVEL, Leaf, PerSquare, Squares, Store, is_leaf, occupied};
 use super::{Pattern, Square};
 use crate::geom::Rect;
 use num_bigint::{BigInt, BigUint};
@@ -20,7 +20,7 @@ impl Populations {
         Self { small: PerSquare::new(), large: FxHashMap::default() }
     }
 
-    fn small<M: Copy + Default>(&mut self, store: &Store<M>, id: Id) -> u64 {
+    fn small(&mut self, store: &impl Squares, id: Id) -> u64 {
         if id != EMPTY && *self.small.get(id) == 0 {
             *self.small.get(id) = if is_leaf(id) {
                 (0..32).map(|row| u64::from(occupied(store.leaf(id), row).count_ones())).sum()
@@ -31,7 +31,7 @@ impl Populations {
         *self.small.get(id)
     }
 
-    pub fn of<M: Copy + Default>(&mut self, store: &Store<M>, id: Id, level: u32) -> BigUint {
+    pub fn of(&mut self, store: &impl Squares, id: Id, level: u32) -> BigUint {
         if level <= SMALL || id == EMPTY {
             return self.small(store, id).into();
         }
@@ -43,7 +43,7 @@ impl Populations {
     }
 
     /// The population times 2^`bits`, over the square's area, rounded down.
-    pub fn density<M: Copy + Default>(&mut self, store: &Store<M>, id: Id, level: u32, bits: u32) -> u32 {
+    pub fn density(&mut self, store: &impl Squares, id: Id, level: u32, bits: u32) -> u32 {
         if level <= SMALL {
             return ((u128::from(self.small(store, id)) << bits) >> (2 * level)) as u32;
         }
@@ -51,15 +51,15 @@ impl Populations {
     }
 }
 
-impl<M: Copy + Default> Store<M> {
+impl Square {
     /// The lowest or highest column or row of a non-empty square that holds a cell.
-    fn extreme(&self, root: &Square, vertical: bool, highest: bool) -> BigInt {
+    fn extreme(&self, store: &impl Squares, vertical: bool, highest: bool) -> BigInt {
         let (low, high) = if vertical { ([0, 1], [2, 3]) } else { ([0, 2], [1, 3]) };
         let mut offset = BigInt::ZERO;
-        let mut frontier = vec![root.id];
-        for level in (LEAF_LEVEL..root.level).rev() {
+        let mut frontier = vec![self.id];
+        for level in (LEAF_LEVEL..self.level).rev() {
             let half = |side: [usize; 2]| -> Vec<Id> {
-                frontier.iter().flat_map(|&id| side.map(|q| self.children(id)[q])).filter(|&id| id != EMPTY).collect()
+                frontier.iter().flat_map(|&id| side.map(|q| store.children(id)[q])).filter(|&id| id != EMPTY).collect()
             };
             let outer = half(if highest { high } else { low });
             let in_high = highest != outer.is_empty();
@@ -70,16 +70,16 @@ impl<M: Copy + Default> Store<M> {
         }
         let mut lines = 0u32;
         for (id, row) in frontier.iter().flat_map(|&id| (0..32).map(move |row| (id, row))) {
-            let cells = occupied(self.leaf(id), row);
+            let cells = occupied(store.leaf(id), row);
             lines |= if vertical { u32::from(cells != 0) << row } else { cells };
         }
-        let start = if vertical { &root.origin.y } else { &root.origin.x };
+        let start = if vertical { &self.origin.y } else { &self.origin.x };
         start + offset + if highest { lines.ilog2() } else { lines.trailing_zeros() }
     }
 
-    pub fn bounds(&self, root: &Square) -> Option<Rect> {
-        let side = |vertical: bool, highest: bool| self.extreme(root, vertical, highest);
-        (root.id != EMPTY)
+    pub fn bounds(&self, store: &impl Squares) -> Option<Rect> {
+        let side = |vertical: bool, highest: bool| self.extreme(store, vertical, highest);
+        (self.id != EMPTY)
             .then(|| Rect::new(side(false, false), side(true, false), side(false, true), side(true, true)))
     }
 }

@@ -88,11 +88,11 @@ impl Pattern {
 
     /// The number of cells in any state but 0.
     pub fn population(&self) -> BigUint {
-        Populations::new().of(&self.store, self.root.id, self.root.level)
+        Populations::new().of(self.store(), self.root.id, self.root.level)
     }
 
     pub fn bounds(&self) -> Option<Rect> {
-        self.store.bounds(&self.root)
+        self.root.bounds(self.store())
     }
 
     pub fn moved(&self, by: &Point) -> Pattern {

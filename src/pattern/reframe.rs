@@ -1,14 +1,14 @@
 //! Copies any square of cells out of one tree into another store, whatever its alignment, without flattening it.
 
-use super::store::{EMPTY, Id, LEAF_LEVEL, MOST_PLANES, PerSquare, Store};
+use super::store::{EMPTY, Id, LEAF_LEVEL, MOST_PLANES, PerSquare, Squares, Store};
 use super::{Pattern, Square};
 use crate::geom::{Point, Rect};
 use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
 struct Reframing<'a, A, B> {
-    from: &'a Store<A>,
-    to: &'a mut Store<B>,
+    from: &'a A,
+    to: &'a mut B,
     /// The wanted square's position in the tree. At each level only the bits below that level matter.
     offset: Point,
     /// How many low bits of the offset are 0, in x and in y.
@@ -16,7 +16,7 @@ struct Reframing<'a, A, B> {
     done: FxHashMap<[Id; 4], Id>,
 }
 
-impl<A: Copy + Default, B: Copy + Default> Reframing<'_, A, B> {
+impl<A: Squares, B: Squares> Reframing<'_, A, B> {
     /// The square of `level` at the offset inside the 2×2 block `quad`.
     fn copy(&mut self, mut quad: [Id; 4], level: u32) -> Id {
         if self.aligned.0 >= level.into() {
@@ -62,61 +62,52 @@ impl<A: Copy + Default, B: Copy + Default> Reframing<'_, A, B> {
     }
 }
 
-impl<B: Copy + Default> Store<B> {
-    /// Adds the square of `level` at `origin`, filled with the cells that `root` has there.
-    pub fn reframe<A: Copy + Default>(&mut self, from: &Store<A>, root: &Square, origin: &Point, level: u32) -> Square {
-        let id = if level > root.level {
-            // Build the low corner that `root` reaches, then put it in place inside empty squares.
-            let at = root.origin.minus(origin);
-            let (x, y) = (&at.x >> root.level, &at.y >> root.level);
-            let mut parts: Vec<(BigInt, BigInt, Id)> = Vec::new();
-            for (x, y) in [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| (&x + dx, &y + dy)) {
-                let corner = origin.plus(&Point::new(&x << root.level, &y << root.level));
-                let within = |index: &BigInt| index >> (level - root.level) == BigInt::ZERO;
-                if within(&x) && within(&y) {
-                    parts.push((x, y, self.reframe(from, root, &corner, root.level).id));
-                }
+/// Adds to `to` the square of `level` at `origin`, filled with the cells that `root` has there.
+pub(super) fn reframe(to: &mut impl Squares, from: &impl Squares, root: &Square, origin: &Point, level: u32) -> Square {
+    let id = if level > root.level {
+        // Build the low corner that `root` reaches, then put it in place inside empty squares.
+        let at = root.origin.minus(origin);
+        let (x, y) = (&at.x >> root.level, &at.y >> root.level);
+        let mut parts: Vec<(BigInt, BigInt, Id)> = Vec::new();
+        for (x, y) in [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| (&x + dx, &y + dy)) {
+            let corner = origin.plus(&Point::new(&x << root.level, &y << root.level));
+            let within = |index: &BigInt| index >> (level - root.level) == BigInt::ZERO;
+            if within(&x) && within(&y) {
+                parts.push((x, y, reframe(to, from, root, &corner, root.level).id));
             }
-            self.place(&parts, level - root.level)
-        } else {
-            let offset = origin.minus(&root.origin);
-            let (x, y) = (&offset.x >> level, &offset.y >> level);
-            let quad =
-                [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| from.descend(root, level, &(&x + dx), &(&y + dy)));
-            let zeros = |offset: &BigInt| offset.trailing_zeros().unwrap_or(u64::MAX);
-            let aligned = (zeros(&offset.x), zeros(&offset.y));
-            Reframing { from, to: self, offset, aligned, done: FxHashMap::default() }.copy(quad, level)
-        };
-        Square { id, level, origin: origin.clone() }
-    }
-
-    /// A square `height` levels above `parts`, which are given with their column and row in it.
-    fn place(&mut self, parts: &[(BigInt, BigInt, Id)], height: u32) -> Id {
-        let Some(bit) = height.checked_sub(1).filter(|_| !parts.is_empty()) else {
-            return parts.first().map_or(EMPTY, |part| part.2);
-        };
-        let children = [(false, false), (true, false), (false, true), (true, true)].map(|quarter| {
-            let inside = parts.iter().filter(|(x, y, _)| (x.bit(bit.into()), y.bit(bit.into())) == quarter);
-            self.place(&inside.cloned().collect::<Vec<_>>(), bit)
-        });
-        self.join(children)
-    }
-
-    /// The square of `level` in column `x` and row `y` of `root`.
-    fn descend(&self, root: &Square, level: u32, x: &BigInt, y: &BigInt) -> Id {
-        let height = root.level - level;
-        if x >> height != BigInt::ZERO || y >> height != BigInt::ZERO {
-            return EMPTY;
         }
-        let quarter = |bit: u32| usize::from(y.bit(bit.into())) * 2 + usize::from(x.bit(bit.into()));
-        (0..height).rev().fold(root.id, |id, bit| self.children(id)[quarter(bit)])
-    }
+        place(to, &parts, level - root.level)
+    } else {
+        let offset = origin.minus(&root.origin);
+        let (x, y) = (&offset.x >> level, &offset.y >> level);
+        let quad = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| descend(from, root, level, &(&x + dx), &(&y + dy)));
+        let zeros = |offset: &BigInt| offset.trailing_zeros().unwrap_or(u64::MAX);
+        let aligned = (zeros(&offset.x), zeros(&offset.y));
+        Reframing { from, to, offset, aligned, done: FxHashMap::default() }.copy(quad, level)
+    };
+    Square { id, level, origin: origin.clone() }
+}
 
-    /// Adds a pattern as a square of at least `least_level` that is centred on `centre`.
-    pub fn add_centred(&mut self, pattern: &Pattern, centre: &Point, least_level: u32) -> Square {
-        let level = pattern.bounds().map_or(0, |bounds| Square::level_around(centre, &bounds)).max(least_level);
-        self.reframe(&pattern.store, &pattern.root, &Square::centred(EMPTY, level, centre).origin, level)
+/// A square `height` levels above `parts`, which are given with their column and row in it.
+fn place(to: &mut impl Squares, parts: &[(BigInt, BigInt, Id)], height: u32) -> Id {
+    let Some(bit) = height.checked_sub(1).filter(|_| !parts.is_empty()) else {
+        return parts.first().map_or(EMPTY, |part| part.2);
+    };
+    let children = [(false, false), (true, false), (false, true), (true, true)].map(|quarter| {
+        let inside = parts.iter().filter(|(x, y, _)| (x.bit(bit.into()), y.bit(bit.into())) == quarter);
+        place(to, &inside.cloned().collect::<Vec<_>>(), bit)
+    });
+    to.join(children)
+}
+
+/// The square of `level` in column `x` and row `y` of `root`.
+fn descend(from: &impl Squares, root: &Square, level: u32, x: &BigInt, y: &BigInt) -> Id {
+    let height = root.level - level;
+    if x >> height != BigInt::ZERO || y >> height != BigInt::ZERO {
+        return EMPTY;
     }
+    let quarter = |bit: u32| usize::from(y.bit(bit.into())) * 2 + usize::from(x.bit(bit.into()));
+    (0..height).rev().fold(root.id, |id, bit| from.children(id)[quarter(bit)])
 }
 
 impl Square {
@@ -130,10 +121,16 @@ impl Square {
 }
 
 impl Pattern {
+    /// Adds the pattern to other squares, as one of at least `least_level` that is centred on `centre`.
+    pub fn add_centred(&self, to: &mut impl Squares, centre: &Point, least_level: u32) -> Square {
+        let level = self.bounds().map_or(0, |bounds| Square::level_around(centre, &bounds)).max(least_level);
+        reframe(to, self.store(), &self.root, &Square::centred(EMPTY, level, centre).origin, level)
+    }
+
     /// A copy of a tree that lives in another kind of store.
-    pub fn copy_of<M: Copy + Default>(from: &Store<M>, root: &Square) -> Pattern {
+    pub fn copy_of(from: &impl Squares, root: &Square) -> Pattern {
         let mut store = Store::new(from.planes());
-        let id = from.copy_into(&mut store, root.id, &mut PerSquare::new());
+        let id = store.copy_from(from, root.id, &mut PerSquare::new());
         Pattern::new(store, Square { id, ..root.clone() })
     }
 
@@ -148,7 +145,7 @@ impl Pattern {
             return self.clone();
         }
         let mut store = Store::new(self.store.planes());
-        let root = store.reframe(&self.store, &self.root, &origin, level);
+        let root = reframe(&mut store, self.store(), &self.root, &origin, level);
         Pattern::new(store, root)
     }
 
@@ -157,8 +154,8 @@ impl Pattern {
         let mut store = Store::new(self.store.planes().max(other.store.planes()));
         let both = Rect::around(self.bounds().into_iter().chain(other.bounds()));
         let (origin, level) = self.root.frame_for(&both.unwrap_or(Rect::centred(1, 1)), LEAF_LEVEL);
-        let ours = store.reframe(&self.store, &self.root, &origin, level);
-        let theirs = store.reframe(&other.store, &other.root, &origin, level).id;
+        let ours = reframe(&mut store, self.store(), &self.root, &origin, level);
+        let theirs = reframe(&mut store, other.store(), &other.root, &origin, level).id;
         (store, ours, theirs)
     }
 }

@@ -6,7 +6,7 @@
 pub type Id = u32;
 pub const EMPTY: Id = 0;
 /// Set in the id of every leaf.
-const LEAF_TAG: Id = 1 << 31;
+pub const LEAF_TAG: Id = 1 << 31;
 pub const LEAF_LEVEL: u32 = 5;
 
 /// One bit plane of a 32×32 square: a word for each row, the leftmost cell in bit 0.
@@ -14,11 +14,20 @@ pub type Leaf = [u32; 32];
 /// The most planes that a state needs.
 pub const MOST_PLANES: usize = 8;
 
-/// Children in the order NW, NE, SW, SE, and what the owner of the store remembers about them.
-#[derive(Clone, Copy, Default)]
-pub struct Node<M> {
-    pub children: [Id; 4],
-    pub memo: M,
+/// Where squares are kept: a [`Store`], or HashLife's table.
+pub trait Squares {
+    fn planes(&self) -> usize;
+
+    fn leaf(&self, id: Id) -> &[Leaf];
+
+    /// In the order NW, NE, SW, SE.
+    fn children(&self, id: Id) -> [Id; 4];
+
+    /// The id of the leaf with these planes, of which there must be [`Self::planes`].
+    fn add_leaf(&mut self, planes: &[Leaf]) -> Id;
+
+    /// The id of the node with these children.
+    fn join(&mut self, children: [Id; 4]) -> Id;
 }
 
 /// An open-addressing table. An entry is a 32-bit hash above an id, or 0, so a probe that misses reads no square.
@@ -82,7 +91,7 @@ fn folded_product(a: u64, b: u64) -> u64 {
 }
 
 #[inline(always)]
-fn hash_words(words: &[u32]) -> u32 {
+pub fn hash_words(words: &[u32]) -> u32 {
     const KEYS: [u64; 2] = [0x243f_6a88_85a3_08d3, 0x9e37_79b9_7f4a_7c15];
     let pair = |words: &[u32]| u64::from(words[0]) | u64::from(words[1]) << 32;
     let sum = words.chunks_exact(4).zip(1u64..).fold(0u64, |sum, (four, position)| {
@@ -92,55 +101,62 @@ fn hash_words(words: &[u32]) -> u32 {
     (sum ^ sum >> 32) as u32
 }
 
-/// `WORDS` is the size of one plane of a leaf. Only HashLife has leaves of another size, and of another meaning.
 #[derive(Clone)]
-pub struct Store<M = (), const WORDS: usize = 32> {
+pub struct Store {
     planes: usize,
     /// `planes` entries for each leaf. Leaf 0 and node 0 are empty.
-    leaves: Vec<[u32; WORDS]>,
-    nodes: Vec<Node<M>>,
+    leaves: Vec<Leaf>,
+    nodes: Vec<[Id; 4]>,
     leaf_index: Index,
     node_index: Index,
 }
 
-/// A value for every square of a store.
+/// How many values of a [`PerSquare`] are allocated together.
+const PAGE: usize = 256;
+
+type Pages<T> = Vec<Option<Box<[T; PAGE]>>>;
+
+/// A value for every square. Those that are never asked for take next to no memory.
 pub struct PerSquare<T> {
-    leaves: Vec<T>,
-    nodes: Vec<T>,
+    leaves: Pages<T>,
+    nodes: Pages<T>,
 }
 
-impl<T: Clone + Default> PerSquare<T> {
+impl<T: Copy + Default> PerSquare<T> {
     pub fn new() -> Self {
         Self { leaves: Vec::new(), nodes: Vec::new() }
     }
 
+    #[inline]
     pub fn get(&mut self, id: Id) -> &mut T {
-        let values = if is_leaf(id) { &mut self.leaves } else { &mut self.nodes };
-        let index = index(id);
-        if index >= values.len() {
-            values.resize(index + 1, T::default());
+        let pages = if is_leaf(id) { &mut self.leaves } else { &mut self.nodes };
+        let page = index(id) / PAGE;
+        if page >= pages.len() {
+            pages.resize(page + 1, None);
         }
-        &mut values[index]
+        &mut pages[page].get_or_insert_with(blank_page)[index(id) % PAGE]
     }
+}
+
+#[cold]
+fn blank_page<T: Copy + Default>() -> Box<[T; PAGE]> {
+    Box::new([T::default(); PAGE])
 }
 
 pub fn is_leaf(id: Id) -> bool {
     id & LEAF_TAG != 0
 }
 
-fn index(id: Id) -> usize {
+/// An id without its tag.
+pub fn index(id: Id) -> usize {
     (id & !LEAF_TAG) as usize
 }
 
-impl<M: Copy + Default, const WORDS: usize> Store<M, WORDS> {
+impl Store {
     pub fn new(planes: usize) -> Self {
-        let leaves = vec![[0; WORDS]; planes];
-        let nodes = vec![Node::default()];
+        let leaves = vec![[0; 32]; planes];
+        let nodes = vec![[EMPTY; 4]];
         Self { planes, leaves, nodes, leaf_index: Index::default(), node_index: Index::default() }
-    }
-
-    pub fn planes(&self) -> usize {
-        self.planes
     }
 
     /// The number of distinct leaves.
@@ -152,36 +168,50 @@ impl<M: Copy + Default, const WORDS: usize> Store<M, WORDS> {
         size_of_val(&*self.leaves) + size_of_val(&*self.nodes) + self.leaf_index.bytes() + self.node_index.bytes()
     }
 
-    /// Whether ids are about to run out.
-    pub fn is_full(&self) -> bool {
-        self.nodes.len().max(self.leaves.len()) > (LEAF_TAG - (1 << 24)) as usize
+    /// Adds a square from elsewhere, to a store that is only read afterwards. Its parts are distinct already, so the copy
+    /// needs no index.
+    pub(super) fn copy_from(&mut self, from: &impl Squares, id: Id, copies: &mut PerSquare<Id>) -> Id {
+        if id != EMPTY && *copies.get(id) == EMPTY {
+            *copies.get(id) = if is_leaf(id) {
+                self.leaves.extend_from_slice(from.leaf(id));
+                LEAF_TAG | self.leaf_count() as Id
+            } else {
+                let children = from.children(id).map(|child| self.copy_from(from, child, copies));
+                self.nodes.push(children);
+                self.nodes.len() as Id - 1
+            };
+        }
+        *copies.get(id)
+    }
+
+    /// Frees what only adding squares needs. No square may be added afterwards.
+    pub(super) fn freeze(&mut self) {
+        self.leaf_index = Index::default();
+        self.node_index = Index::default();
+        self.leaves.shrink_to_fit();
+        self.nodes.shrink_to_fit();
+    }
+}
+
+impl Squares for Store {
+    fn planes(&self) -> usize {
+        self.planes
     }
 
     #[inline(always)]
-    pub fn leaf(&self, id: Id) -> &[[u32; WORDS]] {
+    fn leaf(&self, id: Id) -> &[Leaf] {
         &self.leaves[index(id) * self.planes..][..self.planes]
     }
 
     #[inline(always)]
-    pub fn node(&self, id: Id) -> &Node<M> {
-        &self.nodes[id as usize]
+    fn children(&self, id: Id) -> [Id; 4] {
+        self.nodes[id as usize]
     }
 
     #[inline(always)]
-    pub fn children(&self, id: Id) -> [Id; 4] {
-        self.node(id).children
-    }
-
-    #[inline(always)]
-    pub fn memo_mut(&mut self, id: Id) -> &mut M {
-        &mut self.nodes[id as usize].memo
-    }
-
-    /// The id of the leaf with these planes, of which there must be as many as the store has.
-    #[inline(always)]
-    pub fn add_leaf(&mut self, planes: &[[u32; WORDS]]) -> Id {
+    fn add_leaf(&mut self, planes: &[Leaf]) -> Id {
         debug_assert_eq!(planes.len(), self.planes);
-        if planes.iter().all(|plane| plane.iter().fold(0, |any, row| any | row) == 0) {
+        if is_blank(planes) {
             return EMPTY;
         }
         let hash = hash_leaf(planes);
@@ -202,82 +232,27 @@ impl<M: Copy + Default, const WORDS: usize> Store<M, WORDS> {
     }
 
     #[inline(always)]
-    pub fn join(&mut self, children: [Id; 4]) -> Id {
+    fn join(&mut self, children: [Id; 4]) -> Id {
         if children == [EMPTY; 4] {
             return EMPTY;
         }
         let nodes = &self.nodes;
         let fresh = self.nodes.len() as Id;
-        let id =
-            self.node_index.find_or_add(hash_words(&children), fresh, |id| nodes[id as usize].children == children);
+        let id = self.node_index.find_or_add(hash_words(&children), fresh, |id| nodes[id as usize] == children);
         if id == fresh {
-            self.nodes.push(Node { children, memo: M::default() });
+            self.nodes.push(children);
         }
         id
-    }
-
-    /// Drops every square whose entry in `kept` is 0, in place. The children of a kept node must be kept. Afterwards
-    /// `kept` holds each survivor's new id. `mend` is called with that table and each surviving memo.
-    pub fn compact(&mut self, kept: &mut PerSquare<Id>, mend: impl Fn(&mut M, &mut PerSquare<Id>)) {
-        self.leaf_index = Index::default();
-        self.node_index = Index::default();
-        let planes = self.planes;
-        let mut leaves = 1;
-        let mut nodes = 1;
-        for old in 1..=self.leaf_count() {
-            let id = kept.get(LEAF_TAG | old as Id);
-            if *id != EMPTY {
-                self.leaves.copy_within(old * planes..(old + 1) * planes, leaves * planes);
-                *id = LEAF_TAG | leaves as Id;
-                let hash = hash_leaf(self.leaf(*id));
-                self.leaf_index.find_or_add(hash, *id, |_| false);
-                leaves += 1;
-            }
-        }
-        // A node is always younger than its children, so they have moved by the time it does.
-        for old in 1..self.nodes.len() {
-            if *kept.get(old as Id) != EMPTY {
-                let Node { children, memo } = self.nodes[old];
-                let children = children.map(|child| *kept.get(child));
-                self.nodes[nodes] = Node { children, memo };
-                *kept.get(old as Id) = self.node_index.find_or_add(hash_words(&children), nodes as Id, |_| false);
-                nodes += 1;
-            }
-        }
-        self.leaves.truncate(leaves * planes);
-        self.nodes.truncate(nodes);
-        self.leaves.shrink_to_fit();
-        self.nodes.shrink_to_fit();
-        self.nodes.iter_mut().for_each(|node| mend(&mut node.memo, kept));
-    }
-
-    /// Adds a square of this store to one that is only read afterwards. Squares here are distinct already, so the copy
-    /// needs no index.
-    pub(super) fn copy_into(&self, to: &mut Store<(), WORDS>, id: Id, copies: &mut PerSquare<Id>) -> Id {
-        if id != EMPTY && *copies.get(id) == EMPTY {
-            *copies.get(id) = if is_leaf(id) {
-                to.leaves.extend_from_slice(self.leaf(id));
-                LEAF_TAG | to.leaf_count() as Id
-            } else {
-                let children = self.children(id).map(|child| self.copy_into(to, child, copies));
-                to.nodes.push(Node { children, memo: () });
-                to.nodes.len() as Id - 1
-            };
-        }
-        *copies.get(id)
-    }
-
-    /// Frees what only adding squares needs. No square may be added afterwards.
-    pub(super) fn freeze(&mut self) {
-        self.leaf_index = Index::default();
-        self.node_index = Index::default();
-        self.leaves.shrink_to_fit();
-        self.nodes.shrink_to_fit();
     }
 }
 
 #[inline(always)]
-fn hash_leaf<const WORDS: usize>(planes: &[[u32; WORDS]]) -> u32 {
+pub fn is_blank<const WORDS: usize>(planes: &[[u32; WORDS]]) -> bool {
+    planes.iter().all(|plane| plane.iter().fold(0, |any, row| any | row) == 0)
+}
+
+#[inline(always)]
+pub fn hash_leaf<const WORDS: usize>(planes: &[[u32; WORDS]]) -> u32 {
     planes.iter().fold(0, |hash, plane| hash.rotate_left(5).wrapping_add(hash_words(plane)))
 }
 

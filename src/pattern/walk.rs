@@ -1,7 +1,7 @@
 //! Visits a pattern flat, leaf by leaf or run by run, in reading order.
 
 use super::Pattern;
-use super::store::{EMPTY, Id, LEAF_LEVEL, Leaf, Store, occupied, state_at};
+use super::store::{EMPTY, Id, LEAF_LEVEL, Leaf, Squares, Store, occupied, state_at};
 use crate::error::{Error, Result};
 use crate::geom::{FLAT_LIMIT, Point, Span};
 

@@ -2,6 +2,7 @@
 
 use super::*;
 use num_bigint::{BigInt, BigUint};
+use proptest::prelude::*;
 
 #[test]
 fn generation_population_and_bounds_are_exact_past_64_bits() {
@@ -62,4 +63,53 @@ fn a_macrocell_file_of_more_cells_than_memory_runs_and_is_saved_as_a_tree() {
     assert_eq!(world.cells.population(), BigUint::from(1u8) << 156);
     assert!(parse(&format::Format::Macrocell.text(&world).unwrap()).cells == before);
     assert!(format::Format::Rle.text(&world).unwrap_err().to_string().contains(".mc"));
+}
+
+fn on_threads(world: &Document, threads: usize, budget: Budget) -> HashLifeEngine {
+    let mut engine = HashLifeEngine::new(Setup { budget, ..setup(world) }).unwrap();
+    engine.force_threads(threads);
+    engine.write(&world.cells.bounds().unwrap(), &world.cells).unwrap();
+    engine
+}
+
+proptest! {
+    #![proptest_config(cases(12))]
+
+    #[test]
+    fn threads_give_the_cells_of_one_through_collections_and_pauses(rule in 0..5usize, seed: u64, threads in 2..7usize, generations in 600..1100u64) {
+        let rule = ["B3/S23", "B36/S23", "B013/S2", "345/2/4", "LifeSuper"][rule];
+        let world = Document { grid: Grid::PLANE, ..soup(&format!("{rule}:T300,300"), seed) };
+        let mut alone = on_threads(&world, 1, Budget::default());
+        let expected = run(&mut alone, generations);
+        prop_assert!(alone.hashed_work().unwrap().longest_chain.is_some());
+
+        let mut together = on_threads(&world, threads, within((alone.bytes() / 2.0) as u64));
+        let spent = Budget::default().at_most(std::time::Duration::ZERO);
+        together.advance(&generations.into(), &spent).unwrap();
+        let left = generations - u64::try_from(together.generation()).unwrap();
+        prop_assert!(run(&mut together, left) == expected);
+        prop_assert!(together.collections() > 0);
+        prop_assert!(together.hashed_work().unwrap().longest_chain.is_none(), "no thread helped");
+    }
+}
+
+#[test]
+fn a_long_stride_is_cut_so_that_a_run_shows_and_keeps_its_progress() {
+    let world = soup("B2/S", 1);
+    let mut engine = on_threads(&world, 2, Budget::default());
+    let spent = Budget::default().at_most(std::time::Duration::ZERO);
+    while engine.generation().bits() == 0 {
+        engine.advance(&(1u64 << 40).into(), &spent).unwrap();
+        assert!(engine.hashed_work().unwrap().squares < 1_000_000);
+    }
+    assert!(engine.read(None).unwrap() == run(&mut *cpu(&world), engine.generation().try_into().unwrap()));
+}
+
+#[test]
+fn a_wide_world_has_a_short_chain_of_work() {
+    let world = Document { grid: Grid::PLANE, ..soup("B3/S23:T1000,1000", 1) };
+    let mut engine = on_threads(&world, 1, Budget::default());
+    run(&mut engine, 256);
+    let work = engine.hashed_work().unwrap();
+    assert!((work.squares / 1000..work.squares / 4).contains(&work.longest_chain.unwrap()), "{work:?}");
 }

@@ -28,6 +28,7 @@ mod rules;
 mod session;
 mod shapes;
 mod stencils;
+mod streams;
 mod tables;
 mod tabs;
 mod tools;

@@ -1,36 +1,70 @@
 //! HashLife's base case: the centre of a 64×64 square, up to 16 generations on, by vector circuit.
 
-use super::step::Base;
+use super::step::{Base, Paused, Stepper};
+use super::streams::Surveyor;
 use crate::engine::program::{Columns, Program};
 use crate::engine::transpose::transpose;
 use crate::pattern::Leaf;
-use crate::rule::life::{self, Operators, Sum};
+use crate::pattern::store::{Id, LEAF_LEVEL};
+use crate::rule::life::{self, Line, Operators, Sum};
 use crate::rule::{Effort, Rule};
-use fearless_simd::{Level, dispatch, prelude::*, u32x16, u64x2, u64x8};
+use fearless_simd::{Level, dispatch, prelude::*, u32x8, u32x16, u64x2, u64x4, u64x8};
+use std::sync::Arc;
+
+/// The eight vectors of a square, and a copy above and below them.
+const ROWS: usize = 10;
 
 pub struct Packed {
     pub level: Level,
     /// For even and odd generations. `None` for Life, whose circuit is compiled in.
-    programs: Option<[Program; 2]>,
+    programs: Option<Arc<[Program; 2]>>,
     columns: Columns,
+    pub surveyor: Surveyor,
 }
 
 impl Packed {
     pub fn new(rule: &Rule, level: Level) -> Self {
-        let programs = (!rule.is_life()).then(|| Program::inner(rule, level, Effort::Full));
-        Self { level, programs, columns: Columns::packed(rule.planes(), 10) }
+        let programs = (!rule.is_life()).then(|| Program::inner(rule, level, Effort::Full).into());
+        Self { level, programs, columns: Columns::packed(rule.planes(), ROWS), surveyor: Surveyor::default() }
+    }
+
+    /// Steps a whole 64×64 square of two states by one generation. Its outermost cells come out wrong.
+    #[inline(always)]
+    pub fn step_rows(&mut self, rows: &[u64; 64], odd: bool, out: &mut [u64; 64]) {
+        let Some(programs) = &self.programs else {
+            for y in 1..63 {
+                let line = |row: u64| life::line(&mut Operators, row << 1, row, row >> 1);
+                out[y] = life::next(&mut Operators, line(rows[y - 1]).all, line(rows[y]), line(rows[y + 1]).all);
+            }
+            return;
+        };
+        // The layout is that of `spread`.
+        for (at, vector) in self.columns.planes[0].rows()[..ROWS].iter_mut().enumerate() {
+            *vector = std::array::from_fn(|lane| rows[(8 * lane + at + 63) % 64]);
+        }
+        programs[usize::from(odd)].step(&mut self.columns, 1..9, u64::MAX, true);
+        let vectors = self.columns.planes[0].rows();
+        *out = std::array::from_fn(|y| vectors[1 + y % 8][y / 8]);
     }
 }
 
 impl Base<32> for Packed {
-    const LEVEL: u32 = crate::pattern::store::LEAF_LEVEL;
+    const LEVEL: u32 = LEAF_LEVEL;
+    const SHARED_LEVEL: u32 = LEAF_LEVEL + 3;
+
+    fn twin(&self) -> Self {
+        let columns = Columns::packed(self.columns.planes.len(), ROWS);
+        Self { level: self.level, programs: self.programs.clone(), columns, surveyor: Surveyor::default() }
+    }
 
     #[inline(always)]
-    fn middle([nw, ne, sw, se]: [&Leaf; 4], out: &mut Leaf) {
-        for y in 0..16 {
-            out[y] = nw[y + 16] >> 16 | ne[y + 16] << 16;
-            out[y + 16] = sw[y] >> 16 | se[y] << 16;
-        }
+    fn between(west: [u32; 2], east: [u32; 2]) -> [u32; 2] {
+        [west[0] >> 16 | east[0] << 16, west[1] >> 16 | east[1] << 16]
+    }
+
+    #[inline(always)]
+    fn short_cut(stepper: &mut Stepper<Self, 32>, id: Id, level: u32) -> Result<Option<Id>, Paused> {
+        stepper.result_of_streams(id, level)
     }
 
     #[inline]
@@ -90,7 +124,7 @@ fn any_rule<S: Simd>(
     }
     for done in 0..generations {
         for words in &mut columns.planes {
-            let rows = &mut words.rows()[..10];
+            let rows = &mut words.rows()[..ROWS];
             let first = u64x8::from_slice(simd, &rows[1]);
             let last = u64x8::from_slice(simd, &rows[8]);
             last.slide::<7>(last).store_slice(&mut rows[0]);
@@ -107,11 +141,14 @@ fn any_rule<S: Simd>(
     }
 }
 
-/// Under Life the whole square stays in registers.
+/// Under Life, with the widest vectors, the whole square stays in registers.
 #[inline(always)]
 fn life<S: Simd>(simd: S, quad: [&Leaf; 4], generations: usize, out: &mut Leaf) {
     if size_of::<S::u64s>() <= size_of::<u64x2<S>>() {
         return life_folded(simd, quad, generations, out);
+    }
+    if size_of::<S::u64s>() <= size_of::<u64x4<S>>() {
+        return life_folded_in_pairs(simd, quad, generations, out);
     }
     let mut rows = spread(simd, quad);
     for _ in 0..generations {
@@ -157,4 +194,44 @@ fn life_folded<S: Simd>(simd: S, [nw, ne, sw, se]: [&Leaf; 4], generations: usiz
         out[y] = (rows[16 + y][0] >> 16) as u32;
         out[31 - y] = (rows[16 + y][1] >> 16) as u32;
     }
+}
+
+/// The same for vectors of four words. Each holds two rows of the folded square, so the rows above and below it are
+/// each half in its neighbour.
+#[inline(always)]
+fn life_folded_in_pairs<S: Simd>(simd: S, [nw, ne, sw, se]: [&Leaf; 4], generations: usize, out: &mut Leaf) {
+    let mut pairs = [u64x4::splat(simd, 0); 17];
+    for (y, pair) in (0..32).step_by(2).zip(&mut pairs) {
+        let words = [nw[y], ne[y], sw[31 - y], se[31 - y], nw[y + 1], ne[y + 1], sw[30 - y], se[30 - y]];
+        *pair = u32x8::from_slice(simd, &words).bitcast();
+    }
+    for first_row in 17 - generations..17 {
+        let first = first_row / 2;
+        let last = pairs[15];
+        pairs[16] = u64x4::from_slice(simd, &[last[3], last[2], last[1], last[0]]);
+        let mut own = line_of(pairs[first]);
+        let mut above = halfway(line_of(pairs[first.saturating_sub(1)]).all, own.all);
+        for at in first..16 {
+            let after = line_of(pairs[at + 1]);
+            let below = halfway(own.all, after.all);
+            pairs[at] = life::next(&mut Operators, above, own, below);
+            above = below;
+            own = after;
+        }
+    }
+    for y in 0..16 {
+        out[y] = (pairs[8 + y / 2][y % 2 * 2] >> 16) as u32;
+        out[31 - y] = (pairs[8 + y / 2][y % 2 * 2 + 1] >> 16) as u32;
+    }
+}
+
+#[inline(always)]
+fn line_of<S: Simd>(rows: u64x4<S>) -> Line<u64x4<S>> {
+    life::line(&mut Operators, rows << 1, rows, rows >> 1)
+}
+
+/// The second row of one pair, and the first of the next.
+#[inline(always)]
+fn halfway<S: Simd>(pair: Sum<u64x4<S>>, next: Sum<u64x4<S>>) -> Sum<u64x4<S>> {
+    Sum { ones: pair.ones.slide::<2>(next.ones), twos: pair.twos.slide::<2>(next.twos) }
 }

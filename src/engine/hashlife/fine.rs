@@ -2,13 +2,17 @@
 //! much smaller squares. A second tree with 8×8 leaves of bytes does the stepping, and each stride's result is copied
 //! back to the world's own tree. A square is only ever copied once.
 
-use super::step::{Base, Stride};
+use super::step::Base;
+use super::stride::{Pace, Stride};
+use super::team::Team;
 use super::universe::Universe;
 use crate::budget::Budget;
+use crate::engine::Setup;
 use crate::error::Result;
 use crate::geom::set_bits;
-use crate::pattern::store::{EMPTY, Id, MOST_PLANES, PerSquare, is_leaf};
+use crate::pattern::store::{EMPTY, Id, MOST_PLANES, PerSquare, Squares, is_leaf};
 use crate::rule::Lookup;
+use fearless_simd::Level;
 use std::sync::Arc;
 
 pub const LEVEL: u32 = 3;
@@ -23,7 +27,8 @@ fn lowest_bits(bytes: u64) -> u64 {
     (bytes & LOWEST).wrapping_mul(0x0102_0408_1020_4080) >> 56
 }
 
-struct Lookups {
+#[derive(Clone)]
+pub struct Lookups {
     lookup: Arc<Lookup>,
     /// Where the cells that it reads are in a 16×16 square, counted from the one to the north-west of the centre.
     offsets: Vec<u8>,
@@ -79,6 +84,11 @@ impl Lookups {
 
 impl Base<16> for Lookups {
     const LEVEL: u32 = LEVEL;
+    const SHARED_LEVEL: u32 = LEVEL + 4;
+
+    fn twin(&self) -> Self {
+        self.clone()
+    }
 
     fn step(&mut self, quad: [&[Bytes]; 4], generations: usize, _: bool, out: &mut [Bytes]) {
         let mut cells = [0; 256];
@@ -99,17 +109,14 @@ impl Base<16> for Lookups {
     }
 
     #[inline(always)]
-    fn middle([nw, ne, sw, se]: [&Bytes; 4], out: &mut Bytes) {
-        for y in 0..4 {
-            [out[2 * y], out[2 * y + 1], out[2 * y + 8], out[2 * y + 9]] =
-                [nw[2 * y + 9], ne[2 * y + 8], sw[2 * y + 1], se[2 * y]];
-        }
+    fn between(west: [u32; 2], east: [u32; 2]) -> [u32; 2] {
+        [west[1], east[0]]
     }
 }
 
 pub struct SmallLeaves {
     pub universe: Universe<16>,
-    base: Lookups,
+    pub team: Team<Lookups, 16>,
     /// Each square's twin in the other tree, where it has been copied: by the world's id, and by this tree's.
     inward: PerSquare<Id>,
     outward: PerSquare<Id>,
@@ -123,20 +130,20 @@ fn corner(index: usize) -> (usize, usize) {
 }
 
 impl SmallLeaves {
-    pub fn new(lookup: Arc<Lookup>) -> SmallLeaves {
+    pub fn new(lookup: Arc<Lookup>, setup: &Setup, vectors: Level) -> SmallLeaves {
         let offsets = lookup.order().iter().map(|&position| (position / 3 * 16 + position % 3) as u8).collect();
         let calm = lookup.calm_states();
         let restless = std::array::from_fn(|state| u8::from(!calm.contains(&(state as u8))));
-        let universe = Universe::new(1, Budget::default());
-        let base = Lookups { lookup, offsets, restless };
-        SmallLeaves { universe, base, inward: PerSquare::new(), outward: PerSquare::new(), noted_after: 0 }
+        let universe = Universe::new(1, vectors);
+        let team = Team::new(Lookups { lookup, offsets, restless }, setup);
+        SmallLeaves { universe, team, inward: PerSquare::new(), outward: PerSquare::new(), noted_after: 0 }
     }
 
     /// Not inlined, or its leaves would be on the stack at every level of a deep tree.
     #[inline(never)]
     fn leaf_in(&mut self, world: &Universe<32>, id: Id) -> Id {
-        let planes = world.store.leaf(id);
-        let store = &mut self.universe.store;
+        let planes = world.table.leaf(id);
+        let mut store = self.universe.table.handle();
         let leaves: [Id; 16] = std::array::from_fn(|index| {
             let (x, y) = corner(index);
             let spread = |bits: u32| {
@@ -152,19 +159,19 @@ impl SmallLeaves {
 
     #[inline(never)]
     fn leaf_out(&self, world: &mut Universe<32>, id: Id) -> Id {
-        let store = &self.universe.store;
-        let planes = &mut [[0; 32]; MOST_PLANES][..world.store.planes()];
+        let store = &self.universe.table;
+        let planes = &mut [[0; 32]; MOST_PLANES][..world.table.planes()];
         let leaves = store.children(id).map(|quarter| store.children(quarter));
         for (index, &leaf) in leaves.as_flattened().iter().enumerate().filter(|(_, leaf)| **leaf != EMPTY) {
             let (x, y) = corner(index);
-            for (y, &[low, high]) in (y..).zip(store.leaf(leaf)[0].as_chunks().0) {
+            for (y, &[low, high]) in (y..).zip(store.planes_of(leaf)[0].as_chunks().0) {
                 let bytes = u64::from(low) | u64::from(high) << 32;
                 for (bit, plane) in planes.iter_mut().enumerate() {
                     plane[y] |= (lowest_bits(bytes >> bit) as u32) << x;
                 }
             }
         }
-        world.store.add_leaf(planes)
+        world.table.add_leaf(planes)
     }
 
     fn copy_in(&mut self, world: &Universe<32>, id: Id) -> Id {
@@ -172,8 +179,8 @@ impl SmallLeaves {
             let twin = if is_leaf(id) {
                 self.leaf_in(world, id)
             } else {
-                let children = world.store.children(id).map(|child| self.copy_in(world, child));
-                self.universe.store.join(children)
+                let children = world.table.children(id).map(|child| self.copy_in(world, child));
+                self.universe.table.handle().join(children)
             };
             *self.inward.get(id) = twin;
             *self.outward.get(twin) = id;
@@ -186,8 +193,8 @@ impl SmallLeaves {
             let twin = if level == LEVEL + 2 {
                 self.leaf_out(world, id)
             } else {
-                let children = self.universe.store.children(id).map(|child| self.copy_out(world, child, level - 1));
-                world.store.join(children)
+                let children = self.universe.table.children(id).map(|child| self.copy_out(world, child, level - 1));
+                world.table.join(children)
             };
             *self.outward.get(id) = twin;
             *self.inward.get(twin) = id;
@@ -203,18 +210,20 @@ impl SmallLeaves {
         }
     }
 
-    /// Takes one stride. Returns false if the budget ran out first.
-    pub fn stride(&mut self, world: &mut Universe<32>, stride: Stride, budget: &Budget) -> Result<bool> {
+    /// See [`Universe::stride`].
+    pub fn stride(&mut self, world: &mut Universe<32>, wanted: Stride, budget: &Budget) -> Result<Option<Stride>> {
         self.universe.tidy()?;
         self.forget_moved_twins(world);
+        let is_first = self.universe.table.len() == 0;
         self.universe.root = self.copy_in(world, world.root);
         self.universe.level = world.level;
-        if !self.universe.stride(&mut self.base, stride, budget)? {
-            return Ok(false);
+        if is_first {
+            self.universe.pace = Pace::new(self.universe.table.len());
         }
+        let Some(stride) = self.universe.stride(&mut self.team, wanted, budget)? else { return Ok(None) };
         self.forget_moved_twins(world);
         world.root = self.copy_out(world, self.universe.root, self.universe.level);
         world.level = self.universe.level;
-        Ok(true)
+        Ok(Some(stride))
     }
 }

@@ -2,14 +2,23 @@
 
 mod base;
 mod fine;
+mod handle;
+mod lanes;
+mod shift;
 mod step;
+mod streams;
+mod stride;
+mod table;
+mod team;
 mod universe;
+
+pub use team::Work;
 
 use super::{Description, Drawable, Engine, EngineKind, Part, Raster, Setup, Stats, Storage, View};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::geom::{Point, Rect, Span};
-use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL};
+use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL, Squares};
 use crate::pattern::{Pattern, Populations, Square};
 use crate::rule::{Circuits, Lowered};
 use crate::soup::Soup;
@@ -17,14 +26,16 @@ use base::Packed;
 use fearless_simd::Level;
 use fine::SmallLeaves;
 use num_bigint::{BigInt, BigUint};
-use universe::{Universe, next_stride};
+use stride::{Pace, Stride};
+use team::Team;
+use universe::Universe;
 
 /// The share of the memory that the fine tree has, where there is one.
 const FINE_SHARE: f64 = 0.7;
 
 enum Stepping {
     /// A circuit steps the world's own tree.
-    Packed(Box<Packed>),
+    Packed(Team<Packed, 32>),
     SmallLeaves(Box<SmallLeaves>),
 }
 
@@ -44,6 +55,7 @@ pub struct HashLifeEngine {
     setup: Setup,
     world: Universe<32>,
     stepping: Stepping,
+    vectors: Level,
     populations: Populations,
 }
 
@@ -61,12 +73,12 @@ impl HashLifeEngine {
             Lowered::Map(_) | Lowered::Sums(_) => None,
         };
         let stepping = match lookup {
-            Some(lookup) => Stepping::SmallLeaves(SmallLeaves::new(lookup).into()),
-            None => Stepping::Packed(Packed::new(&setup.rule, level).into()),
+            Some(lookup) => Stepping::SmallLeaves(SmallLeaves::new(lookup, &setup, level).into()),
+            None => Stepping::Packed(Team::new(Packed::new(&setup.rule, level), &setup)),
         };
         let budget = setup.budget.clone();
-        let world = Universe::new(setup.rule.planes(), setup.budget.clone());
-        let mut engine = Self { world, stepping, populations: Populations::new(), setup };
+        let world = Universe::new(setup.rule.planes(), level);
+        let mut engine = Self { world, stepping, vectors: level, populations: Populations::new(), setup };
         engine.limit(budget);
         Ok(engine)
     }
@@ -77,25 +89,32 @@ impl HashLifeEngine {
             + if let Stepping::SmallLeaves(fine) = &self.stepping { fine.universe.collections } else { 0 }
     }
 
+    /// Uses so many threads from the first square on, whatever the machine has.
+    #[cfg(test)]
+    pub fn force_threads(&mut self, threads: usize) {
+        match &mut self.stepping {
+            Stepping::Packed(team) => team.force_threads(threads),
+            Stepping::SmallLeaves(fine) => fine.team.force_threads(threads),
+        }
+    }
+
     fn square(&self) -> Square {
         Square::centred(self.world.root, self.world.level, &self.setup.grid.anchor())
     }
 
-    /// Takes the first stride of `left` generations. Returns its length, or `None` if the budget ran out first.
-    fn stride(&mut self, left: &BigUint, budget: &Budget) -> Result<Option<BigUint>> {
-        let next = |level: u32| next_stride(left, level, self.setup.rule.alternates(), self.setup.odd_phase());
-        let (stride, length) =
-            next(if matches!(self.stepping, Stepping::SmallLeaves(_)) { fine::LEVEL } else { LEAF_LEVEL });
-        let is_done = match &mut self.stepping {
-            Stepping::Packed(base) => self.world.stride(&mut **base, stride, budget),
-            Stepping::SmallLeaves(fine) => fine.stride(&mut self.world, stride, budget),
-        }?;
-        Ok(is_done.then_some(length))
+    /// Takes the first stride of `left` generations. `None` if the budget ran out first.
+    fn stride(&mut self, left: &BigUint, budget: &Budget) -> Result<Option<Stride>> {
+        let first = |level: u32| Stride::first_of(left, level, self.setup.rule.alternates(), self.setup.odd_phase());
+        match &mut self.stepping {
+            Stepping::Packed(team) => self.world.stride(team, first(LEAF_LEVEL), budget),
+            Stepping::SmallLeaves(fine) => fine.stride(&mut self.world, first(fine::LEVEL), budget),
+        }
     }
 
     fn strides(&mut self, mut left: BigUint, budget: &Budget) -> Result<()> {
         while left.bits() > 0 {
-            let Some(length) = self.stride(&left, budget)? else { break };
+            let Some(stride) = self.stride(&left, budget)? else { break };
+            let length = stride.generations();
             left -= &length;
             self.setup.generation += length;
             self.world.tidy()?;
@@ -122,7 +141,7 @@ impl HashLifeEngine {
             let part = Part { blocks: Span::sized(0, 0, view.width.into(), view.height.into()), at: (0, 0) };
             return self.draw_near(id, level, at, &part, raster);
         }
-        for (quarter, child) in self.world.store.children(id).into_iter().enumerate() {
+        for (quarter, child) in self.world.table.children(id).into_iter().enumerate() {
             let half: BigInt = &side >> 1;
             self.draw(child, level - 1, at.plus(&Point::new(&half * (quarter % 2), &half * (quarter / 2))), raster);
         }
@@ -134,12 +153,12 @@ impl HashLifeEngine {
         let side = 1 << (level - scale);
         if id == EMPTY || Span::sized(x, y, side, side).meet(&part.blocks).is_empty() {
         } else if level == scale {
-            raster.add(part, x, y, self.populations.density(&self.world.store, id, level, super::FULL.ilog2()).max(1));
+            raster.add(part, x, y, self.populations.density(&self.world.table, id, level, super::FULL.ilog2()).max(1));
         } else if level == LEAF_LEVEL {
-            let planes = self.world.store.leaf(id);
+            let planes = self.world.table.leaf(id);
             raster.add_square(part, (x, y), 32, planes.len(), |plane, row| planes[plane][row].into());
         } else {
-            for (quarter, child) in (0..).zip(self.world.store.children(id)) {
+            for (quarter, child) in (0..).zip(self.world.table.children(id)) {
                 self.draw_near(
                     child,
                     level - 1,
@@ -175,7 +194,7 @@ impl Engine for HashLifeEngine {
     }
 
     fn kernel(&self) -> String {
-        if let Stepping::Packed(base) = &self.stepping { super::vectors::name(base.level) } else { "scalar".into() }
+        if let Stepping::Packed(_) = &self.stepping { super::vectors::name(self.vectors) } else { "scalar".into() }
     }
 
     fn limit(&mut self, budget: Budget) {
@@ -190,8 +209,8 @@ impl Engine for HashLifeEngine {
     }
 
     fn bytes(&self) -> f64 {
-        let fine = if let Stepping::SmallLeaves(fine) = &self.stepping { fine.universe.store.bytes() } else { 0 };
-        (self.world.store.bytes() + fine) as f64
+        let fine = if let Stepping::SmallLeaves(fine) = &self.stepping { fine.universe.table.bytes() } else { 0 };
+        (self.world.table.bytes() + fine) as f64
     }
 
     fn advance(&mut self, generations: &BigUint, budget: &Budget) -> Result<()> {
@@ -203,14 +222,22 @@ impl Engine for HashLifeEngine {
         outcome
     }
 
+    fn clear(&mut self, generation: &BigUint) -> bool {
+        self.world.root = EMPTY;
+        self.setup.generation = generation.clone();
+        true
+    }
+
     fn write(&mut self, area: &Rect, cells: &Pattern) -> Result<()> {
         self.setup.budget.check_memory("this world", 1.5 * cells.bytes())?;
-        self.world.root = self.world.store.masked(&self.square(), area, false);
-        let added = self.world.store.add_centred(cells, &self.setup.grid.anchor(), self.world.level);
+        let before = self.world.table.len();
+        self.world.root = self.square().masked(&mut self.world.table, area, false);
+        let added = cells.add_centred(&mut self.world.table, &self.setup.grid.anchor(), self.world.level);
         while self.world.level < added.level {
             self.world.grow();
         }
-        self.world.root = self.world.store.overlaid(self.world.root, added.id);
+        self.world.root = self.square().overlaid(&mut self.world.table, added.id);
+        self.world.pace = Pace::new(self.world.table.len() - before);
         Ok(())
     }
 
@@ -222,18 +249,25 @@ impl Engine for HashLifeEngine {
         self.world.shrink();
         let root = self.square();
         Ok(area.map_or_else(
-            || Pattern::copy_of(&self.world.store, &root),
-            |area| Pattern::cut_from(&self.world.store, &root, area),
+            || Pattern::copy_of(&self.world.table, &root),
+            |area| Pattern::cut_from(&self.world.table, &root, area),
         ))
     }
 
+    fn hashed_work(&self) -> Option<Work> {
+        Some(match &self.stepping {
+            Stepping::Packed(team) => team.work,
+            Stepping::SmallLeaves(fine) => fine.team.work,
+        })
+    }
+
     fn measure(&mut self, planes: usize) -> Result<Stats> {
-        if planes < self.world.store.planes() {
-            return Ok(Stats::of(&Pattern::low_planes_of(&self.world.store, &self.square(), planes)));
+        if planes < self.world.table.planes() {
+            return Ok(Stats::of(&Pattern::low_planes_of(&self.world.table, &self.square(), planes)));
         }
         Ok(Stats {
-            population: self.populations.of(&self.world.store, self.world.root, self.world.level),
-            bounds: self.world.store.bounds(&self.square()),
+            population: self.populations.of(&self.world.table, self.world.root, self.world.level),
+            bounds: self.square().bounds(&self.world.table),
         })
     }
 }

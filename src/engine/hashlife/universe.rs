@@ -1,12 +1,15 @@
 //! A quadtree that remembers its squares' futures, with its strides and its garbage collection.
 
-use super::step::{Base, Memo, Pause, Stepper, Stride};
+use super::handle::{Memo, NO_STREAMS};
+use super::step::{Base, Task, Unfinished};
+use super::stride::{Pace, Stride};
+use super::table::Table;
+use super::team::Team;
 use crate::budget::Budget;
-use crate::engine::at_most;
 use crate::error::{Error, Remedy, Result};
 use crate::pattern::DEEPEST;
-use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL, MOST_PLANES, PerSquare, Store, is_leaf};
-use num_bigint::BigUint;
+use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL, is_leaf};
+use fearless_simd::Level;
 
 /// With no ceiling from the user, garbage is first collected at this size.
 const FIRST_COLLECTION: u64 = 2 << 30;
@@ -15,10 +18,11 @@ const LEAST_LEVEL: u32 = LEAF_LEVEL + 3;
 
 /// `WORDS` is the size of one plane of a leaf.
 pub struct Universe<const WORDS: usize> {
-    pub store: Store<Memo, WORDS>,
+    pub table: Table<WORDS>,
     /// Always centred on the plane's anchor.
     pub root: Id,
     pub level: u32,
+    pub pace: Pace,
     /// The memory that it may hold.
     budget: Budget,
     /// The size at which garbage is next collected.
@@ -27,35 +31,31 @@ pub struct Universe<const WORDS: usize> {
     pub collections: u64,
 }
 
-/// The first stride of a run of `left` generations, and its length, for leaves of `level`. Short ones go first, while a
-/// growing pattern is small. Under a rule that `alternates`, long strides all start from an even generation.
-pub fn next_stride(left: &BigUint, level: u32, alternates: bool, odd: bool) -> (Stride, BigUint) {
-    let left = match alternates {
-        true if odd || left.bits() == 1 => BigUint::from(1u8),
-        true => left >> 1 << 1,
-        false => left.clone(),
-    };
-    match left.trailing_zeros().unwrap_or(0) as u32 {
-        exponent if exponent < level - 1 => {
-            let generations = at_most(&(left % (1u8 << (level - 1))), 16) as u8;
-            (Stride::Few { generations, odd }, generations.into())
-        }
-        exponent => (Stride::Power(exponent), BigUint::from(1u8) << exponent),
-    }
+fn in_bytes(bytes: u64) -> usize {
+    usize::try_from(bytes).unwrap_or(usize::MAX)
 }
 
 impl<const WORDS: usize> Universe<WORDS> {
-    pub fn new(planes: usize, budget: Budget) -> Self {
-        let most_bytes = Self::first_collection(&budget);
-        Self { store: Store::new(planes), root: EMPTY, level: LEAST_LEVEL, budget, most_bytes, collections: 0 }
+    /// It has no memory to step in until it is given a [`Self::limit`].
+    pub fn new(planes: usize, vectors: Level) -> Self {
+        Self {
+            table: Table::new(planes, vectors),
+            root: EMPTY,
+            level: LEAST_LEVEL,
+            pace: Pace::default(),
+            budget: Budget::default(),
+            most_bytes: 0,
+            collections: 0,
+        }
     }
 
     pub fn limit(&mut self, budget: Budget) {
         self.most_bytes = self.most_bytes.clamp(Self::first_collection(&budget), Self::usable(&budget));
+        self.table.ceiling = in_bytes(budget.room() as u64);
         self.budget = budget;
     }
 
-    /// The share of a budget that the store may fill. The rest is for the collector's list of what to keep and for populations.
+    /// The share of a budget that the table may fill. The rest is for the collector's list of what to keep and for populations.
     fn usable(budget: &Budget) -> u64 {
         budget.room() as u64 / 8 * 7
     }
@@ -65,104 +65,104 @@ impl<const WORDS: usize> Universe<WORDS> {
     }
 
     pub fn grow(&mut self) {
-        let children = self.store.children(self.root);
+        let mut squares = self.table.handle();
+        let children = squares.children(self.root);
         let corners = std::array::from_fn(|quarter| {
             let mut inner = [EMPTY; 4];
             inner[3 - quarter] = children[quarter];
-            self.store.join(inner)
+            squares.join(inner)
         });
-        self.root = self.store.join(corners);
+        self.root = squares.join(corners);
         self.level += 1;
     }
 
     /// Halves the root for as long as that loses no cell.
     pub fn shrink(&mut self) {
         while self.level > LEAST_LEVEL {
-            let inner = self.store.children(self.root).map(|child| self.store.children(child));
+            let inner = self.table.children(self.root).map(|child| self.table.children(child));
             if (0..16).any(|at| at % 4 != 3 - at / 4 && inner[at / 4][at % 4] != EMPTY) {
                 break;
             }
-            self.root = self.store.join(std::array::from_fn(|quarter| inner[quarter][3 - quarter]));
+            self.root = self.table.handle().join(std::array::from_fn(|quarter| inner[quarter][3 - quarter]));
             self.level -= 1;
         }
     }
 
-    /// Takes one stride. Returns false if the budget ran out first.
-    pub fn stride<B: Base<WORDS>>(&mut self, base: &mut B, stride: Stride, budget: &Budget) -> Result<bool> {
+    /// The result is the middle half of the root, and it must hold all that the cells can reach.
+    fn pad(&mut self, stride_level: u32) -> Result<()> {
         self.shrink();
-        // The result is the middle half of the root, and it must hold all that the cells can reach.
-        let level = (self.level + 2).max(stride.level(B::LEVEL) + 1);
+        let level = (self.level + 2).max(stride_level + 1);
         if level > DEEPEST + 1 {
             return Err(Error::limit(format!("the pattern would pass the limit of 2^{DEEPEST} cells on a side")));
         }
         while self.level < level {
             self.grow();
         }
+        Ok(())
+    }
+
+    /// Takes one stride, as long as `wanted` or shorter, and returns it. `None` if the budget ran out first.
+    pub fn stride<B: Base<WORDS>>(
+        &mut self,
+        team: &mut Team<B, WORDS>,
+        wanted: Stride,
+        budget: &Budget,
+    ) -> Result<Option<Stride>> {
+        let shortest = B::LEVEL - 1;
         loop {
-            let mut stepper = Stepper {
-                store: &mut self.store,
-                base: &mut *base,
-                stride,
-                budget,
-                most_bytes: usize::try_from(self.most_bytes).unwrap_or(usize::MAX),
-                unfinished: vec![self.root],
-                finished: 0,
-                leaf: [[0; WORDS]; MOST_PLANES],
-            };
-            let result = stepper.result(self.root, self.level);
-            let unfinished = stepper.unfinished;
-            match result {
-                Ok(root) => {
-                    self.root = root;
-                    self.level -= 1;
-                }
-                Err(Pause::Memory) => self.collect(unfinished)?,
-                Err(Pause::Budget) => {}
+            let stride = self.pace.choose(wanted);
+            self.pad(stride.level(B::LEVEL))?;
+            let most_squares = self.pace.squares_left(shortest);
+            let task = Task { root: self.root, level: self.level, stride, budget, most_squares, is_over: false.into() };
+            let outcome = team.run(&mut self.table, task, in_bytes(self.most_bytes))?;
+            self.pace.add(outcome.tally);
+            if let Some(root) = outcome.result {
+                self.root = root;
+                self.level -= 1;
+                self.pace.finish();
+                return Ok(Some(stride));
             }
-            if result.is_ok() || budget.is_spent() {
-                return Ok(result.is_ok());
+            self.tidy_around(outcome.unfinished)?;
+            self.pace.shorten(shortest);
+            if budget.is_spent() {
+                return Ok(None);
             }
         }
     }
 
-    fn keep_reachable(&self, id: Id, with_results: bool, kept: &mut PerSquare<Id>) {
-        let mut stack = vec![id];
-        while let Some(id) = stack.pop() {
-            if id != EMPTY && std::mem::replace(kept.get(id), 1) == 0 && !is_leaf(id) {
-                stack.extend(self.store.children(id));
-                stack.extend(self.store.node(id).memo.results().filter(|_| with_results));
-            }
-        }
-    }
-
-    /// Frees what `unfinished` does not need. The results of its descendants go too, if they leave too little room.
-    fn collect(&mut self, mut unfinished: Vec<Id>) -> Result<()> {
+    /// Frees what the root and `unfinished` do not need. The results of their descendants go too, if they leave too
+    /// little room.
+    fn collect(&mut self, Unfinished { squares: mut unfinished, half_shifted }: Unfinished) -> Result<()> {
+        // These are done in parts from now on, or one that is too large would be started again for ever.
+        half_shifted.into_iter().for_each(|id| self.table.handle().remember(id, Memo::SURVEY, NO_STREAMS));
         self.collections += 1;
         let ceiling = Self::usable(&self.budget);
+        unfinished.push(self.root);
         for with_results in [true, false] {
-            let mut kept = PerSquare::new();
-            for &id in &unfinished {
-                std::iter::once(id)
-                    .chain(self.store.node(id).memo.results())
-                    .for_each(|id| self.keep_reachable(id, with_results, &mut kept));
-            }
-            self.store.compact(&mut kept, Memo::mend);
-            unfinished.iter_mut().for_each(|id| *id = *kept.get(*id));
-            self.root = *kept.get(self.root);
-            let bytes = self.store.bytes() as u64;
+            let results = unfinished.iter().filter(|&&id| !is_leaf(id)).flat_map(|&id| self.table.results(id));
+            let mut kept = self.table.reachable(results.chain(unfinished.iter().copied()).collect(), with_results);
+            self.table.compact(&mut kept);
+            unfinished.iter_mut().for_each(|id| *id = kept.get(*id));
+            self.root = kept.get(self.root);
+            let bytes = self.table.needs_soon() as u64;
             self.most_bytes = self.most_bytes.max(bytes * 3).min(ceiling);
-            if bytes < self.most_bytes / 10 * if with_results { 7 } else { 9 } && !self.store.is_full() {
+            if bytes < self.most_bytes / 10 * if with_results { 7 } else { 9 } && !self.table.is_full() {
                 return Ok(());
             }
         }
         Err(self
             .budget
-            .refusal("hashlife", (self.store.bytes() as f64).max(self.budget.room()))
+            .refusal("hashlife", (self.table.needs_soon() as f64).max(self.budget.room()))
             .or([Remedy::Engine("cpu")]))
+    }
+
+    fn tidy_around(&mut self, unfinished: Unfinished) -> Result<()> {
+        let is_due = self.table.needs() as u64 > self.most_bytes || self.table.is_full();
+        if is_due { self.collect(unfinished) } else { Ok(()) }
     }
 
     /// Collects garbage between strides, if it is time to.
     pub fn tidy(&mut self) -> Result<()> {
-        if self.store.bytes() as u64 > self.most_bytes { self.collect(vec![self.root]) } else { Ok(()) }
+        self.tidy_around(Unfinished::default())
     }
 }

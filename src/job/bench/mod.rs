@@ -27,6 +27,12 @@ pub struct Row {
     pub cell_updates_per_second: Option<f64>,
     /// Of all the world's cells, computed, skipped or hashed.
     pub effective_updates_per_second: f64,
+    /// The squares that HashLife worked out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub squares: Option<u64>,
+    /// The most of them that threads would have to do one after another. It is counted only on one thread.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub longest_chain: Option<u64>,
 }
 
 pub struct Bench {
@@ -61,6 +67,8 @@ impl Bench {
             seconds,
             cell_updates_per_second: Some(speed),
             effective_updates_per_second: speed,
+            squares: None,
+            longest_chain: None,
         }
     }
 
@@ -80,7 +88,10 @@ impl Bench {
         let row = self.row(kind, runner.engine().kernel(), done, seconds, &runner.kept_stats()?.population);
         // Tiles hang over a ragged edge, and the cells that they compute there are not the grid's.
         let most = if self.start.document.grid.is_finite() { row.effective_updates_per_second } else { f64::MAX };
+        let work = runner.engine().hashed_work();
         Ok(Row {
+            squares: work.map(|work| work.squares),
+            longest_chain: work.and_then(|work| work.longest_chain),
             cell_updates_per_second: runner.computed_updates()?.map(|updates| (updates / seconds).min(most)),
             ..row
         })
