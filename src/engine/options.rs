@@ -125,15 +125,21 @@ impl Options {
             setup.budget = loading;
         }
         let mut engine = (kind.description().create)(Order { setup, options: self, start, generations })?;
-        if let Some((area, soup)) = &start.soup {
-            engine.fill(area, soup)?;
-        } else if let Some(bounds) = start.document.cells.bounds() {
-            engine.write(&bounds, &start.document.cells)?;
-        }
+        start.load(&mut *engine)?;
         engine.limit(own);
         if generations.bits() > 0 {
             engine.warm_up(at_most(generations, u64::MAX))?;
         }
+        Ok(engine)
+    }
+
+    /// An engine that holds `start`, and keeps what `engine` has learned of the same rule and grid if it can.
+    pub(super) fn reload(&self, mut engine: Box<dyn Engine>, start: &Start) -> Result<Box<dyn Engine>> {
+        if !engine.clear(&start.document.generation) {
+            return self.build(engine.kind(), start, &BigUint::ZERO);
+        }
+        engine.limit(self.engine_budget(&start.document.grid));
+        start.load(&mut *engine)?;
         Ok(engine)
     }
 

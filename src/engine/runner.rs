@@ -43,6 +43,8 @@ impl Runner {
         options: &Options,
         generations: &BigUint,
     ) -> Result<Runner> {
+        // The engines that have this world, or a trial of it, share their threads.
+        let options = &Options { pool: Some(options.pool.clone().unwrap_or_default()), ..options.clone() };
         let mut notices = Vec::new();
         let engine = match options.engine {
             EngineKind::Auto => auto::first_engine(start, options, generations, old, &mut notices)?,

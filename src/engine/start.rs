@@ -1,5 +1,6 @@
 //! What a world starts from, and how much work it is.
 
+use super::Engine;
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::format::Document;
@@ -26,6 +27,14 @@ impl Start {
     pub fn into_document(self, budget: &Budget) -> Result<Document> {
         let Some((area, soup)) = self.soup else { return Ok(self.document) };
         Ok(Document { cells: soup.pattern(area.span_from(&Point::default()), budget)?, ..self.document })
+    }
+
+    /// Puts the cells into an empty engine.
+    pub(super) fn load(&self, engine: &mut dyn Engine) -> Result<()> {
+        match &self.soup {
+            Some((area, soup)) => engine.fill(area, soup),
+            None => self.document.cells.bounds().map_or(Ok(()), |bounds| engine.write(&bounds, &self.document.cells)),
+        }
     }
 
     /// The grid's size, or on an infinite one that of a square with as much life in it.
@@ -67,7 +76,9 @@ impl Workload {
 
     pub fn of(cells: &Pattern) -> Workload {
         let leaves = cells.occupied_squares(5);
-        let dense = || cells.population().to_f64().unwrap_or(0.0) >= 24.0 * leaves;
+        // A machine may be as dense as a soup that has cooled, but a large one repeats its parts.
+        let least_in_leaf = if leaves >= 16384.0 { 24.0 } else { 256.0 };
+        let dense = || cells.population().to_f64().unwrap_or(0.0) >= least_in_leaf * leaves;
         Workload {
             tiles: cells.occupied_squares(6),
             chaotic: leaves >= 64.0 && cells.store().leaf_count() as f64 >= 0.9 * leaves && dense(),

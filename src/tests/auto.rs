@@ -124,3 +124,36 @@ fn a_draft_circuit_gives_way_to_a_better_one_with_the_same_cells() {
         assert!(late != early && late == run(&mut *gpu(&world), 26_000), "{rule}");
     }
 }
+
+#[test]
+fn a_machine_starts_on_hashlife_and_a_soup_from_a_file_does_not() {
+    let first = |world: Document| Runner::new(&world.into(), &options(), &100_000u32.into()).unwrap().engine().kind();
+    let soup_of = |density: f64| {
+        let area = Rect::centred(1024, 1024).span_from(&Point::default());
+        Document { cells: Soup::new(1, density).unwrap().pattern(area, &Budget::default()).unwrap(), ..blank("Life") }
+    };
+    assert_eq!(first(soup_of(0.5)), EngineKind::Cpu);
+    // As dense as a circuit, and with as few repeats.
+    assert_eq!(first(soup_of(0.08)), EngineKind::HashLife);
+}
+
+#[test]
+fn hashlife_keeps_what_it_knows_when_it_is_given_another_generation_of_a_world() {
+    for rule in ["B3/S23", "B013/S2", "LifeSuper"] {
+        let world = Document { grid: Grid::PLANE, ..soup(&format!("{rule}:T100,100"), 1) };
+        let mut judge = cpu(&world);
+        let later = run(&mut *judge, 33);
+        let expected = run(&mut *judge, 256);
+        let mut engine = hashlife(&world);
+        run(&mut *engine, 100);
+        let mut work = Vec::new();
+        for _ in 0..2 {
+            let before = engine.hashed_work().unwrap().squares;
+            assert!(engine.clear(&33u8.into()));
+            engine.write(&later.bounds().unwrap(), &later).unwrap();
+            assert!(run(&mut *engine, 256) == expected, "{rule}");
+            work.push(engine.hashed_work().unwrap().squares - before);
+        }
+        assert!(4 * work[1] < work[0], "{rule}: {work:?}");
+    }
+}
