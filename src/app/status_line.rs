@@ -12,6 +12,7 @@ use egui::{Align, Layout, Ui};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 use std::collections::VecDeque;
+use std::ops::Range;
 use web_time::{Duration, Instant};
 
 /// The timeline has this many stops, or one for each generation if that is fewer.
@@ -29,6 +30,10 @@ pub struct StatusLine {
     go_to: String,
     /// Recent generations, with when they were seen.
     seen: VecDeque<(Instant, BigUint)>,
+    /// The generation in the last status.
+    latest: BigUint,
+    /// Where the jump that is under way began, and where it ends.
+    jump: Option<Range<BigUint>>,
     /// The generations that the timeline spans, while it is being dragged.
     dragged_length: Option<BigUint>,
 }
@@ -93,6 +98,17 @@ impl StatusLine {
         {
             self.seen.pop_front();
         }
+        let now = &status.generation;
+        let is_same = |jump: &Range<BigUint>| status.heading_for.as_ref() == Some(&jump.end) && jump.start <= *now;
+        // A jump is first heard of when it is already under way.
+        let start = std::mem::replace(&mut self.latest, now.clone()).min(now.clone());
+        self.jump = self.jump.take().filter(is_same).or_else(|| status.heading_for.clone().map(|end| start..end));
+    }
+
+    /// How much of the jump has been made, in whole hundredths.
+    fn percent(&self, now: &BigUint) -> Option<BigUint> {
+        let Range { start, end } = self.jump.as_ref().filter(|jump| jump.contains(now))?;
+        Some((now - start) * 100u8 / (end - start))
     }
 
     /// Generations a second, lately.
@@ -138,6 +154,12 @@ impl StatusLine {
         for x in ticks {
             ui.painter().vline(x, slider.rect.top() - 1.0..=slider.rect.top() + 6.0, stroke);
         }
+        // The handle is where a jump will end, and this line is the way that it has come.
+        if let Some(jump) = &self.jump {
+            let [from, to] =
+                [&jump.start, &status.generation].map(|at| egui::lerp(rail, stop_of(at) as f32 / stops as f32));
+            ui.painter().hline(from..=to, slider.rect.center().y, egui::Stroke { width: 3.0, ..stroke });
+        }
         if slider.changed() {
             let starts = slider.drag_started() || !slider.dragged();
             common.send(Time::Scrub { generation: &first + &length * stop / stops, starts });
@@ -148,7 +170,9 @@ impl StatusLine {
     fn pace(&self, common: &Common) -> String {
         let status = common.status();
         match (&status.heading_for, self.rate()) {
-            (Some(generation), _) => format!("to {}", count::brief(generation)),
+            (Some(generation), _) => {
+                format!("{}% to {}", self.percent(&status.generation).unwrap_or_default(), count::brief(generation))
+            }
             (None, Some(rate)) => format!("{} gen/s", count::metric(rate)),
             (None, None) => (if status.running { "" } else { "paused" }).into(),
         }
@@ -170,7 +194,7 @@ impl StatusLine {
             fitted(150.0, vec![figure("Generation", &status.generation, common)]),
             fitted(150.0, vec![figure("Population", &common.stats().population, common)]),
             fitted(130.0, cell.unwrap_or_default()),
-            (88.0, vec![words("", self.pace(common))]),
+            fitted(88.0, vec![words("", self.pace(common))]),
             (206.0, vec![words("", world)]),
             (96.0, vec![words("Scale", scale)]),
         ];

@@ -9,6 +9,8 @@ const RATES: [u32; 7] = [1, 2, 5, 10, 15, 30, 60];
 const HIGHEST_LEVEL: u32 = 900;
 /// Flat out, steps grow or shrink until each takes about this long.
 const FLAT_OUT_STEP: Duration = Duration::from_millis(25);
+/// The same on a tree, where each step walks through the whole world however short it is.
+const FLAT_OUT_TREE_STEP: Duration = Duration::from_millis(125);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Speed {
@@ -87,11 +89,13 @@ pub struct Pace {
     /// Log₂ of the step when flat out, and the time that the last step took.
     exponent: u32,
     worked: Duration,
+    /// Whether the world's engine holds a tree.
+    is_on_tree: bool,
 }
 
 impl Pace {
     pub fn new(speed: Speed) -> Self {
-        Self { speed, due: Instant::now(), exponent: 0, worked: Duration::ZERO }
+        Self { speed, due: Instant::now(), exponent: 0, worked: Duration::ZERO, is_on_tree: false }
     }
 
     pub fn set(&mut self, speed: Speed) {
@@ -102,7 +106,11 @@ impl Pace {
 
     pub fn restart(&mut self) {
         self.due = Instant::now();
-        self.worked = FLAT_OUT_STEP;
+        self.worked = self.flat_out_step();
+    }
+
+    fn flat_out_step(&self) -> Duration {
+        if self.is_on_tree { FLAT_OUT_TREE_STEP } else { FLAT_OUT_STEP }
     }
 
     pub fn due(&self) -> Instant {
@@ -117,23 +125,24 @@ impl Pace {
         match (self.speed.flat_out, self.exponent) {
             (false, _) => self.speed.step(),
             // Multiples of twelve let settled tiles sleep from one step to the next.
-            (true, exponent @ 3..20) => BigUint::from(3u8) << (exponent - 1),
+            (true, exponent @ 3..20) if !self.is_on_tree => BigUint::from(3u8) << (exponent - 1),
             (true, exponent) => BigUint::from(1u8) << exponent,
         }
     }
 
     /// The length of the step that starts now.
-    pub fn begin_step(&mut self) -> BigUint {
+    pub fn begin_step(&mut self, is_on_tree: bool) -> BigUint {
+        self.is_on_tree = is_on_tree;
         let now = Instant::now();
         let worked = std::mem::take(&mut self.worked);
         if !self.speed.flat_out {
             // A late step does not delay the next, but missed steps are not caught up on.
             self.due = (self.due + Duration::from_secs(1) / self.speed.rate()).max(now);
-        } else if worked < FLAT_OUT_STEP / 2 {
+        } else if worked < self.flat_out_step() / 2 {
             // A world that costs nothing would otherwise pass any generation in the blink of an eye.
             self.exponent = (self.exponent + 1).min(HIGHEST_LEVEL);
             self.due = now + FLAT_OUT_STEP / 2;
-        } else if worked > FLAT_OUT_STEP * 2 {
+        } else if worked > self.flat_out_step() * 2 {
             self.exponent = self.exponent.saturating_sub(1);
         }
         self.step()

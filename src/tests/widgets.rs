@@ -8,7 +8,7 @@ use crate::app::dialog::Dialog;
 use crate::render::Theme;
 use crate::session::pump::Pump;
 use crate::session::settings::Settings;
-use crate::session::{Command, OnTabs, Source, Status, Time};
+use crate::session::{Command, OnTabs, OnWorld, Source, Status, Time};
 use egui::{Key, Modifiers, Role};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
@@ -143,6 +143,21 @@ fn the_toolbar_runs_steps_and_goes_back() {
     assert!(world(&mut window).generation == 4000u32.into() && !status(&window).running);
     click(&mut window, &["Timeline"]);
     assert!((1900..2100).contains(&u32::try_from(world(&mut window).generation).unwrap()));
+}
+
+#[test]
+fn a_long_jump_shows_how_far_it_has_come() {
+    let mut window = window(soup("B2/S", 1));
+    send(&mut window, OnWorld::SetEngine(EngineKind::HashLife));
+    fill_in(&mut window, "Go to generation", "16384");
+    window.key_press(Key::Enter);
+    while status(&window).generation < 512u32.into() {
+        window.step();
+    }
+    let percent = &status(&window).generation * 100u8 / 16384u32;
+    let label = window.get_by_label_contains("% to 16,384").value().unwrap();
+    let shown: u8 = label.split('%').next().unwrap().trim().parse().unwrap();
+    assert!(shown >= 2 && percent >= shown.into() && shown < 50, "{label}");
 }
 
 #[test]

@@ -314,7 +314,8 @@ impl Timeline {
 
     /// Sets out on a running world's next step.
     fn begin_step(&mut self) -> Result<()> {
-        let mut goal = self.runner.generation() + self.pace.begin_step();
+        let step = self.pace.begin_step(self.runner.engine().kind().holds_tree());
+        let mut goal = self.runner.generation() + step;
         if self.playback.loop_at.as_ref() == Some(self.generation()) {
             self.go_to(self.history.first_generation().clone())?;
             self.running = true;
