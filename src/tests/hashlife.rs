@@ -76,9 +76,9 @@ proptest! {
     #![proptest_config(cases(12))]
 
     #[test]
-    fn threads_give_the_cells_of_one_through_collections_and_pauses(rule in 0..5usize, seed: u64, threads in 2..7usize, generations in 600..1100u64) {
+    fn threads_give_the_cells_of_one_through_collections_and_pauses(rule in 0..5usize, seed: u64, threads in 2..7usize, generations in 300..700u64) {
         let rule = ["B3/S23", "B36/S23", "B013/S2", "345/2/4", "LifeSuper"][rule];
-        let world = Document { grid: Grid::PLANE, ..soup(&format!("{rule}:T300,300"), seed) };
+        let world = Document { grid: Grid::PLANE, ..soup(&format!("{rule}:T600,600"), seed) };
         let mut alone = on_threads(&world, 1, Budget::default());
         let expected = run(&mut alone, generations);
         prop_assert!(alone.hashed_work().unwrap().longest_chain.is_some());

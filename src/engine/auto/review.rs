@@ -18,6 +18,8 @@ const MARGIN: f64 = 1.25;
 /// The shares of the time that HashLife is given at least and at most.
 const LEAST_PATIENCE: f64 = 0.04;
 const MOST_PATIENCE: f64 = 0.15;
+/// It is given twice that while each lap is so many times faster than the best before.
+const LEARNING: f64 = 1.2;
 /// The share of the time so far that a trial of tiles may take against a tree, and against other tiles.
 const CPU_TRIAL_SHARE: f64 = 0.02;
 const TILE_TRIAL_SHARE: f64 = 0.1;
@@ -28,7 +30,7 @@ const COPY_SHARE: f64 = 0.15;
 /// The seconds that the CPU engine needs to show its speed.
 const SHORTEST_CPU_TRIAL: f64 = 0.003;
 /// Once it is warm, it is about so many times faster than in a trial. As the world changes it may be more.
-const CPU_WARMING: f64 = 1.3;
+const CPU_WARMING: f64 = 1.2;
 const CPU_DOUBT: f64 = 4.0;
 /// A job is left to finish once what remains would take only this share of the time so far.
 const LAST_SHARE: f64 = 0.4;
@@ -52,6 +54,8 @@ pub struct Findings {
     tree_ratio: Option<f64>,
     /// The seconds by which HashLife has fallen behind tiles, since it took the world or was last ahead.
     loss: f64,
+    /// The present engine's best generations a second, in the laps before this one.
+    best_rate: f64,
     /// The seconds on the present engine.
     stint: f64,
 }
@@ -59,6 +63,7 @@ pub struct Findings {
 impl Findings {
     pub fn start_stint(&mut self) {
         self.loss = 0.0;
+        self.best_rate = 0.0;
         self.stint = 0.0;
     }
 }
@@ -99,13 +104,18 @@ impl Runner {
         let review = Review { lap, ahead, most, target, plan: self.auto_state.plan.clone() };
         let tolerable =
             if self.options.interactive { STEPS_AHEAD * QUICK_STEP } else { LAST_SHARE * self.auto_state.spent };
-        if ahead / lap.rate() < tolerable {
+        let outcome = if ahead / lap.rate() < tolerable {
             Ok(())
         } else if self.engine.kind().holds_tree() {
             self.review_tree(&review)
         } else {
             self.review_tiles(&review)
+        };
+        let findings = &mut self.auto_state.findings;
+        if findings.stint > 0.0 {
+            findings.best_rate = findings.best_rate.max(lap.rate());
         }
+        outcome
     }
 
     fn may_move_to(&self, kind: EngineKind) -> bool {
@@ -119,7 +129,9 @@ impl Runner {
         let loss = (findings.loss + review.lap.seconds - review.lap.generations / tile_rate).max(0.0);
         let so_far = if self.options.interactive { findings.stint } else { self.auto_state.spent };
         let whole = so_far + float(&review.most) / tile_rate;
-        (tile_rate > MARGIN * review.lap.rate() && loss > patience(review.ratio_to(tile_rate)) * whole, loss)
+        let is_learning = findings.best_rate > 0.0 && review.lap.rate() > LEARNING * findings.best_rate;
+        let allowed = patience(review.ratio_to(tile_rate)) * whole * if is_learning { 2.0 } else { 1.0 };
+        (tile_rate > MARGIN * review.lap.rate() && loss > allowed, loss)
     }
 
     /// The generations a second that the CPU engine should reach if no tile slept.

@@ -20,15 +20,21 @@ use std::ops::RangeInclusive;
 /// Smaller squares are stepped sooner than surveyed. In larger ones, lanes would not fit 32 bits.
 const LEVELS: RangeInclusive<u32> = LEAF_LEVEL + 3..=29;
 
-/// A thread starts a survey only while it has credit, so that a world without passing streams pays a few per cent at
+/// A thread starts a survey only while it has credit, so that a world with few streams pays a few per cent at
 /// most. The unit is what the recursion earns for each node that it works out.
 const FIRST_CREDIT: i64 = 1 << 16;
 const MOST_CREDIT: i64 = 1 << 22;
-/// The prices of surveying four leaves and a larger square.
+/// A survey only grows large by finding streams, so a larger debt than this is forgiven.
+const MOST_DEBT: i64 = 1 << 11;
+/// The price of surveying four leaves, and that of any survey that finds more than streams.
 const LEAVES_PRICE: i64 = 256;
-const PARTS_PRICE: i64 = 32;
-/// What a survey earns if it finds streams that go opposite ways.
-const REWARD: i64 = 512;
+const FAILURE_PRICE: i64 = 48;
+/// What a survey earns if it finds only streams.
+const REWARD: i64 = 16;
+/// If some of those go opposite ways, it earns more the closer they are: the most for four leaves, and half for each
+/// level above.
+const MOST_PASSING_REWARD: i64 = 2048;
+const LEAST_PASSING_REWARD: i64 = 128;
 
 /// What a thread keeps for its surveys.
 pub struct Surveyor {
@@ -46,9 +52,15 @@ impl Default for Surveyor {
 impl Surveyor {
     /// Books a survey that has just been made.
     fn book(&mut self, level: u32, survey: Option<&Survey>) {
-        let price = if level == LEAF_LEVEL + 1 { LEAVES_PRICE } else { PARTS_PRICE };
-        let reward = if survey.is_some_and(Survey::has_passing_streams) { REWARD } else { 0 };
-        self.credit = (self.credit + reward - price).min(MOST_CREDIT);
+        let price = if level == LEAF_LEVEL + 1 { LEAVES_PRICE } else { 0 };
+        let earnings = match survey {
+            None => -FAILURE_PRICE,
+            Some(survey) if survey.has_passing_streams() => {
+                LEAST_PASSING_REWARD.max(MOST_PASSING_REWARD >> (level - LEAF_LEVEL - 1))
+            }
+            Some(_) => REWARD,
+        };
+        self.credit = (self.credit + earnings - price).clamp(-MOST_DEBT, MOST_CREDIT);
     }
 }
 
