@@ -27,7 +27,7 @@ pub struct Runner {
     notices: Vec<String>,
     /// About how far the world was to be run when it was started.
     pub(super) expected_run: BigUint,
-    pub(super) auto_state: auto::AutoState,
+    pub(super) auto_state: Box<auto::AutoState>,
 }
 
 impl Runner {
@@ -56,7 +56,7 @@ impl Runner {
             info: start.document.info.clone(),
             notices,
             expected_run: generations.clone(),
-            auto_state: auto::AutoState::default(),
+            auto_state: Box::default(),
         })
     }
 

@@ -361,7 +361,12 @@ fn the_window_answers_during_a_step_that_would_never_end() {
     desktop.xdotool("key Left");
     eventually("a new picture", || desktop.screenshot() != before);
     desktop.xdotool("key Escape");
-    desktop.expect("generation 0, population 7");
+    // The world stops at a whole generation, as far as it had come.
+    desktop.expect("population");
+    let title = desktop.xdotool("getwindowname %w").replace(',', "");
+    let generation = title.split(' ').skip_while(|word| *word != "generation").nth(1).unwrap();
+    let expected = desktop.place.json(&format!("run acorn --rule B2/S --engine cpu -g {generation}"));
+    assert!(title.contains(&format!("population {} ", expected["population"])), "{title}");
 }
 
 #[test]

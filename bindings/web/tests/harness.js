@@ -64,7 +64,7 @@ export async function launch({ hasWebGpu }) {
       context.on("weberror", (error) => faults.push(String(error.error().stack)));
       context.on("request", (request) => {
         const url = request.url();
-        if (!url.startsWith("blob:") && !url.startsWith(site)) faults.push(`fetched ${url}`);
+        if (!url.startsWith("blob:") && !url.startsWith(site)) {faults.push(`fetched ${url}`);}
       });
       return { context, page: await context.newPage(), faults };
     },
