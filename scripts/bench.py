@@ -25,7 +25,7 @@ ROOT = Path(__file__).resolve().parent.parent
 GOLLY = Path(os.environ.get("GOLLY_PATTERNS", "/usr/share/golly/Patterns"))
 BINARY = os.environ.get("VASTLIFE", str(ROOT / "target/release/vastlife"))
 MEMORY_MB = 2000
-ROUNDS = 3
+ROUNDS = int(os.environ.get("ROUNDS", "3"))
 # lavapipe's threads often end up on one core during short dispatches. One thread takes that chance out of a ratio.
 ONE_THREAD = {"LP_NUM_THREADS": "1"}
 # Each is run to a power of two, which is what Golly's HashLife is fast at.
@@ -397,7 +397,7 @@ def benched(file: Path, engine: str, generations: int, in_browser: bool) -> Timi
         rows = json.loads(output("node", ROOT / "bindings/web/tests/time.js", file, engine, generations))
     else:
         # A page has 1 GiB, and one thread.
-        line = f"bench {file} -g {generations} --engine {engine} --repeat 1 --memory 1G" + " --threads 1" * (engine == "cpu")
+        line = f"bench {file} -g {generations} --engine {engine} --repeat 1 --memory 1G --threads 1"
         rows = vastlife(line, {"VASTLIFE_VECTORS": "avx2"})
     return rows[0]["seconds"], rows[0]["population"]
 
