@@ -357,9 +357,14 @@ fn the_window_answers_during_a_step_that_would_never_end() {
     desktop.open("acorn --rule B2/S --theme classic --engine hashlife", 1);
     desktop.xdotool("key --repeat 40 --delay 5 plus key Tab");
     desktop.expect("running");
-    let before = desktop.settled();
+    let before = desktop.screenshot();
     desktop.xdotool("key Left");
     eventually("a new picture", || desktop.screenshot() != before);
+    // The step's own progress changes the picture too, so a new tab is the proof that input is taken.
+    desktop.xdotool("key ctrl+n");
+    desktop.expect("generation 0, population 0");
+    desktop.xdotool("key ctrl+w");
+    desktop.expect("running");
     desktop.xdotool("key Escape");
     // The world stops at a whole generation, as far as it had come.
     desktop.expect("population");
