@@ -4,6 +4,7 @@ mod base;
 mod fine;
 mod handle;
 mod lanes;
+mod lookups;
 mod shift;
 mod step;
 mod streams;
@@ -107,7 +108,7 @@ impl HashLifeEngine {
         let first = |level: u32| Stride::first_of(left, level, self.setup.rule.alternates(), self.setup.odd_phase());
         match &mut self.stepping {
             Stepping::Packed(team) => self.world.stride(team, first(LEAF_LEVEL), budget),
-            Stepping::SmallLeaves(fine) => fine.stride(&mut self.world, first(fine::LEVEL), budget),
+            Stepping::SmallLeaves(fine) => fine.stride(&mut self.world, first(lookups::LEVEL), budget),
         }
     }
 
