@@ -32,7 +32,7 @@ fn corner(index: usize) -> (usize, usize) {
 impl SmallLeaves {
     pub fn new(lookup: Arc<Lookup>, setup: &Setup, vectors: Level) -> SmallLeaves {
         let universe = Universe::new(1, vectors);
-        let team = Team::new(Lookups::new(lookup), setup);
+        let team = Team::new(Lookups::new(lookup, vectors), setup);
         SmallLeaves { universe, team, inward: PerSquare::new(), outward: PerSquare::new(), noted_after: 0 }
     }
 

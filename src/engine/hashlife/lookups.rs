@@ -3,6 +3,7 @@
 use super::step::Base;
 use crate::geom::set_bits;
 use crate::rule::Lookup;
+use fearless_simd::{Level, dispatch};
 use std::sync::Arc;
 
 pub const LEVEL: u32 = 3;
@@ -17,6 +18,22 @@ pub fn lowest_bits(bytes: u64) -> u64 {
     (bytes & LOWEST).wrapping_mul(0x0102_0408_1020_4080) >> 56
 }
 
+/// The next state in every case. A case is the number whose digits are the states that the rule reads.
+type Listing = [u8; 1 << u16::BITS];
+
+/// The listing of a rule that has few enough cases.
+fn listing(lookup: &Lookup) -> Option<Arc<Listing>> {
+    let diagram = lookup.diagram()?;
+    let states = usize::from(diagram.states);
+    states.checked_pow(diagram.order.len() as u32).filter(|&cases| cases <= size_of::<Listing>())?;
+    let mut nodes = vec![diagram.root()];
+    for _ in &diagram.order {
+        nodes = nodes.iter().flat_map(|&node| &diagram.entries[node as usize..][..states]).copied().collect();
+    }
+    nodes.resize(size_of::<Listing>(), 0);
+    nodes.into_iter().map(|state| state as u8).collect::<Arc<[u8]>>().try_into().ok()
+}
+
 #[derive(Clone)]
 pub struct Lookups {
     lookup: Arc<Lookup>,
@@ -24,7 +41,12 @@ pub struct Lookups {
     offsets: Vec<u8>,
     /// For each state, 0 if it is one of the rule's calm states, and otherwise 1.
     restless: [u8; 256],
+    listing: Option<Arc<Listing>>,
+    vectors: Level,
 }
+
+/// The cells of a 16×16 square without its first and last rows.
+const INNER: usize = 14 * 16;
 
 /// A bit for each cell of a 16×16 square, four rows to a word.
 type Cells = [u64; 4];
@@ -45,16 +67,51 @@ const WANTED: [Cells; 4] = {
 };
 
 impl Lookups {
-    pub fn new(lookup: Arc<Lookup>) -> Lookups {
+    pub fn new(lookup: Arc<Lookup>, vectors: Level) -> Lookups {
         let offsets = lookup.order().iter().map(|&position| (position / 3 * 16 + position % 3) as u8).collect();
         let calm = lookup.calm_states();
         let restless = std::array::from_fn(|state| u8::from(!calm.contains(&(state as u8))));
-        Lookups { lookup, offsets, restless }
+        Lookups { listing: listing(&lookup), lookup, offsets, restless, vectors }
     }
 
-    /// Only cells beside one that has just `changed` are looked up. At first that is any that is not calm.
     #[inline(always)]
-    fn run<const READS: usize>(&self, cells: &mut [u8; 256], mut changed: Cells, generations: usize) {
+    fn run<const READS: usize>(&self, cells: &mut [u8; 256], generations: usize) {
+        let Some(listing) = self.listing.as_deref() else { return self.follow_changes::<READS>(cells, generations) };
+        dispatch!(self.vectors, _ => for margin in (0..generations).rev() {
+            let cases = self.cases::<READS>(cells);
+            match margin {
+                0 => look_up::<0>(listing, &cases, cells),
+                1 => look_up::<1>(listing, &cases, cells),
+                2 => look_up::<2>(listing, &cases, cells),
+                _ => look_up::<3>(listing, &cases, cells),
+            }
+        })
+    }
+
+    /// The case of each cell but those at the sides, from the second of the second row on.
+    #[inline(always)]
+    fn cases<const READS: usize>(&self, cells: &[u8; 256]) -> [u16; INNER] {
+        let states = self.lookup.states();
+        let mut padded = [0; 512];
+        padded[..256].copy_from_slice(cells);
+        let reads: [&[u8]; READS] = std::array::from_fn(|level| &padded[usize::from(self.offsets[level])..][..INNER]);
+        let mut cases = [0u16; INNER];
+        for (at, case) in cases.iter_mut().enumerate() {
+            for read in reads {
+                *case = *case * states + u16::from(read[at]);
+            }
+        }
+        cases
+    }
+
+    /// Only cells beside one that has just changed are looked up. At first that is any that is not calm.
+    #[inline(always)]
+    fn follow_changes<const READS: usize>(&self, cells: &mut [u8; 256], generations: usize) {
+        let mut changed: Cells = [0; 4];
+        for (at, bytes) in cells.as_chunks::<8>().0.iter().enumerate() {
+            let restless = u64::from_le_bytes(bytes.map(|state| self.restless[usize::from(state)]));
+            changed[at / 8] |= lowest_bits(restless) << (at % 8 * 8);
+        }
         let offsets: [u8; READS] = std::array::from_fn(|level| self.offsets[level].wrapping_sub(17));
         for wanted in WANTED[..generations].iter().rev() {
             let before = *cells;
@@ -79,6 +136,16 @@ impl Lookups {
     }
 }
 
+/// Gives the middle 8×8 cells, and a margin around them, their next states.
+#[inline(always)]
+fn look_up<const MARGIN: usize>(listing: &Listing, cases: &[u16; INNER], cells: &mut [u8; 256]) {
+    for y in 4 - MARGIN..12 + MARGIN {
+        for x in 4 - MARGIN..12 + MARGIN {
+            cells[16 * y + x] = listing[usize::from(cases[16 * (y - 1) + x - 1])];
+        }
+    }
+}
+
 impl Base<16> for Lookups {
     const LEVEL: u32 = LEVEL;
     const SHARED_LEVEL: u32 = LEVEL + 4;
@@ -89,18 +156,15 @@ impl Base<16> for Lookups {
 
     fn step(&mut self, quad: [&[Bytes]; 4], generations: usize, _: bool, out: &mut [Bytes]) {
         let mut cells = [0; 256];
-        let mut restless = [0; 4];
         for (at, bytes) in cells.as_chunks_mut::<8>().0.iter_mut().enumerate() {
             let words = &quad[at / 16 * 2 + at % 2][0][at / 2 % 8 * 2..];
             *bytes = (u64::from(words[0]) | u64::from(words[1]) << 32).to_le_bytes();
-            restless[at / 8] |=
-                lowest_bits(u64::from_le_bytes(bytes.map(|state| self.restless[usize::from(state)]))) << (at % 8 * 8);
         }
         match self.offsets.len() {
-            3 => self.run::<3>(&mut cells, restless, generations),
-            5 => self.run::<5>(&mut cells, restless, generations),
-            7 => self.run::<7>(&mut cells, restless, generations),
-            _ => self.run::<9>(&mut cells, restless, generations),
+            3 => self.run::<3>(&mut cells, generations),
+            5 => self.run::<5>(&mut cells, generations),
+            7 => self.run::<7>(&mut cells, generations),
+            _ => self.run::<9>(&mut cells, generations),
         }
         out[0] = std::array::from_fn(|at| u32::from_le_bytes(cells.as_chunks().0[4 * (4 + at / 2) + 1 + at % 2]));
     }
