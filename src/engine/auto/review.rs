@@ -18,6 +18,8 @@ const MARGIN: f64 = 1.25;
 /// The shares of the time that HashLife is given at least and at most.
 const LEAST_PATIENCE: f64 = 0.04;
 const MOST_PATIENCE: f64 = 0.15;
+/// The least share if it has had the world from the start, since its speed then says little of what it will be.
+const FIRST_PATIENCE: f64 = 0.12;
 /// It is given twice that while each lap is so many times faster than the best before.
 const LEARNING: f64 = 1.2;
 /// The share of the time so far that a trial of tiles may take against a tree, and against other tiles.
@@ -130,7 +132,8 @@ impl Runner {
         let so_far = if self.options.interactive { findings.stint } else { self.auto_state.spent };
         let whole = so_far + float(&review.most) / tile_rate;
         let is_learning = findings.best_rate > 0.0 && review.lap.rate() > LEARNING * findings.best_rate;
-        let allowed = patience(review.ratio_to(tile_rate)) * whole * if is_learning { 2.0 } else { 1.0 };
+        let least = if findings.stint >= self.auto_state.spent { FIRST_PATIENCE } else { 0.0 };
+        let allowed = patience(review.ratio_to(tile_rate)).max(least) * whole * if is_learning { 2.0 } else { 1.0 };
         (tile_rate > MARGIN * review.lap.rate() && loss > allowed, loss)
     }
 
