@@ -21,7 +21,8 @@
 //! # Ok::<(), vastlife::Error>(())
 //! ```
 //!
-//! A [`Builder`] has the options, and also runs a [`Census`] of soups. A [`Pattern`] is cells to move, turn and combine,
+//! A [`Builder`] has the options, and also makes a [`Batch`] of boards or runs a [`Census`] of soups.
+//! A [`Pattern`] is cells to move, turn and combine,
 //! a [`Picture`] says how to draw a world, and a [`Monitor`] follows or cancels a long call.
 //!
 //! The default features `cli` and `window` are only for the `vastlife` command. A program that uses the library should
@@ -48,9 +49,11 @@ mod format;
 #[doc(hidden)]
 pub mod fuzzing;
 mod geom;
+mod hashsoup;
 mod job;
 mod ledger;
 mod memory;
+mod noise;
 mod pattern;
 mod platform;
 mod render;
@@ -79,7 +82,8 @@ pub use format::Alive;
 pub use num_bigint::{BigInt, BigUint};
 pub use pattern::Combine;
 pub use world::{
-    Array, Axis, Builder, Census, Identity, Image, Monitor, Pattern, Picture, Topology, World, adapters, patterns,
+    Array, Axis, Batch, Builder, Census, History, Identity, Image, Monitor, Pattern, Picture, Topology, Variants,
+    World, adapters, patterns,
 };
 
 /// Runs the `vastlife` command with this process's arguments. It is the whole of the binary.

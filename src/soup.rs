@@ -30,7 +30,7 @@ pub fn split_mix(seed: u64, index: u64) -> u64 {
 }
 
 /// A 32-bit mixer, with the constants of Chris Wellons's `lowbias32`.
-fn mix(z: u32) -> u32 {
+pub fn mix(z: u32) -> u32 {
     let z = (z ^ z >> 16).wrapping_mul(0x7feb_352d);
     let z = (z ^ z >> 15).wrapping_mul(0x846c_a68b);
     z ^ z >> 16
@@ -248,13 +248,15 @@ pub struct NamedSymmetry {
     pub symmetry: Symmetry,
     /// Whether the width is odd, and the height, where that is laid down.
     odd: [Option<bool>; 2],
+    /// Whether only Catagolue's own soups have it, and none from a seed.
+    pub is_only_hashed: bool,
 }
 
 impl NamedSymmetry {
     pub const ALL: [NamedSymmetry; 23] = {
         use Symmetry::{C1, C2, C4, D2, D2x, D4, D4x, D8};
         const fn named(name: &'static str, symmetry: Symmetry, odd: [Option<bool>; 2]) -> NamedSymmetry {
-            NamedSymmetry { name, symmetry, odd }
+            NamedSymmetry { name, symmetry, odd, is_only_hashed: false }
         }
         let any = [None; 2];
         let cell = [Some(true); 2];
@@ -286,6 +288,21 @@ impl NamedSymmetry {
             named("D8_4", D8, corner),
         ]
     };
+
+    pub fn only_hashed(name: &'static str) -> NamedSymmetry {
+        NamedSymmetry { name, symmetry: Symmetry::C1, odd: [None; 2], is_only_hashed: true }
+    }
+
+    /// Refuses one that no soup from a seed has.
+    pub fn check_seeded(&self) -> Result<()> {
+        if self.is_only_hashed {
+            return Err(Error::input(format!(
+                "only Catagolue's soups have the symmetry {}, so it needs a root",
+                self.name
+            )));
+        }
+        Ok(())
+    }
 
     /// The size that is nearest to a square of an even `side`, if the name has any say in it.
     pub fn size_near(&self, side: u64) -> Option<(u64, u64)> {

@@ -1,14 +1,16 @@
 //! From what a user asks for (a file or a soup, a rule, a size, a topology) to the world that it means.
 
 use crate::budget::Budget;
-use crate::catalogue;
 use crate::engine::Start;
 use crate::error::{Error, Remedy, Result, quoted};
 use crate::format::{self, Alive, Document, Parsed, Reading, apgcode};
 use crate::geom::{Grid, Point, Rect, Topology};
+use crate::noise::{Chance, Noise};
 use crate::rule::{Rule, Rules};
 use crate::soup::{NamedSymmetry, Soup, Symmetry, fresh_seed};
+use crate::{catalogue, hashsoup};
 use num_bigint::BigUint;
+use serde::{Deserialize, Serialize};
 use std::path::Path;
 
 pub const DEFAULT_SIDE: u64 = 4096;
@@ -24,6 +26,36 @@ pub const TOPOLOGIES: [(&str, Option<Topology>); 6] = [
     ("infinite", None),
 ];
 
+/// The noise that the user asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct AskedNoise {
+    pub update: Option<Chance>,
+    pub flip: Option<Chance>,
+    /// If it is not the soup's.
+    pub seed: Option<u64>,
+}
+
+impl AskedNoise {
+    pub fn is_given(&self) -> bool {
+        self.update.is_some() || self.flip.is_some()
+    }
+
+    /// With no seed of its own it takes `usual_seed`, and failing that one is drawn.
+    pub fn noise(&self, usual_seed: Option<u64>) -> Result<Option<Noise>> {
+        if self.seed.is_some() && !self.is_given() {
+            return Err(Error::input("a seed for noise has no effect without a probability of updating or flipping"));
+        }
+        let seed = self.seed.or(usual_seed).unwrap_or_else(fresh_seed);
+        Ok(Noise::new(seed, self.update.unwrap_or(Chance::ALWAYS), self.flip.unwrap_or(Chance::NEVER)))
+    }
+}
+
+impl From<Noise> for AskedNoise {
+    fn from(noise: Noise) -> Self {
+        AskedNoise { update: Some(noise.update), flip: Some(noise.flip), seed: Some(noise.seed) }
+    }
+}
+
 /// What the user asked for. Whatever is `None` comes from the source, or else from the defaults.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -34,13 +66,16 @@ pub struct Request {
     pub seed: Option<u64>,
     pub symmetry: Option<NamedSymmetry>,
     pub alive: Option<Alive>,
+    pub noise: AskedNoise,
+    /// The code of an object, if the source is a census that has it.
+    pub object: Option<String>,
     /// What reading the source, or making a symmetric soup, may take.
     pub budget: Budget,
 }
 
 pub struct Opened {
     pub start: Start,
-    /// The seed, if the world is a soup.
+    /// The seed, if the world is a soup or has noise.
     pub seed: Option<u64>,
     pub warnings: Vec<String>,
     /// Where the top-left corner of its file is.
@@ -78,16 +113,17 @@ fn no_use_for_alive(source: &Path) -> Error {
 impl Request {
     /// Whether an option says how the world is to differ from its source, or from the default soup.
     pub fn alters_world(&self) -> bool {
-        let Request { rules, size, topology, density, seed, symmetry, alive, budget: _ } = self;
+        let Request { rules, size, topology, density, seed, symmetry, alive, noise, object, budget: _ } = self;
         let shapes = rules.chosen.is_some() || size.is_some() || topology.is_some() || alive.is_some();
-        shapes || density.is_some() || seed.is_some() || symmetry.is_some()
+        let is_soup = density.is_some() || seed.is_some() || symmetry.is_some();
+        shapes || is_soup || noise.is_given() || object.is_some()
     }
 
     pub fn reading(&self) -> Reading<'_> {
         Reading { rules: &self.rules, alive: self.alive, budget: &self.budget }
     }
 
-    /// Reads a file, standard input for `-`, a built-in pattern or an apgcode, in that order of preference.
+    /// Reads a file, standard input for `-`, a built-in pattern, a soup's address or an apgcode, in that order of preference.
     pub fn read(&self, source: &Path) -> Result<Parsed> {
         let name = source.to_string_lossy();
         if name == "-" {
@@ -96,6 +132,8 @@ impl Request {
             self.reading().file(source)
         } else if let Some(entry) = catalogue::find(&name).filter(|_| !name.contains(['/', '\\', '.'])) {
             if self.alive.is_some() { Err(no_use_for_alive(source)) } else { entry.read(&self.rules) }
+        } else if hashsoup::is_address(&name) {
+            self.reading().bytes(name.as_bytes(), "Catagolue's soup")
         } else if apgcode::has_prefix(&name) && !name.contains('.') {
             self.reading().bytes(name.as_bytes(), "apgcode")
         } else if source.is_dir() {
@@ -135,6 +173,7 @@ impl Request {
 
     /// A soup on a torus of `side` unless told otherwise.
     pub fn soup(&self, side: u64) -> Result<Opened> {
+        self.symmetry.iter().try_for_each(NamedSymmetry::check_seeded)?;
         let is_sized = self.size.is_some() || self.named_grid().is_some_and(|grid| !grid.is_plane());
         if let Some(size) = self.symmetry.and_then(|named| named.size_near(side)).filter(|_| !is_sized) {
             let topology = self.topology.or(self.named_grid().map(|_| None));
@@ -157,7 +196,9 @@ impl Request {
         let area = Rect::centred(if width == 0 { height } else { width }, if height == 0 { width } else { height });
         let soup =
             Soup::new(self.seed.unwrap_or_else(fresh_seed), self.density.unwrap_or(DEFAULT_DENSITY))?.under(&rule);
-        let mut start = Start::from(Document::new(rule, grid));
+        let mut start =
+            Start::from(Document { noise: self.noise.noise(Some(soup.seed()))?, ..Document::new(rule, grid) });
+        start.document.check_noise()?;
         match self.symmetry.map_or(Symmetry::C1, |named| named.symmetry) {
             Symmetry::C1 => start.soup = Some((area, soup)),
             symmetry => {
@@ -192,13 +233,17 @@ impl Request {
         if is_array {
             document.take_as_true()?;
         }
-        Ok(Opened { warnings, corner, ..document.into() })
+        document.noise = self.noise.noise(self.seed)?;
+        document.check_noise()?;
+        Ok(Opened { warnings, corner, seed: document.noise.map(|noise| noise.seed), ..document.into() })
     }
 
     pub fn open(&self, source: Option<&Path>) -> Result<Opened> {
+        let seeds_soup = self.seed.is_some() && !self.noise.is_given();
         match source {
+            _ if self.object.is_some() => Err(Error::input("an object's soup cannot be opened here")),
             None => self.soup(DEFAULT_SIDE),
-            Some(_) if self.density.is_some() || self.seed.is_some() || self.symmetry.is_some() => {
+            Some(_) if self.density.is_some() || seeds_soup || self.symmetry.is_some() => {
                 Err(Error::input("a density, a seed or a symmetry makes a soup, so it cannot be used with a SOURCE"))
             }
             Some(_) if self.size.is_some() && self.topology == Some(None) => {

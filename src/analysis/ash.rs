@@ -27,8 +27,8 @@ pub struct Species {
     cycle: Cycle,
     /// A box that holds every phase if it moves steadily at the cycle's speed.
     envelope: Span,
-    /// The apgcode of each object in it, with one of that object's cells.
-    objects: Vec<(String, (i64, i64))>,
+    /// The apgcode of each object in it, with that object's cells.
+    objects: Vec<(String, Vec<Cell>)>,
 }
 
 struct Island {
@@ -50,9 +50,30 @@ pub struct Ash(Vec<(Rc<Species>, (i64, i64))>);
 impl Ash {
     /// The apgcodes of the objects whose first cell is in `area`.
     pub fn objects(&self, area: Span) -> impl Iterator<Item = &str> {
-        self.0.iter().flat_map(move |(species, (x, y))| {
-            species.objects.iter().filter(move |(_, (dx, dy))| area.has(x + dx, y + dy)).map(|(code, _)| code.as_str())
+        self.placed_objects(area).map(|(code, ..)| code)
+    }
+
+    /// Those objects' codes, their cells, and how far those are moved.
+    fn placed_objects(&self, area: Span) -> impl Iterator<Item = (&str, &[Cell], (i64, i64))> {
+        self.0.iter().flat_map(move |&(ref species, (x, y))| {
+            let inside = species.objects.iter().filter(move |(_, cells)| area.has(x + cells[0].0, y + cells[0].1));
+            inside.map(move |(code, cells)| (code.as_str(), &cells[..], (x, y)))
         })
+    }
+
+    /// The cells of the first of those objects that has this code.
+    pub fn cells_of(&self, code: &str, area: Span) -> Option<Vec<Cell>> {
+        let (_, cells, (x, y)) = self.placed_objects(area).find(|(own, ..)| *own == code)?;
+        Some(island::moved(cells, x, y).collect())
+    }
+
+    /// Without the islands that are taken. `takes` is given one's cells, and whether it is a ship.
+    pub fn without(&self, mut takes: impl FnMut(&[Cell], bool) -> bool) -> Ash {
+        let left = self.0.iter().filter(|(species, (x, y))| {
+            let cells: Vec<Cell> = island::moved(&species.cycle.phases[0], *x, *y).collect();
+            !takes(&cells, species.cycle.shift != (0, 0))
+        });
+        Ash(left.cloned().collect())
     }
 
     /// The cells that the islands would be some generations earlier or later.
@@ -78,7 +99,7 @@ impl Ash {
     }
 
     /// Whether two islands of different speeds might ever come near. It errs towards yes.
-    fn may_collide(&self, budget: &Budget) -> Result<bool> {
+    pub fn may_collide(&self, budget: &Budget) -> Result<bool> {
         for (a, at) in self.0.iter().filter(|(species, _)| species.cycle.shift != (0, 0)) {
             budget.check()?;
             let meets = self.0.iter().any(|(b, bt)| {
@@ -199,8 +220,7 @@ impl AshFinder {
             Span { left: own.left - x.1, top: own.top - y.1, right: own.right - x.0, bottom: own.bottom - y.0 }
         });
         let envelope = boxes.reduce(Span::join).expect("a cycle has a phase");
-        let name =
-            |object: &Cycle| Some((self.stepper.apgcode(object, odd)?, (object.phases[0][0].0, object.phases[0][0].1)));
+        let name = |object: &Cycle| Some((self.stepper.apgcode(object, odd)?, object.phases[0].clone()));
         Ok(Species { objects: self.stepper.objects(&cycle, odd)?.iter().filter_map(name).collect(), envelope, cycle })
     }
 
@@ -308,6 +328,11 @@ impl AshFinder {
 
     /// The objects in a world as it stands, whether or not they will meet. `cells` count from the grid's anchor.
     pub fn objects(&mut self, cells: &[Cell], grid: &Grid, odd: bool, longest: i64) -> Result<Option<Tally>> {
+        Ok(self.ash_on(cells, grid, odd, longest)?.map(|ash| tally(ash.objects(grid.span()))))
+    }
+
+    /// The same as islands, among which are copies beyond a torus's edges.
+    pub fn ash_on(&mut self, cells: &[Cell], grid: &Grid, odd: bool, longest: i64) -> Result<Option<Ash>> {
         let core = grid.span().meet(&Span::EVERYTHING);
         let laps = |side: i64| if side == 0 { 0 } else { Integer::div_ceil(&TORUS_MARGIN, &side) };
         let across = laps(grid.width());
@@ -318,7 +343,7 @@ impl AshFinder {
         let copies = copies.flat_map(|(i, j)| island::moved(cells, i * grid.width(), j * grid.height()));
         let mut cells: Vec<Cell> = copies.filter(|&(x, y, _)| kept.has(x, y)).collect();
         island::sort(&mut cells);
-        Ok(self.split(&cells, odd, longest, core)?.map(|ash| tally(ash.objects(core))))
+        self.split(&cells, odd, longest, core)
     }
 }
 
@@ -356,9 +381,9 @@ fn touching(ash: &Ash, budget: &Budget) -> Result<Option<Sets>> {
 /// Refuses worlds whose objects cannot be named.
 pub fn check_countable(rule: &Rule, grid: &Grid) -> Result<()> {
     if rule.live_map().is_none() {
-        return Err(Error::input(format!("a census needs a Life-like rule or a MAP, and {rule} is neither")));
-    } else if rule.live_planes() > 1 {
-        return Err(Error::input(format!("a census needs a rule with two states, and {rule} has {}", rule.states())));
+        return Err(Error::input(format!(
+            "a census needs a Life-like, isotropic, Generations or MAP rule, and {rule} is none"
+        )));
     }
     if !grid.is_plane() && (grid.topology() != Topology::Torus || grid.shift() != (0, 0) || !grid.is_finite()) {
         return Err(Error::input("a census runs on the infinite plane or on a plain torus"));

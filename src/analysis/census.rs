@@ -4,6 +4,8 @@ use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::format::{Document, migration};
 use crate::geom::{Grid, Point, Rect, Span};
+use crate::hashsoup::{self, HashSoups, HashSymmetry};
+use crate::pattern::Pattern;
 use crate::rule::RuleSpec;
 use crate::soup::{Soup, Symmetry, split_mix};
 use crate::text;
@@ -13,7 +15,9 @@ use std::io::{BufReader, Read};
 use std::ops::Range;
 
 pub const FORMAT: &str = "vastlife-census";
-pub const VERSION: u32 = 1;
+/// That of a census of Catagolue's soups, whose root a reader of the other would pass over.
+pub const VERSION: u32 = 2;
+const SEEDED_VERSION: u32 = 1;
 /// How many of the longest-lived soups, and of those that never settled, are kept.
 pub const KEPT: usize = 10;
 
@@ -28,6 +32,9 @@ pub struct Settings {
     pub density: f64,
     pub symmetry: String,
     pub max_generations: u64,
+    /// That of Catagolue's soups, which have no seed. `symmetry` is then Catagolue's name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub root: Option<String>,
 }
 
 /// [`Settings`], parsed and checked.
@@ -37,6 +44,8 @@ pub(super) struct Recipe {
     pub area: Span,
     pub soup: Soup,
     pub symmetry: Symmetry,
+    /// Catagolue's soups and their root, in place of those two.
+    hashed: Option<(HashSoups, String)>,
 }
 
 impl Settings {
@@ -56,30 +65,54 @@ impl Settings {
             return Err(Error::limit("a census is limited to soups of 8192x8192 cells, run for 10^9 generations"));
         }
         let area = Rect::centred(self.width, self.height).span_from(&Point::default());
+        let soup = Soup::new(self.seed, self.density)?;
+        if let Some(root) = &self.root {
+            hashsoup::check_id(root).map_err(|error| error.at("the root"))?;
+            let soups = HashSymmetry::named(&self.symmetry)?.soups();
+            if soups.size() != (self.width, self.height) || !blank.grid.is_plane() {
+                return Err(Error::input("Catagolue's soups have their own size, and run on the plane"));
+            }
+            return Ok(Recipe { blank, area, soup, symmetry: Symmetry::C1, hashed: Some((soups, root.clone())) });
+        }
         let symmetry = Symmetry::ALL.into_iter().find(|symmetry| symmetry.name() == self.symmetry);
         let symmetry = symmetry.ok_or_else(|| Error::input("the census has an unknown symmetry"))?;
         symmetry.check(&area)?;
-        Ok(Recipe { blank, area, soup: Soup::new(self.seed, self.density)?, symmetry })
+        Ok(Recipe { blank, area, soup, symmetry, hashed: None })
     }
 }
 
 impl Recipe {
     /// Soup `number`, with a seed of 53 bits, which any JSON reader keeps exact.
     pub fn sample(&self, number: u64) -> Sample {
-        Sample { soup: number, seed: split_mix(self.soup.seed(), number) >> 11 }
+        let seed = if self.hashed.is_some() { number } else { split_mix(self.soup.seed(), number) >> 11 };
+        Sample { soup: number, seed }
     }
 
-    pub fn cells(&self, number: u64) -> impl Iterator<Item = (i64, i64)> {
-        self.symmetry.cells(self.soup.with_seed(self.sample(number).seed), self.area, self.area)
+    /// Whether a GPU can make the soups and step them for itself.
+    pub fn suits_gpu(&self) -> bool {
+        self.hashed.is_none() && self.blank.rule.is_two_state_map()
+    }
+
+    pub fn cells(&self, number: u64) -> Vec<(i64, i64)> {
+        let Span { left, top, .. } = self.area;
+        match &self.hashed {
+            Some((soups, root)) => {
+                soups.cells(&format!("{root}{number}")).into_iter().map(|(x, y)| (left + x, top + y)).collect()
+            }
+            None => self.symmetry.cells(self.soup.with_seed(self.sample(number).seed), self.area, self.area).collect(),
+        }
     }
 
     pub fn document(&self, number: u64, budget: &Budget) -> Result<Document> {
-        let cells = self.symmetry.pattern(self.soup.with_seed(self.sample(number).seed), self.area, budget)?;
+        let cells = match self.hashed {
+            Some(_) => Pattern::from_cells(self.cells(number).into_iter().map(|(x, y)| (x, y, 1))),
+            None => self.symmetry.pattern(self.soup.with_seed(self.sample(number).seed), self.area, budget)?,
+        };
         Ok(Document { cells, ..self.blank.clone() })
     }
 }
 
-/// A soup: its number in the census, and the seed with which `run` makes it.
+/// A soup: its number in the census, and the seed with which `run` makes it. One of Catagolue's has its number twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Sample {
     pub soup: u64,
@@ -114,7 +147,7 @@ pub struct Census {
     /// Soups that had not settled by the limit. Their objects are not counted.
     pub unsettled: u64,
     pub unsettled_samples: Vec<Sample>,
-    /// Those of them that were seen to grow for ever, by kind.
+    /// The soups that were seen to grow for ever, by kind. Those whose growers have no code are unsettled too.
     pub growers: BTreeMap<String, Growers>,
     pub longest_lived: Vec<Life>,
 }
@@ -124,7 +157,7 @@ impl Census {
     pub fn new(settings: Settings, soups: Range<u64>) -> Census {
         Census {
             format: FORMAT.into(),
-            version: VERSION,
+            version: if settings.root.is_some() { VERSION } else { SEEDED_VERSION },
             settings,
             ranges: if soups.is_empty() { Vec::new() } else { vec![[soups.start, soups.end]] },
             soups: soups.end - soups.start,
@@ -147,7 +180,7 @@ impl Census {
         if value["format"] != FORMAT {
             return Err(Error::input("this is not a census file"));
         }
-        if value["version"] != VERSION {
+        if value["version"] != VERSION && value["version"] != SEEDED_VERSION {
             return Err(Error::input(format!(
                 "the census file has version {}, so it needs a newer vastlife",
                 value["version"]
@@ -195,6 +228,9 @@ impl Census {
 
     /// Adds another census with the same settings and other soups.
     pub fn merge(&mut self, other: Census) -> Result<()> {
+        if self.settings.root != other.settings.root {
+            return Err(Error::input("its settings do not match: its soups have another root"));
+        }
         let ours = serde_json::json!(self.settings);
         let theirs = serde_json::json!(other.settings);
         if let Some((key, value)) =

@@ -17,7 +17,12 @@ const MOST_CELLS: usize = 3000;
 const MOST_KINDS: usize = 4;
 
 fn verdict(world: &Document, options: &Options) -> Result<Verdict> {
-    identify(&Document { grid: Grid::PLANE, ..world.clone() }, options, &Limits::of(GENERATIONS), &mut |_| Ok(()))
+    identify(
+        &Document { grid: Grid::PLANE, noise: None, ..world.clone() },
+        options,
+        &Limits::of(GENERATIONS),
+        &mut |_| Ok(()),
+    )
 }
 
 /// `2 × block, glider`, if there is more than one object.

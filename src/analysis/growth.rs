@@ -20,7 +20,7 @@ const MARGIN: i64 = 8;
 /// The most periods of the population that the mechanism may take to repeat.
 const MOST_LAPS: u64 = 12;
 /// What repeats by itself within this period is an object, and not part of the mechanism.
-const OBJECT_PERIOD: i64 = 128;
+pub const OBJECT_PERIOD: i64 = 128;
 /// How many moments of a period are tried for one at which something is restless.
 const MOMENTS: u64 = 64;
 /// How far behind the head of a stream it may be cut, and at how many gaps.
@@ -58,9 +58,9 @@ fn outermost(cells: &[Cell]) -> Vec<Cell> {
 }
 
 /// Some squares of a world that are found again.
-struct Part {
-    shift: (i64, i64),
-    squares: Vec<Span>,
+pub struct Part {
+    pub shift: (i64, i64),
+    pub squares: Vec<Span>,
     /// Those of them that are not also found where they were.
     fronts: Vec<Span>,
 }
@@ -270,16 +270,55 @@ fn mechanism_in(search: &GrowthSearch, growth: Growth, ash_finder: &mut AshFinde
     Ok(None)
 }
 
-/// A quick test for what makes a world grow, which needs no series of populations. It runs the world for a multiple of
-/// the common periods. There is an answer if all the restless cells are then found again, with more cells around them.
-pub fn kind_at_a_glance(world: &Document, ash_finder: &mut AshFinder, options: &Options) -> Result<Option<GrowthKind>> {
-    const LAP: u64 = 128 * 45;
-    let Some(search) = GrowthSearch::of(world, ash_finder, options)?.filter(|search| !search.squares.is_empty()) else {
-        return Ok(None);
-    };
-    let Some(then) = search.after(LAP, ash_finder)?.filter(|then| then.0.len() > search.now.0.len()) else {
-        return Ok(None);
-    };
-    let found = search.match_in(&then, LAP, ash_finder)?;
-    Ok(found.filter(|found| found.explained == search.squares.len()).map(|found| found.kind(&found.parts[0])))
+/// A world whose restless cells are all found again a lap later, with more cells around them.
+pub struct Glance {
+    pub kind: GrowthKind,
+    pub lap: u64,
+    pub parts: Vec<Part>,
+    pub restless: Vec<Cell>,
+    now: Snapshot,
+    then: Snapshot,
+}
+
+impl Glance {
+    /// A multiple of the common periods.
+    pub const USUAL_LAP: u64 = 128 * 45;
+
+    /// A quick test for what makes a world grow, which needs no series of populations.
+    pub fn at(world: &Document, lap: u64, ash_finder: &mut AshFinder, options: &Options) -> Result<Option<Glance>> {
+        let Some(search) = GrowthSearch::of(world, ash_finder, options)?.filter(|search| !search.squares.is_empty())
+        else {
+            return Ok(None);
+        };
+        let Some(then) = search.after(lap, ash_finder)?.filter(|then| then.0.len() > search.now.0.len()) else {
+            return Ok(None);
+        };
+        let found = search.match_in(&then, lap, ash_finder)?.filter(|found| found.explained == search.squares.len());
+        let GrowthSearch { now, sorted: Sorted { mut restless, .. }, .. } = search;
+        island::sort(&mut restless);
+        Ok(found.map(|found| Glance {
+            kind: found.kind(&found.parts[0]),
+            lap,
+            parts: found.parts,
+            restless,
+            now,
+            then,
+        }))
+    }
+
+    /// The cells that are not restless.
+    pub fn settled_cells(&self) -> Vec<Cell> {
+        let is_restless =
+            |&(x, y, _): &Cell| self.restless.binary_search_by_key(&(y, x), |cell| (cell.1, cell.0)).is_ok();
+        self.now.0.iter().copied().filter(|cell| !is_restless(cell)).collect()
+    }
+
+    pub fn cells_then(&self) -> &[Cell] {
+        &self.then.0
+    }
+
+    /// Whether the cells in `span` are found again after the lap, moved by `shift`.
+    pub fn recurs(&self, span: Span, shift: (i64, i64)) -> bool {
+        self.now.recurs(span, &self.then, shift)
+    }
 }

@@ -4,13 +4,16 @@
 //! cycle in the end (Brent's method). At each renewal it is also sieved for ash, and watched one generation at a
 //! time for a while, which finds short cycles at once and shows regular growth. `laps` finds the long ones in time.
 
-use super::ash::{self, Ash, AshFinder, MOST_CELLS};
+use super::ash::{self, Ash, AshFinder, MOST_CELLS, Tally};
+use super::growth::Glance;
 use super::laps::{STRIDE, Trail, outline};
 use super::objects::{is_held_by_walls, objects_now};
 use super::outlook::{self, Looks, Outlook, Trend};
 use super::trend::{Growth, is_sawtooth};
 use super::verdict::Mechanism;
-use super::{Fate, GrowthKind, Verdict, cycle_stats, earliest, growth, later, prime_factors, replicator, unless_spent};
+use super::{
+    Fate, GrowthKind, Verdict, cycle_stats, earliest, growth, later, linear, prime_factors, replicator, unless_spent,
+};
 use crate::budget::Budget;
 use crate::count;
 use crate::engine::{Engine, EngineKind, Options, Plan, Purpose, Runner, Stats, at_most};
@@ -29,6 +32,8 @@ const LONGEST_WATCH: u64 = 1 << 15;
 const SAWTOOTH_AGE: u64 = 30_000;
 /// How long a trend is followed before its mechanism is sought. Most that end do so by then.
 const FIRST_LOOK: Duration = Duration::from_secs(2);
+/// The parts of a growing world must keep to themselves for so many generations at least.
+const SHORTEST_LAP: u64 = 1000;
 /// The share of the memory for each engine. Two run at once, beside several copies of the world.
 const ENGINE_SHARE: f64 = 0.17;
 /// A world that takes longer than this to copy is not copied once time is up, unless it is to be kept.
@@ -85,6 +90,7 @@ pub fn search(
     limits: &Limits,
     tick: &mut Tick,
 ) -> Result<(Verdict, Option<Error>)> {
+    start.check_certain("a search for a pattern's fate")?;
     let has_walls = start.has_walls();
     let needed = |world: &Document| if has_walls || limits.keeps_world { world.clone() } else { world.unmarked() };
     let start = &needed(start);
@@ -290,13 +296,30 @@ impl Search<'_> {
             Vec::new()
         };
         let onset = if history.len() as u64 > age + overlap { growth.onset(&history) as u64 } else { age };
+        let period = mechanism.and_then(|mechanism| mechanism.period).filter(|_| growth.degree == 1);
+        let objects = period.map_or(Ok(None), |period| self.growing_objects(world, period)).or_else(unless_spent)?;
+        let only = objects.as_ref().filter(|objects| objects.values().sum::<u64>() == 1);
         let world = later(self.start, onset, &self.options)?;
         Ok(Verdict {
+            apgcode: only.and_then(|objects| objects.keys().next().cloned()),
+            objects,
             period: Some(growth.period as u64),
             degree: Some(growth.degree),
             mechanism: mechanism.or((growth.degree > 1).then_some(Mechanism::only(GrowthKind::Breeder))),
             ..Verdict::new(Fate::Grows, world)
         })
+    }
+
+    /// The objects of a world that grows linearly, with codes for those that grow.
+    fn growing_objects(&mut self, world: &Document, period: u64) -> Result<Option<Tally>> {
+        if ash::check_countable(&world.rule, &world.grid).is_err() {
+            return Ok(None);
+        }
+        let world = &world.unmarked();
+        let options = &self.sparing();
+        let lap = SHORTEST_LAP.next_multiple_of(2 * period);
+        let Some(glance) = Glance::at(world, lap, &mut self.ash_finder, options)? else { return Ok(None) };
+        Ok(linear::take_apart(world, &glance, &mut self.ash_finder, options)?.map(|growing| growing.tally()))
     }
 
     /// The options for work that only adds to a verdict, and must leave the time to give it.

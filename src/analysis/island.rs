@@ -261,17 +261,16 @@ impl Stepper {
         Ok(None)
     }
 
-    /// The canonical apgcode: the shortest, then the first, over phases and orientations. Two-state rules only.
+    /// The canonical apgcode: the shortest, then the first, over phases and orientations. Tables have none.
     pub fn apgcode(&self, cycle: &Cycle, odd: bool) -> Option<String> {
-        if !self.rule.is_two_state_map() {
-            return None;
-        }
+        let states = self.rule.as_map()?.states();
         // A code of an alternating rule must hold an even generation, which is how it is read.
         let usable = |&(time, _): &(usize, &Vec<Cell>)| self.rule.keeps_phase(time as u64 + u64::from(odd));
         let codes = cycle.phases.iter().enumerate().filter(usable).flat_map(|(_, cells)| {
-            self.symmetries
-                .iter()
-                .map(move |turn| apgcode::encode(&cells.iter().map(|&(x, y, _)| turn.apply(x, y)).collect::<Vec<_>>()))
+            self.symmetries.iter().map(move |turn| {
+                let turned = cells.iter().map(|&(x, y, state)| (turn.apply(x, y), state));
+                apgcode::encode(&turned.map(|((x, y), state)| (x, y, state)).collect::<Vec<_>>(), states)
+            })
         });
         let code = codes.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)))?;
         Some(match (cycle.period(), cycle.shift) {

@@ -8,11 +8,13 @@ mod growth;
 mod identify;
 mod island;
 mod laps;
+mod linear;
 mod names;
 mod objects;
 mod outlook;
 mod replicator;
 mod soups;
+pub mod sweep;
 mod trend;
 mod verdict;
 pub mod verify;
@@ -23,7 +25,7 @@ pub use names::common_name;
 pub use objects::{check_fit_to_count, objects_now};
 #[cfg(test)]
 pub use soups::census_shader_values;
-pub use soups::count_soups;
+pub use soups::{Sighting, count_soups};
 pub use verdict::{Fate, GrowthKind, Verdict, commonest_first};
 
 use crate::engine::{Options, Runner};

@@ -33,12 +33,14 @@ fn finder_for(world: &Document, options: &Options) -> Result<AshFinder> {
 
 /// Refuses a world whose objects could not be counted.
 pub fn check_fit_to_count(world: &Document, options: &Options) -> Result<()> {
+    world.check_certain("a census")?;
     check_countable(&world.rule, &world.grid)?;
     finder_for(world, options).map(drop)
 }
 
 /// Counts the objects in a world as it stands, whether or not they will meet. `None` if part of it does not repeat.
 pub fn objects_now(world: &Document, options: &Options) -> Result<Option<Tally>> {
+    world.check_certain("a census")?;
     check_countable(&world.rule, &world.grid)?;
     if is_held_by_walls(world, 1, options)? {
         return Ok(None);

@@ -188,7 +188,8 @@ impl StatusLine {
         };
         let cell = canvas.hovered.as_ref().map(|cell| status.grid.wrapped(cell));
         let cell = cell.map(|cell| vec![figure("x", cell.x, common), figure("y", cell.y, common)]);
-        let world = format!("{}{} · {}", status.rule, status.grid, status.engine.name());
+        let noise = status.noise.map(|noise| format!(", {noise}")).unwrap_or_default();
+        let world = format!("{}{}{noise} · {}", status.rule, status.grid, status.engine.name());
         let fitted = |least: f32, figures: Vec<Figure>| (least.max(width_of(ui, &figures) + 4.0), figures);
         let slots = [
             fitted(150.0, vec![figure("Generation", &status.generation, common)]),

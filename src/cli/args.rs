@@ -1,6 +1,6 @@
 //! The commands, the options that they share, and the parsers for option values.
 
-use super::{bench, census, identify, output, run, shaders, signals, verify};
+use super::{bench, census, identify, output, run, shaders, signals, sweep, verify};
 use crate::budget::Budget;
 use crate::count;
 use crate::engine::gpu::Shape;
@@ -9,12 +9,14 @@ use crate::error::{Error, Result};
 use crate::export::Scale;
 use crate::format::Alive;
 use crate::geom::{Rect, Topology};
-use crate::job::{Checkpointing, Origin};
+use crate::hashsoup;
+use crate::job::{Checkpointing, Origin, Shard};
+use crate::noise::Chance;
 use crate::render::Theme;
 use crate::rule::{Finder, RuleName, Rules};
 use crate::soup::NamedSymmetry;
-use crate::source::{Request, TOPOLOGIES};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use crate::source::{AskedNoise, Request, TOPOLOGIES};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use num_bigint::BigInt;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -57,6 +59,8 @@ pub enum Command {
     Identify(identify::Args),
     /// Run many soups and count the objects that they leave
     Census(census::Args),
+    /// Run soups over many rules, densities, sizes and seeds, and write a row for each
+    Sweep(sweep::Args),
     /// List the built-in patterns
     Patterns {
         /// Words to look for in names, kinds, rules and descriptions
@@ -84,7 +88,7 @@ pub enum Command {
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "The world")]
 pub struct WorldArgs {
-    /// A pattern file, an array or image, - for standard input, a built-in pattern or an apgcode [default: a random soup]
+    /// A pattern file, an array or image, - for standard input, a built-in pattern, an apgcode or a Catagolue soup's address [default: a random soup]
     pub source: Option<PathBuf>,
     /// The rule, in place of the file's: B36/S23, 345/2/4, HighLife, B3/S23:T512,512, WireWorld, or a rule file's path
     #[arg(long, value_parser = RuleName::typed)]
@@ -101,15 +105,24 @@ pub struct WorldArgs {
     /// The soup's density, from 0 to 1 [default: 0.5]
     #[arg(long, value_name = "DENSITY", value_parser = density, num_args = 0..=1, default_missing_value = "0.5")]
     pub random: Option<f64>,
-    /// The soup's seed [default: one is drawn and reported]
+    /// The seed of the soup, and of any noise [default: one is drawn and reported]
     #[arg(long)]
     pub seed: Option<u64>,
     /// The soup's symmetry. Catagolue's names, such as C2_4, also place its centre
-    #[arg(long, value_parser = choice(NamedSymmetry::ALL.map(|named| (named.name, named))), ignore_case = true)]
+    #[arg(long, value_parser = symmetries(), ignore_case = true)]
     pub symmetry: Option<NamedSymmetry>,
     /// Which pixels of a PNG or PBM source are live cells, dark or light [default: dark]; or the live symbol of a grid of two
     #[arg(long, value_name = "WHICH", allow_hyphen_values = true, requires = "source")]
     pub alive: Option<Alive>,
+    /// With a census file as the SOURCE: open the first soup that left this object, with the object's place marked
+    #[arg(long, value_name = "APGCODE", requires = "source")]
+    pub object: Option<String>,
+    /// On a bounded grid, the probability that a cell takes its next state [default: 1]
+    #[arg(long, value_name = "P", value_parser = chance)]
+    pub update: Option<Chance>,
+    /// On a bounded grid, the probability that a cell is then flipped [default: 0]
+    #[arg(long, value_name = "P", value_parser = chance)]
+    pub noise: Option<Chance>,
 }
 
 /// A topology, or `None` for the infinite plane.
@@ -127,6 +140,8 @@ impl WorldArgs {
             seed: self.seed,
             symmetry: self.symmetry,
             alive: self.alive,
+            noise: AskedNoise { update: self.update, flip: self.noise, seed: None },
+            object: self.object.clone(),
             budget: Budget::default(),
         }
     }
@@ -142,6 +157,8 @@ impl WorldArgs {
             || self.size.is_some()
             || self.topology.is_some()
             || self.symmetry.is_some()
+            || self.update.is_some()
+            || self.noise.is_some()
     }
 }
 
@@ -249,7 +266,7 @@ impl CheckpointArgs {
     }
 }
 
-fn folder(text: &str) -> Result<PathBuf> {
+pub fn folder(text: &str) -> Result<PathBuf> {
     Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or_else(|| Error::input("there is no such folder"))
 }
 
@@ -260,6 +277,14 @@ pub fn choice<N: Into<String>, T: Clone + Send + Sync + 'static>(
     let names: Vec<String> = choices.iter().map(|(name, _)| name.clone()).collect();
     PossibleValuesParser::new(names).map(move |chosen| {
         choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&chosen)).expect("clap checked the name").1.clone()
+    })
+}
+
+/// Those that only Catagolue's soups have are many, and are left out of the help.
+fn symmetries() -> impl TypedValueParser<Value = NamedSymmetry> {
+    let listed = |named: NamedSymmetry| PossibleValue::new(named.name).hide(named.is_only_hashed);
+    PossibleValuesParser::new(hashsoup::with_named().map(listed)).map(|chosen| {
+        hashsoup::with_named().find(|named| named.name.eq_ignore_ascii_case(&chosen)).expect("clap checked the name")
     })
 }
 
@@ -279,17 +304,31 @@ pub fn small_count(text: &str) -> Result<u64> {
     i64::try_from(count::parse(text)?).map(i64::unsigned_abs).map_err(|_| Error::limit("the limit here is 2^63 - 1"))
 }
 
-fn density(text: &str) -> Result<f64> {
+/// A number, or a percentage.
+fn share(text: &str) -> Option<f64> {
     let share = text
         .strip_suffix('%')
         .map_or_else(|| text.parse(), |percent| percent.parse().map(|percent: f64| percent / 100.0));
-    share
-        .ok()
-        .filter(|share| (0.0..=1.0).contains(share))
-        .ok_or_else(|| Error::input("expected a density from 0 to 1, such as 0.35 or 35%"))
+    share.ok().filter(|share| (0.0..=1.0).contains(share))
 }
 
-fn size(text: &str) -> Result<(u64, u64)> {
+pub fn density(text: &str) -> Result<f64> {
+    share(text).ok_or_else(|| Error::input("expected a density from 0 to 1, such as 0.35 or 35%"))
+}
+
+pub fn chance(text: &str) -> Result<Chance> {
+    share(text).ok_or_else(|| Error::input("expected a probability from 0 to 1, such as 0.001 or 50%"))?.try_into()
+}
+
+pub fn shard(text: &str) -> Result<Shard> {
+    let numbers = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+    numbers
+        .filter(|&(index, count)| count > 0 && index <= count)
+        .map(|(index, count)| Shard { index, count })
+        .ok_or_else(|| Error::input("expected a share and a number of shares, such as 3/8"))
+}
+
+pub fn size(text: &str) -> Result<(u64, u64)> {
     let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
     match (small_count(width)?, small_count(height)?) {
         (0, 0) => Err(Error::input("a grid needs a cell; for the plane use --topology infinite")),
@@ -297,7 +336,7 @@ fn size(text: &str) -> Result<(u64, u64)> {
     }
 }
 
-fn bytes(text: &str) -> Result<u64> {
+pub fn bytes(text: &str) -> Result<u64> {
     let lower = text.to_ascii_lowercase();
     let number = lower.trim_end_matches(['b', 'i']);
     let power = "kmgt".chars().position(|unit| number.ends_with(unit)).map_or(0, |index| index + 1);

@@ -85,7 +85,8 @@ impl Bench {
         let task = self.options.task(&self.start);
         // A world that does not fit is refused before the trial.
         Runner::new(&self.start, &self.options.with_engine(EngineKind::Gpu), &0u8.into())?;
-        if self.options.shape.is_none() && (again || tune::remembered(gpu, &task).is_none()) {
+        let has_shapes = self.options.shape.is_none() && self.start.document.noise.is_none();
+        if has_shapes && (again || tune::remembered(gpu, &task).is_none()) {
             output::tell(&format!(
                 "tuning the GPU kernel for {}x{}; the result is remembered",
                 task.size.0, task.size.1
@@ -173,6 +174,7 @@ fn chart(rows: &[Row]) -> Chart<'static> {
         label: &|power| if power.fract() == 0.0 { short(power.exp2()) } else { String::new() },
     };
     Chart {
+        style: crate::export::plot::Style::Lines,
         title: "Speed against grid size",
         x,
         y: Axis { title: "billion cell updates a second", label: &short },

@@ -9,6 +9,7 @@ mod output;
 mod run;
 mod shaders;
 mod signals;
+mod sweep;
 mod verify;
 
 use crate::budget::{Budget, Stop};
@@ -36,11 +37,11 @@ fn window(cli: &Cli) -> Result<()> {
             Err(Error::input("a link has its own rule, grid and soup, so it takes no option for them"))
         }
         Some(link) => link::open(link, &request),
-        None => request.open(cli.world.source.as_deref()),
+        None => crate::job::open(cli.world.source.as_deref(), &request),
     }?;
     opened.warnings.iter().for_each(|warning| output::tell(&format!("warning: {warning}")));
     let opened = cli.world.source.is_some().then_some(opened);
-    let path = cli.world.source.clone().filter(|path| path.is_file());
+    let path = cli.world.source.clone().filter(|path| path.is_file() && request.object.is_none());
     // A signal closes the window, which must then still be able to step and save.
     let options =
         Options { copies: budget.memory.is_some(), ..cli.engine.within(Budget::new(budget.memory, Stop::default())) };
@@ -70,6 +71,7 @@ pub fn main() -> ExitCode {
         Some(Command::Bench(args)) => bench::run(args),
         Some(Command::Identify(args)) => identify::run(args),
         Some(Command::Census(args)) => census::run(args),
+        Some(Command::Sweep(args)) => sweep::run(args),
         Some(Command::Patterns { search, json }) => lists::patterns(&search.join(" "), *json),
         Some(Command::Adapters { json }) => lists::adapters(*json),
         Some(Command::Shaders(args)) => shaders::run(args),

@@ -5,6 +5,7 @@ use super::output::{self, Terminal};
 use crate::count;
 use crate::error::{Error, Result};
 use crate::export::Scale;
+use crate::format::Format;
 use crate::format::types::written_extensions;
 use crate::geom::Rect;
 use crate::job::{Out, PictureOptions, Run, Summary};
@@ -20,6 +21,7 @@ Examples:
   vastlife run --size 8192 --seed 1 -g 1e4 --stats soup.csv --every 100 --plot soup.png
   vastlife run gosper-gun -g 120 --out gun.gif --scale 8
   vastlife run start.npy --topology torus -g 100 --out end.npy
+  vastlife run --size 256 --seed 1 --noise 1e-4 -g 100 --every 1 --out history.npy
   vastlife run acorn --until-stable --json";
 
 #[derive(clap::Args)]
@@ -42,7 +44,7 @@ pub struct Args {
     /// Chart the population over time as a PNG
     #[arg(long, value_name = "FILE", help_heading = "Recording")]
     plot: Option<PathBuf>,
-    /// Generations between rows of statistics, and between frames [default: 1, or more to keep to 10,000 rows or 500 frames]
+    /// Generations between rows of statistics, and between frames. With only a .npy file to write, that gets every frame [default: 1, or more to keep to 10,000 rows or 500 frames]
     #[arg(long, value_name = "N", value_parser = count::parse, help_heading = "Recording")]
     every: Option<BigUint>,
     /// Write RGB frames to standard output, for ffmpeg -f rawvideo -pixel_format rgb24
@@ -74,15 +76,23 @@ fn out_help() -> String {
 }
 
 impl Args {
+    /// Whether --every has a use beside --out. A checkpoint may hold statistics that are to be written later.
+    fn records(&self) -> bool {
+        self.raw_frames || self.stats.is_some() || self.plot.is_some() || self.long.resume.is_some()
+    }
+
     /// Refuses options that no output has a use for.
     fn check_used(&self, out: &Out) -> Result<()> {
         let is_gif = matches!(out, Out::Gif(_));
         let has_pictures = is_gif || self.raw_frames || matches!(out, Out::Png(_));
-        let has_array = matches!(out, Out::Cells(_, format) if format.is_array());
-        // A checkpoint may hold statistics that are to be written later.
-        let has_samples =
-            is_gif || self.raw_frames || self.stats.is_some() || self.plot.is_some() || self.long.resume.is_some();
-        args::check_used([("--every", self.every.is_some())], has_samples, "--stats, --plot, a GIF and --raw-frames")?;
+        let is_history = matches!(out, Out::History(_));
+        let has_array = is_history || matches!(out, Out::Cells(_, format) if format.is_array());
+        let has_samples = is_gif || is_history || self.records();
+        args::check_used(
+            [("--every", self.every.is_some())],
+            has_samples,
+            "--stats, --plot, a GIF, a .npy file and --raw-frames",
+        )?;
         args::check_used([("--region", self.region.is_some())], has_pictures || has_array, "pictures and arrays")?;
         args::check_used(
             [("--scale", self.scale.is_some()), ("--theme", self.theme.is_some())],
@@ -98,6 +108,14 @@ impl Args {
             None => Out::Nothing,
             Some(path) if path.as_os_str() == "-" => Out::Stream,
             Some(path) => Out::named(path)?,
+        };
+        let out = match out {
+            Out::Cells(path, Format::Npy) if self.every.is_some() && !self.records() => Out::History(path),
+            Out::Cells(ref path, Format::Npy) if self.every.is_some() => {
+                output::tell(&format!("--every is for the other outputs here, so {} gets no history", path.display()));
+                out
+            }
+            _ => out,
         };
         if out == Out::Stream && (self.json || self.raw_frames) {
             return Err(Error::input(
@@ -141,6 +159,10 @@ fn print_json(summary: Summary) -> Result<()> {
     });
     summary.seed.into_iter().for_each(|seed| json["seed"] = seed.into());
     summary.soup_density.into_iter().for_each(|density| json["soup_density"] = density.into());
+    if let Some(noise) = summary.noise {
+        json["update"] = json!(noise.update);
+        json["noise"] = json!(noise.flip);
+    }
     summary.fate.into_iter().for_each(|fate| json["fate"] = fate.into());
     output::print(json)
 }
@@ -153,6 +175,7 @@ fn print_fields(summary: Summary) -> Result<()> {
         ("population", Some(count::grouped(&summary.stats.population))),
         ("bounds", bounds),
         ("rule", Some(summary.rule)),
+        ("coins", summary.noise.map(|noise| noise.to_string())),
         ("seed", summary.seed.map(|seed| seed.to_string())),
         ("fate", summary.fate),
         ("engine", summary.engine.map(|engine| format!("{}{place}, {:.3} s", engine.name(), summary.seconds))),

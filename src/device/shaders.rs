@@ -10,11 +10,12 @@ macro_rules! shaders {
 }
 
 /// The shaders that have entry points.
-pub const PROGRAMS: [(&str, &str); 26] = shaders![
+pub const PROGRAMS: [(&str, &str); 27] = shaders![
     "age",
     "outlook",
     "tone",
     "block",
+    "boards",
     "download",
     "draw",
     "edit",

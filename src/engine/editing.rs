@@ -49,8 +49,13 @@ impl Runner {
 
     /// Replaces all the cells. The engine is started afresh, so that `auto` picks one that suits them.
     pub fn replace_cells(&mut self, cells: Pattern, loading: &Budget) -> Result<()> {
+        self.replace_world(Document { cells, ..self.outline() }, loading)
+    }
+
+    /// The same with any other change. After an error the world is as it was.
+    pub fn replace_world(&mut self, world: Document, loading: &Budget) -> Result<()> {
         loading.check()?;
-        let start = Document { cells, ..self.outline() }.into();
+        let start = world.into();
         let mut next = Runner::new(&start, &self.options.with_budget(loading.clone()), &self.expected_run)?;
         next.limit(self.options.budget.clone());
         *self = next;

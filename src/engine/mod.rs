@@ -1,8 +1,10 @@
 //! The interface that every engine has, the engines, and the runner that starts and changes them.
 
 mod auto;
+pub mod boards;
 pub mod cpu;
 mod editing;
+mod frames;
 pub mod gpu;
 pub mod hashlife;
 mod options;
@@ -21,6 +23,7 @@ pub mod vectors;
 
 pub use auto::Plan;
 pub use editing::Patch;
+pub use frames::Frames;
 pub use options::Options;
 pub use pool::Pool;
 pub use raster::{FULL, Part, Raster, Values, View, shade};
@@ -33,6 +36,7 @@ use crate::count::float;
 use crate::error::{Remedy, Result};
 use crate::format::{Document, Info};
 use crate::geom::{Grid, Point, Rect};
+use crate::noise::Noise;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 use crate::soup::Soup;
@@ -47,6 +51,7 @@ pub struct Setup {
     pub rule: Rule,
     pub grid: Grid,
     pub generation: BigUint,
+    pub noise: Option<Noise>,
     /// A ceiling on threads; all cores if `None`.
     pub threads: Option<usize>,
     /// Threads that other worlds use too. Without them, an engine starts its own.
@@ -66,6 +71,7 @@ impl Setup {
             rule,
             grid,
             generation: BigUint::ZERO,
+            noise: None,
             threads: None,
             pool: None,
             budget: Budget::default(),
@@ -74,7 +80,7 @@ impl Setup {
     }
 
     pub fn thread_count(&self) -> usize {
-        self.threads.map_or(cores(), |threads| threads.clamp(1, cores()))
+        thread_count(self.threads)
     }
 
     /// Refuses a world that would need more than the budget's memory. `other` is an engine that may need less.
@@ -237,10 +243,11 @@ pub trait Engine: Drawable + Send {
     }
 }
 
-fn cores() -> usize {
+/// All cores, or so many at most.
+fn thread_count(most: Option<usize>) -> usize {
     static CORES: std::sync::LazyLock<usize> =
         std::sync::LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
-    *CORES
+    most.map_or(*CORES, |threads| threads.clamp(1, *CORES))
 }
 
 /// `generations`, or `most` if that is fewer.

@@ -60,6 +60,10 @@ impl Options {
         Options { budget, ..self.clone() }
     }
 
+    pub fn thread_count(&self) -> usize {
+        super::thread_count(self.threads)
+    }
+
     /// The device, opened on first use.
     pub fn gpu(&self) -> Result<&Gpu> {
         self.device.get_or_init(|| Gpu::open(self.adapter.as_deref())).as_ref().map_err(Error::clone)
@@ -93,6 +97,7 @@ impl Options {
             rule: document.rule.clone(),
             grid: document.grid,
             generation: document.generation.clone(),
+            noise: document.noise,
             threads,
             pool: self.pool.clone(),
             budget: self.engine_budget(&document.grid),
@@ -116,6 +121,7 @@ impl Options {
 
     /// An engine of a named kind that holds `start`, ready to run about `generations`.
     pub fn build(&self, kind: EngineKind, start: &Start, generations: &BigUint) -> Result<Box<dyn Engine>> {
+        start.document.check_noise()?;
         kind.check_runs(&start.document.rule, &start.document.grid)?;
         let mut setup = self.setup(&start.document);
         // While the engine is filled, the cells are also in the document, and in a copy lined up with its tiles.

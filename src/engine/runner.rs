@@ -204,8 +204,8 @@ impl Runner {
 
     /// The world without its cells.
     pub fn outline(&self) -> Document {
-        let Setup { rule, grid, generation, .. } = self.engine.setup().clone();
-        Document { generation, info: self.info.clone(), ..Document::new(rule, grid) }
+        let Setup { rule, grid, generation, noise, .. } = self.engine.setup().clone();
+        Document { generation, noise, info: self.info.clone(), ..Document::new(rule, grid) }
     }
 }
 

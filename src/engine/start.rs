@@ -49,6 +49,9 @@ impl Start {
 
     pub fn workload(&self) -> Workload {
         match &self.soup {
+            _ if self.document.noise.is_some() => {
+                Workload { tiles: self.document.grid.span().in_tiles(64, 64).area(), chaotic: true, flat: true }
+            }
             Some((area, _)) => {
                 let tiles = area.span_from(&Point::default()).in_tiles(64, 64).area();
                 Workload { tiles, chaotic: tiles >= 16.0, flat: true }

@@ -1,4 +1,4 @@
-//! Line charts as PNG files.
+//! Charts as PNG files.
 
 use super::outline;
 use crate::error::{Error, Result};
@@ -23,12 +23,23 @@ pub struct Axis<'a> {
     pub label: &'a dyn Fn(f64) -> String,
 }
 
+/// Points, and their name.
+pub type Series = (String, Vec<(f64, f64)>);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    Lines,
+    /// Faint dots that are not joined, for very many points.
+    Dots,
+}
+
 pub struct Chart<'a> {
     pub title: &'a str,
     pub x: Axis<'a>,
     pub y: Axis<'a>,
     /// Named lines. One line alone gets no legend.
-    pub lines: Vec<(String, Vec<(f64, f64)>)>,
+    pub lines: Vec<Series>,
+    pub style: Style,
 }
 
 /// A count in a few characters.
@@ -45,7 +56,13 @@ impl<'a> Chart<'a> {
     ) -> Result<Self> {
         let x = Axis { title: "generation", label: &short };
         let y = Axis { title: "population", label: &short };
-        Ok(Chart { title, x, y, lines: vec![(String::new(), outline(points, count, MOST_STRETCHES)?)] })
+        Ok(Chart {
+            title,
+            x,
+            y,
+            lines: vec![(String::new(), outline(points, count, MOST_STRETCHES)?)],
+            style: Style::Lines,
+        })
     }
 
     fn draw(&self, rgb: &mut [u8]) -> Result<(), Box<dyn std::error::Error + '_>> {
@@ -70,6 +87,16 @@ impl<'a> Chart<'a> {
         mesh.label_style((FONT, FINE * 18)).axis_style(BLACK.stroke_width(FINE)).set_all_tick_mark_size(FINE * 5);
         mesh.max_light_lines(0).bold_line_style(BLACK.mix(0.1).stroke_width(FINE)).draw()?;
         for ((name, points), ink) in self.lines.iter().zip(INKS.into_iter().cycle()) {
+            if self.style == Style::Dots {
+                let opacity = (40.0 / (points.len() as f64).sqrt()).clamp(0.1, 0.8);
+                let radius = if points.len() < 2000 { 3 * FINE } else { FINE };
+                let dots = points.iter().map(|&point| Circle::new(point, radius, ink.mix(opacity).filled()));
+                chart
+                    .draw_series(dots)?
+                    .label(name)
+                    .legend(move |(x, y)| Circle::new((x + 10 * FINE as i32, y), 4 * FINE, ink.filled()));
+                continue;
+            }
             let style = ink.stroke_width(2 * FINE);
             // Its joins break at sharp turns, so each piece is drawn alone, with round ends.
             let mut points = points.clone();

@@ -136,14 +136,28 @@ pub fn check(_: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Bytes to put in place of the first that were written, if those have turned out wrong.
+pub type Revision = Option<Vec<u8>>;
+
+fn unrevised(revision: Revision) -> Result<()> {
+    revision.map_or(Ok(()), |_| {
+        Err(Error::failed("it ends before its header says, and that cannot be changed in a stream"))
+    })
+}
+
+pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    write_revised(path, |out| fill(out).map(|()| None))
+}
+
 /// A page is given a file only once it is whole, so until then it must fit in memory.
 #[cfg(target_family = "wasm")]
-pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    crate::platform::write_file(path, fill).map_err(|error| error.in_output(path.display()))
+pub fn write_revised(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<Revision>) -> Result<()> {
+    crate::platform::write_file(path, |out| fill(out).and_then(unrevised))
+        .map_err(|error| error.in_output(path.display()))
 }
 
 #[cfg(not(target_family = "wasm"))]
-pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+pub fn write_revised(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<Revision>) -> Result<()> {
     let written = if let Some(stream) = stream(path) {
         let mut out: Box<dyn Write> = match stream {
             Stream::Output => Box::new(io::stdout().lock()),
@@ -152,12 +166,16 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Re
                 Box::new(File::options().append(true).open(path).map_err(|error| unwritable(path, error))?)
             }
         };
-        fill(&mut out).and_then(|()| Ok(out.flush()?))
+        fill(&mut out).and_then(unrevised).and_then(|()| Ok(out.flush()?))
     } else {
         let target = target(path);
         scratch::sweep(folder_of(&target));
         let (mut file, _listed) = draft(&target).map_err(|error| unwritable(path, error))?;
-        fill(file.as_file_mut()).and_then(|()| {
+        fill(file.as_file_mut()).and_then(|revision| {
+            if let Some(start) = revision {
+                io::Seek::rewind(&mut file)?;
+                file.write_all(&start)?;
+            }
             file.as_file().sync_all()?;
             replace(file, &target)
         })

@@ -4,6 +4,7 @@ use super::{Document, Info, atomic, migration, number, unreadable};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::geom::{Grid, Point, Rect};
+use crate::noise::Noise;
 use crate::pattern::store::{EMPTY, Id, LEAF_LEVEL, Leaf, PerSquare, Squares, Store, is_leaf};
 use crate::pattern::{DEEPEST, Pattern, Square};
 use crate::platform::{self, File};
@@ -17,6 +18,8 @@ use std::path::{Path, PathBuf};
 
 pub const MAGIC: &str = "vastlife checkpoint ";
 const VERSION: u32 = 2;
+/// The version of a checkpoint that has noise, which a reader of the other would pass over.
+const NOISY_VERSION: u32 = 3;
 /// The first byte of each record of a tree.
 const LEAF: u8 = b'L';
 const NODE: u8 = b'N';
@@ -78,6 +81,8 @@ struct World {
     frame: Option<[String; 4]>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     reports_true_cells: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    noise: Option<Noise>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -160,10 +165,13 @@ fn write_to(file: &mut dyn Write, job: Value, worlds: &[&Document]) -> Result<()
         comments: world.info.comments().to_vec(),
         frame: world.info.frame.as_ref().map(|at| [&at.left, &at.top, &at.right, &at.bottom].map(ToString::to_string)),
         reports_true_cells: world.info.reports_true_cells,
+        noise: world.noise,
     };
+    let has_noise = worlds.iter().any(|world| world.noise.is_some()) || !job["soup"]["noise"].is_null();
+    let version = if has_noise { NOISY_VERSION } else { VERSION };
     let header = serde_json::json!(Header { job, worlds: worlds.iter().map(describe).collect() });
     let mut out = BufWriter::with_capacity(1 << 16, CrcWriter::new(file));
-    writeln!(out, "{MAGIC}{VERSION}\n{header}")?;
+    writeln!(out, "{MAGIC}{version}\n{header}")?;
     worlds.iter().try_for_each(|world| write_tree(&world.cells, &mut out))?;
     out.flush()?;
     let sum = out.get_ref().crc().sum();
@@ -229,6 +237,7 @@ fn read_world(world: World, input: &mut impl Read, budget: &Budget) -> Result<Do
         // A state is an index into a table, so there must be no other.
         cells: if rule.as_map().is_some() { cells } else { cells.within_states(rule.states()) },
         generation: number(&world.generation, "generation")?,
+        noise: world.noise,
         info,
         ..Document::new(rule, grid)
     })
@@ -243,7 +252,7 @@ fn read_header(input: &mut impl BufRead, budget: &Budget) -> Result<Header> {
     let first = String::from_utf8_lossy(&first);
     let version = first.strip_prefix(MAGIC).and_then(|version| version.trim().parse::<u32>().ok());
     match version {
-        Some(1..=VERSION) => {}
+        Some(1..=NOISY_VERSION) => {}
         Some(version) => {
             return Err(Error::input(format!("the checkpoint has version {version}, so it needs a newer vastlife")));
         }

@@ -4,8 +4,9 @@
 use super::array::pbm;
 use super::lines::{Line, Lines, strip_prefix};
 use super::types::{FILE_TYPES, Reader};
-use super::{Parsed, apgcode, board, life, rle};
+use super::{Parsed, apgcode, board, life, rle, soup_address};
 use crate::error::{Error, Result};
+use crate::hashsoup;
 use crate::rule::table::RuleText;
 
 /// How many lines with text that is no comment are looked at, and how many bytes of each.
@@ -76,12 +77,15 @@ pub(super) fn head(lines: &mut Lines) -> Result<(Vec<Line>, Option<Reader>)> {
     Ok((head, None))
 }
 
-/// The index of the line at which an apgcode or RLE with no header starts, and its reader.
+/// The index of the line at which an apgcode, a soup's address or RLE with no header starts, and its reader.
 fn without_header(head: &[Line]) -> Option<(usize, Reader)> {
     head.iter().enumerate().find_map(|(at, line)| {
         let text = line.text();
         if apgcode::has_prefix(&text.to_ascii_lowercase()) {
             return Some((at, apgcode::read as Reader));
+        }
+        if hashsoup::is_address(&text) && head[at + 1..].iter().all(|line| line.text().is_empty()) {
+            return Some((at, soup_address::read as Reader));
         }
         if !rle::is_sure_sign(&text) {
             return None;

@@ -20,21 +20,25 @@ mod reading;
 mod rle;
 mod runs;
 pub mod scratch;
+mod soup_address;
 mod true_cells;
 pub mod types;
 pub mod viewer;
 mod writing;
 
+pub use array::npy::header as npy_header;
 pub use array::png::{SOFTWARE, picture_notes};
 pub use array::{Alive, no_state};
 pub use info::Info;
 pub use lines::unreadable;
 pub use reading::{Reading, content_of, in_archive, opening_comments, read, read_file};
+pub use true_cells::check_true_cells;
 pub use writing::{Format, framed_text, save, save_counting};
 
 use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::geom::{Grid, Point, Rect};
+use crate::noise::Noise;
 use crate::pattern::Pattern;
 use crate::rule::{Rule, WALL};
 use naming::Naming;
@@ -52,13 +56,15 @@ pub struct Document {
     pub rule: Rule,
     pub grid: Grid,
     pub generation: BigUint,
+    /// Only checkpoints store it.
+    pub noise: Option<Noise>,
     pub info: Info,
 }
 
 impl Document {
     /// An empty world at generation 0.
     pub fn new(rule: Rule, grid: Grid) -> Self {
-        Self { cells: Pattern::default(), rule, grid, generation: BigUint::ZERO, info: Info::default() }
+        Self { cells: Pattern::default(), rule, grid, generation: BigUint::ZERO, noise: None, info: Info::default() }
     }
 
     /// The rule with its grid, as Golly spells it.
@@ -80,6 +86,26 @@ impl Document {
         let mut world = Document { cells, rule, ..self.clone() };
         world.info.reports_true_cells = false;
         world
+    }
+
+    /// The same cells at another generation.
+    pub fn at_generation(self, generation: BigUint) -> Result<Document> {
+        if self.rule.odd_phase(&self.generation) != self.rule.odd_phase(&generation) {
+            let why = format!("odd and even generations of {} differ, so one cannot become the other", self.rule);
+            return Err(Error::input(why));
+        }
+        check_digits(&generation, "generation")?;
+        Ok(Document { generation, ..self })
+    }
+
+    /// Refuses noise that the world cannot have.
+    pub fn check_noise(&self) -> Result<()> {
+        self.noise.map_or(Ok(()), |_| Noise::check_world(&self.rule, &self.grid))
+    }
+
+    /// Refuses some `work` on a world that has noise.
+    pub fn check_certain(&self, work: &str) -> Result<()> {
+        self.noise.map_or(Ok(()), |_| Err(Noise::rules_out(work)))
     }
 
     /// Whether it has marks that kill. Other marks make no difference to the live cells.
@@ -241,6 +267,7 @@ impl Parsed {
             rule: self.rule,
             grid,
             generation: self.generation,
+            noise: None,
             info: self.info.moved(&corner),
         }
     }

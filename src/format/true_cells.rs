@@ -8,8 +8,9 @@ use crate::pattern::Pattern;
 use crate::rule::Rule;
 use num_bigint::BigUint;
 
-fn check_unmarked(rule: &Rule) -> Result<()> {
-    if rule.is_marked() {
+/// Refuses a rule whose true cells no array can hold.
+pub fn check_true_cells(rule: &Rule) -> Result<()> {
+    if rule.is_marked() && rule.is_inverted(&BigUint::ZERO) {
         let why = format!("{rule} keeps its cells inverted, so no array can hold the true cells with their marks");
         return Err(Error::input(why).or([Remedy::DropMarks(rule.unmarked().to_string())]));
     }
@@ -29,7 +30,7 @@ impl Document {
     /// Turns the cells of an area from the way that they are kept to the true ones, or back.
     pub fn true_cells_in(&self, area: &Rect) -> Result<Pattern> {
         match self.grid.part_of(area).filter(|_| self.rule.is_inverted(&self.generation)) {
-            Some(area) => check_unmarked(&self.rule).map(|()| self.cells.inverted(&area)),
+            Some(area) => check_true_cells(&self.rule).map(|()| self.cells.inverted(&area)),
             None => Ok(self.cells.cropped(area)),
         }
     }
@@ -52,7 +53,7 @@ impl Document {
         if !self.rule.is_inverted(&1u8.into()) {
             return Ok(());
         }
-        check_unmarked(&self.rule)?;
+        check_true_cells(&self.rule)?;
         if self.grid.topology() == Topology::Box && !self.grid.is_plane() {
             let why = format!("under {} the border of a box comes alive with the background", self.rule);
             return Err(

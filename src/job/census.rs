@@ -4,7 +4,7 @@ use super::checkpoints::Checkpoints;
 use super::identity::{Cells, Identity, Task, check_option};
 use super::paths::{FileKind, Paths};
 use super::state::DEFAULT_PATIENCE;
-use super::{Checkpointing, Client, Origin};
+use super::{Checkpointing, Client, Origin, Shard};
 use crate::analysis::census::{Census, Settings};
 use crate::analysis::{self, Fate, Limits, Tally, Verdict};
 use crate::budget::Budget;
@@ -14,7 +14,9 @@ use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::format::checkpoint::StoredRule;
 use crate::format::{Document, atomic, unreadable};
 use crate::geom::Grid;
-use crate::soup::fresh_seed;
+use crate::hashsoup::HashSymmetry;
+use crate::noise::Noise;
+use crate::soup::{NamedSymmetry, fresh_seed};
 use crate::source::{DEFAULT_DENSITY, Request};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -39,8 +41,9 @@ pub struct Soups {
     pub soups: Option<u64>,
     /// When a soup is given up as unsettled.
     pub generations: Option<u64>,
-    /// Which share to count, from 1 or from 0, and of how many.
-    pub shard: Option<(u64, u64)>,
+    /// That of Catagolue's soups, if those are to be counted.
+    pub root: Option<String>,
+    pub shard: Option<Shard>,
     pub out: Option<PathBuf>,
     pub checkpointing: Checkpointing,
 }
@@ -79,7 +82,37 @@ fn show(client: &dyn Client, census: &Census, soups: u64) {
 }
 
 impl Soups {
+    fn hashed_settings(&self, root: &str) -> Result<Settings> {
+        let Request { size, topology, density, seed, symmetry, .. } = &self.request;
+        let has_grid = size.is_some() || topology.flatten().is_some() || self.request.named_grid().is_some();
+        if has_grid || density.is_some() || seed.is_some() {
+            return Err(Error::input(
+                "Catagolue's soups come from their root, so they take no seed, density, size or edges",
+            ));
+        }
+        let symmetry = HashSymmetry::named(symmetry.map_or("C1", |named| named.name))?;
+        let (width, height) = symmetry.soups().size();
+        let settings = Settings {
+            rule: self.request.rule()?.unmarked().census_name(),
+            seed: 0,
+            width,
+            height,
+            density: DEFAULT_DENSITY,
+            symmetry: symmetry.name.clone(),
+            max_generations: self.generations.unwrap_or(DEFAULT_GENERATIONS),
+            root: Some(root.into()),
+        };
+        analysis::check_countable(&self.request.rule()?, &Grid::PLANE)?;
+        settings.check().map(|()| settings)
+    }
+
     fn settings(&self) -> Result<Settings> {
+        if self.request.noise.is_given() {
+            return Err(Noise::rules_out("a census"));
+        } else if let Some(root) = &self.root {
+            return self.hashed_settings(root);
+        }
+        self.request.symmetry.iter().try_for_each(NamedSymmetry::check_seeded)?;
         // Catagolue's symmetric soups are made by mirroring or turning one of the usual size.
         let request = &self.request;
         let symmetry = self.request.symmetry;
@@ -102,25 +135,21 @@ impl Soups {
             density: request.density.unwrap_or(DEFAULT_DENSITY),
             symmetry: symmetry.map(|named| named.symmetry).unwrap_or_default().name(),
             max_generations: self.generations.unwrap_or(DEFAULT_GENERATIONS),
+            root: None,
         };
         settings.check().map(|()| settings)
-    }
-
-    /// This shard's share of so many soups, as `[first, end)`.
-    fn range(&self, soups: u64) -> [u64; 2] {
-        let (index, count) = self.shard.unwrap_or((1, 1));
-        let share = index.checked_sub(1).unwrap_or(count - 1);
-        [share, share + 1].map(|share| (u128::from(soups) * u128::from(share) / u128::from(count)) as u64)
     }
 
     fn afresh(&self) -> Result<Value> {
         let settings = self.settings()?;
         let soups = self.soups.unwrap_or(DEFAULT_SOUPS);
+        let range = self.shard.unwrap_or_default().of(soups);
         let rule = StoredRule { name: settings.rule.clone(), file: None };
         let identity = Identity {
-            task: Task::Census { soups, generations: settings.max_generations, range: self.range(soups) },
+            task: Task::Census { soups, generations: settings.max_generations, range, root: self.root.clone() },
             cells: Cells::soup(&self.request, &rule.blank()?.grid),
             rule,
+            noise: None,
         };
         Ok(json!(State {
             command: "census".into(),
@@ -132,10 +161,13 @@ impl Soups {
 
     /// Refuses any option that is not that of the job to be resumed.
     fn check_options(&self, job: &Identity, state: &Value) -> Result<()> {
-        let Task::Census { soups, generations, range } = job.task else { return check_option("command", false) };
+        let Task::Census { soups, generations, range, ref root } = job.task else {
+            return check_option("command", false);
+        };
         check_option("number of soups", self.soups.is_none_or(|given| given == soups))?;
         check_option("number of generations", self.generations.is_none_or(|given| given == generations))?;
-        check_option("shard", self.shard.is_none() || self.range(soups) == range)?;
+        check_option("shard", self.shard.is_none_or(|shard| shard.of(soups) == range))?;
+        check_option("root", self.root.is_none() || self.root == *root)?;
         job.check_world(None, &self.request, state["census"]["settings"]["seed"].as_u64())
     }
 

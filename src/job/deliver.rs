@@ -110,6 +110,7 @@ impl Running<'_> {
             seconds: self.seconds,
             seed: self.state.seed,
             soup_density: self.state.soup_density(),
+            noise: outline.noise,
             fate: self.state.fate.clone(),
         })
     }
@@ -145,7 +146,7 @@ impl Running<'_> {
                 Some(copy.clone().and_then(|copy| self.write_cells(&copy, is_whole, &budget)))
             }
             Out::Png(path) => Some(self.write_png(&mut world, path, &budget)),
-            Out::Nothing | Out::Gif(_) => None,
+            Out::Nothing | Out::Gif(_) | Out::History(_) => None,
         };
         let is_saved = matches!(written, Some(Ok(())));
         self.failures.extend(written.and_then(Result::err));

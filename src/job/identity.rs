@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::format::checkpoint::{self, Decimal, StoredRule};
 use crate::format::{Document, unreadable};
 use crate::geom::Grid;
-use crate::source::{DEFAULT_DENSITY, Request};
+use crate::source::{AskedNoise, DEFAULT_DENSITY, Request};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
@@ -15,6 +15,8 @@ pub struct Identity {
     pub task: Task,
     pub rule: StoredRule,
     pub cells: Cells,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub noise: Option<AskedNoise>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,7 +33,12 @@ pub enum Task {
         generations: u64,
         /// This shard's soups, as `[first, end)`.
         range: [u64; 2],
+        /// That of Catagolue's soups.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        root: Option<String>,
     },
+    /// All that decides its rows.
+    Sweep(serde_json::Value),
 }
 
 /// The cells that a job starts from.
@@ -117,7 +124,10 @@ impl Cells {
 
 impl Identity {
     pub fn is_same(&self, other: &Identity) -> bool {
-        self.task == other.task && self.rule == other.rule && self.cells.are_same(&other.cells)
+        self.task == other.task
+            && self.rule == other.rule
+            && self.noise == other.noise
+            && self.cells.are_same(&other.cells)
     }
 
     /// Refuses any option of the world that is not this job's. `drawn_seed` is its soup's, whether or not it was given.
@@ -141,6 +151,9 @@ impl Identity {
         let asked = Request { size, ..request.clone() }.grid(Some(grid), grid).and_then(|grid| rule.fitted(grid));
         let is_size_unused = size.is_some() && grid.is_plane();
         check_option("size or topology", asked.is_ok_and(|asked| asked == grid) && !is_size_unused)?;
+        let noise = self.noise.unwrap_or_default();
+        check_option("probability of updating", request.noise.update.is_none_or(|given| Some(given) == noise.update))?;
+        check_option("noise", request.noise.flip.is_none_or(|given| Some(given) == noise.flip))?;
         check_option("density", request.density.is_none_or(|given| Some(given) == density))?;
         check_option("seed", request.seed.is_none_or(|given| Some(given) == drawn_seed))?;
         check_option("symmetry", request.symmetry.is_none_or(|given| Some(given.name) == symmetry))

@@ -8,17 +8,22 @@ mod census;
 mod checkpoints;
 mod deliver;
 mod filming;
+mod find;
+pub mod history;
 mod identify;
 mod identity;
 pub mod paths;
 mod rows;
 mod run;
 mod state;
+#[cfg(feature = "cli")]
+pub mod sweep;
 pub mod verify;
 
 pub use census::{Counted, Soups, count_world, merge, read_census, save_census};
 pub use checkpoints::Checkpointing;
 pub use filming::{PictureOptions, STILL_SIDE};
+pub use find::open;
 pub use identify::{identify, identify_source};
 pub use run::{Out, Run, Summary};
 pub use state::{DEFAULT_PATIENCE, Recipe};
@@ -27,7 +32,7 @@ use crate::budget::Budget;
 use crate::engine::Start;
 use crate::error::{Error, Result};
 use crate::format::{self, Document, Format};
-use crate::source::{Opened, Request};
+use crate::source::{AskedNoise, Opened, Request};
 use paths::{FileKind, Paths};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -50,6 +55,28 @@ pub trait Client: Sync {
 pub struct Silent;
 
 impl Client for Silent {}
+
+/// One of several shares of a job.
+#[derive(Clone, Copy, Debug)]
+pub struct Shard {
+    /// From 1, or from 0.
+    pub index: u64,
+    pub count: u64,
+}
+
+impl Default for Shard {
+    fn default() -> Self {
+        Shard { index: 1, count: 1 }
+    }
+}
+
+impl Shard {
+    /// Its share of so many things, as `[first, end)`.
+    fn of(self, things: u64) -> [u64; 2] {
+        let share = self.index.checked_sub(1).unwrap_or(self.count - 1);
+        [share, share + 1].map(|share| (u128::from(things) * u128::from(share) / u128::from(self.count)) as u64)
+    }
+}
 
 /// The world that a job starts from.
 #[derive(Clone, Debug)]
@@ -79,13 +106,23 @@ impl Origin {
         }
     }
 
-    /// The world, and the seed if it is a soup.
+    /// The noise as it was asked for, with its seed unless that is to be drawn.
+    fn noise(&self) -> Option<AskedNoise> {
+        match self {
+            Origin::Named(_, Request { noise, seed, .. }) => {
+                noise.is_given().then_some(AskedNoise { seed: noise.seed.or(*seed), ..*noise })
+            }
+            Origin::World(world) => world.noise.map(AskedNoise::from),
+        }
+    }
+
+    /// The world, and the seed if it is a soup or has noise.
     pub fn open(&self, budget: &Budget, client: &dyn Client) -> Result<(Start, Option<u64>)> {
         match self {
             Origin::World(world) => Ok((world.clone().into(), None)),
             Origin::Named(source, request) => {
                 let Opened { start, seed, warnings, .. } =
-                    Request { budget: budget.clone(), ..request.clone() }.open(source.as_deref())?;
+                    open(source.as_deref(), &Request { budget: budget.clone(), ..request.clone() })?;
                 warnings.iter().for_each(|warning| client.notice(&format!("warning: {warning}")));
                 Ok((start, seed))
             }

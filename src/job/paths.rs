@@ -15,6 +15,8 @@ use std::path::Path;
 
 /// How a page about a GPU starts.
 pub const REPORT_TITLE: &str = "# vastlife ";
+/// How the table of a sweep starts.
+const SWEEP_HEADER: &str = "row,rule,topology,";
 /// Our pictures and films name their software within so many bytes.
 const HEAD_BYTES: u64 = 2048;
 
@@ -22,7 +24,10 @@ const HEAD_BYTES: u64 = 2048;
 pub enum FileKind {
     Pattern,
     Array,
+    /// It replaces an array, but not the source.
+    History,
     Census,
+    Sweep,
     Checkpoint,
     Rule,
     Statistics,
@@ -40,7 +45,9 @@ impl FileKind {
         match self {
             FileKind::Pattern => "a pattern file",
             FileKind::Array => "an array",
+            FileKind::History => "a history",
             FileKind::Census => "a census",
+            FileKind::Sweep => "a sweep",
             FileKind::Checkpoint => "a checkpoint",
             FileKind::Rule => "a rule file",
             FileKind::Statistics => "a table of statistics",
@@ -105,6 +112,7 @@ fn existing_kind(path: &Path, head: &[u8]) -> Result<FileKind, &'static str> {
             Ok(if *is_array { FileKind::Array } else { FileKind::Pattern })
         }
         _ if starts_with(HEADER) => Ok(FileKind::Statistics),
+        _ if starts_with(SWEEP_HEADER) => Ok(FileKind::Sweep),
         _ if starts_with(REPORT_TITLE) => Ok(FileKind::Report),
         _ if head.starts_with(b"\x89PNG") || head.starts_with(b"GIF8") => {
             let is_ours = memchr::memmem::find(head, SOFTWARE.as_bytes()).is_some();
@@ -134,7 +142,7 @@ impl File<'_> {
         let is_blank = read.is_ok_and(|count| (count as u64) < HEAD_BYTES) && head.trim_ascii().is_empty();
         let what = match existing_kind(self.path, &head) {
             _ if is_blank => return Ok(()),
-            Ok(kind) if kind == self.kind => return Ok(()),
+            Ok(kind) if kind == self.kind || (kind, self.kind) == (FileKind::Array, FileKind::History) => return Ok(()),
             Ok(kind) => kind.name(),
             Err(what) => what,
         };

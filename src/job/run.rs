@@ -12,6 +12,7 @@ use crate::engine::{Engine, EngineKind, Options, Plan, Purpose, Runner, Start, S
 use crate::error::{Error, Remedy, Result};
 use crate::export::{Film, Framing};
 use crate::format::{Document, Format};
+use crate::noise::Noise;
 use num_bigint::BigUint;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -29,6 +30,8 @@ pub enum Out {
     /// RLE, to the client's stream.
     Stream,
     Cells(PathBuf, Format),
+    /// Every sample, as one `.npy` array.
+    History(PathBuf),
     Png(PathBuf),
     Gif(PathBuf),
 }
@@ -77,9 +80,10 @@ pub struct Summary {
     pub adapter: Option<String>,
     /// Stepping alone.
     pub seconds: f64,
-    /// Both, if the world began as a soup.
+    /// Of the soup that the world began as, and of its noise.
     pub seed: Option<u64>,
     pub soup_density: Option<f64>,
+    pub noise: Option<Noise>,
     pub fate: Option<String>,
 }
 
@@ -136,11 +140,14 @@ impl Run {
             return Err(Error::input(
                 "a GIF or raw frames cannot be resumed, so they cannot be used with a checkpoint",
             ));
+        } else if matches!(self.out, Out::History(_)) && self.checkpointing.path().is_some() {
+            return Err(Error::input("a history cannot be resumed, so it cannot be used with a checkpoint"));
         } else if self.raw_frames && matches!(self.out, Out::Gif(_) | Out::Stream) {
             return Err(Error::input("raw frames cannot be used with a GIF, or with cells on the same stream"));
         }
         let (out, kind) = match &self.out {
             Out::Cells(path, format) => (Some(path.as_path()), FileKind::of(*format)),
+            Out::History(path) => (Some(path.as_path()), FileKind::History),
             Out::Png(path) | Out::Gif(path) => (Some(path.as_path()), FileKind::Picture),
             Out::Nothing | Out::Stream => (None, FileKind::Pattern),
         };
@@ -155,6 +162,9 @@ impl Run {
         self.check()?;
         let _claim = self.checkpointing.claim()?;
         let (mut state, start, head_start) = self.progress(&options.budget, client)?;
+        if state.searching {
+            start.document.check_certain("a run until the world is stable")?;
+        }
         if let Out::Cells(path, format) = &self.out {
             format.check_rule(&start.document.rule).map_err(|error| error.at(path.display()))?;
         }
@@ -170,7 +180,8 @@ impl Run {
         let rows = state.rows.take().map(Rows::new).transpose()?;
         let checkpoints = Checkpoints::new(&self.checkpointing);
         // A GIF's frame takes the room that a copy would.
-        let copies = self.out.has_cells() || matches!(self.out, Out::Gif(_)) || checkpoints.is_wanted();
+        let copies =
+            self.out.has_cells() || matches!(self.out, Out::Gif(_) | Out::History(_)) || checkpoints.is_wanted();
         let options = Options { copies, ..options.clone() };
         Running { job: self, options, client, checkpoints, hold: None, state, rows, seconds: 0.0, failures: Vec::new() }
             .run(start, head_start)
@@ -190,7 +201,7 @@ pub(super) fn contents(
 
 impl Running<'_> {
     fn samples(&self) -> bool {
-        self.job.films() || self.rows.is_some()
+        self.job.films() || self.rows.is_some() || matches!(self.job.out, Out::History(_))
     }
 
     fn run(mut self, mut start: Start, head_start: Option<Document>) -> Result<Summary> {
@@ -221,7 +232,11 @@ impl Running<'_> {
         }
         let mut runner = self.runner(start, &length, &self.options).map_err(|error| self.before_work(error))?;
         self.hold = self.checkpoints.hold(&self.options.budget);
-        let stepped = if self.job.films() { self.film(&mut runner) } else { self.step(&mut runner, None) };
+        let stepped = match &self.job.out {
+            Out::History(path) => self.write_history(&mut runner, path),
+            _ if self.job.films() => self.film(&mut runner),
+            _ => self.step(&mut runner, None),
+        };
         self.deliver(World::Live(runner), stepped.err().or(cut_short))
     }
 
@@ -331,7 +346,7 @@ impl Running<'_> {
     }
 
     /// An error once the job should stop. It stops early enough for its results to be written by the deadline.
-    fn check_time(&self, runner: &Runner) -> Result<()> {
+    pub fn check_time(&self, runner: &Runner) -> Result<()> {
         let copies = u32::from(self.checkpoints.is_wanted()) + WRITING * u32::from(self.job.out.has_cells());
         let is_late = self.options.budget.time_left().saturating_add(Duration::from_millis(500))
             < runner.longest_copy_time() * copies;

@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::format::checkpoint::{Decimal, Stored, StoredRule};
 use crate::format::{self, Document};
 use crate::geom::{Grid, Rect};
+use crate::noise::Noise;
 use crate::soup::Soup;
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
@@ -25,13 +26,21 @@ pub struct Recipe {
     size: (u64, u64),
     seed: u64,
     density: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    noise: Option<Noise>,
 }
 
 impl Recipe {
     pub fn of(start: &Start) -> Option<Recipe> {
         let (area, soup) = start.soup.as_ref()?;
         let size = (area.width().try_into().ok()?, area.height().try_into().ok()?);
-        Some(Recipe { rule: StoredRule::of(&start.document), size, seed: soup.seed(), density: soup.density() })
+        Some(Recipe {
+            rule: StoredRule::of(&start.document),
+            size,
+            seed: soup.seed(),
+            density: soup.density(),
+            noise: start.document.noise,
+        })
     }
 
     pub(super) fn is_large(&self) -> bool {
@@ -39,7 +48,7 @@ impl Recipe {
     }
 
     pub fn start(&self) -> Result<Start> {
-        let document = self.rule.blank()?;
+        let document = Document { noise: self.noise, ..self.rule.blank()? };
         let area = Rect::centred(self.size.0, self.size.1);
         let sides = 1..=Grid::LONGEST_SIDE;
         if !sides.contains(&self.size.0) || !sides.contains(&self.size.1) || !document.grid.holds(&area) {
@@ -105,6 +114,7 @@ impl Run {
             task: Task::Run { generations: Decimal(generations), until_stable: self.until_stable, every },
             rule: StoredRule::of(&start.document),
             cells: Cells::of(&self.origin, &start.document, self.checkpointing.path().is_some())?,
+            noise: self.origin.noise(),
         };
         let state = State {
             command: "run".into(),

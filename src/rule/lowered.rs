@@ -67,6 +67,15 @@ impl Rule {
         self.as_map().is_some_and(|map| map.states() == 2)
     }
 
+    /// How a cell is looked up under a table or a rule with marks.
+    pub fn as_lookup(&self) -> Option<Arc<Lookup>> {
+        match self {
+            Rule::Marked(map, marks) => Some(Arc::new(Lookup::Diagram(marks.diagram(map)))),
+            Rule::Table(table) => Some(table.lookup.clone()),
+            Rule::Map(_) | Rule::Range(_) => None,
+        }
+    }
+
     /// The sums, if the rule has no circuit.
     pub fn as_sums(&self) -> Option<&Arc<RangeRule>> {
         match self.lowered() {

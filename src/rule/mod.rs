@@ -21,7 +21,7 @@ pub use diagram::Diagram;
 pub use looks::{Colour, ICON_SIDE, Looks};
 pub use lookup::Lookup;
 pub use lowered::{Lattice, Lowered};
-pub use map::{CENTRE, MapRule, NAMED_RULES, Neighbourhood, hensel};
+pub use map::{CENTRE, MapRule, NAMED_RULES, Neighbourhood, RulesBetween, hensel};
 pub use marks::{Marks, WALL};
 pub use orientation::Orientation;
 pub use range::RangeRule;

@@ -8,9 +8,10 @@ use crate::error::{Error, Result, quoted};
 use crate::format::gzip::{self, Expanding};
 use crate::format::{self, Document, Format};
 use crate::geom::Point;
+use crate::noise::Chance;
 use crate::rule::RuleName;
 use crate::rule::table::RuleText;
-use crate::source::{DEFAULT_SIDE, Opened, Request, Sight};
+use crate::source::{AskedNoise, DEFAULT_SIDE, Opened, Request, Sight};
 use crate::{catalogue, count};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -77,6 +78,13 @@ impl Fields {
         }
     }
 
+    fn noise(&mut self) -> Result<AskedNoise> {
+        let chance = |text: &str| Chance::try_from(number::<f64>(text)?);
+        let update = self.take("update", chance)?;
+        let flip = self.take("noise", chance)?;
+        Ok(AskedNoise { update, flip, seed: self.take("noise-seed", number)? })
+    }
+
     fn sight(&mut self) -> Result<Option<Sight>> {
         let Some(scale) = self.take("zoom", scale)? else { return Ok(None) };
         let x = self.take("x", count::parse_signed)?.unwrap_or_default();
@@ -110,6 +118,7 @@ fn decoded(text: &str) -> Result<Vec<u8>> {
 pub fn open(link: &str, request: &Request) -> Result<Opened> {
     let read = || {
         let mut fields = Fields::of(link.trim().split_once('#').map_or("", |(_, fragment)| fragment))?;
+        let request = &Request { noise: fields.noise()?, ..request.clone() };
         let mut opened = fields.world(request)?;
         opened.shown_at = fields.take("generation", count::parse)?;
         opened.sight = fields.sight()?;
@@ -169,6 +178,11 @@ impl Tab {
         };
         if let Some(table) = self.timeline.setup().rule.gollys_file() {
             fields.push(("table", encoded(|out| Ok(out.write_all(table.as_bytes())?))?));
+        }
+        if let Some(noise) = self.timeline.setup().noise {
+            fields.push(("update", f64::from(noise.update).to_string()));
+            fields.push(("noise", f64::from(noise.flip).to_string()));
+            fields.push(("noise-seed", noise.seed.to_string()));
         }
         fields.push(("x", sight.centre.x.to_string()));
         fields.push(("y", sight.centre.y.to_string()));

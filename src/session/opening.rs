@@ -6,6 +6,7 @@ use crate::catalogue;
 use crate::error::{Error, Result};
 use crate::format::{self, Document, Parsed};
 use crate::geom::{Grid, Rect, Topology};
+use crate::noise::Noise;
 use crate::source::{self, Opened, Request};
 use std::path::Path;
 
@@ -71,8 +72,12 @@ impl Session {
     }
 
     pub(super) fn open_soup(&mut self, request: Request) -> Result<Reply> {
-        let opened = Request { budget: self.machine.memory.free(), ..request }.soup(source::DEFAULT_SIDE)?;
+        let mut opened = Request { budget: self.machine.memory.free(), ..request }.soup(source::DEFAULT_SIDE)?;
         let seed = opened.seed.unwrap_or_default();
+        // A soup has the noise of the world before it, if it can.
+        let world = &mut opened.start.document;
+        let noise = self.tab().timeline.setup().noise.filter(|_| Noise::check_world(&world.rule, &world.grid).is_ok());
+        world.noise = noise.map(|noise| Noise { seed, ..noise });
         let tab = &mut self.tabs[self.current];
         if tab.is_scratch() {
             tab.begin_scratch(opened.start, &self.machine)?;

@@ -66,6 +66,7 @@ impl Session {
         Ok(Document {
             cells,
             generation: runner.generation().clone(),
+            noise: runner.setup().noise,
             ..Document::new(runner.setup().rule.clone(), runner.setup().grid)
         })
     }
@@ -73,7 +74,8 @@ impl Session {
     /// As much of the world as can have an effect on `shown` in so many generations.
     fn light_cone(&mut self, shown: &Rect, generations: u64) -> Result<Document> {
         let cone = shown.grown(u128::from(generations) * self.tab().timeline.setup().rule.range() as u128);
-        if !self.tab().timeline.setup().grid.holds(&cone) || self.tab().timeline.setup().rule.fills_space() {
+        let setup = self.tab().timeline.setup();
+        if !setup.grid.holds(&cone) || setup.rule.fills_space() || setup.noise.is_some() {
             return self.part(None);
         }
         Ok(Document { grid: Grid::PLANE, ..self.part(Some(&cone))? })

@@ -5,6 +5,7 @@ use crate::engine::EngineKind;
 use crate::folders::name_of;
 use crate::format::Info;
 use crate::geom::{Grid, Point, Rect};
+use crate::noise::Noise;
 use crate::render::Camera;
 use crate::rule::Rule;
 use crate::source::Sight;
@@ -48,6 +49,7 @@ pub struct Status {
     /// The generation that a paused world is on its way to.
     pub heading_for: Option<BigUint>,
     pub rule: Rule,
+    pub noise: Option<Noise>,
     pub grid: Grid,
     pub running: bool,
     pub speed: Speed,

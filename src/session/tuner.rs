@@ -47,7 +47,8 @@ impl Tuner {
     pub fn review(&mut self, runner: &Runner, stepping: Duration, mailbox: &Mailbox) -> bool {
         let engine = runner.engine();
         let options = runner.options();
-        let on_gpu = engine.kind().needs_device();
+        // Under noise there is only one kernel.
+        let on_gpu = engine.kind().needs_device() && engine.setup().noise.is_none();
         let Setup { ref rule, grid, skip, .. } = *engine.setup();
         let task = || Task::full(rule.clone(), grid, skip);
         if self.trial.is_some() {

@@ -18,6 +18,7 @@ fn settings() -> Settings {
         density: 0.5,
         symmetry: "C1".into(),
         max_generations: 100_000,
+        root: None,
     }
 }
 

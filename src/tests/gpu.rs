@@ -303,7 +303,11 @@ fn every_shader_variant_translates_to_spirv_msl_hlsl_and_glsl() {
             translate(name, &shaders::source(name, &context! { census }));
         }
     }
-    let is_step = |name: &str| ["strip", "block"].contains(&name) || name.starts_with("range_") || is_census(name);
+    for (form, planes) in ["counts", "table", "diagram", "range"].into_iter().flat_map(|form| [(form, 1), (form, 8)]) {
+        translate("boards", &shaders::source("boards", &crate::engine::boards::shader_values(form, planes)));
+    }
+    let is_step =
+        |name: &str| ["strip", "block", "boards"].contains(&name) || name.starts_with("range_") || is_census(name);
     for (name, _) in shaders::PROGRAMS.into_iter().filter(|(name, _)| !is_step(name)) {
         for (scale, planes, banks) in [(0, 1, 1), (0, 8, 3), (1, 1, 1), (2, 2, 1), (3, 1, 2), (4, 1, 1)] {
             let hexagons = if planes == 1 { "false" } else { "true" };

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod auto;
+mod batches;
 mod boards;
 mod building;
 mod census;

@@ -1,15 +1,18 @@
 //! The options of a world, and the ways to start one.
 
 use super::names::chosen;
-use super::{Census, Monitor, Pattern, Topology, World};
-use crate::engine::{EngineKind, Options};
-use crate::error::{Error, Result};
+use super::{Batch, Census, Monitor, Pattern, Topology, World};
+use crate::engine::{EngineKind, Options, boards};
+use crate::error::{Error, Result, quoted};
 use crate::format::{Alive, Document, checkpoint};
 use crate::geom::Grid;
+use crate::hashsoup;
 use crate::job::Soups;
+use crate::noise::Chance;
+use crate::pattern::array_size;
 use crate::rule::{Finder, RuleName, Rules};
-use crate::soup::NamedSymmetry;
-use crate::source::{Opened, Request};
+use crate::source::{AskedNoise, Opened, Request};
+use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -25,6 +28,9 @@ pub struct Builder {
     topology: Option<Topology>,
     symmetry: Option<String>,
     alive: Option<Alive>,
+    update: Option<f64>,
+    noise: Option<f64>,
+    noise_seed: Option<u64>,
     kernel: Option<String>,
     options: Options,
     monitor: Monitor,
@@ -64,6 +70,22 @@ impl Builder {
     /// Which pixels of a PNG or PBM image are live cells, or which symbol of a grid of two.
     pub fn alive(self, alive: Alive) -> Self {
         Self { alive: Some(alive), ..self }
+    }
+
+    /// On a bounded grid, the probability that a cell takes its next state. Otherwise it stays as it is.
+    pub fn update(self, probability: f64) -> Self {
+        Self { update: Some(probability), ..self }
+    }
+
+    /// On a bounded grid, the probability that a cell is then flipped: a live one to state 0, and any other to state 1.
+    pub fn noise(self, probability: f64) -> Self {
+        Self { noise: Some(probability), ..self }
+    }
+
+    /// The seed of the coins for those two. The default is a soup's own, and otherwise one is drawn. Board `i` of a batch
+    /// has this seed plus `i`.
+    pub fn noise_seed(self, seed: u64) -> Self {
+        Self { noise_seed: Some(seed), ..self }
     }
 }
 
@@ -124,13 +146,18 @@ impl Builder {
         }
         let rule = self.rule.as_deref();
         let finder = Finder::in_folders(&self.rules_folders);
-        let symmetry = |name: &str| chosen("symmetry", NamedSymmetry::ALL.map(|named| (named.name, named)), name);
+        let symmetry = |name: &str| chosen("symmetry", hashsoup::with_named().map(|named| (named.name, named)), name);
         Ok(Request {
             rules: Rules { chosen: rule.map(RuleName::typed).transpose()?, finder },
             size: self.size,
             topology: self.topology.map(Topology::edges),
             symmetry: self.symmetry.as_deref().map(symmetry).transpose()?,
             alive: self.alive,
+            noise: AskedNoise {
+                update: self.update.map(Chance::try_from).transpose()?,
+                flip: self.noise.map(Chance::try_from).transpose()?,
+                seed: self.noise_seed,
+            },
             budget: self.monitor.over(&self.options).budget,
             ..Request::default()
         })
@@ -138,11 +165,14 @@ impl Builder {
 
     fn build(&self, open: impl FnOnce(Request) -> Result<Opened>) -> Result<World> {
         let options = self.options()?;
-        let Opened { start, warnings, .. } = open(self.request()?)?;
-        Ok(World { warnings, ..World::new(&start, &options, &self.monitor)? })
+        let request = self.request()?;
+        let finder = request.rules.finder.clone();
+        let Opened { start, warnings, .. } = open(request)?;
+        Ok(World { warnings, finder, ..World::new(&start, &options, &self.monitor)? })
     }
 
-    /// Opens a file of any supported format, a built-in pattern such as `"glider"`, or an apgcode.
+    /// Opens a file of any supported format, a built-in pattern such as `"glider"`, an apgcode, or the address
+    /// of one of Catagolue's soups.
     pub fn open(&self, source: impl AsRef<Path>) -> Result<World> {
         self.build(|request| request.place(request.read(source.as_ref())?))
     }
@@ -174,11 +204,12 @@ impl Builder {
         self.build(|request| {
             let rule = request.rule()?;
             let blank = Document::new(rule.clone(), rule.fitted(request.grid(None, Grid::PLANE)?)?);
-            Ok(Document { cells: pattern.fitted(&blank.rule, &blank.grid)?, ..blank }.into())
+            let cells = pattern.fitted(&blank.rule, &blank.grid)?;
+            Ok(Document { cells, noise: request.noise.noise(None)?, ..blank }.into())
         })
     }
 
-    /// The world that [`World::to_bytes`] gave, with its own rule and grid. Only the engine's options apply.
+    /// The world that [`World::to_bytes`] gave, with its own rule, grid and noise. Only the engine's options apply.
     pub fn restore(&self, bytes: &[u8]) -> Result<World> {
         self.build(|request| Ok(checkpoint::from_bytes(bytes, &request.budget)?.into()))
     }
@@ -189,5 +220,78 @@ impl Builder {
         let request = Request { seed: Some(seed), density: Some(density), ..self.request()? };
         let job = Soups { request, generations: Some(generations), ..Soups::default() };
         job.count(soups, &self.monitor.over(&self.options()?), &self.monitor).map(Census)
+    }
+
+    /// The same for Catagolue's soups, whose ids are `root` and then their numbers.
+    pub fn root_census(&self, root: &str, soups: Range<u64>, generations: u64) -> Result<Census> {
+        let job = Soups {
+            request: self.request()?,
+            root: Some(root.into()),
+            generations: Some(generations),
+            ..Soups::default()
+        };
+        job.count(soups, &self.monitor.over(&self.options()?), &self.monitor).map(Census)
+    }
+
+    /// Boards of `width` by `height` states, given board after board and row after row. They are tori unless the topology or
+    /// the rule's suffix says otherwise.
+    pub fn batch<'a>(&self, states: &'a [u8], width: usize, height: usize) -> Result<Batch<'a>> {
+        Builder { rule: None, ..self.clone() }.batch_under(
+            states,
+            width,
+            height,
+            &[self.rule.as_deref().unwrap_or("Life")],
+        )
+    }
+
+    /// The same, with one rule for each board, or one for all.
+    pub fn batch_under<'a>(
+        &self,
+        states: &'a [u8],
+        width: usize,
+        height: usize,
+        rules: &[impl AsRef<str>],
+    ) -> Result<Batch<'a>> {
+        let request = self.request()?;
+        array_size(width, height)?;
+        if self.rule.is_some() || self.size.is_some() || self.symmetry.is_some() || self.alive.is_some() {
+            return Err(Error::input(
+                "these boards have their own cells, size and rules, so they take no option for them",
+            ));
+        } else if width == 0 || height == 0 || !states.len().is_multiple_of(width * height) {
+            return Err(Error::input(format!("{} states do not make whole boards of {width}x{height}", states.len())));
+        } else if rules.len() != 1 && rules.len() != states.len() / (width * height) {
+            let boards = states.len() / (width * height);
+            return Err(Error::input(format!(
+                "there are {boards} boards and {} rules; give one rule, or one for each",
+                rules.len()
+            )));
+        }
+        let edges = request.topology.unwrap_or(Topology::Torus.edges());
+        let edges = edges.ok_or_else(|| Error::input("boards keep their size, so they cannot be infinite"))?;
+        let usual = Grid::new(edges, width as u64, height as u64)?;
+        let noise = request.noise.noise(None)?;
+        let mut boards = boards::Batch { states, grid: usual, rules: Vec::new(), rule_indices: Vec::new(), noise };
+        let mut known = FxHashMap::default();
+        for text in rules.iter().map(AsRef::as_ref) {
+            if !known.contains_key(text) {
+                request.budget.check()?;
+                let spec = RuleName::typed(text)?.find(&request.rules.finder)?;
+                let grid = spec.grid.unwrap_or(usual);
+                let is_free = known.is_empty() && self.topology.is_none() && grid.span() == usual.span();
+                if grid != boards.grid && !is_free {
+                    return Err(Error::input(format!(
+                        "the rule {} is for another grid than these boards'",
+                        quoted(text)
+                    )));
+                }
+                boards.grid = grid;
+                known.insert(text, boards.rules.len());
+                boards.rules.push(spec.rule);
+            }
+            boards.rule_indices.push(known[text]);
+        }
+        boards.check()?;
+        Ok(Batch { boards, options: self.options()?, monitor: self.monitor.clone() })
     }
 }

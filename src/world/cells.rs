@@ -2,10 +2,10 @@
 
 use crate::budget::Budget;
 use crate::error::{Error, Result};
-use crate::format::{self, Document, checkpoint};
+use crate::format::{self, Document, Format, checkpoint};
 use crate::geom::{FLAT_LIMIT, Grid, Point, Rect};
 use crate::pattern::{self, CellBuilder, Combine, array_height, array_size};
-use crate::rule::{Orientation, Rule, planes_for};
+use crate::rule::{Finder, Orientation, Rule, RuleName, planes_for};
 use num_bigint::{BigInt, BigUint};
 
 /// The states of a rectangle of cells.
@@ -105,6 +105,16 @@ impl Pattern {
         checkpoint::to_bytes(&Document { cells: self.0.clone(), ..Document::new(rule, Grid::PLANE) })
     }
 
+    /// The cells as RLE, with their position. It names `rule`, or else Life, or for more states a Generations rule that
+    /// has just enough.
+    pub fn to_rle(&self, rule: Option<&str>) -> Result<String> {
+        let states = u16::from(self.0.highest_state()) + 1;
+        let usual = if states > 2 { format!("//{states}") } else { Rule::life().to_string() };
+        let spec = RuleName::typed(rule.unwrap_or(&usual))?.find(&Finder::default())?;
+        let grid = spec.grid.unwrap_or(Grid::PLANE);
+        Format::Rle.text(&Document { cells: self.fitted(&spec.rule, &grid)?, ..Document::new(spec.rule, grid) })
+    }
+
     /// The number of cells in any state but 0.
     pub fn population(&self) -> BigUint {
         self.0.population()
@@ -132,7 +142,7 @@ impl Pattern {
         Pattern(self.0.moved(&Point::new(dx.into(), dy.into())))
     }
 
-    fn oriented(&self, orientation: Orientation) -> Pattern {
+    pub(super) fn oriented(&self, orientation: Orientation) -> Pattern {
         self.0.bounds().map_or_else(Pattern::default, |bounds| Pattern(self.0.oriented(orientation, &bounds)))
     }
 

@@ -61,7 +61,7 @@ impl Census {
         common_name(apgcode, &RuleSpec::parse(&self.0.settings.rule).ok()?.rule)
     }
 
-    /// The seed of the first soup that left an object.
+    /// The seed of the first soup that left an object. For Catagolue's soups it is the number that follows the root.
     pub fn seed_of(&self, apgcode: &str) -> Option<u64> {
         self.0.samples.get(apgcode).map(|sample| sample.seed)
     }

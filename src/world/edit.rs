@@ -1,11 +1,30 @@
 //! A world's cells in bulk: read, replaced, moved, combined and searched.
 
 use super::{Array, Axis, Pattern, World, rect, sides};
+use crate::engine::{Purpose, Runner};
 use crate::error::{Error, Result};
-use crate::geom::{Point, Rect};
+use crate::format::Document;
+use crate::geom::{Grid, Point, Rect};
 use crate::pattern::{self, CellBuilder, Combine, array_height};
 use crate::rule::Orientation;
 use num_bigint::BigInt;
+
+/// What is looked for must come back within so many generations, and never have more than so many times its cells.
+const MOST_PHASES: usize = 4096;
+const MOST_GROWTH: u32 = 64;
+
+/// The other forms of a pattern that [`World::find_any`] looks for. The default is none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Variants {
+    /// Turned and flipped in all eight ways.
+    pub orientations: bool,
+    /// As it is in each generation of its period, under the world's rule.
+    pub phases: bool,
+}
+
+fn at_origin(cells: &pattern::Pattern) -> pattern::Pattern {
+    cells.moved(&Point::default().minus(&cells.bounds().map(|bounds| bounds.corner()).unwrap_or_default()))
+}
 
 /// Cells in bulk, in all their states, with the marks of a History or Super rule. An edit that fails changes nothing.
 impl World {
@@ -120,15 +139,65 @@ impl World {
 
     /// Every place where a pattern stands, as the top-left corner of its bounds, in reading order. All of its bounds must
     /// match, dead cells too, and `margin` cells around them must be dead. It is found across the edges of a torus.
-    /// Marks are ignored, and so are its other phases and orientations.
+    /// Marks are ignored.
     pub fn find(&mut self, pattern: &Pattern, margin: u32) -> Result<Vec<(i64, i64)>> {
+        self.find_any(pattern, margin, Variants::default())
+    }
+
+    /// Every place where [`Self::find`] finds a pattern or one of its variants.
+    pub fn find_any(&mut self, pattern: &Pattern, margin: u32, variants: Variants) -> Result<Vec<(i64, i64)>> {
         pattern.check_states(&self.setup().rule)?;
         let sought = pattern.0.low_planes(self.setup().rule.live_planes());
+        sought.sought_area(margin)?;
         let world = self.document()?;
+        let phases = if variants.phases { self.phases(sought, &world)? } else { vec![sought] };
+        let turns = Orientation::all().take(if variants.orientations { 8 } else { 1 });
+        let mut shapes = Vec::new();
+        for shape in
+            turns.flat_map(|turn| phases.iter().map(move |phase| at_origin(&Pattern(phase.clone()).oriented(turn).0)))
+        {
+            self.budget().check()?;
+            if !shapes.contains(&shape) {
+                shapes.push(shape);
+            }
+        }
+        let mut places = Vec::new();
+        for shape in &shapes {
+            places.extend(self.places(&world, shape, margin)?);
+        }
+        places.sort_unstable_by_key(|&(x, y)| (y, x));
+        places.dedup();
+        Ok(places)
+    }
+
+    /// The shapes that some cells take alone on the plane, as they would be kept in the present generation of `world`.
+    fn phases(&self, cells: pattern::Pattern, world: &Document) -> Result<Vec<pattern::Pattern>> {
+        let rule = world.rule.unmarked();
+        let blank = Document::new(rule.clone(), rule.fitted(Grid::PLANE)?);
+        let mut phases = vec![at_origin(&cells)];
+        let start = Document { cells, generation: world.generation.clone(), ..blank }.into();
+        let mut runner = Runner::new(&start, &self.options().suited_to(Purpose::QuickStart, &start), &1u8.into())?;
+        let stride = if rule.alternates() { 2u8 } else { 1 };
+        while phases.len() <= MOST_PHASES {
+            runner.advance(stride)?;
+            let phase = at_origin(&runner.read(None)?);
+            if phase == phases[0] {
+                return Ok(phases);
+            } else if phase.is_empty() || phase.population() > phases[0].population() * MOST_GROWTH {
+                break;
+            }
+            phases.push(phase);
+        }
+        Err(Error::input(format!(
+            "the pattern has no phases: under {rule} it does not come back within {MOST_PHASES} generations"
+        )))
+    }
+
+    fn places(&self, world: &Document, sought: &pattern::Pattern, margin: u32) -> Result<Vec<(i64, i64)>> {
         let area = sought.sought_area(margin)?;
         let budget = self.budget().with_slack();
         let mut cells = world.live();
-        let Some(whole) = world.grid.rect() else { return cells.find(&sought, margin, &budget) };
+        let Some(whole) = world.grid.rect() else { return cells.find(sought, margin, &budget) };
         let bounds = area.grown(-i64::from(margin));
         if bounds.width() > whole.width() || bounds.height() > whole.height() {
             return Ok(Vec::new());
@@ -139,7 +208,7 @@ impl World {
             let copies = [lap.clone(), Point::default().minus(&lap)].map(|by| cells.moved(&by).cropped(&wider));
             cells = cells.overlaid(&copies[0].overlaid(&copies[1]));
         }
-        let mut found = cells.find(&sought, margin, &budget)?;
+        let mut found = cells.find(sought, margin, &budget)?;
         let inside = whole.span_from(&Point::default());
         found.retain(|&(x, y)| inside.has(x, y));
         Ok(found)

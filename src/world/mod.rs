@@ -1,16 +1,21 @@
 //! The public API: a world that can be loaded or seeded, stepped, read and saved.
 
+mod batch;
 mod builder;
 mod cells;
 mod census;
 mod edit;
+mod history;
 mod monitor;
 mod names;
 mod picture;
 
+pub use batch::Batch;
 pub use builder::Builder;
 pub use cells::{Array, Axis, Pattern};
 pub use census::Census;
+pub use edit::Variants;
+pub use history::History;
 pub use monitor::Monitor;
 pub use names::{Topology, adapters, patterns};
 pub use picture::{Image, Picture};
@@ -23,12 +28,17 @@ use crate::error::{Error, Result};
 use crate::format::{Document, Format, checkpoint};
 use crate::geom::Rect;
 use crate::job::{self, Client};
+use crate::rule::{Finder, RuleName};
 use num_bigint::{BigInt, BigUint};
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::Duration;
 
 /// How far a new world is taken to be run, for `auto`'s first guess. It changes engines if a run proves that wrong.
 const USUAL_RUN: u32 = 1000;
+/// The time for [`World::advance_briefly`], and the most tiles that it steps.
+const MOMENT: Duration = Duration::from_millis(2);
+const FEW_TILES: usize = 256;
 
 fn rect(region @ [left, top, right, bottom]: [i64; 4]) -> Result<Rect> {
     if left > right || top > bottom {
@@ -72,6 +82,8 @@ pub struct World {
     runner: Runner,
     monitor: Monitor,
     warnings: Vec<String>,
+    /// Where another rule is looked for.
+    finder: Finder,
 }
 
 impl World {
@@ -85,7 +97,7 @@ impl World {
         watched.budget.check()?;
         let mut runner = Runner::new(start, &watched, &USUAL_RUN.into())?;
         runner.limit(options.budget.clone());
-        Ok(World { runner, monitor: monitor.clone(), warnings: Vec::new() })
+        Ok(World { runner, monitor: monitor.clone(), warnings: Vec::new(), finder: Finder::default() })
     }
 
     fn setup(&self) -> &Setup {
@@ -98,7 +110,7 @@ impl World {
     }
 
     fn budget(&self) -> Budget {
-        self.options().budget
+        self.monitor.budget_over(self.runner.options())
     }
 
     fn document(&mut self) -> Result<Document> {
@@ -113,29 +125,80 @@ impl World {
     /// A world of its own with the same cells, generation, options and monitor.
     pub fn try_clone(&mut self) -> Result<World> {
         let twin = World::new(&self.document()?.into(), self.runner.options(), &self.monitor)?;
-        Ok(World { warnings: self.warnings.clone(), ..twin })
+        Ok(World { warnings: self.warnings.clone(), finder: self.finder.clone(), ..twin })
     }
 
     /// Runs this many more generations.
     pub fn advance(&mut self, generations: impl Into<BigUint>) -> Result<()> {
+        let generations = generations.into();
+        let target = self.runner.generation() + &generations;
+        self.watched(|world| world.run_to(&target, |left| 1.0 - left / float(&generations).max(1.0)))
+    }
+
+    /// Runs as many of these generations as take a moment, and returns those that are left. A caller that hands long work
+    /// to another thread can try this first. A large world does not move at all.
+    pub fn advance_briefly(&mut self, generations: impl Into<BigUint>) -> Result<BigUint> {
+        let target = self.runner.generation() + generations.into();
+        if self.is_small() {
+            self.runner.advance_to(&target, MOMENT)?;
+        }
+        Ok(target - self.runner.generation())
+    }
+
+    fn is_small(&self) -> bool {
+        let engine = self.runner.engine();
+        engine.kind() != EngineKind::Reference && engine.tiles() <= FEW_TILES / self.setup().rule.range() as usize
+    }
+
+    /// Does work whose stepping the monitor may end.
+    fn watched<T>(&mut self, work: impl FnOnce(&mut World) -> Result<T>) -> Result<T> {
         let own = self.runner.options().budget.clone();
         self.runner.limit(self.budget());
-        let outcome = self.run(&generations.into());
+        let outcome = work(self);
         self.runner.limit(own);
         outcome
     }
 
-    fn run(&mut self, generations: &BigUint) -> Result<()> {
-        let target = self.runner.generation() + generations;
+    /// `share` tells the share of the work that is done from the generations that are left.
+    fn run_to(&mut self, target: &BigUint, share: impl Fn(f64) -> f64) -> Result<()> {
         loop {
             self.runner.options().budget.check()?;
-            let is_reached = self.runner.advance_to(&target, self.monitor.interval())?;
-            let left = float(&(&target - self.runner.generation()));
-            self.monitor.progress(1.0 - left / float(generations).max(1.0), &String::new);
+            let is_reached = self.runner.advance_to(target, self.monitor.interval())?;
+            self.monitor.progress(share(float(&(target - self.runner.generation()))), &String::new);
             if is_reached {
                 return Ok(());
             }
         }
+    }
+
+    /// Gives the cells another generation. Under a B0 rule whose background flashes, an odd one stays odd.
+    pub fn set_generation(&mut self, generation: impl Into<BigUint>) -> Result<()> {
+        let world = self.document()?.at_generation(generation.into())?;
+        self.runner.replace_world(world, &self.budget())
+    }
+
+    /// Puts the cells under another rule, as [`Builder::rule`] takes it. The grid stays, unless the rule has a suffix.
+    /// Marks that the rule lacks are dropped. It is an error if any other cell would be lost.
+    pub fn set_rule(&mut self, rule: &str) -> Result<()> {
+        let spec = RuleName::typed(rule)?.find(&self.finder)?;
+        let mut before = self.document()?;
+        let is_array = before.info.frame.is_some();
+        if before.info.reports_true_cells {
+            before.cells = before.true_cells()?;
+        }
+        let grid = spec.rule.fitted(spec.grid.unwrap_or(before.grid))?;
+        let mut after = Document { grid, ..before.under(spec.rule) };
+        if after.overhangs() || after.cells.population() < before.live().population() {
+            return Err(Error::input(format!("some cells have no state or no place under {}", after.rule_name())));
+        } else if is_array {
+            after.take_as_true()?;
+        }
+        self.runner.replace_world(after, &self.budget())
+    }
+
+    /// The probabilities of updating and of flipping a cell, and the seed of their coins, if the world has noise.
+    pub fn noise(&self) -> Option<(f64, f64, u64)> {
+        self.setup().noise.map(|noise| (noise.update.into(), noise.flip.into(), noise.seed))
     }
 
     /// The present generation.

@@ -52,9 +52,13 @@ impl Monitor {
 
     /// `options`, for work that this monitor may end.
     pub(super) fn over(&self, options: &Options) -> Options {
-        let mut watched = options.with_budget(self.budget.clone());
-        watched.budget.memory = options.budget.memory;
-        watched
+        options.with_budget(self.budget_over(options))
+    }
+
+    pub(super) fn budget_over(&self, options: &Options) -> Budget {
+        let mut budget = self.budget.clone();
+        budget.memory = options.budget.memory;
+        budget
     }
 
     /// How long a run goes on between reports.

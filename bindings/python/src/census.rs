@@ -23,16 +23,20 @@ fn numbers(soups: &Bound<'_, PyAny>) -> PyResult<Range<u64>> {
 /// `soups` is how many, or a range of their numbers, so that several processes can each count a share of one seed's.
 /// They are 16x16 on the plane unless the `Options` give a size or a topology. One that has not settled after
 /// `generations` is counted as unsettled. `progress` and `seconds` are as for `World.advance`.
+///
+/// With a `root` in place of a seed they are Catagolue's soups, whose ids are that and then their numbers.
 #[pyfunction]
 #[pyo3(
-    signature = (soups, seed, density = 0.5, generations = Whole(100_000), *, progress = None, seconds = None, **options),
-    text_signature = "(soups, seed, density=0.5, generations=100000, *, progress=None, seconds=None, **options)"
+    signature = (soups, seed = None, density = 0.5, generations = Whole(100_000), *, root = None, progress = None, seconds = None, **options),
+    text_signature = "(soups, seed=None, density=0.5, generations=100000, *, root=None, progress=None, seconds=None, **options)"
 )]
+#[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
 pub fn census(
     soups: &Bound<'_, PyAny>,
-    seed: Whole<u64>,
+    seed: Option<Whole<u64>>,
     density: f64,
     generations: Whole<u64>,
+    root: Option<&str>,
     progress: Option<Py<PyAny>>,
     seconds: Option<f64>,
     options: Option<&Keywords>,
@@ -40,7 +44,14 @@ pub fn census(
     let watch = Watch::new(progress, seconds)?;
     let numbers = numbers(soups)?;
     let builder = options::builder(options)?.monitor(&watch.monitor);
-    watch.wait(soups.py(), || builder.soup_census(seed.0, density, numbers, generations.0)).map(Census)
+    let counted = match (seed, root) {
+        (Some(seed), None) => watch.wait(soups.py(), || builder.soup_census(seed.0, density, numbers, generations.0)),
+        (None, Some(root)) if density == 0.5 => {
+            watch.wait(soups.py(), || builder.root_census(root, numbers, generations.0))
+        }
+        _ => Err(InputError::new_err("a census takes a seed and perhaps a density, or else a root")),
+    };
+    counted.map(Census)
 }
 
 /// What many soups left behind. It holds just what the file of `vastlife census` does, and it pickles.
@@ -107,7 +118,7 @@ impl Census {
         self.0.name_of(apgcode)
     }
 
-    /// The seed of the first soup that left an object, or None if none did.
+    /// The seed of the first soup that left an object, or None if none did. Under a root it is the soup's number.
     fn seed_of(&self, apgcode: &str) -> Option<u64> {
         self.0.seed_of(apgcode)
     }

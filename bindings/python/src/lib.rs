@@ -5,6 +5,7 @@
 mod census;
 mod convert;
 mod errors;
+mod evolve;
 mod options;
 mod pattern;
 mod shared;
@@ -33,5 +34,6 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<world::World>()?;
     module.add_function(wrap_pyfunction!(adapters, module)?)?;
     module.add_function(wrap_pyfunction!(census::census, module)?)?;
+    module.add_function(wrap_pyfunction!(evolve::evolve, module)?)?;
     module.add_function(wrap_pyfunction!(patterns, module)?)
 }

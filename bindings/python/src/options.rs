@@ -15,6 +15,8 @@ pub type Keywords<'py> = Bound<'py, PyDict>;
 
 const ENGINE_OPTIONS: [&str; 6] = ["engine", "adapter", "threads", "memory", "skip", "kernel"];
 const WORLD_OPTIONS: [&str; 6] = ["rule", "rules", "size", "topology", "symmetry", "alive"];
+const NOISE_OPTIONS: [&str; 3] = ["update", "noise", "noise_seed"];
+const BATCH_OPTIONS: [&str; 6] = ["rules", "topology", "engine", "adapter", "threads", "memory"];
 const PICTURE_OPTIONS: [&str; 4] = ["region", "scale", "side", "theme"];
 
 /// The options that are not None, each of which must be `known`.
@@ -63,6 +65,9 @@ fn builder_of(keywords: Option<&Keywords>, known: &[&str]) -> PyResult<Builder> 
             "topology" => builder.topology(named(value)?),
             "symmetry" => builder.symmetry(&value.extract::<String>()?),
             "alive" => builder.alive(named(value)?),
+            "update" => builder.update(value.extract()?),
+            "noise" => builder.noise(value.extract()?),
+            "noise_seed" => builder.noise_seed(value.extract::<Whole<_>>()?.0),
             "engine" => builder.engine(named(value)?),
             "threads" => builder.threads(value.extract::<Whole<_>>()?.0),
             "memory" => builder.memory(value.extract::<Whole<_>>()?.0),
@@ -75,7 +80,12 @@ fn builder_of(keywords: Option<&Keywords>, known: &[&str]) -> PyResult<Builder> 
 
 /// The builder of `Options`.
 pub fn builder(keywords: Option<&Keywords>) -> PyResult<Builder> {
-    builder_of(keywords, &[WORLD_OPTIONS, ENGINE_OPTIONS].concat())
+    builder_of(keywords, &[&WORLD_OPTIONS[..], &NOISE_OPTIONS, &ENGINE_OPTIONS].concat())
+}
+
+/// The builder of `BatchOptions`.
+pub fn batch_builder(keywords: Option<&Keywords>) -> PyResult<Builder> {
+    builder_of(keywords, &[&BATCH_OPTIONS[..], &NOISE_OPTIONS].concat())
 }
 
 /// The builder of `EngineOptions`.

@@ -101,6 +101,12 @@ impl Pattern {
         convert::array(py, py.detach(|| self.0.to_array(region.map(|region| region.0))).map_err(raised)?)
     }
 
+    /// The cells as RLE, which `parse` reads back. It names `rule`, or else Life, or a Generations rule with enough states.
+    #[pyo3(signature = (rule = None))]
+    fn to_rle(&self, py: Python<'_>, rule: Option<&str>) -> PyResult<String> {
+        py.detach(|| self.0.to_rle(rule)).map_err(raised)
+    }
+
     /// Bytes for `from_bytes`, which every later release reads.
     fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
         Ok(PyBytes::new(py, &py.detach(|| self.0.to_bytes()).map_err(raised)?))

@@ -20,6 +20,8 @@ pub struct Watch {
     pub monitor: Monitor,
     /// The caller's function, and the bits of the share that it is to be given.
     progress: Option<(Py<PyAny>, Arc<AtomicU64>)>,
+    /// Whether the work takes only a moment, which is not worth a thread.
+    is_brief: bool,
 }
 
 impl Watch {
@@ -35,7 +37,11 @@ impl Watch {
         if let Some(share) = progress.as_ref().map(|(_, share)| share.clone()) {
             monitor = monitor.on_progress(move |done| share.store(done.to_bits(), Ordering::Relaxed));
         }
-        Ok(Watch { monitor, progress })
+        Ok(Watch { monitor, progress, is_brief: false })
+    }
+
+    pub fn brief_if(self, is_brief: bool) -> Watch {
+        Watch { is_brief, ..self }
     }
 
     fn look(&self, py: Python<'_>) -> PyResult<()> {
@@ -48,6 +54,9 @@ impl Watch {
     /// once it has ended.
     pub fn wait<T: Send>(&self, py: Python<'_>, work: impl FnOnce() -> vastlife::Result<T> + Send) -> PyResult<T> {
         let outcome = py.detach(|| {
+            if self.is_brief {
+                return work().map_err(raised);
+            }
             thread::scope(|scope| {
                 let (working, end) = mpsc::channel::<()>();
                 let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {

@@ -10,10 +10,12 @@ use numpy::{PyArray1, PyArray2, PyArray3, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyTuple, PyType};
 use std::path::PathBuf;
-use vastlife::{BigUint, Builder, Combine, Picture};
+use vastlife::{BigUint, Builder, Combine, Picture, Variants};
 
 /// About how many pixels a side a world has in a notebook.
 const NOTEBOOK_SIDE: u32 = 512;
+/// An array of so many cells goes in or out in a moment, and gets no thread of its own.
+const FEW_CELLS: u64 = 1 << 16;
 
 /// Cells on a grid under a rule, held by an engine.
 ///
@@ -21,7 +23,7 @@ const NOTEBOOK_SIDE: u32 = 512;
 /// other constructors take. A bounded grid's top-left cell is at (-(width // 2), -(height // 2)), as in Golly.
 ///
 /// Long calls release the GIL, and Ctrl+C ends them and leaves the world whole. Calls from several threads take turns.
-/// A world pickles with its cells, rule, grid, generation and engine options.
+/// A world pickles with its cells, rule, grid, generation, noise and engine options.
 #[pyclass(frozen, module = "vastlife")]
 pub struct World {
     shared: Shared,
@@ -39,7 +41,16 @@ impl World {
         options: Option<&Keywords>,
         make: impl FnOnce(&Builder) -> vastlife::Result<vastlife::World> + Send,
     ) -> PyResult<World> {
-        let watch = Watch::default();
+        Self::made_under(py, Watch::default(), builder, options, make)
+    }
+
+    fn made_under(
+        py: Python<'_>,
+        watch: Watch,
+        builder: Builder,
+        options: Option<&Keywords>,
+        make: impl FnOnce(&Builder) -> vastlife::Result<vastlife::World> + Send,
+    ) -> PyResult<World> {
         let builder = builder.monitor(&watch.monitor);
         let world = watch.wait(py, || make(&builder))?;
         world.warnings().iter().try_for_each(|warning| errors::warn(py, warning))?;
@@ -62,7 +73,8 @@ impl World {
         Self::made(py, options::builder(options)?, options, |builder| builder.pattern(&cells))
     }
 
-    /// Opens a pattern file, an array or an image, a built-in pattern such as "glider", or an apgcode.
+    /// Opens a pattern file, an array or an image, a built-in pattern such as "glider", an apgcode, or the
+    /// address of one of Catagolue's soups.
     ///
     /// One that names no grid runs on the plane. An array that is given a topology and no size keeps its own.
     #[classmethod]
@@ -109,7 +121,11 @@ impl World {
     #[pyo3(signature = (cells, **options))]
     fn from_array(class: &Bound<'_, PyType>, cells: &Bound<'_, PyAny>, options: Option<&Keywords>) -> PyResult<World> {
         convert::with_states(cells, |states, width| {
-            Self::made(class.py(), options::builder(options)?, options, |builder| builder.array(states, width))
+            let has_size = options.map_or(Ok(false), |options| options.contains("size"))?;
+            let watch = Watch::default().brief_if(states.len() as u64 <= FEW_CELLS && !has_size);
+            Self::made_under(class.py(), watch, options::builder(options)?, options, |builder| {
+                builder.array(states, width)
+            })
         })
     }
 
@@ -146,7 +162,56 @@ impl World {
         progress: Option<Py<PyAny>>,
         seconds: Option<f64>,
     ) -> PyResult<()> {
-        self.shared.watched(py, &Watch::new(progress, seconds)?, |world| world.advance(generations.0))
+        let mut left = generations.0;
+        if progress.is_none() && seconds.is_none() {
+            left = self.shared.briefly(py, |world| world.advance_briefly(left))?;
+            if left == BigUint::ZERO {
+                return Ok(());
+            }
+        }
+        self.shared.watched(py, &Watch::new(progress, seconds)?, |world| world.advance(left))
+    }
+
+    /// Runs this many more generations, and returns an array of frames x height x width states.
+    ///
+    /// There is a frame at the start, `every` so many generations after it, and at the end. Each has a region, or else
+    /// all that `area` covers in any of them. On a bounded grid, `evolve` is faster.
+    #[pyo3(
+        signature = (generations, every = Whole(1), region = None, *, progress = None, seconds = None),
+        text_signature = "($self, generations, every=1, region=None, *, progress=None, seconds=None)"
+    )]
+    fn history<'py>(
+        &self,
+        py: Python<'py>,
+        generations: Whole<u64>,
+        every: Whole<u64>,
+        region: Option<Region>,
+        progress: Option<Py<PyAny>>,
+        seconds: Option<f64>,
+    ) -> PyResult<Bound<'py, PyArray3<u8>>> {
+        let region = region.map(|region| region.0);
+        let watch = Watch::new(progress, seconds)?;
+        let history = self.shared.watched(py, &watch, |world| world.history(generations.0, every.0, region))?;
+        let frames = history.states.len() / (history.width * history.height);
+        PyArray1::from_vec(py, history.states).reshape([frames, history.height, history.width])
+    }
+
+    /// Runs this many more generations, and returns a list of the populations in the frames that `history` would have.
+    #[pyo3(
+        signature = (generations, every = Whole(1), *, progress = None, seconds = None),
+        text_signature = "($self, generations, every=1, *, progress=None, seconds=None)"
+    )]
+    fn populations<'py>(
+        &self,
+        py: Python<'py>,
+        generations: Whole<u64>,
+        every: Whole<u64>,
+        progress: Option<Py<PyAny>>,
+        seconds: Option<f64>,
+    ) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let watch = Watch::new(progress, seconds)?;
+        let populations = self.shared.watched(py, &watch, |world| world.populations(generations.0, every.0))?;
+        populations.into_iter().map(|population| convert::int(py, population)).collect()
     }
 
     /// Makes the long call that is under way, if any, raise CancelledError. Call it from another thread or from `progress`.
@@ -177,11 +242,16 @@ impl World {
         self.shared.call(py, |world| world.census())?.map(|objects| convert::counter(py, &objects)).transpose()
     }
 
-    /// The present generation.
+    /// The present generation. Setting it leaves the cells as they are.
     #[getter]
     fn generation<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let generation = self.shared.hold(py)?.generation();
         convert::int(py, generation)
+    }
+
+    #[setter]
+    fn set_generation(&self, py: Python<'_>, generation: Whole<BigUint>) -> PyResult<()> {
+        self.shared.call(py, |world| world.set_generation(generation.0))
     }
 
     /// The number of cells in any state but 0. Under a History or Super rule, the number of live ones.
@@ -211,9 +281,22 @@ impl World {
     }
 
     /// The rule in its canonical spelling, with the grid's suffix.
+    ///
+    /// Setting it keeps the grid, unless the new one has a suffix. It is an InputError if a cell would be lost.
     #[getter]
     fn rule(&self, py: Python<'_>) -> PyResult<String> {
         Ok(self.shared.hold(py)?.rule())
+    }
+
+    #[setter]
+    fn set_rule(&self, py: Python<'_>, rule: PathBuf) -> PyResult<()> {
+        self.shared.call(py, |world| world.set_rule(&rule.to_string_lossy()))
+    }
+
+    /// The options (update, noise, noise_seed) that give its noise, or None if it has none.
+    #[getter]
+    fn noise(&self, py: Python<'_>) -> PyResult<Option<(f64, f64, u64)>> {
+        Ok(self.shared.hold(py)?.noise())
     }
 
     /// How many states the rule has, with 0.
@@ -268,7 +351,10 @@ impl World {
     /// A new array of the states in a region, or else in the whole `area`, as rows of uint8.
     #[pyo3(signature = (region = None))]
     fn to_array<'py>(&self, py: Python<'py>, region: Option<Region>) -> PyResult<Bound<'py, PyArray2<u8>>> {
-        convert::array(py, self.shared.call(py, |world| world.to_array(region.map(|region| region.0)))?)
+        let size = self.shared.hold(py)?.size().filter(|_| region.is_none());
+        let is_small = size.is_some_and(|(width, height)| (1..=FEW_CELLS).contains(&(width * height)));
+        let watch = Watch::default().brief_if(is_small);
+        convert::array(py, self.shared.watched(py, &watch, |world| world.to_array(region.map(|region| region.0)))?)
     }
 
     /// Replaces a rectangle of cells by an array, whose first goes at (left, top). It must lie in the grid.
@@ -316,10 +402,21 @@ impl World {
     /// Every place where a pattern stands, as the (x, y) of the top-left corner of its bounds, in reading order.
     ///
     /// All of its bounds must match, dead cells too, and `margin` cells around them must be dead. It is found across the
-    /// edges of a torus. Marks are ignored, and so are its other phases and orientations.
-    #[pyo3(signature = (pattern, margin = Whole(1)), text_signature = "($self, pattern, margin=1)")]
-    fn find(&self, py: Python<'_>, pattern: &Pattern, margin: Whole<u32>) -> PyResult<Vec<(i64, i64)>> {
-        self.shared.call(py, |world| world.find(&pattern.0, margin.0))
+    /// edges of a torus. Marks are ignored. With `orientations` it is also sought turned and flipped, and with `phases`
+    /// as it is in each generation of its period.
+    #[pyo3(
+        signature = (pattern, margin = Whole(1), *, orientations = false, phases = false),
+        text_signature = "($self, pattern, margin=1, *, orientations=False, phases=False)"
+    )]
+    fn find(
+        &self,
+        py: Python<'_>,
+        pattern: &Pattern,
+        margin: Whole<u32>,
+        orientations: bool,
+        phases: bool,
+    ) -> PyResult<Vec<(i64, i64)>> {
+        self.shared.call(py, |world| world.find_any(&pattern.0, margin.0, Variants { orientations, phases }))
     }
 
     /// Takes `old` away wherever `find` finds it, puts `new` there, and returns how many places there were.

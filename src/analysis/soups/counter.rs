@@ -16,6 +16,7 @@ use crate::engine::{EngineKind, Options, Runner, at_most};
 use crate::error::{Error, Result};
 use crate::format::Document;
 use crate::geom::{Point, Rect, Span, set_bits};
+use crate::pattern::store::state_at;
 use crate::pattern::{Leaf, Pattern};
 use std::ops::Range;
 
@@ -44,7 +45,8 @@ impl<'a> Counter<'a> {
     pub fn new(judge: Judge<'a>, lanes: usize, soups: u64) -> Result<Self> {
         let engine = judge.options.engine;
         let on_cpu = CpuCounter::new(judge.recipe)?;
-        let on_gpu = if engine == EngineKind::Gpu && on_cpu.is_some() { GpuCounter::new(&judge, soups)? } else { None };
+        let suits_gpu = on_cpu.is_some() && judge.recipe.suits_gpu();
+        let on_gpu = if engine == EngineKind::Gpu && suits_gpu { GpuCounter::new(&judge, soups)? } else { None };
         let on_cpu = on_cpu.filter(|_| engine == EngineKind::Cpu);
         Ok(Counter { on_cpu, judge, lanes, on_gpu, settled: Vec::new() })
     }
@@ -63,6 +65,10 @@ impl<'a> Counter<'a> {
         match end {
             End::Settled(ash) => ash.objects(Span::EVERYTHING).for_each(|code| census.add_object(code, 1, sample)),
             End::Counted => {}
+            End::Growing(kind, growing) => {
+                growing.codes().for_each(|code| census.add_object(code, 1, sample));
+                return census.add_growers(kind.name(), Growers { soups: 1, sample });
+            }
             End::Unsettled(kind) => {
                 kind.into_iter().for_each(|kind| census.add_growers(kind.name(), Growers { soups: 1, sample }));
                 return census.add_unsettled(1, [sample]);
@@ -93,8 +99,9 @@ impl<'a> Counter<'a> {
     fn count_as_one_world(&mut self, soups: &[u64], census: &mut Census) -> Result<()> {
         let recipe = self.judge.recipe;
         let spacing = self.spacing();
-        let cells =
-            (0..).zip(soups).flat_map(|(lane, &soup)| recipe.cells(soup).map(move |(x, y)| (x + lane * spacing, y, 1)));
+        let cells = (0..)
+            .zip(soups)
+            .flat_map(|(lane, &soup)| recipe.cells(soup).into_iter().map(move |(x, y)| (x + lane * spacing, y, 1)));
         let start = match soups {
             &[soup] => recipe.document(soup, &self.judge.options.budget)?,
             _ => Document { cells: Pattern::from_cells(cells), ..recipe.blank.clone() },
@@ -114,18 +121,18 @@ impl<'a> Counter<'a> {
         let spacing = self.spacing();
         let mut age = at_most(&world.generation, u64::MAX);
         let mut runner = Runner::new(&world.into(), &self.judge.options, &STRIDE.into())?;
-        let mut leaves = vec![Vec::<(i64, i64, Leaf)>::new(); soups.len()];
+        let mut leaves = vec![Vec::<PlacedLeaf>::new(); soups.len()];
         while let Some(due) = running.iter().flatten().map(|watch| watch.due).next() {
             runner.advance(due - std::mem::replace(&mut age, due))?;
             leaves.iter_mut().for_each(Vec::clear);
             runner.read(None)?.for_each_leaf(&recipe.blank.grid.anchor(), |x, y, planes| {
                 let lane = (x + spacing / 2) / spacing;
-                leaves[lane as usize].push((x - lane * spacing, y, planes[0]));
+                leaves[lane as usize].push((x - lane * spacing, y, planes.to_vec()));
                 Ok(())
             })?;
             for (lane, (place, leaves)) in running.iter_mut().zip(&leaves).enumerate() {
                 let Some(watch) = place else { continue };
-                let population: u32 = leaves.iter().flat_map(|leaf| &leaf.2).map(|row| row.count_ones()).sum();
+                let population: u32 = leaves.iter().flat_map(|leaf| occupied(&leaf.2)).map(u32::count_ones).sum();
                 let Some(end) = watch.look(&mut self.judge, population, false, || cells_of(leaves))? else { continue };
                 self.record(soups[lane], end, age, census);
                 *place = None;
@@ -271,12 +278,20 @@ pub fn record_of(census: &Census) -> u64 {
     census.longest_lived.get(KEPT - 1).map_or(0, |life| life.generations)
 }
 
-fn cells_of(leaves: &[(i64, i64, Leaf)]) -> Vec<Cell> {
+/// A leaf's left, top and planes.
+type PlacedLeaf = (i64, i64, Vec<Leaf>);
+
+/// The cells of a leaf that are in any state but 0.
+fn occupied(planes: &[Leaf]) -> Leaf {
+    std::array::from_fn(|y| planes.iter().fold(0, |any, plane| any | plane[y]))
+}
+
+fn cells_of(leaves: &[PlacedLeaf]) -> Vec<Cell> {
     let mut cells = Vec::new();
-    for (left, top, rows) in leaves {
-        (*top..)
-            .zip(rows)
-            .for_each(|(y, &row)| cells.extend(set_bits(row.into()).map(|x| (left + i64::from(x), y, 1))));
+    for (left, top, planes) in leaves {
+        for (y, row) in occupied(planes).into_iter().enumerate() {
+            cells.extend(set_bits(row.into()).map(|x| (left + i64::from(x), top + y as i64, state_at(planes, x, y))));
+        }
     }
     island::sort(&mut cells);
     cells

@@ -66,7 +66,7 @@ pub struct CpuCounter {
 impl CpuCounter {
     /// A counter, if the soups suit one.
     pub fn new(recipe: &Recipe) -> Result<Option<CpuCounter>> {
-        let Some(rule) = recipe.blank.rule.as_map() else { return Ok(None) };
+        let Some(rule) = recipe.blank.rule.as_map().filter(|map| map.states() == 2) else { return Ok(None) };
         let is_small = recipe.area.grown(ROOM.width() / 4).meet(&ROOM) == recipe.area.grown(ROOM.width() / 4);
         if !is_small || !recipe.blank.grid.is_plane() || rule.alternates() {
             return Ok(None);
@@ -80,7 +80,7 @@ impl CpuCounter {
         self.arena.clear();
         self.ships.clear();
         self.pieces.clear();
-        self.arena.flip(recipe.area, recipe.cells(soup));
+        self.arena.flip(recipe.area, recipe.cells(soup).into_iter());
         (self.age, self.centre, self.ash) = Default::default();
     }
 

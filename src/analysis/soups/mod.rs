@@ -6,10 +6,12 @@ mod cpu;
 mod gpu;
 mod lexicon;
 mod shapes;
+mod sighting;
 mod watch;
 
 #[cfg(test)]
 pub use gpu::shader_values as census_shader_values;
+pub use sighting::Sighting;
 
 use super::census::{Census, Recipe};
 use crate::budget::Budget;
@@ -156,6 +158,7 @@ pub fn count_soups(
         return count_gaps(census, &soups, options, tick).map(|()| options.engine);
     }
     if let Some(gap) = gaps(census, &soups).into_iter().find(|gap| gap.end - gap.start >= 4 * TRIAL)
+        && census.settings.recipe()?.suits_gpu()
         && options.affords_gpu(0.0)
         && options.gpu().is_ok_and(|gpu| !gpu.is_software())
     {

@@ -4,8 +4,10 @@
 use crate::analysis::GrowthKind;
 use crate::analysis::ash::{Ash, AshFinder};
 use crate::analysis::census::Recipe;
+use crate::analysis::growth::Glance;
 use crate::analysis::island::Cell;
-use crate::analysis::{growth, replicator};
+use crate::analysis::linear::{self, Growing};
+use crate::analysis::replicator;
 use crate::budget::Budget;
 use crate::engine::Options;
 use crate::error::Result;
@@ -54,6 +56,8 @@ pub enum End {
     Settled(Ash),
     /// It has settled, and whatever ran it has its objects.
     Counted,
+    /// It grows linearly, and the rest of it has settled.
+    Growing(GrowthKind, Growing),
     /// With the kind of thing that keeps it growing, if that is known.
     Unsettled(Option<GrowthKind>),
 }
@@ -117,8 +121,10 @@ impl Watch {
         }
         if is_long && age >= FIRST_GROWTH_LOOK {
             let world = Document { cells: Pattern::from_cells(cells), ..blank };
-            if let Some(kind) = growth::kind_at_a_glance(&world, &mut judge.ash_finder, &judge.options)? {
-                return Ok(Some(End::Unsettled(Some(kind))));
+            if let Some(glance) = Glance::at(&world, Glance::USUAL_LAP, &mut judge.ash_finder, &judge.options)? {
+                let growing = linear::take_apart(&world, &glance, &mut judge.ash_finder, &judge.options)?;
+                let kind = glance.kind;
+                return Ok(Some(growing.map_or(End::Unsettled(Some(kind)), |growing| End::Growing(kind, growing))));
             }
         }
         Ok(is_last.then_some(End::Unsettled(None)))

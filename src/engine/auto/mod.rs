@@ -11,7 +11,7 @@ pub use guess::first_engine;
 use super::{Runner, Start};
 use crate::budget::Budget;
 use crate::count::float;
-use crate::engine::{COPY, Engine, EngineKind, Setup};
+use crate::engine::{COPY, Engine, EngineKind, Setup, Stats};
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use num_bigint::BigUint;
 use review::Findings;
@@ -83,6 +83,18 @@ impl AutoState {
 impl Runner {
     pub fn plan(&mut self, plan: Plan) {
         self.auto_state.plan = Some(plan);
+    }
+
+    pub fn forget_plan(&mut self) {
+        self.auto_state.plan = None;
+    }
+
+    /// [`Self::stats`], as a [look](Self::look).
+    pub fn timed_stats(&mut self) -> Result<Stats> {
+        let start = Instant::now();
+        let stats = self.stats();
+        self.auto_state.lap.seconds += start.elapsed().as_secs_f64();
+        stats
     }
 
     /// Looks at the world. The time that takes counts against the engine.

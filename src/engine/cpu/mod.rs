@@ -18,6 +18,7 @@ mod sparse;
 mod tiles;
 mod unfolded;
 
+use super::boards::NoisyEngine;
 use super::tile_map::{MISSING, Slot};
 use super::{Description, Drawable, Engine, EngineKind, Raster, Setup, Stats, Storage, View, at_most, vectors};
 use crate::budget::Budget;
@@ -50,7 +51,10 @@ pub const DESCRIPTION: Description = Description {
     is_fast: true,
     storage: Storage::Tiles,
     objection: |_, _| None,
-    create: |order| Ok(Box::new(CpuEngine::new(order.setup)?)),
+    create: |order| match order.setup.noise {
+        Some(_) => Ok(Box::new(NoisyEngine::new(order, EngineKind::Cpu)?)),
+        None => Ok(Box::new(CpuEngine::new(order.setup)?)),
+    },
 };
 
 /// Runs `job` in the pool while the other threads keep looking for work. Left alone they would sleep between two

@@ -5,7 +5,7 @@ use super::codegen::has_terms;
 use super::range;
 use super::shape::{Method, Shape};
 use crate::device::{INTEL, NVIDIA};
-use crate::engine::{Setup, Start, cores};
+use crate::engine::{Setup, Start, thread_count};
 use crate::geom::Grid;
 use crate::rule::circuit::Gates;
 use crate::rule::{Circuits, Lowered, Neighbourhood, Rule};
@@ -162,7 +162,7 @@ impl Target {
         let life = match self {
             Target::Nvidia | Target::IntelCard | Target::Discrete => 2e12,
             Target::Integrated => 3e11,
-            Target::Software => 2e10 * cores() as f64,
+            Target::Software => 2e10 * thread_count(None) as f64,
         };
         life / (task.gates() as f64 / LIFE_GATES).max(1.0)
     }
@@ -182,7 +182,7 @@ impl Target {
             return self.blocks(task)[0];
         }
         // Tiles grow once there are enough of them to keep every core's vector lanes busy.
-        let cells_per_tile = (task.cells() / (16 * cores()) as f64) as u64;
+        let cells_per_tile = (task.cells() / (16 * thread_count(None)) as f64) as u64;
         let texels: u32 = 1 << (cells_per_tile.isqrt() / 128).clamp(1, 4).ilog2();
         let height = 1 << (cells_per_tile / (128 * u64::from(texels))).clamp(32, 1024).ilog2();
         let method = Method::Strip { unroll: if texels >= 2 { 4 } else { 2 }, workgroup: 8 };

@@ -34,6 +34,7 @@ pub use start::DRIVER_BYTES;
 
 use crate::budget::Budget;
 use crate::device::{Gpu, Receipt, Stream};
+use crate::engine::boards::NoisyEngine;
 use crate::engine::{Description, Drawable, Engine, EngineKind, Raster, Setup, Stats, Storage, Values, View};
 use crate::error::{Error, Result};
 use crate::geom::{Rect, Span};
@@ -67,7 +68,10 @@ pub const DESCRIPTION: Description = Description {
         }
         Lowered::Map(_) | Lowered::Circuit | Lowered::Lookup(_) | Lowered::Sums(_) => None,
     },
-    create: |order| Ok(Box::new(start::engine_for(order)?)),
+    create: |order| match order.setup.noise {
+        Some(_) => Ok(Box::new(NoisyEngine::new(order, EngineKind::Gpu)?)),
+        None => Ok(Box::new(start::engine_for(order)?)),
+    },
 };
 
 pub struct GpuEngine {

@@ -5,7 +5,7 @@ use crate::engine::Setup;
 use crate::error::Result;
 use crate::geom::{Span, Topology};
 use crate::pattern::Pattern;
-use crate::rule::{CENTRE, Rule};
+use crate::rule::Rule;
 use minijinja::context;
 
 /// Larger grids would take gigabytes here, and tell nothing more.
@@ -24,14 +24,8 @@ pub struct Naive {
 
 /// The birth and survival counts of a two-state rule, a bit each, if counts of eight neighbours are all it needs.
 fn counts(rule: &Rule) -> Option<[u32; 2]> {
-    let rule = rule.as_map()?;
-    let count = |index: usize| (index & !CENTRE).count_ones();
-    let masks = [0, CENTRE].map(|centre| {
-        (0..512).filter(|&i| i & CENTRE == centre && rule.lives(i)).fold(0, |mask, i| mask | 1 << count(i))
-    });
-    let totalistic =
-        (0..512).all(|index| rule.lives(index) == (masks[usize::from(index & CENTRE != 0)] >> count(index) & 1 == 1));
-    (totalistic && rule.states() == 2 && !rule.lives(0)).then_some(masks)
+    let map = rule.as_map().filter(|map| map.states() == 2 && !map.lives(0))?;
+    map.counts().map(|counts| counts.map(u32::from))
 }
 
 impl Naive {
@@ -41,6 +35,7 @@ impl Naive {
         let side = i64::from(gpu.device.limits().max_texture_dimension_2d);
         let plain_torus = grid.topology() == Topology::Torus && grid.shift() == (0, 0);
         plain_torus
+            && setup.noise.is_none()
             && grid.span().area() <= MOST_CELLS
             && grid.width().max(grid.height()) <= side
             // Two textures, and three copies of one on its way to or from them.

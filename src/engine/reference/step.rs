@@ -1,9 +1,10 @@
 //! One generation, a cell at a time.
 
 use super::{Cell, PAGE, PAGE_BYTES, Page, ReferenceEngine, page_of};
-use crate::engine::EngineKind;
+use crate::engine::{EngineKind, Setup};
 use crate::error::Result;
 use crate::geom::{Grid, Span, Topology};
+use crate::noise::{Coin, Noise, coin_generation};
 use crate::rule::{MapRule, Marks, RangeRule, Rule, Square, TableRule};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -155,7 +156,7 @@ impl ReferenceEngine {
         let grid = &self.setup.grid;
         let range = self.setup.rule.range();
         let check = |pages: f64| self.setup.check_memory(pages * PAGE_BYTES, EngineKind::Auto);
-        if self.setup.rule.fills_space() {
+        if self.setup.rule.fills_space() || self.setup.noise.is_some() {
             let all = grid.span().in_tiles(PAGE, PAGE);
             return check(all.area()).map(|()| Some(all.points().collect()));
         }
@@ -175,6 +176,21 @@ impl ReferenceEngine {
             near.extend(source.grown(range).points().filter_map(|(x, y)| across_edge(grid, x, y)).map(page_of));
         }
         check(near.len() as f64).map(|()| Some(near))
+    }
+
+    /// What noise makes of a page, to which the rule alone gives the states in `stepped`.
+    fn disturbed(&self, noise: &Noise, window: &Window, stepped: &Page) -> Page {
+        let Setup { rule, generation, .. } = &self.setup;
+        // A cell that stays as it is must be stored the other way if the background has changed.
+        let inversion = u8::from(rule.is_inverted(generation) != rule.is_inverted(&(generation + 1u8)));
+        window.page(|x, y| {
+            let (u, v) = (window.inside.left as u32 + x as u32, window.inside.top as u32 + y as u32);
+            let is_heads = |coin: Coin| noise.is_heads(coin, coin_generation(generation), u, v);
+            let old = window.row(x + window.margin, y + window.margin)[0] ^ inversion;
+            let state = if is_heads(Coin::Update) { stepped[y][x] } else { old };
+            let is_live = if rule.is_marked() { state % 2 == 1 } else { state != 0 };
+            if is_heads(Coin::Flip) { u8::from(!is_live) } else { state }
+        })
     }
 
     /// Steps one generation, or none if the whole job's time ends first.
@@ -204,6 +220,7 @@ impl ReferenceEngine {
                 Rule::Table(rule) => window.under_table(rule, &mut self.answers),
                 Rule::Range(rule) => window.under_range(rule, &weights, &self.setup.grid, odd),
             };
+            let states = self.setup.noise.map_or(states, |noise| self.disturbed(&noise, &window, &states));
             if states != Page::default() {
                 next.insert(page, Box::new(states));
             }

@@ -132,7 +132,7 @@ impl Form for Life {
 }
 
 /// Turns a function's values into the factors of its products: entry `i` is then the factor of the variables in `i`.
-fn into_factors(values: &mut [u8]) {
+pub fn into_factors(values: &mut [u8]) {
     for variable in (0..values.len().ilog2()).map(|bit| 1 << bit) {
         (0..values.len()).filter(|at| at & variable != 0).for_each(|at| values[at] ^= values[at ^ variable]);
     }

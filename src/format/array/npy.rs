@@ -7,6 +7,7 @@ use crate::format::Parsed;
 use crate::geom::{Point, Rect};
 use crate::pattern::{Pattern, RowBuilder};
 use crate::rule::Orientation;
+use num_bigint::BigUint;
 use std::io::{Read, Write};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
@@ -129,12 +130,16 @@ pub fn read(input: &mut dyn Read, parsed: &mut Parsed) -> Result<()> {
     check_nothing_follows(input)
 }
 
+/// What comes before the bytes of an array of this shape. It is as long for any shape.
+pub fn header(shape: &[BigUint]) -> Vec<u8> {
+    const LENGTH: u16 = 128 - 10;
+    let sides: Vec<String> = shape.iter().map(BigUint::to_string).collect();
+    let text = format!("{{'descr': '|u1', 'fortran_order': False, 'shape': ({}), }}", sides.join(", "));
+    let line = format!("{text:0$}\n", usize::from(LENGTH) - 1);
+    [MAGIC, &[1, 0], &LENGTH.to_le_bytes(), line.as_bytes()].concat()
+}
+
 pub fn write(cells: &Pattern, area: &Rect, out: &mut impl Write, budget: &Budget) -> Result<()> {
-    let header =
-        format!("{{'descr': '|u1', 'fortran_order': False, 'shape': ({}, {}), }}", area.height(), area.width());
-    // The elements start at a multiple of 64 bytes, after ten bytes, the header and a line end.
-    let length = (header.len() + 11).next_multiple_of(64) - 10;
-    out.write_all(&[MAGIC, &[1, 0], &(length as u16).to_le_bytes()].concat())?;
-    writeln!(out, "{header:0$}", length - 1)?;
+    out.write_all(&header(&[area.height(), area.width()]))?;
     cells.for_each_row(area, budget, |row| Ok(out.write_all(row)?))
 }

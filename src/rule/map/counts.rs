@@ -2,6 +2,11 @@
 
 use super::{CENTRE, MapRule, Neighbourhood, TruthTable};
 
+/// So many of the cells in `mask`.
+pub(super) fn some_of(mask: usize, count: u32) -> usize {
+    (count..mask.count_ones()).fold(mask, |cells, _| cells & (cells - 1))
+}
+
 impl MapRule {
     fn count(&self, index: usize) -> usize {
         (index & self.neighbourhood.mask()).count_ones() as usize
@@ -15,6 +20,14 @@ impl MapRule {
             squares.all(|index| self.lives(index) == first).then_some(first)
         };
         (0..=self.count(511)).map(outcome).collect()
+    }
+
+    /// The counts that give birth and survival, a bit each, if the count of all eight neighbours is all that matters.
+    pub fn counts(&self) -> Option<[u16; 2]> {
+        const MOORE: usize = Neighbourhood::Moore.mask();
+        let counts =
+            |centre: usize| (0..=8).map(|count| u16::from(self.lives(some_of(MOORE, count) | centre)) << count).sum();
+        self.table.goes_by_count(MOORE).then(|| [counts(0), counts(CENTRE)])
     }
 
     pub fn with_count(&self, is_alive: bool, count: usize, lives: bool) -> MapRule {

@@ -1,10 +1,13 @@
 //! Rules that map the live cells of a 3×3 square to whether its centre lives: Life-like, MAP and Generations rules.
 
+mod between;
 mod counts;
 pub mod hensel;
+mod hexagons;
 mod name;
 mod parse;
 
+pub use between::RulesBetween;
 pub use name::NAMED_RULES;
 pub(super) use parse::{Misspelling, named, spelled};
 
@@ -29,6 +32,24 @@ impl Neighbourhood {
             Self::Moore => 0b111_101_111,
             Self::VonNeumann => 0b010_101_010,
             Self::Hexagonal => 0b110_101_011,
+        }
+    }
+
+    /// The letter of an arrangement of live neighbours, if its count has any.
+    fn letter(self, index: usize) -> Option<char> {
+        match self {
+            Self::Moore => hensel::letter(index),
+            Self::VonNeumann => None,
+            Self::Hexagonal => hexagons::letter(index),
+        }
+    }
+
+    /// The letters that a count can take, in alphabetical order.
+    fn letters_of(self, count: u32) -> String {
+        match self {
+            Self::Moore => hensel::letters_of(count).collect(),
+            Self::VonNeumann => String::new(),
+            Self::Hexagonal => hexagons::letters_of(count).collect(),
         }
     }
 
@@ -76,6 +97,10 @@ impl MapRule {
     /// What the rule as written does with a neighbourhood.
     pub fn lives(&self, index: usize) -> bool {
         self.table.get(index)
+    }
+
+    pub fn written_table(&self) -> TruthTable {
+        self.table
     }
 
     /// Whether even and odd generations step differently: a B0 rule whose background would flash.

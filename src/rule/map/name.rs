@@ -1,5 +1,6 @@
 //! The canonical spelling of a rule, which Golly reads too, and the common names.
 
+use super::counts::some_of;
 use super::{CENTRE, MapRule, Neighbourhood, Orientation, hensel};
 use base64::Engine;
 use std::fmt;
@@ -28,10 +29,43 @@ pub const NAMED_RULES: [(&str, &str); 20] = [
     ("Hex Life", "B2/S34H"),
 ];
 
+/// More names, which are read and not offered.
+pub const ALIASES: [(&str, &str); 25] = [
+    ("Conway", "B3/S23"),
+    ("Conway's Life", "B3/S23"),
+    ("DayNight", "B3678/S34678"),
+    ("Move", "B368/S245"),
+    ("Amoeba", "B357/S1358"),
+    ("AntiLife", "B0123478/S01234678"),
+    ("Assimilation", "B345/S4567"),
+    ("Coagulations", "B378/S235678"),
+    ("DotLife", "B3/S023"),
+    ("EightLife", "B3/S238"),
+    ("Flock", "B3/S12"),
+    ("Fredkin", "B1357/S02468"),
+    ("Gnarl", "B1/S1"),
+    ("HoneyLife", "B38/S238"),
+    ("LeapLife", "B2n3/S23-q"),
+    ("Live Free or Die", "B2/S0"),
+    ("Long Life", "B345/S5"),
+    ("LowLife", "B3/S13"),
+    ("Pedestrian Life", "B38/S23"),
+    ("Pseudo Life", "B357/S238"),
+    ("Salad", "B2i34c/S2-i3"),
+    ("Serviettes", "B234/S"),
+    ("Snowflakes", "B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e"),
+    ("Stains", "B3678/S235678"),
+    ("Walled Cities", "B45678/S2345"),
+];
+
 impl MapRule {
     /// The birth or survival list, or `None` if letters cannot say it.
     fn list(&self, centre: usize) -> Option<String> {
         let mask = self.neighbourhood.mask();
+        if self.table.goes_by_count(mask) {
+            let counts = (0..=mask.count_ones()).filter(|&count| self.lives(some_of(mask, count) | centre));
+            return counts.map(|count| char::from_digit(count, 10)).collect();
+        }
         let mut list = String::new();
         for count in 0..=mask.count_ones() {
             let of_count = || (0..512usize).filter(move |index| index & !mask == 0 && index.count_ones() == count);

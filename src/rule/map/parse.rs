@@ -1,6 +1,7 @@
 //! Every spelling of a 3×3 rule that people use.
 
-use super::{CENTRE, MapRule, NAMED_RULES, Neighbourhood, TruthTable, hensel};
+use super::name::ALIASES;
+use super::{CENTRE, MapRule, NAMED_RULES, Neighbourhood, TruthTable};
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
@@ -45,8 +46,7 @@ pub fn spelled(name: &str) -> Result<MapRule, Misspelling> {
 pub fn named(name: &str) -> Option<MapRule> {
     let key = |name: &str| crate::text::key(&name.replace('&', "and"));
     let wanted = key(name);
-    let aliases = [("Conway", "23/3"), ("Conway's Life", "23/3"), ("DayNight", "34678/3678"), ("Move", "245/368")];
-    spelled(NAMED_RULES.iter().chain(&aliases).find(|(name, _)| key(name) == wanted)?.1).ok()
+    spelled(NAMED_RULES.iter().chain(&ALIASES).find(|(name, _)| key(name) == wanted)?.1).ok()
 }
 
 fn state_count(digits: &str) -> Result<u16, Misspelling> {
@@ -158,17 +158,17 @@ fn counts(list: &str, neighbourhood: Neighbourhood) -> Result<TruthTable, Misspe
                 mask.count_ones()
             )));
         }
-        if !letters.is_empty() && neighbourhood != Neighbourhood::Moore {
-            return Err(Misspelling::Faulty("letters after a count need all eight neighbours, so no V or H".into()));
+        if !letters.is_empty() && neighbourhood == Neighbourhood::VonNeumann {
+            return Err(Misspelling::Faulty("letters after a count need eight neighbours or six, so no V".into()));
         }
-        if let Some(wrong) = letters.chars().find(|&c| !hensel::letters_of(count).any(|letter| letter == c)) {
-            let known: String = hensel::letters_of(count).collect();
+        let known = neighbourhood.letters_of(count);
+        if let Some(wrong) = letters.chars().find(|&c| !known.contains(c)) {
             return Err(Misspelling::Faulty(format!("count {count} has no letter {wrong}; its letters are '{known}'")));
         }
         picked = picked
             | TruthTable::from_fn(|index| {
-                let listed = hensel::letter(index).is_some_and(|letter| letters.contains(letter));
-                (index & mask).count_ones() == count && (letters.is_empty() || listed != excluded)
+                let is_listed = || neighbourhood.letter(index).is_some_and(|letter| letters.contains(letter));
+                (index & mask).count_ones() == count && (letters.is_empty() || is_listed() != excluded)
             });
         rest = tail;
     }

@@ -147,6 +147,11 @@ impl RangeRule {
         self.terms.lives(alive, sum)
     }
 
+    /// The sums that give birth, and those that a live cell survives, as they are written.
+    pub fn spans(&self) -> [&Spans; 2] {
+        [&self.terms.birth, &self.terms.survival]
+    }
+
     /// Whether cells are stored inverted in an even or an odd generation, as under a 3×3 rule with B0.
     pub fn inversion(&self, odd: bool) -> bool {
         self.terms.inversion(self.total, odd)

@@ -1,4 +1,5 @@
-//! The three spellings: `R5,C0,M1,S34..58,B34..45,NM`, Kellie Evans's `5,34,45,34,58`, and HROT's `R2,C2,S2,4-5,B3,NN`.
+//! The spellings: `R5,C0,M1,S34..58,B34..45,NM`, Kellie Evans's `5,34,45,34,58`, HROT's `R2,C2,S2,4-5,B3,NN`, and
+//! Catagolue's `r5b34t45s34t58`.
 
 use super::{RangeRule, Spans, Sums, Terms, Weights};
 
@@ -133,11 +134,26 @@ fn fields(text: &str) -> Result<RangeRule, String> {
     Ok(RangeRule { name, sums: Sums::of(&terms, total)?, terms, total })
 }
 
+/// One of Catagolue's names in capitals, such as `G4R5B34T45S34T58`, as [`fields`] takes it.
+fn from_catagolue(text: &str) -> Option<String> {
+    let (states, text) = text.split_once('R')?;
+    let states = if states.is_empty() { "0" } else { states.strip_prefix('G')? };
+    let (range, text) = text.split_once('B')?;
+    let (birth, survival) = text.split_once('S')?;
+    let (least, most) = birth.split_once('T')?;
+    let (fewest, fullest) = survival.split_once('T')?;
+    let are_numbers = [states, range, least, most, fewest, fullest].into_iter().all(is_number);
+    are_numbers.then(|| format!("{range},C{states},M1,S{fewest}..{fullest},B{least}..{most}"))
+}
+
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 impl RangeRule {
     /// The rule, or why it is none; `None` if the text does not look like one at all.
     pub fn parse(text: &str) -> Option<Result<RangeRule, String>> {
         let text: String = text.chars().filter(|c| !c.is_whitespace()).map(|c| c.to_ascii_uppercase()).collect();
-        let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
         let parts: Vec<&str> = text.splitn(6, ',').collect();
         match parts[..] {
             [range, least, most, fewest, fullest] if parts.iter().copied().all(is_number) => {
@@ -147,7 +163,7 @@ impl RangeRule {
                 ..=LONGEST_RULE => fields(&text[1..]),
                 _ => Err(format!("it is longer than the limit of {LONGEST_RULE} characters")),
             }),
-            _ => None,
+            _ => from_catagolue(&text).map(|text| fields(&text)),
         }
     }
 }

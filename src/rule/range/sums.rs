@@ -35,6 +35,8 @@ pub struct Sums {
     pub limits: (i64, i64),
     /// For even and odd generations: the sums that give birth, and those that a live cell survives.
     pub spans: [[Spans; 2]; 2],
+    /// The same for cells that are never stored inverted.
+    pub written: [Spans; 2],
 }
 
 /// The taps for `weight`, unless they are too many.
@@ -94,9 +96,8 @@ impl Sums {
         let most = values().max().unwrap_or(0);
         let ends = terms.all_weights().chain([extra]).map(|weight| (weight * least, weight * most));
         let limits = ends.fold((0, 0), |(low, high), (a, b)| (low + a.min(b), high + a.max(b)));
-        let spans = [false, true].map(|odd| {
+        let spans_between = |[before, after]: [bool; 2]| -> [Spans; 2] {
             [false, true].map(|alive| {
-                let [before, after] = [odd, !odd].map(|odd| terms.inversion(total, odd));
                 let shift = extra * i64::from(alive) - empty * total;
                 let lives = |sum: i64| {
                     terms.lives(alive != before, if before { total - (sum - shift) } else { sum - shift }) != after
@@ -114,7 +115,8 @@ impl Sums {
                     .map(|joined| (joined[0][0], joined[joined.len() - 1][1] - 1))
                     .collect()
             })
-        });
-        Ok(Sums { stride, layers, taps, limits, spans })
+        };
+        let spans = [false, true].map(|odd| spans_between([odd, !odd].map(|odd| terms.inversion(total, odd))));
+        Ok(Sums { stride, layers, taps, limits, spans, written: spans_between([false; 2]) })
     }
 }

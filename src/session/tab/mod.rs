@@ -360,6 +360,7 @@ impl Tab {
         let timeline = &self.timeline;
         let runner = &timeline.runner;
         Status {
+            noise: self.timeline.setup().noise,
             id: self.id,
             version: timeline.version(),
             revision: timeline.history.latest().number,

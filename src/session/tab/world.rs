@@ -91,15 +91,10 @@ impl Tab {
     }
 
     fn set_generation(&mut self, generation: BigUint, machine: &Machine) -> Result<()> {
-        let Setup { rule, generation: now, .. } = self.timeline.setup();
-        if rule.odd_phase(now) != rule.odd_phase(&generation) {
-            return Err(Error::input(format!(
-                "odd and even generations of {rule} differ, so one cannot become the other"
-            )));
-        } else if generation == *now {
+        if generation == *self.timeline.generation() {
             return Ok(());
         }
-        let world = Document { generation, ..self.document()? };
+        let world = self.document()?.at_generation(generation)?;
         self.begin_changed(world, machine)
     }
 

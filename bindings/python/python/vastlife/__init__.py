@@ -11,10 +11,11 @@ Positions are (x, y), with x to the right and y down, and arrays are indexed [y,
 """
 
 from ._errors import CancelledError, Error, FailedError, InputError, LimitError, LoadWarning
-from ._native import Census, Pattern, World, __version__, adapters, census, patterns
-from ._types import EngineOptions, Identity, Options, PictureOptions
+from ._native import Census, Pattern, World, __version__, adapters, census, evolve, patterns
+from ._types import BatchOptions, EngineOptions, Identity, NoiseOptions, Options, PictureOptions
 
 __all__ = [
+    "BatchOptions",
     "CancelledError",
     "Census",
     "EngineOptions",
@@ -24,6 +25,7 @@ __all__ = [
     "InputError",
     "LimitError",
     "LoadWarning",
+    "NoiseOptions",
     "Options",
     "Pattern",
     "PictureOptions",
@@ -31,5 +33,6 @@ __all__ = [
     "__version__",
     "adapters",
     "census",
+    "evolve",
     "patterns",
 ]

@@ -26,8 +26,33 @@ class EngineOptions(TypedDict, total=False):
     kernel: str | None
 
 
-class Options(EngineOptions, total=False):
-    """What a world is, with the `EngineOptions`. Whatever is not given comes from the source.
+class NoiseOptions(TypedDict, total=False):
+    """Chance, on a bounded grid.
+
+    update: the probability that a cell takes its next state. Otherwise it stays as it is.
+    noise: the probability that it is then flipped: a live cell to state 0, and any other to state 1.
+    noise_seed: the seed of their coins. The default is a soup's own, and otherwise one is drawn. Board i of a batch has
+        this seed plus i.
+    """
+
+    update: float | None
+    noise: float | None
+    noise_seed: int | None
+
+
+class BatchOptions(NoiseOptions, total=False):
+    """What `evolve` takes, with the `NoiseOptions`. Each is as in `Options`."""
+
+    rules: str | PathLike[str] | Sequence[str | PathLike[str]] | None
+    topology: Literal["torus", "box", "klein", "cross", "sphere"] | None
+    engine: Literal["auto", "gpu", "cpu"] | None
+    adapter: int | str | None
+    threads: int | None
+    memory: int | float | None
+
+
+class Options(EngineOptions, NoiseOptions, total=False):
+    """What a world is, with the `EngineOptions` and `NoiseOptions`. Whatever is not given comes from the source.
 
     rule: any spelling, such as "B36/S23", "Brian's Brain" or "Life:K64*,64", or the path of a rule file.
     rules: a folder, or several, to look for rule files in.

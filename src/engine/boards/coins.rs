@@ -1,0 +1,108 @@
+//! Noise on a pack's next generation, 512 coins at a time. See [`crate::noise`].
+
+use super::cells::Cells;
+use super::layout::{LANES, Words};
+use crate::noise::{Chance, Coin, Noise, PLACE_STEP, PLACES};
+use fearless_simd::{dispatch, prelude::*, u32x16};
+
+/// So many digits are drawn between two looks at whether any coin is still undecided.
+const PLACES_AT_ONCE: u32 = 4;
+
+/// See [`crate::soup::mix`].
+#[inline(always)]
+fn mix<S: Simd>(z: u32x16<S>) -> u32x16<S> {
+    let z = (z ^ z >> 16) * 0x7feb_352d;
+    let z = (z ^ z >> 15) * 0x846c_a68b;
+    z ^ z >> 16
+}
+
+/// One kind of coin, for the lanes of a pack in one generation.
+struct Tosses<S: Simd> {
+    keys: [u32x16<S>; 2],
+    threshold: u64,
+}
+
+impl<S: Simd> Tosses<S> {
+    /// `noises` has each lane's.
+    #[inline(always)]
+    fn new(simd: S, noises: &[Noise; LANES], coin: Coin, generation: u64) -> Self {
+        let keys = noises.map(|noise| noise.keys(coin, generation));
+        let first = u32x16::from_slice(simd, &keys.map(|[first, _]| first));
+        let second = u32x16::from_slice(simd, &keys.map(|[_, second]| second));
+        Tosses { keys: [first, second], threshold: noises[0].chance(coin).threshold() }
+    }
+
+    /// Which coins of a word in each lane show heads. A coin is decided by the first digit of its number that differs
+    /// from the threshold's, so each digit decides half of those that are left.
+    #[inline(always)]
+    fn heads(&self, strip: u32, y: u32x16<S>) -> u32x16<S> {
+        let zero = u32x16::splat(y.simd, 0);
+        let Ok(mut digits) = u32::try_from(self.threshold) else { return !zero };
+        let mut of_word = mix(mix(y ^ self.keys[0]) + strip);
+        let of_row = mix(y + self.keys[1]);
+        let mut heads = zero;
+        let mut undecided = !zero;
+        while digits != 0 && !undecided.simd_eq(zero).all_true() {
+            for _ in 0..PLACES_AT_ONCE {
+                let digit = (digits >> (PLACES - 1)).wrapping_neg();
+                let differs = mix(of_word ^ of_row) ^ digit;
+                heads |= undecided & differs & digit;
+                undecided &= !differs;
+                of_word += PLACE_STEP;
+                digits <<= 1;
+            }
+        }
+        heads
+    }
+}
+
+/// The noise of each board, in the step from one generation.
+pub struct Disturbance<'a> {
+    pub noises: &'a [Noise],
+    pub generation: u64,
+    /// See [`crate::rule::Rule::live_planes`].
+    pub live_planes: usize,
+}
+
+impl Disturbance<'_> {
+    /// `next` is what the rule alone makes of a pack of `cells`.
+    pub fn apply(&self, cells: &Cells, pack: usize, next: &mut [Words]) {
+        dispatch!(cells.level, simd => self.apply_with(simd, cells, pack, next))
+    }
+
+    #[inline(always)]
+    fn apply_with<S: Simd>(&self, simd: S, cells: &Cells, pack: usize, next: &mut [Words]) {
+        let layout = &cells.layout;
+        let bands: [_; LANES] = std::array::from_fn(|lane| layout.band(pack, lane).unwrap_or_default());
+        let noises = bands.each_ref().map(|(board, _)| *self.noises.get(*board).unwrap_or(&self.noises[0]));
+        let tops = u32x16::from_slice(simd, &bands.map(|(_, rows)| rows.start as u32));
+        let updates = Tosses::new(simd, &noises, Coin::Update, self.generation);
+        let flips = Tosses::new(simd, &noises, Coin::Flip, self.generation);
+        let before = cells.pack(pack);
+        for strip in 0..layout.strips {
+            for (y, row) in (0u32..).zip(layout.rows(0, strip)) {
+                let planes = (0..layout.planes).map(|plane| row + plane * layout.plane_rows());
+                if noises[0].update != Chance::ALWAYS {
+                    let updated = updates.heads(strip as u32, tops + y);
+                    for row in planes.clone() {
+                        let old = u32x16::from_slice(simd, &before[row]);
+                        let new = u32x16::from_slice(simd, &next[row]);
+                        (old ^ ((old ^ new) & updated)).store_slice(&mut next[row]);
+                    }
+                }
+                if noises[0].flip != Chance::NEVER {
+                    let flipped = flips.heads(strip as u32, tops + y) & layout.mask(strip);
+                    let mut born = flipped;
+                    for (plane, row) in planes.enumerate() {
+                        let words = u32x16::from_slice(simd, &next[row]);
+                        if plane < self.live_planes {
+                            born &= !words;
+                        }
+                        (words & !flipped).store_slice(&mut next[row]);
+                    }
+                    (u32x16::from_slice(simd, &next[row]) | born).store_slice(&mut next[row]);
+                }
+            }
+        }
+    }
+}
