@@ -229,6 +229,20 @@ impl Symmetry {
         }
     }
 
+    /// The live cells of the soup over `area`, in reading order.
+    pub fn all_cells(self, soup: Soup, area: Span) -> Vec<(i64, i64)> {
+        if self != Self::C1 {
+            return self.cells(soup, area, area).collect();
+        }
+        let mut cells = Vec::with_capacity(area.area() as usize / 2 + 32);
+        for (column, y) in area.in_tiles(32, 1).points() {
+            let left = 32 * column;
+            let word = u64::from(soup.word(column, y)) & bit_range(area.left - left, area.right - left);
+            cells.extend(set_bits(word).map(|bit| (left + i64::from(bit), y)));
+        }
+        cells
+    }
+
     /// The live cells in `part` of `area`, in which each cell is like the first of its images.
     pub fn cells(self, soup: Soup, area: Span, part: Span) -> impl Iterator<Item = (i64, i64)> {
         let first_image = self.first_image(area);

@@ -99,7 +99,7 @@ impl Recipe {
             Some((soups, root)) => {
                 soups.cells(&format!("{root}{number}")).into_iter().map(|(x, y)| (left + x, top + y)).collect()
             }
-            None => self.symmetry.cells(self.soup.with_seed(self.sample(number).seed), self.area, self.area).collect(),
+            None => self.symmetry.all_cells(self.soup.with_seed(self.sample(number).seed), self.area),
         }
     }
 

@@ -5,9 +5,9 @@
 //! start at any quad, so windows go just where something changed in the last pass.
 
 use crate::analysis::island::Cell;
-use crate::engine::stencil::{Band, Form, Stencil, in_form};
+use crate::engine::stencil::{Band, Form, Stencil, Word, in_form};
 use crate::geom::{Span, bit_range, set_bits};
-use fearless_simd::{Level, dispatch, prelude::*, u32x8};
+use fearless_simd::{Level, dispatch, prelude::*, u32x8, u32x16};
 
 /// The generations in a pass.
 pub const PASS: u64 = 4;
@@ -22,6 +22,8 @@ const QUADS: usize = 128;
 /// The corner of the first column, which like the last stays empty. The origin is in the middle of a column.
 const LEFT: i64 = -WIDTH * COLUMNS as i64 / 2;
 const TOP: i64 = -RADIUS;
+/// The whole arena, from its corner.
+const ALL: Span = Span { left: 0, top: 0, right: WIDTH * COLUMNS as i64, bottom: 2 * RADIUS };
 /// Where cells may be put.
 pub const ROOM: Span = Span { left: 16 - RADIUS, top: 16 - RADIUS, right: RADIUS - 16, bottom: RADIUS - 16 };
 
@@ -39,7 +41,7 @@ struct Quads {
 
 /// The columns that a span meets, with its quads. Both are cut to the arena.
 fn quads_of(span: Span) -> (std::ops::Range<usize>, u128) {
-    let places = span.moved(-LEFT, -TOP).meet(&Span::sized(0, 0, WIDTH * COLUMNS as i64, 2 * RADIUS));
+    let places = span.moved(-LEFT, -TOP).meet(&ALL);
     let places = places.in_tiles(WIDTH, 4);
     let quads = u128::from(bit_range(places.top, places.bottom))
         | u128::from(bit_range(places.top - 64, places.bottom - 64)) << 64;
@@ -55,6 +57,11 @@ impl Quads {
     fn add(&mut self, column: usize, quads: u128) {
         self.by_column[column] |= quads;
         self.columns |= u32::from(quads != 0) << column;
+    }
+
+    #[inline(always)]
+    fn clear(&mut self) {
+        set_bits(std::mem::take(&mut self.columns).into()).for_each(|column| self.by_column[column as usize] = 0);
     }
 
     fn add_span(&mut self, span: Span) {
@@ -77,6 +84,8 @@ pub struct Arena {
     awake: Quads,
     /// The quads that have ever had a cell.
     used: Quads,
+    /// The column and the top quad of each window of a step.
+    windows: Vec<(usize, usize)>,
 }
 
 /// The column, row of a quad, quad and bit of a cell.
@@ -95,7 +104,7 @@ impl Arena {
     pub fn new(stencil: Stencil, level: Level) -> Self {
         let cells = || Box::new([[[0; QUADS + 8]; 4]; COLUMNS]);
         let (awake, used) = Default::default();
-        Arena { stencil, level, front: cells(), back: cells(), awake, used }
+        Arena { stencil, level, front: cells(), back: cells(), awake, used, windows: Vec::new() }
     }
 
     pub fn clear(&mut self) {
@@ -126,19 +135,16 @@ impl Arena {
             || self.awake.each_column().any(|(_, quads)| quads & (1 | 1 << (QUADS - 1)) != 0)
     }
 
-    /// Writes `generations` on from the present to the back, for the `wanted` quads at least. Returns those within a
-    /// pass's reach of a change.
-    fn step(&mut self, wanted: &Quads, generations: u64) -> Quads {
-        let mut stirred = Quads::default();
-        let Arena { front, back, used, .. } = self;
-        let windows = Windows { front, back, used, stirred: &mut stirred };
-        in_form!(&self.stencil, form => dispatch!(self.level, simd => windows.step(simd, form, wanted, generations)));
-        stirred
+    /// Writes `generations` on from the present to the back, for the quads that are awake at least. Those within a pass's
+    /// reach of a change are then awake.
+    fn step(&mut self, generations: u64) {
+        let Arena { front, back, used, awake, windows, .. } = self;
+        let step = Step { front, back, used, awake };
+        in_form!(&self.stencil, form => dispatch!(self.level, simd => step.run(simd, form, windows, generations)));
     }
 
     pub fn pass(&mut self) {
-        let awake = self.awake;
-        self.awake = self.step(&awake, PASS);
+        self.step(PASS);
         std::mem::swap(&mut self.front, &mut self.back);
     }
 
@@ -188,13 +194,17 @@ impl Arena {
     }
 
     pub fn has_cells_in(&self, span: Span) -> bool {
-        let (mut columns, quads) = quads_of(span);
-        columns.any(|column| {
-            let left = LEFT + WIDTH * column as i64 - 4;
-            let mask = bit_range(span.left - left, span.right - left) as u32;
-            let mut rows = each_quad(quads & self.used.by_column[column]).flat_map(|quad| 4 * quad..4 * quad + 4);
-            rows.any(|y| self.front[column][y % 4][y / 4] & mask != 0 && span.has(span.left, TOP + y as i64))
-        })
+        let span = span.moved(-LEFT, -TOP).meet(&ALL);
+        if span.is_empty() {
+            return false;
+        }
+        let mut any = 0;
+        for column in span.left as usize / WIDTH as usize..=(span.right as usize - 1) / WIDTH as usize {
+            let left = WIDTH * column as i64 - 4;
+            let rows = (span.top as usize..span.bottom as usize).map(|y| self.front[column][y % 4][y / 4 % QUADS]);
+            any |= rows.fold(0, |any, word| any | word) & bit_range(span.left - left, span.right - left) as u32;
+        }
+        any != 0
     }
 
     /// Lists what may be ships: each small patch of change that holds as many cells as it did, within 8×8. It is given
@@ -250,10 +260,13 @@ impl Arena {
             near.add(column, spread(quads));
             near.add(column + 1, spread(at_side(0x0c00_0000)));
         }
-        if self.step(&near, 2).columns != 0 {
+        self.awake = near;
+        self.step(2);
+        if !self.is_asleep() {
             return false;
         }
-        self.step(&near, 1);
+        self.awake = near;
+        self.step(1);
         for (column, quads) in live.each_column() {
             for y in each_quad(quads).flat_map(|quad| 4 * quad..4 * quad + 4) {
                 while let word @ 1.. = self.front[column][y % 4][y / 4] {
@@ -326,73 +339,111 @@ fn spread(quads: u128) -> u128 {
     quads << 1 | quads | quads >> 1
 }
 
-struct Windows<'a> {
+struct Step<'a> {
     front: &'a Cells,
     back: &'a mut Cells,
     used: &'a mut Quads,
-    stirred: &'a mut Quads,
+    awake: &'a mut Quads,
 }
 
-impl Windows<'_> {
+/// Lane `j` of vector `i` is row `4j + i`.
+type Window<S> = [u32x8<S>; 4];
+
+impl Step<'_> {
     #[inline(always)]
-    fn step<S: Simd>(self, simd: S, form: &impl Form, wanted: &Quads, generations: u64) {
+    fn run<S: Simd>(mut self, simd: S, form: &impl Form, windows: &mut Vec<(usize, usize)>, generations: u64) {
+        windows.clear();
+        for (column, mut quads) in self.awake.each_column() {
+            while quads != 0 {
+                let top = (quads.trailing_zeros() as usize - 1) % QUADS;
+                quads &= !(0x7e << top);
+                windows.push((column, top));
+            }
+        }
+        self.awake.clear();
+        // Wide vectors take two windows at once. Where they meet, each spoils only rows that are spoilt anyway.
+        let (pairs, singles) = if S::u32s::LEN == 16 { windows.as_chunks::<2>() } else { (&[][..], &windows[..]) };
+        for &[first, second] in pairs {
+            let a = self.read(simd, first);
+            let b = self.read(simd, second);
+            let mut rows = [a[0].combine(b[0]), a[1].combine(b[1]), a[2].combine(b[2]), a[3].combine(b[3])];
+            for _ in 0..generations {
+                rows = next(
+                    form,
+                    rows,
+                    #[inline(always)]
+                    |words: u32x16<S>| words.rotate_elements_right::<1>(),
+                    #[inline(always)]
+                    |words| words.rotate_elements_left::<1>(),
+                );
+            }
+            let [p, q, r, s] = [rows[0].split(), rows[1].split(), rows[2].split(), rows[3].split()];
+            self.write(first, a, [p.0, q.0, r.0, s.0]);
+            self.write(second, b, [p.1, q.1, r.1, s.1]);
+        }
+        for &window in singles {
+            let old = self.read(simd, window);
+            let mut rows = old;
+            for _ in 0..generations {
+                rows = next(
+                    form,
+                    rows,
+                    #[inline(always)]
+                    |words: u32x8<S>| words.rotate_elements_right::<1>(),
+                    #[inline(always)]
+                    |words| words.rotate_elements_left::<1>(),
+                );
+            }
+            self.write(window, old, rows);
+        }
+    }
+
+    #[inline(always)]
+    fn read<S: Simd>(&self, simd: S, (column, top): (usize, usize)) -> Window<S> {
+        let [west, middle, east] = self.front[column - 1..].first_chunk().expect("the rim is never stepped");
+        let top = top % QUADS;
+        let mut rows = [u32x8::splat(simd, 0); 4];
+        for (row, words) in rows.iter_mut().enumerate() {
+            *words = u32x8::from_slice(simd, &west[row][top..top + 8]) >> WIDTH as u32
+                | u32x8::from_slice(simd, &middle[row][top..top + 8])
+                | u32x8::from_slice(simd, &east[row][top..top + 8]) << WIDTH as u32;
+        }
+        rows
+    }
+
+    /// Writes a window's middle to the back, and wakes what its changes reach.
+    #[inline(always)]
+    fn write<S: Simd>(&mut self, (column, top): (usize, usize), old: Window<S>, new: Window<S>) {
+        let simd = old[0].simd;
+        let top = top % QUADS;
         let zero = u32x8::splat(simd, 0);
         let own = u32x8::from_slice(simd, &[0, OWN, OWN, OWN, OWN, OWN, OWN, 0]);
-        for column in set_bits(wanted.columns.into()) {
-            let column = column as usize;
-            let [west, middle, east] = self.front[column - 1..].first_chunk().expect("the rim is never stepped");
-            // The quads that changed at all, near the west side, and near the east side.
-            let mut left = wanted.by_column[column];
-            let mut changed = [0u128; 3];
-            while left != 0 {
-                let top = (left.trailing_zeros() as usize - 1) % QUADS;
-                left &= !(0x7e << top);
-                let mut old = [zero; 4];
-                for (row, words) in old.iter_mut().enumerate() {
-                    *words = u32x8::from_slice(simd, &west[row][top..top + 8]) >> WIDTH as u32
-                        | u32x8::from_slice(simd, &middle[row][top..top + 8])
-                        | u32x8::from_slice(simd, &east[row][top..top + 8]) << WIDTH as u32;
-                }
-                let mut new = old;
-                for _ in 0..generations {
-                    new = next(form, zero, new);
-                }
-                let mut change = zero;
-                for (row, words) in self.back[column].iter_mut().enumerate() {
-                    change |= old[row] ^ new[row];
-                    words[top + 1..top + 7].copy_from_slice(&(new[row] & own).to_array()[1..7]);
-                }
-                for (changed, part) in changed.iter_mut().zip([OWN, 0xf0, 0x0f00_0000]) {
-                    *changed |= u128::from(!(change & own & part).simd_eq(zero).to_bitmask() as u8) << top;
-                }
+        let mut change = zero;
+        for (row, words) in self.back[column].iter_mut().enumerate() {
+            change |= old[row] ^ new[row];
+            words[top + 1..top + 7].copy_from_slice(&(new[row] & own).to_array()[1..7]);
+        }
+        let first = 1u128 << top;
+        // What changed near the west side, at all, and near the east side.
+        for (side, part) in [0xf0, OWN, 0x0f00_0000].into_iter().enumerate() {
+            let changed = !(change & own & part).simd_eq(zero).to_bitmask() as u8;
+            self.awake.add(column + side - 1, first.wrapping_mul((changed << 1 | changed | changed >> 1).into()));
+            if part == OWN {
+                self.used.add(column, first.wrapping_mul(changed.into()));
             }
-            self.used.add(column, changed[0]);
-            self.stirred.add(column, spread(changed[0]));
-            self.stirred.add(column - 1, spread(changed[1]));
-            self.stirred.add(column + 1, spread(changed[2]));
         }
     }
 }
 
-/// A generation of a window. Lane `j` of vector `i` is row `4j + i`, so only the first and last need their lanes moved.
+/// A generation of windows. `down` and `up` move a vector's words to the next lanes and to those before.
 #[inline(always)]
-fn next<S: Simd>(form: &impl Form, zero: u32x8<S>, rows: [u32x8<S>; 4]) -> [u32x8<S>; 4] {
+fn next<W: Word>(form: &impl Form, rows: [W; 4], down: impl Fn(W) -> W, up: impl Fn(W) -> W) -> [W; 4] {
+    let zero = rows[0] & !rows[0];
     let a = Band::of(rows[0]);
     let b = Band::of(rows[1]);
     let c = Band::of(rows[2]);
     let d = Band::of(rows[3]);
-    let above = d.moved(
-        #[inline(always)]
-        |words| words.rotate_elements_right::<1>(),
-    );
-    let below = a.moved(
-        #[inline(always)]
-        |words| words.rotate_elements_left::<1>(),
-    );
-    [
-        form.next(zero, &above, &a, &b),
-        form.next(zero, &a, &b, &c),
-        form.next(zero, &b, &c, &d),
-        form.next(zero, &c, &d, &below),
-    ]
+    let [first, second] = form.next_two(zero, [&d.moved(down), &a, &b, &c]);
+    let [third, fourth] = form.next_two(zero, [&b, &c, &d, &a.moved(up)]);
+    [first, second, third, fourth]
 }

@@ -12,6 +12,7 @@ use crate::rule::life::{self, Line, Operators, Sum};
 use crate::rule::{CENTRE, MapRule, Neighbourhood, TruthTable};
 use fearless_simd::{Level, dispatch, prelude::*};
 use letters::Letters;
+use std::cell::RefCell;
 use std::ops::{BitAnd, BitOr, BitXor, Not, Range, Shl, Shr};
 use window::{INNER, LAST, PACKED, band, by_kind, store};
 
@@ -377,6 +378,22 @@ pub(crate) use in_form;
 
 impl Stencil {
     pub fn of(table: &TruthTable) -> Stencil {
+        // Searches start thousands of short runs under one rule, or under its two phases.
+        const REMEMBERED: usize = 2;
+        thread_local! {
+            static RECENT: RefCell<Vec<(TruthTable, Stencil)>> = const { RefCell::new(Vec::new()) };
+        }
+        RECENT.with_borrow_mut(|recent| {
+            if let Some((_, stencil)) = recent.iter().find(|(known, _)| known == table) {
+                return stencil.clone();
+            }
+            recent.truncate(REMEMBERED - 1);
+            recent.insert(0, (*table, Self::fitted_to(table)));
+            recent[0].1.clone()
+        })
+    }
+
+    fn fitted_to(table: &TruthTable) -> Stencil {
         (*table == MapRule::life().stepping_table(false))
             .then_some(Stencil::Life(Life))
             .or_else(|| Counts::of(table).map(Stencil::VonNeumann))
