@@ -109,7 +109,11 @@ impl<'a> Chart<'a> {
         if self.lines.len() > 1 {
             let mut legend = chart.configure_series_labels();
             legend
-                .position(SeriesLabelPosition::UpperLeft)
+                .position(if self.style == Style::Dots {
+                    SeriesLabelPosition::MiddleLeft
+                } else {
+                    SeriesLabelPosition::UpperLeft
+                })
                 .margin(FINE * 10)
                 .legend_area_size(FINE * 30)
                 .label_font((FONT, FINE * 18))

@@ -25,6 +25,8 @@ const DEVICE_CELLS: f64 = 4e6;
 /// The bytes of a generation that a GPU is given at a time, unless one board has more.
 const DEVICE_BYTES: f64 = 64e6;
 const SHARES_PER_THREAD: usize = 4;
+/// Threads take a stretch of the frames each, if stepping to the next costs no more than so many generations of Life.
+const CHEAP_GAP: f64 = 2.0;
 
 /// What a frame holds for each board.
 pub trait Reading: Send + Sized {
@@ -155,6 +157,11 @@ impl Batch<'_> {
 impl Running<'_> {
     fn run<T: Reading>(&self, out: &mut [T]) -> Result<()> {
         let count = self.batch.count();
+        let gap = self.frames.every.map_or(f64::MAX, |every| every as f64 * slowness(&self.batch.rules[0]));
+        let is_mostly_copying = gap <= CHEAP_GAP && self.batch.noise.is_none() && T::per_board(&self.batch.grid) > 1;
+        if let Some(pool) = self.pool.as_ref().filter(|_| count == 1 && is_mostly_copying) {
+            return self.run_stretches(out, pool);
+        }
         let wanted = self.pool.as_ref().map_or(1, |pool| SHARES_PER_THREAD * pool.current_num_threads());
         let size = count.div_ceil(wanted).next_multiple_of(boards_at_once(&self.batch.grid));
         let per_board = T::per_board(&self.batch.grid);
@@ -163,11 +170,20 @@ impl Running<'_> {
         for frame in out.chunks_mut(count * per_board) {
             shares.iter_mut().zip(frame.chunks_mut(size * per_board)).for_each(|(share, part)| share.push(part));
         }
-        let run = |(index, parts): (usize, &mut Vec<&mut [T]>)| self.run_share(index * size, parts);
+        let run =
+            |(index, parts): (usize, &mut Vec<&mut [T]>)| self.run_share(index * size, 0, parts, self.pool.as_ref());
         match &self.pool {
             Some(pool) => pool.install(|| shares.par_iter_mut().enumerate().try_for_each(run)),
             None => shares.iter_mut().enumerate().try_for_each(run),
         }
+    }
+
+    /// Each thread steps the one board from its start, and fills only its own stretch of the frames.
+    fn run_stretches<T: Reading>(&self, out: &mut [T], pool: &ThreadPool) -> Result<()> {
+        let mut frames: Vec<&mut [T]> = out.chunks_mut(T::per_board(&self.batch.grid)).collect();
+        let length = frames.len().div_ceil(pool.current_num_threads());
+        let stretches = frames.par_chunks_mut(length).enumerate();
+        pool.install(|| stretches.try_for_each(|(index, parts)| self.run_share(0, index * length, parts, None)))
     }
 
     /// How many boards are stepped together.
@@ -179,8 +195,14 @@ impl Running<'_> {
         }
     }
 
-    /// Runs the boards from `first` on that `parts` have room for.
-    fn run_share<T: Reading>(&self, first: usize, parts: &mut [&mut [T]]) -> Result<()> {
+    /// Runs the boards from `first` on that `parts` have room for. Those are the frames after the `skipped` ones.
+    fn run_share<T: Reading>(
+        &self,
+        first: usize,
+        skipped: usize,
+        parts: &mut [&mut [T]],
+        pool: Option<&Arc<ThreadPool>>,
+    ) -> Result<()> {
         let batch = self.batch;
         let group = |member: &usize| self.groups[batch.rule_index(first + member)];
         let mut members: Vec<usize> = (0..parts[0].len() / T::per_board(&batch.grid)).collect();
@@ -188,13 +210,14 @@ impl Running<'_> {
         let mut last = None;
         for alike in members.chunk_by(|a, b| group(a) == group(b)) {
             for members in alike.chunks(self.at_once(&batch.rules[group(&alike[0])])) {
-                let boards = self.load(first, members, &mut last)?;
+                let boards = self.load(first, members, pool, &mut last)?;
                 let tell = |generations: u64| {
                     let more = generations * members.len() as u64;
                     let done = self.done.fetch_add(more, Ordering::Relaxed) + more;
                     (self.progress)(done as f64 / self.frames.generations as f64 / batch.count() as f64);
                 };
-                for (gap, part) in self.frames.gaps().zip(&mut *parts) {
+                boards.advance(self.frames.gaps().take(skipped).sum(), &self.options.budget, &|_| ())?;
+                for (gap, part) in self.frames.gaps().skip(skipped).zip(&mut *parts) {
                     boards.advance(gap, &self.options.budget, &tell)?;
                     T::read(boards, members, part)?;
                 }
@@ -204,7 +227,13 @@ impl Running<'_> {
     }
 
     /// Boards that hold some of the batch. Those in `last` are used again if they suit.
-    fn load<'a>(&self, first: usize, members: &[usize], last: &'a mut Option<Boards>) -> Result<&'a mut Boards> {
+    fn load<'a>(
+        &self,
+        first: usize,
+        members: &[usize],
+        pool: Option<&Arc<ThreadPool>>,
+        last: &'a mut Option<Boards>,
+    ) -> Result<&'a mut Boards> {
         let batch = self.batch;
         let budget = self.options.budget.with_slack();
         budget.check()?;
@@ -214,7 +243,7 @@ impl Running<'_> {
         let boards = match (last.take(), self.gpu) {
             (Some(boards), _) => boards,
             (None, Some(gpu)) => Boards::on_gpu(batch.grid, shared, members.len(), gpu, &budget)?,
-            (None, None) => Boards::on_cpu(batch.grid, shared, members.len(), self.pool.as_ref(), &budget)?,
+            (None, None) => Boards::on_cpu(batch.grid, shared, members.len(), pool, &budget)?,
         };
         let boards = last.insert(boards);
         boards.generation = 0;

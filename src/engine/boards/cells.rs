@@ -34,6 +34,27 @@ pub fn plane_of<S: Simd>(states: u8x32<S>, plane: usize) -> u32 {
     (states & bit).simd_eq(bit).to_bitmask() as u32
 }
 
+/// The states of 32 cells, whose lowest plane is the first of `words`.
+#[inline(always)]
+fn spread<S: Simd>(simd: S, words: &[u32], planes: usize, plane_rows: usize) -> u8x32<S> {
+    let zero = u8x32::splat(simd, 0);
+    let mut states = zero;
+    for plane in 0..planes {
+        let word = words[plane * plane_rows * LANES];
+        states |= mask8x32::from_bitmask(simd, word.into()).select(u8x32::splat(simd, 1 << plane), zero);
+    }
+    states
+}
+
+#[inline(always)]
+fn highest<S: Simd>(simd: S, states: &[u8]) -> u8 {
+    let mut highest = first_states(simd, &states[states.len().saturating_sub(32)..]);
+    for part in states.as_chunks::<32>().0 {
+        highest = highest.max(u8x32::from_slice(simd, part));
+    }
+    highest.to_array().into_iter().fold(0, u8::max)
+}
+
 impl Cells {
     pub fn new(layout: Layout, level: Level) -> Cells {
         Cells { layout, level, rows: bytemuck::allocation::zeroed_vec(layout.packs() * layout.pack_rows()) }
@@ -69,59 +90,59 @@ impl Cells {
     /// The states of those cells.
     #[inline(always)]
     pub fn states<S: Simd>(&self, simd: S, board: usize, strip: usize, y: usize) -> u8x32<S> {
-        let zero = u8x32::splat(simd, 0);
-        let place = self.layout.place(board, 0, strip, y);
-        let mut states = zero;
-        for plane in 0..self.layout.planes {
-            let word = self.words()[place + plane * self.layout.plane_rows() * LANES];
-            states |= mask8x32::from_bitmask(simd, word.into()).select(u8x32::splat(simd, 1 << plane), zero);
-        }
-        states
+        let layout = &self.layout;
+        spread(simd, &self.words()[layout.place(board, 0, strip, y)..], layout.planes, layout.plane_rows())
     }
 
     /// Gives a board the states with which `states` begins, row after row. Returns the highest of them.
     pub fn load(&mut self, board: usize, states: &[u8]) -> u8 {
         let layout = self.layout;
         let level = self.level;
+        let width = layout.width();
         let words = self.words_mut();
         dispatch!(level, simd => {
-            for y in 0..layout.height() {
-                for strip in 0..layout.strips {
-                    let cells = first_states(simd, &states[y * layout.width() + 32 * strip..]);
-                    let place = layout.place(board, 0, strip, y);
-                    for plane in 0..layout.planes {
-                        words[place + plane * layout.plane_rows() * LANES] = plane_of(cells, plane) & layout.mask(strip);
+            for top in (0..layout.height()).step_by(layout.band_height) {
+                for plane in 0..layout.planes {
+                    for strip in 0..layout.strips {
+                        let mask = layout.mask(strip);
+                        let column = words[layout.place(board, plane, strip, top)..].iter_mut().step_by(LANES);
+                        for (y, word) in (top..layout.height().min(top + layout.band_height)).zip(column) {
+                            *word = plane_of(first_states(simd, &states[y * width + 32 * strip..]), plane) & mask;
+                        }
                     }
                 }
             }
-            let mut highest = 0;
-            for &state in &states[..layout.width() * layout.height()] {
-                highest = state.max(highest);
-            }
-            highest
+            highest(simd, &states[..width * layout.height()])
         })
     }
 
     /// Fills `states` with whole rows of a board, from `top` down.
     pub fn store(&self, board: usize, top: usize, states: &mut [u8]) {
+        match self.layout.planes {
+            1 => dispatch!(self.level, simd => self.store_planes(simd, 1, board, top, states)),
+            planes => dispatch!(self.level, simd => self.store_planes(simd, planes, board, top, states)),
+        }
+    }
+
+    #[inline(always)]
+    fn store_planes<S: Simd>(&self, simd: S, planes: usize, board: usize, top: usize, states: &mut [u8]) {
         let layout = self.layout;
-        dispatch!(self.level, simd => {
-            let mut start = 0;
-            let mut y = top;
-            while start < states.len() {
-                for strip in 0..layout.strips {
-                    // What runs over the end of a row is written again with the next.
-                    let cells = self.states(simd, board, strip, y);
-                    let rest = &mut states[start + 32 * strip..];
-                    match rest.get_mut(..32) {
-                        Some(first) => cells.store_slice(first),
-                        None => rest.copy_from_slice(&cells.to_array()[..rest.len()]),
-                    }
+        let words = self.words();
+        let mut row = 0;
+        for (start, y) in (0..states.len()).step_by(layout.width()).zip(top..) {
+            let is_new_band = y == top || y >> layout.band_shift != (y - 1) >> layout.band_shift;
+            row = if is_new_band { layout.place(board, 0, 0, y) } else { row + LANES };
+            for strip in 0..layout.strips {
+                let cells =
+                    spread(simd, &words[row + strip * layout.strip_rows() * LANES..], planes, layout.plane_rows());
+                // What runs over the end of a row is written again with the next.
+                let rest = &mut states[start + 32 * strip..];
+                match rest.get_mut(..32) {
+                    Some(first) => cells.store_slice(first),
+                    None => rest.copy_from_slice(&cells.to_array()[..rest.len()]),
                 }
-                start += layout.width();
-                y += 1;
             }
-        })
+        }
     }
 
     /// Changes each word that has cells of an area of a board. `change` is given its plane, strip and row, and the word.

@@ -7,6 +7,8 @@ use fearless_simd::{dispatch, prelude::*, u32x16};
 
 /// So many digits are drawn between two looks at whether any coin is still undecided.
 const PLACES_AT_ONCE: u32 = 4;
+/// Rows whose digits are drawn side by side, so that one need not wait for the last. An odd band's halo is stepped too.
+const ROWS: usize = 2;
 
 /// See [`crate::soup::mix`].
 #[inline(always)]
@@ -32,23 +34,44 @@ impl<S: Simd> Tosses<S> {
         Tosses { keys: [first, second], threshold: noises[0].chance(coin).threshold() }
     }
 
-    /// Which coins of a word in each lane show heads. A coin is decided by the first digit of its number that differs
-    /// from the threshold's, so each digit decides half of those that are left.
+    /// The coins of each lane's rows from `y` down.
     #[inline(always)]
-    fn heads(&self, strip: u32, y: u32x16<S>) -> u32x16<S> {
-        let zero = u32x16::splat(y.simd, 0);
-        let Ok(mut digits) = u32::try_from(self.threshold) else { return !zero };
-        let mut of_word = mix(mix(y ^ self.keys[0]) + strip);
-        let of_row = mix(y + self.keys[1]);
-        let mut heads = zero;
-        let mut undecided = !zero;
-        while digits != 0 && !undecided.simd_eq(zero).all_true() {
+    fn rows(&self, y: u32x16<S>) -> Rows<S> {
+        let mut rows = Rows { first: [y; ROWS], second: [y; ROWS], threshold: self.threshold };
+        for row in 0..ROWS {
+            rows.first[row] = mix((y + row as u32) ^ self.keys[0]);
+            rows.second[row] = mix(y + row as u32 + self.keys[1]);
+        }
+        rows
+    }
+}
+
+/// What the words of a row have in common, from each of the two keys.
+struct Rows<S: Simd> {
+    first: [u32x16<S>; ROWS],
+    second: [u32x16<S>; ROWS],
+    threshold: u64,
+}
+
+impl<S: Simd> Rows<S> {
+    /// Which coins of a strip show heads. A coin is decided by the first digit of its number that differs from the
+    /// threshold's, so each digit decides half of those that are left.
+    #[inline(always)]
+    fn heads(&self, simd: S, strip: u32) -> [u32x16<S>; ROWS] {
+        let zero = u32x16::splat(simd, 0);
+        let Ok(mut digits) = u32::try_from(self.threshold) else { return [!zero; ROWS] };
+        let mut of_word = [mix(self.first[0] + strip), mix(self.first[1] + strip)];
+        let mut heads = [zero; ROWS];
+        let mut undecided = [!zero; ROWS];
+        while digits != 0 && !(undecided[0] | undecided[1]).simd_eq(zero).all_true() {
             for _ in 0..PLACES_AT_ONCE {
                 let digit = (digits >> (PLACES - 1)).wrapping_neg();
-                let differs = mix(of_word ^ of_row) ^ digit;
-                heads |= undecided & differs & digit;
-                undecided &= !differs;
-                of_word += PLACE_STEP;
+                for row in 0..ROWS {
+                    let differs = mix(of_word[row] ^ self.second[row]) ^ digit;
+                    heads[row] |= undecided[row] & differs & digit;
+                    undecided[row] &= !differs;
+                    of_word[row] += PLACE_STEP;
+                }
                 digits <<= 1;
             }
         }
@@ -79,28 +102,33 @@ impl Disturbance<'_> {
         let updates = Tosses::new(simd, &noises, Coin::Update, self.generation);
         let flips = Tosses::new(simd, &noises, Coin::Flip, self.generation);
         let before = cells.pack(pack);
-        for strip in 0..layout.strips {
-            for (y, row) in (0u32..).zip(layout.rows(0, strip)) {
-                let planes = (0..layout.planes).map(|plane| row + plane * layout.plane_rows());
+        let planes = |row: usize| (0..layout.planes).map(move |plane| row + plane * layout.plane_rows());
+        for y in (0..layout.band_height).step_by(ROWS) {
+            let updates = updates.rows(tops + y as u32);
+            let flips = flips.rows(tops + y as u32);
+            for strip in 0..layout.strips {
+                let first = layout.rows(0, strip).start + y;
                 if noises[0].update != Chance::ALWAYS {
-                    let updated = updates.heads(strip as u32, tops + y);
-                    for row in planes.clone() {
-                        let old = u32x16::from_slice(simd, &before[row]);
-                        let new = u32x16::from_slice(simd, &next[row]);
-                        (old ^ ((old ^ new) & updated)).store_slice(&mut next[row]);
+                    for (row, updated) in (first..).zip(updates.heads(simd, strip as u32)) {
+                        for row in planes(row) {
+                            let old = u32x16::from_slice(simd, &before[row]);
+                            let new = u32x16::from_slice(simd, &next[row]);
+                            (old ^ ((old ^ new) & updated)).store_slice(&mut next[row]);
+                        }
                     }
                 }
                 if noises[0].flip != Chance::NEVER {
-                    let flipped = flips.heads(strip as u32, tops + y) & layout.mask(strip);
-                    let mut born = flipped;
-                    for (plane, row) in planes.enumerate() {
-                        let words = u32x16::from_slice(simd, &next[row]);
-                        if plane < self.live_planes {
-                            born &= !words;
+                    for (row, flipped) in (first..).zip(flips.heads(simd, strip as u32)) {
+                        let mut born = flipped & layout.mask(strip);
+                        for (plane, row) in planes(row).enumerate() {
+                            let words = u32x16::from_slice(simd, &next[row]);
+                            if plane < self.live_planes {
+                                born &= !words;
+                            }
+                            (words & !flipped).store_slice(&mut next[row]);
                         }
-                        (words & !flipped).store_slice(&mut next[row]);
+                        (u32x16::from_slice(simd, &next[row]) | born).store_slice(&mut next[row]);
                     }
-                    (u32x16::from_slice(simd, &next[row]) | born).store_slice(&mut next[row]);
                 }
             }
         }

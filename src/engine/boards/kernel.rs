@@ -8,7 +8,7 @@ use crate::engine::stencil::{self, AlignedRow, Stencil, Window};
 use crate::rule::life::{self, Line, Operators};
 use crate::rule::{Effort, Lowered, RangeRule, Rule};
 use bytemuck::must_cast_slice_mut;
-use fearless_simd::{Level, dispatch, prelude::*, u32x16};
+use fearless_simd::{Level, dispatch, prelude::*};
 use std::sync::Arc;
 
 /// A cell's next state as a sum of products of the binary digits of its count: eight of the three lowest, and the fourth
@@ -49,6 +49,7 @@ impl Rules {
 }
 
 pub enum Kernel {
+    Life,
     Stencil(Stencil),
     /// For each pack.
     Counts(Vec<Factors>),
@@ -93,6 +94,7 @@ impl Kernel {
             }
         };
         match rule.lowered() {
+            Lowered::Map(map) if map.is_life() => Kernel::Life,
             Lowered::Map(map) if map.states() == 2 => Kernel::Stencil(Stencil::of(&map.written_table())),
             Lowered::Sums(range) => Kernel::Sums(range.clone()),
             Lowered::Map(_) | Lowered::Circuit | Lowered::Lookup(_) => {
@@ -105,21 +107,17 @@ impl Kernel {
     /// Writes a pack's next states to `next`. The halos of `cells` must be fresh.
     pub fn step(&self, cells: &Cells, pack: usize, next: &mut [Words], scratch: &mut Scratch) {
         let Cells { layout, level, .. } = cells;
-        scratch.sides.iter_mut().for_each(|side| side.resize(layout.strip_rows(), AlignedRow::default()));
         match self {
+            Kernel::Life => return dispatch!(*level, simd => step_by_lines(simd, &Life, cells, pack, next)),
+            Kernel::Counts(factors) => {
+                return dispatch!(*level, simd => step_by_lines(simd, &factors[pack], cells, pack, next));
+            }
             Kernel::Stencil(stencil) => {
                 for strip in 0..layout.strips {
                     let rows = with_sides(cells, pack, 0, strip, &mut scratch.sides);
                     let [west, own, east] = rows.map(bytemuck::cast_slice);
                     let next = bytemuck::cast_slice_mut(&mut next[layout.rows(0, strip)]);
                     stencil.step(*level, &Window::between(west, own, east), next, &mut scratch.spare);
-                }
-            }
-            Kernel::Counts(factors) => {
-                for strip in 0..layout.strips {
-                    let rows = with_sides(cells, pack, 0, strip, &mut scratch.sides);
-                    let next = &mut next[layout.rows(0, strip)];
-                    dispatch!(*level, simd => step_by_counts(simd, &factors[pack], rows, next));
                 }
             }
             Kernel::Program(program) => {
@@ -139,66 +137,125 @@ impl Kernel {
     }
 }
 
-/// A strip with its halo rows: the neighbours to the west, its own cells, and the neighbours to the east.
+/// A strip with its halo rows, and what lies on either side of it.
+struct Strip<'a> {
+    own: &'a [Words],
+    before: &'a [Words],
+    after: &'a [Words],
+    /// The bits of the last columns of `before` and of `own`.
+    last_bits: [u32; 2],
+}
+
+impl<'a> Strip<'a> {
+    #[inline(always)]
+    fn of(cells: &'a Cells, pack: usize, plane: usize, strip: usize) -> Self {
+        let layout = &cells.layout;
+        let last = layout.strips - 1;
+        let wraps = layout.edges() == Edges::Wrapped;
+        let of = |strip: isize| &cells.pack(pack)[layout.haloed(plane, strip)];
+        let (before, columns) =
+            if strip == 0 && wraps { (last as isize, layout.columns(last)) } else { (strip as isize - 1, 32) };
+        let after = if strip == last && wraps { 0 } else { strip as isize + 1 };
+        Strip {
+            own: of(strip as isize),
+            before: of(before),
+            after: of(after),
+            last_bits: [columns - 1, layout.columns(strip) - 1],
+        }
+    }
+
+    /// A vector of a row, from `lane` on: the neighbours to the west, its own cells, and the neighbours to the east.
+    #[inline(always)]
+    fn row<S: Simd>(&self, simd: S, y: usize, lane: usize) -> [S::u32s; 3] {
+        let lanes = lane..lane + S::u32s::LEN;
+        let own = S::u32s::from_slice(simd, &self.own[y][lanes.clone()]);
+        let before = S::u32s::from_slice(simd, &self.before[y][lanes.clone()]) >> self.last_bits[0];
+        let after = (S::u32s::from_slice(simd, &self.after[y][lanes]) & 1) << self.last_bits[1];
+        [own << 1 | before, own, own >> 1 | after]
+    }
+
+    #[inline(always)]
+    fn line<S: Simd>(&self, simd: S, y: usize, lane: usize) -> Line<S::u32s> {
+        let [west, own, east] = self.row(simd, y, lane);
+        life::line(&mut Operators, west, own, east)
+    }
+}
+
+/// All the rows of [`Strip::row`], in memory.
 fn with_sides<'a>(
     cells: &'a Cells,
     pack: usize,
     plane: usize,
     strip: usize,
-    [west, east]: &'a mut [Vec<AlignedRow>; 2],
+    sides: &'a mut [Vec<AlignedRow>; 2],
 ) -> [&'a [Words]; 3] {
-    let layout = &cells.layout;
-    let last = layout.strips - 1;
-    let wraps = layout.edges() == Edges::Wrapped;
-    let of = |strip: isize| &cells.pack(pack)[layout.haloed(plane, strip)];
-    let own = of(strip as isize);
-    let (before, last_bit) =
-        if strip == 0 && wraps { (of(last as isize), layout.columns(last) - 1) } else { (of(strip as isize - 1), 31) };
-    let after = if strip == last && wraps { of(0) } else { of(strip as isize + 1) };
-    let end = layout.columns(strip) - 1;
-    let west: &mut [Words] = must_cast_slice_mut(west);
-    let east: &mut [Words] = must_cast_slice_mut(east);
-    dispatch!(cells.level, simd => {
-        let rows = own.iter().zip(before.iter().zip(after));
-        for ((own, (before, after)), (west, east)) in rows.zip(west.iter_mut().zip(east.iter_mut())) {
-            let own = u32x16::from_slice(simd, own);
-            (own << 1 | u32x16::from_slice(simd, before) >> last_bit).store_slice(west);
-            (own >> 1 | (u32x16::from_slice(simd, after) & 1) << end).store_slice(east);
-        }
+    let strip = Strip::of(cells, pack, plane, strip);
+    let [west, east] = sides.each_mut().map(|side| {
+        side.resize(strip.own.len(), AlignedRow::default());
+        must_cast_slice_mut::<_, Words>(side)
     });
-    [west, own, east]
+    dispatch!(cells.level, simd => store_sides(simd, &strip, west, east));
+    [west, strip.own, east]
 }
 
 #[inline(always)]
-fn line_at<S: Simd>(simd: S, [west, own, east]: [&[Words]; 3], y: usize, lane: usize) -> Line<S::u32s> {
-    let lanes = lane..lane + S::u32s::LEN;
-    let west = S::u32s::from_slice(simd, &west[y][lanes.clone()]);
-    let own = S::u32s::from_slice(simd, &own[y][lanes.clone()]);
-    life::line(&mut Operators, west, own, S::u32s::from_slice(simd, &east[y][lanes]))
+fn store_sides<S: Simd>(simd: S, strip: &Strip, west: &mut [Words], east: &mut [Words]) {
+    for (y, (west, east)) in west.iter_mut().zip(east).enumerate() {
+        for lane in (0..LANES).step_by(S::u32s::LEN) {
+            let row = strip.row(simd, y, lane);
+            row[0].store_slice(&mut west[lane..lane + S::u32s::LEN]);
+            row[2].store_slice(&mut east[lane..lane + S::u32s::LEN]);
+        }
+    }
+}
+
+/// A rule that needs only the sums of three rows. It is so light that it pays to keep those in registers.
+trait ByLines {
+    fn next<S: Simd>(&self, simd: S, lane: usize, lines: [Line<S::u32s>; 3]) -> S::u32s;
+}
+
+struct Life;
+
+impl ByLines for Life {
+    #[inline(always)]
+    fn next<S: Simd>(&self, _: S, _: usize, [above, own, below]: [Line<S::u32s>; 3]) -> S::u32s {
+        life::next(&mut Operators, above.all, own, below.all)
+    }
+}
+
+impl ByLines for Factors {
+    #[inline(always)]
+    fn next<S: Simd>(&self, simd: S, lane: usize, [above, own, below]: [Line<S::u32s>; 3]) -> S::u32s {
+        let ones = life::line(&mut Operators, above.all.ones, own.ends.ones, below.all.ones).all;
+        let twos = life::line(&mut Operators, above.all.twos, own.ends.twos, below.all.twos).all;
+        let carry = ones.twos & twos.ones;
+        let mut terms = [own.middle; 9];
+        for (term, [dead, live]) in terms.iter_mut().zip(self) {
+            *term &= S::u32s::from_slice(simd, &live[lane..lane + S::u32s::LEN]);
+            *term ^= S::u32s::from_slice(simd, &dead[lane..lane + S::u32s::LEN]);
+        }
+        let [a, b, c] = [ones.ones, ones.twos ^ twos.ones, carry ^ twos.twos];
+        let low = terms[0] ^ (a & terms[1]) ^ (b & (terms[2] ^ (a & terms[3])));
+        let high = terms[4] ^ (a & terms[5]) ^ (b & (terms[6] ^ (a & terms[7])));
+        low ^ (c & high) ^ (carry & twos.twos & terms[8])
+    }
 }
 
 #[inline(always)]
-fn step_by_counts<S: Simd>(simd: S, factors: &Factors, rows: [&[Words]; 3], next: &mut [Words]) {
-    for lane in (0..LANES).step_by(S::u32s::LEN) {
-        let lanes = lane..lane + S::u32s::LEN;
-        let mut above = line_at(simd, rows, 0, lane);
-        let mut own = line_at(simd, rows, 1, lane);
-        for (y, next) in next.iter_mut().enumerate() {
-            let below = line_at(simd, rows, y + 2, lane);
-            let ones = life::line(&mut Operators, above.all.ones, own.ends.ones, below.all.ones).all;
-            let twos = life::line(&mut Operators, above.all.twos, own.ends.twos, below.all.twos).all;
-            let carry = ones.twos & twos.ones;
-            let mut terms = [own.middle; 9];
-            for (term, [dead, live]) in terms.iter_mut().zip(factors) {
-                *term &= S::u32s::from_slice(simd, &live[lanes.clone()]);
-                *term ^= S::u32s::from_slice(simd, &dead[lanes.clone()]);
+fn step_by_lines<S: Simd>(simd: S, rule: &impl ByLines, cells: &Cells, pack: usize, next: &mut [Words]) {
+    let layout = &cells.layout;
+    for index in 0..layout.strips {
+        let strip = Strip::of(cells, pack, 0, index);
+        let mask = layout.mask(index);
+        for lane in (0..LANES).step_by(S::u32s::LEN) {
+            let mut above = strip.line(simd, 0, lane);
+            let mut own = strip.line(simd, 1, lane);
+            for (y, next) in (2..strip.own.len()).zip(&mut next[layout.rows(0, index)]) {
+                let below = strip.line(simd, y, lane);
+                (rule.next(simd, lane, [above, own, below]) & mask).store_slice(&mut next[lane..lane + S::u32s::LEN]);
+                above = own;
+                own = below;
             }
-            let [a, b, c] = [ones.ones, ones.twos ^ twos.ones, carry ^ twos.twos];
-            let low = terms[0] ^ (a & terms[1]) ^ (b & (terms[2] ^ (a & terms[3])));
-            let high = terms[4] ^ (a & terms[5]) ^ (b & (terms[6] ^ (a & terms[7])));
-            (low ^ (c & high) ^ (carry & twos.twos & terms[8])).store_slice(&mut next[lanes.clone()]);
-            above = own;
-            own = below;
         }
     }
 }

@@ -39,15 +39,22 @@ pub struct Halos {
     cells: Vec<[(usize, u32); 2]>,
     /// Then whole words.
     words: Vec<[usize; 2]>,
+    /// Or, where each board is one band, whole rows.
+    rows: Vec<[usize; 2]>,
 }
 
 impl Halos {
+    #[inline(always)]
     pub fn refresh(&self, words: &mut [u32]) {
         for &[(to, bit), (from, source)] in &self.cells {
             words[to] = words[to] & !(1 << bit) | (words[from] >> source & 1) << bit;
         }
         for &[to, from] in &self.words {
             words[to] = words[from];
+        }
+        let rows: &mut [Words] = words.as_chunks_mut().0;
+        for &[to, from] in &self.rows {
+            rows[to] = rows[from];
         }
     }
 }
@@ -227,6 +234,10 @@ impl Layout {
                     Edges::Listed => {}
                 }
             }
+        }
+        if self.bands == 1 {
+            let first_lanes = std::mem::take(&mut halos.words).into_iter().filter(|[to, _]| to % LANES == 0);
+            halos.rows = first_lanes.map(|places| places.map(|place| place / LANES)).collect();
         }
         halos
     }

@@ -29,6 +29,7 @@ use crate::noise::Noise;
 use crate::rule::Rule;
 use coins::Disturbance;
 use device::OnDevice;
+use fearless_simd::dispatch;
 use kernel::{Kernel, Scratch};
 use layout::{Halos, Words};
 use rayon::ThreadPool;
@@ -66,7 +67,7 @@ pub fn pool_for(options: &Options, is_worth_it: bool) -> Result<Option<Arc<Threa
 }
 
 enum Stepper {
-    Cpu { kernel: Box<Kernel>, halos: Halos, before: Cells, scratches: Vec<Scratch> },
+    Cpu { kernel: Box<Kernel>, halos: Box<Halos>, before: Cells, scratches: Vec<Scratch> },
     Gpu(Box<OnDevice>),
 }
 
@@ -106,7 +107,7 @@ impl Boards {
         let level = vectors::chosen()?;
         let stepper = Stepper::Cpu {
             kernel: Box::new(Kernel::new(&rules, &layout, level)),
-            halos: layout.halos(),
+            halos: Box::new(layout.halos()),
             before: Cells::new(layout, level),
             scratches: (0..threads).map(|_| Scratch::default()).collect(),
         };
@@ -181,7 +182,7 @@ impl Boards {
     fn step_on_cpu(&mut self) {
         let Boards { cells, noises, pool, .. } = self;
         let Stepper::Cpu { kernel, halos, before, scratches } = &mut self.stepper else { return };
-        halos.refresh(cells.words_mut());
+        dispatch!(cells.level, _ => halos.refresh(cells.words_mut()));
         std::mem::swap(cells, before);
         let layout = before.layout;
         let disturbance = Disturbance { noises, generation: self.generation, live_planes: self.rules.live_planes() };
