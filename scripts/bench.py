@@ -352,7 +352,7 @@ def counted(line: str, soups: int, env: dict[str, str]) -> tuple[float, float, d
 def census(_: Path) -> None:
     sets = instruction_sets()
     rows = []
-    for rule, soups in [("B3/S23", 30_000), ("B36/S23", 1000)]:
+    for rule, soups in [("B3/S23", 30_000), ("B2n3/S23-q", 30_000), ("B36/S23", 1000)]:
         best = dict.fromkeys(sets, 0.0)
         for name in list(sets) * ROUNDS:
             best[name] = max(best[name], counted(f"--engine cpu --rule {rule}", soups, sets[name])[0])
@@ -384,6 +384,13 @@ def python(folder: Path) -> None:
     figures = [inward, outward, *seconds.values(), seconds["python"] / seconds["command"], call * 1e6]
     header = "array in, s | array out, s | Python, s | command, s | Python ÷ command | a call to `advance`, µs | population"
     table(header, [[*(f"{value:.3g}" for value in figures), f"{population:,}"]])
+
+
+def batches(folder: Path) -> None:
+    print(output(python_with_module(), ROOT / "bindings/python/examples/beside_numpy.py"))
+    start = time.perf_counter()
+    output(BINARY, "sweep", "--rule", "all", "-g", 256, "--out", folder / "rules.csv", "--plot", ROOT / "docs/rules.png")
+    print(f"A sweep of all Life-like rules takes {time.perf_counter() - start:.1f} s.")
 
 
 def frames(_: Path) -> None:
@@ -425,7 +432,7 @@ def sweep(_: Path) -> None:
 
 def main() -> None:
     every = [kernel, variants, skipping, host, dense, rules, plane, threads, hashlife, tables, soups, ranges, small, auto]
-    every += [census, gpu_census, python, frames, browser, sweep]
+    every += [census, gpu_census, python, batches, frames, browser, sweep]
     parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)} (default: all)")

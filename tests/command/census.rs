@@ -23,7 +23,7 @@ fn a_source_is_counted_once_it_has_settled() {
     let found = Place::new().json("census r-pentomino");
     let published = serde_json::json!({ "xp2_7": 4, "xq4_153": 6, "xs4_33": 8, "xs5_253": 1, "xs6_356": 1, "xs6_696": 4, "xs7_2596": 1 });
     assert_eq!((&found["objects"], &found["generation"]), (&published, &1103.into()));
-    Place::new().fails("census --rule /2/3", 2, "two states");
+    Place::new().fails("census --rule WireWorld", 2, "WireWorld is none");
 }
 
 #[test]

@@ -14,8 +14,8 @@ fn outputs_that_would_lose_a_file_are_refused_before_any_work() {
     let place = Place::new();
     place.write("in.rle", "3o!");
     place.write("notes", "to do");
-    place.write("newer", "vastlife checkpoint 3\n");
-    place.write("newer.json", r#"{"soups": 5, "format": "vastlife-census", "version": 2}"#);
+    place.write("newer", "vastlife checkpoint 4\n");
+    place.write("newer.json", r#"{"soups": 5, "format": "vastlife-census", "version": 3}"#);
     place.ok("census --soups 2 --seed 1 --out census.json --checkpoint done");
     place.write("mine.csv", "name,age\nAda,36\n");
     place.write("board.csv", ",x,\n,,x\nx,x,x\n");
@@ -230,7 +230,7 @@ fn advice_names_only_what_would_work() {
 fn an_option_that_would_have_no_effect_is_refused() {
     let place = Place::new();
     for (line, option) in [
-        ("run glider -g 4 --every 2 --out h.npy", "--every"),
+        ("run glider -g 4 --every 2 --out h.csv", "--every"),
         ("run glider -g 4 --region 0,0,1,1 --out r.rle", "--region"),
         ("run glider -g 4 --scale 2 --out r.csv", "--scale"),
         ("run glider -g 4 --theme paper --plot p.png", "--theme"),

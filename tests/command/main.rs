@@ -2,6 +2,7 @@
 
 mod api;
 mod arrays;
+mod catagolue;
 mod ceilings;
 mod census;
 mod guards;
@@ -9,6 +10,7 @@ mod long_runs;
 mod manual;
 mod run;
 mod stored;
+mod sweeps;
 mod window;
 
 use serde_json::Value;

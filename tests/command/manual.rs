@@ -2,20 +2,23 @@
 
 use super::*;
 
-/// What is left out: the set-up, the window, the page, the suite that has a test of its own, and what needs a cluster.
-const ELSEWHERE: [&str; 7] = [
+/// What is left out: the set-up, the window, the page, the suite that has a test of its own, what needs a cluster,
+/// and a benchmark.
+const ELSEWHERE: [&str; 9] = [
     "cargo ",
     "tests/run.sh",
     "bindings/web/build.sh",
     "python3 -m http.server",
     "vastlife gosper-gun ",
     "sbatch ",
+    "vastlife sweep --rule all ",
+    "vastlife census.json ",
     "vastlife verify",
 ];
 
 #[test]
 fn the_manuals_commands_run() {
-    for page in ["README.md", "docs/commands.md", "docs/formats.md", "docs/jobs.md"] {
+    for page in ["README.md", "docs/commands.md", "docs/formats.md", "docs/jobs.md", "docs/batches.md"] {
         let text = std::fs::read_to_string(PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(page)).unwrap();
         let blocks = text.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
         let lines = blocks.filter(|block| !block.contains("#SBATCH")).flat_map(str::lines);

@@ -242,7 +242,7 @@ fn the_lists_completions_and_help_examples_are_there() {
     assert_eq!(place.json("patterns gosper gun")[0]["name"], "gosper-gun");
     assert!(place.json("adapters")[0]["max_texture_side"].is_number());
     assert!(place.ok("completions bash").contains("--until-stable"));
-    for command in ["", "run", "verify", "bench", "identify", "census"] {
+    for command in ["", "run", "verify", "bench", "identify", "census", "sweep"] {
         assert!(place.ok(&format!("{command} --help")).contains("Examples:"));
     }
 }

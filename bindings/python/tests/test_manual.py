@@ -5,11 +5,13 @@ from pathlib import Path
 
 import vastlife
 
+PAGES = ["docs/python.md", "docs/batches.md"]
+
 
 def test_the_examples_give_what_they_show(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    manual = (Path(__file__).parents[3] / "docs/python.md").read_text().replace("```", "")
-    for name, text in [("docs/python.md", manual), ("vastlife", vastlife.__doc__)]:
+    pages = [(name, (Path(__file__).parents[3] / name).read_text().replace("```", "")) for name in PAGES]
+    for name, text in [*pages, ("vastlife", vastlife.__doc__)]:
         results = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(text, {}, name, name, 0))
         assert results.attempted and not results.failed
 
