@@ -47,6 +47,18 @@ fn a_link_has_the_cells_rule_grid_generation_and_view() {
 }
 
 #[test]
+fn a_world_with_noise_steps_back_exactly_and_its_link_has_the_same_future() {
+    let noise = crate::noise::Noise::new(u64::MAX, 0.7.try_into().unwrap(), 1e-3.try_into().unwrap());
+    let world = Document { noise, ..soup("B3/S23:T40,30", 1) };
+    let mut desk = Desk::new(world.clone());
+    desk.ask(Time::GoTo(30u8.into()));
+    assert!(desk.ask(Time::Back).cells == run(&mut *reference(&world), 29));
+    let mut other = followed(&shared(&mut desk));
+    assert!(other.ask(Time::GoTo(50u8.into())).cells == run(&mut *reference(&world), 50));
+    assert_eq!(desk.world().noise, noise);
+}
+
+#[test]
 fn a_pattern_that_is_far_flung_goes_as_a_tree() {
     let mut world = built_in("gosper-gun");
     world.generation = 30_000_000_000_000_000u64.into();

@@ -51,6 +51,8 @@ struct Orders {
     thresholds: [[u32; 2]; 2],
 }
 
+const _: () = assert!(size_of::<Orders>() == 64);
+
 /// A rule as the shader reads it.
 struct RuleData {
     form: &'static str,

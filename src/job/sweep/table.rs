@@ -3,7 +3,7 @@
 use super::plan::Trials;
 use crate::analysis::sweep::Outcome;
 use crate::error::{Error, Result};
-use crate::export::plot::{Axis, Chart, Series, Style, short};
+use crate::export::plot::{Axis, Chart, Series, Style};
 use crate::format::unreadable;
 use serde::{Deserialize, Serialize};
 use std::io::Write;
@@ -102,10 +102,15 @@ fn lines(rows: &[Row], name: impl Fn(&Row) -> String, x: impl Fn(&Row) -> f64) -
     lines.iter().any(|(_, points)| points.len() > 1).then_some(lines)
 }
 
+/// A density or a size, with the places that tell small densities apart.
+fn label(value: f64) -> String {
+    ((value * 1e6).round() / 1e6).to_string()
+}
+
 /// Charts the density against the soups' density or size. If neither varies, or there are many rules, it charts each
 /// row's activity against its density.
 pub fn save_chart(rows: &[Row], path: &Path) -> Result<()> {
-    let axis = |title: &'static str| Axis { title, label: &short };
+    let axis = |title: &'static str| Axis { title, label: &label };
     let title = &format!("{} soups after {} generations", crate::count::grouped(rows.len()), rows[0].generations);
     let by_density = lines(rows, |row| format!("{}, {}×{}", row.rule, row.width, row.height), |row| row.soup_density);
     let by_size = || lines(rows, |row| format!("{}, density {}", row.rule, row.soup_density), |row| row.width as f64);
