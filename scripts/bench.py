@@ -71,13 +71,8 @@ assert (again == cells).all()
 clock.append(time.perf_counter())
 world.advance(1000)
 clock.append(time.perf_counter())
-population, small = world.population, vastlife.World.open("blinker", engine="cpu")
-clock.append(time.perf_counter())
-for _ in range(2000):
-    small.advance(1)
-clock.append(time.perf_counter())
-inward, outward, _, steps, _, calls = numpy.diff(clock)
-print(json.dumps({"in": inward, "out": outward, "steps": steps, "call": calls / 2000, "population": population}))
+inward, outward, _, steps = numpy.diff(clock)
+print(json.dumps({"in": inward, "out": outward, "steps": steps, "population": world.population}))
 """
 
 # Seconds, and the population reached.
@@ -380,9 +375,9 @@ def python(folder: Path) -> None:
         return calls[-1]["steps"], calls[-1]["population"]
 
     seconds, population = race({"python": from_python, "command": partial(ours, f"{soup} --topology torus -g 1000 --engine cpu")})
-    inward, outward, call = (min(result[part] for result in calls) for part in ["in", "out", "call"])
-    figures = [inward, outward, *seconds.values(), seconds["python"] / seconds["command"], call * 1e6]
-    header = "array in, s | array out, s | Python, s | command, s | Python ÷ command | a call to `advance`, µs | population"
+    inward, outward = (min(result[part] for result in calls) for part in ["in", "out"])
+    figures = [inward, outward, *seconds.values(), seconds["python"] / seconds["command"]]
+    header = "array in, s | array out, s | Python, s | command, s | Python ÷ command | population"
     table(header, [[*(f"{value:.3g}" for value in figures), f"{population:,}"]])
 
 
