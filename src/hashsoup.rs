@@ -198,7 +198,8 @@ pub struct Address {
 
 impl Address {
     pub fn parse(text: &str) -> Result<Address> {
-        let path = after_mark(text).unwrap_or_default().trim_end_matches('/');
+        let path = after_mark(text).unwrap_or_default();
+        let path = path.split_once('?').map_or(path, |(path, _)| path).trim_end_matches('/');
         let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
         let parts: Vec<&str> = path.splitn(3, '/').collect();
         let [symmetry, id, ref rule @ ..] = parts[..] else {

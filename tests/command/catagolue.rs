@@ -39,7 +39,7 @@ const SYMMETRIES: [(&str, u64, [i64; 2]); 24] = [
 fn a_soups_address_is_a_source() {
     let place = Place::new();
     assert!(place.ok(&format!("run {SOUP} -g 0 --out -")).contains("\n2obo4bo2b3obo$b2obo2bob2o3bo$"));
-    assert_eq!(place.json(&format!("run https://catagolue.hatsya.com/{SOUP}/ -g 0"))["population"], 138);
+    assert_eq!(place.json(&format!("run https://catagolue.hatsya.com/{SOUP}/?from=forum -g 0"))["population"], 138);
     place.write("pasted.txt", format!("\n{SOUP}\r\n"));
     let objects = json!({ "xp46_033y133zzzckgsxsgkczz0cc": 1, "xp2_7": 1, "xs6_696": 1 });
     assert_eq!(place.json("census pasted.txt")["objects"], objects);

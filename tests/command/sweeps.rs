@@ -30,6 +30,8 @@ fn shards_merge_into_one_sweep_and_a_stopped_one_carries_on() {
     place.ok("sweep --merge part0.csv part2.csv part1.csv --out merged.csv --plot whole.png");
     assert_eq!(place.read("merged.csv"), place.read("whole.csv"));
     place.fails("sweep --merge part1.csv whole.csv", 2, "in another of these files too");
+    place.write("empty.csv", "");
+    place.fails("sweep --merge part1.csv empty.csv", 2, "empty.csv: this has no rows");
 
     let long = "sweep --rule B3/S23..B3678/S0235678 --seed 1..4 -g 500 --threads 1";
     place.fails(&format!("{long} --checkpoint job --seconds 0.02 --out rows.csv"), 2, "--resume job");

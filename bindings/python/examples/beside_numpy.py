@@ -93,7 +93,7 @@ def race(name: str, plain: Callable[[], Cells], ours: Callable[..., Cells], scal
     """With a `scale`, vastlife does that many times NumPy's work, and their cells are not compared."""
     best = [np.inf] * 3
     for _ in range(ROUNDS):
-        times, results = zip(*map(timed, [plain, partial(ours, threads=1), ours]), strict=True)
+        times, results = zip(timed(plain), timed(partial(ours, threads=1)), timed(ours), strict=True)
         if not np.array_equal(results[1], results[2]) or (scale == 1 and not np.array_equal(results[0], results[1])):
             sys.exit(f"{name}: the cells differ")
         best = [min(pair) for pair in zip(best, times, strict=True)]

@@ -77,7 +77,8 @@ pub fn write(rows: &[Row], out: &mut dyn Write) -> Result<()> {
 pub fn read(path: &Path) -> Result<Vec<Row>> {
     let file = std::fs::File::open(path).map_err(unreadable)?;
     let rows: csv::Result<Vec<Row>> = csv::Reader::from_reader(crate::text::unmarked(file)).deserialize().collect();
-    rows.map_err(|error| Error::input(format!("this is not a whole table of a sweep: {error}")))
+    let rows = rows.map_err(|error| Error::input(format!("this is not a whole table of a sweep: {error}")))?;
+    if rows.is_empty() { Err(Error::input("this has no rows of a sweep")) } else { Ok(rows) }
 }
 
 /// For each series that `name` tells apart, the mean density at each `x`. `None` if that makes no good chart.
