@@ -93,10 +93,11 @@ def race(name: str, plain: Callable[[], Cells], ours: Callable[..., Cells], scal
     """With a `scale`, vastlife does that many times NumPy's work, and their cells are not compared."""
     best = [np.inf] * 3
     for _ in range(ROUNDS):
-        times, results = zip(timed(plain), timed(partial(ours, threads=1)), timed(ours), strict=True)
+        runs = [timed(plain), timed(partial(ours, threads=1)), timed(ours)]
+        results = [cells for _, cells in runs]
         if not np.array_equal(results[1], results[2]) or (scale == 1 and not np.array_equal(results[0], results[1])):
             sys.exit(f"{name}: the cells differ")
-        best = [min(pair) for pair in zip(best, times, strict=True)]
+        best = [min(before, seconds) for before, (seconds, _) in zip(best, runs, strict=True)]
     figures = [1e3 * best[0] * scale, 1e3 * best[1], 1e3 * best[2], best[0] * scale / best[1], best[0] * scale / best[2]]
     print(f"| {name} | {' | '.join(f'{figure:,.0f}' if figure >= 100 else f'{figure:.3g}' for figure in figures)} |", flush=True)
 
