@@ -87,6 +87,10 @@ impl Ash {
         cells
     }
 
+    pub fn population_at(&self, time: i64) -> usize {
+        self.0.iter().map(|(species, _)| species.cycle.phases[time.rem_euclid(species.cycle.period()) as usize].len()).sum()
+    }
+
     /// The generations after which every island is in its present phase again, if 64 bits hold that.
     pub fn period(&self) -> Option<u64> {
         let period = |all: u64, own: u64| (all / all.gcd(&own)).checked_mul(own);

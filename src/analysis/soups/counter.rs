@@ -6,14 +6,13 @@
 
 use super::cpu::{CpuCounter, Outcome};
 use super::gpu::GpuCounter;
-use super::watch::{End, Judge, LONG_PERIOD, SHORT_PERIOD, STRIDE, Watch};
-use crate::analysis::census::{Census, Growers, KEPT, Life};
-use crate::analysis::identify::{cycling, settling};
+use super::lifespan::Settled;
+use super::watch::{End, Judge, LONG_PERIOD, STRIDE, Watch};
+use crate::analysis::census::{Census, Growers, KEPT, Life, Sample};
 use crate::analysis::island::{self, Cell};
-use crate::analysis::later;
 use crate::budget::Budget;
 use crate::engine::{EngineKind, Options, Runner, at_most};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::format::Document;
 use crate::geom::{Point, Rect, Span, set_bits};
 use crate::pattern::store::state_at;
@@ -23,18 +22,11 @@ use std::ops::Range;
 /// How many soups are run on the host first, to show the GPU the common objects.
 const PRIMERS: usize = 128;
 
-/// A soup that has settled by `age`, and on a torus a multiple of its period.
-#[derive(Clone, Copy)]
-pub struct Settled {
-    pub soup: u64,
-    pub age: u64,
-    pub period: u64,
-}
-
 pub struct Counter<'a> {
     judge: Judge<'a>,
     /// The most soups that run as one world.
     lanes: usize,
+    /// It counts only for the `cpu` engine, but finds lifespans for any.
     on_cpu: Option<CpuCounter>,
     on_gpu: Option<GpuCounter>,
     settled: Vec<Settled>,
@@ -47,7 +39,6 @@ impl<'a> Counter<'a> {
         let on_cpu = CpuCounter::new(judge.recipe)?;
         let suits_gpu = on_cpu.is_some() && judge.recipe.suits_gpu();
         let on_gpu = if engine == EngineKind::Gpu && suits_gpu { GpuCounter::new(&judge, soups)? } else { None };
-        let on_cpu = on_cpu.filter(|_| engine == EngineKind::Cpu);
         Ok(Counter { on_cpu, judge, lanes, on_gpu, settled: Vec::new() })
     }
 
@@ -55,7 +46,7 @@ impl<'a> Counter<'a> {
     pub fn batches(&self) -> (u64, u64) {
         match (&self.on_gpu, &self.on_cpu) {
             (Some(on_gpu), _) => on_gpu.batches(),
-            (_, Some(_)) => (self.lanes as u64, 1 << 12),
+            (_, Some(_)) if self.judge.options.engine == EngineKind::Cpu => (self.lanes as u64, 1 << 12),
             _ => (self.lanes as u64, self.lanes as u64),
         }
     }
@@ -78,12 +69,11 @@ impl<'a> Counter<'a> {
     }
 
     fn count_on_cpu(&mut self, on_cpu: &mut CpuCounter, soups: &[u64], census: &mut Census) -> Result<()> {
-        for &soup in soups {
-            match on_cpu.run(soup, &mut self.judge)? {
-                Outcome::Ended(end) => self.record(soup, end, on_cpu.age(), census),
-                Outcome::Outgrown(watch) => {
-                    self.watch(on_cpu.world(self.judge.recipe), &[soup], vec![Some(watch)], census)?
-                }
+        let mut soups = soups.iter().copied();
+        while let Some((soup, outcome)) = on_cpu.next(&mut soups, &mut self.judge)? {
+            match outcome {
+                Outcome::Ended(end, age) => self.record(soup, end, age, census),
+                Outcome::Outgrown(world, watch) => self.watch(world, &[soup], vec![Some(watch)], census)?,
             }
         }
         on_cpu.report(census, self.judge.recipe);
@@ -174,43 +164,8 @@ impl<'a> Counter<'a> {
         Ok(None)
     }
 
-    /// The generation at which a soup settled.
-    fn lifespan(&mut self, Settled { soup, age, period }: Settled) -> Result<Life> {
-        let recipe = self.judge.recipe;
-        let options = self.judge.options.with_engine(EngineKind::Cpu);
-        let start = recipe.document(soup, &options.budget)?;
-        let life = |first: Document| Life {
-            generations: at_most(&first.generation, u64::MAX),
-            soup,
-            seed: recipe.sample(soup).seed,
-        };
-        if period > 0 {
-            return cycling(&start, period, age, &options).map(life);
-        }
-        // Most soups are seen to have settled soon after they have, so the search starts near the end.
-        let early = age.saturating_sub(age / 4 + 4 * STRIDE);
-        let mut near = start.clone();
-        if let Some(mut on_cpu) = CpuCounter::new(recipe)? {
-            on_cpu.run_towards(soup, early, &self.judge)?;
-            near = on_cpu.world(recipe);
-        }
-        let near = later(&near, early - at_most(&near.generation, early), &options)?;
-        let cells = later(&near, age - early, &options)?.cells.cells(&Point::default())?;
-        let odd = self.judge.odd(age);
-        let mut ash_finder = |longest: i64| self.judge.ash_finder.settled(&cells, odd, longest).transpose();
-        let ash = [SHORT_PERIOD, LONG_PERIOD].into_iter().find_map(&mut ash_finder).transpose()?.ok_or_else(|| {
-            Error::failed(format!("soup {soup} came out differently on the cpu engine; please report this"))
-        })?;
-        let first = settling(&near, &ash, age - early, &options)?;
-        if first.generation == near.generation {
-            settling(&start, &ash, age, &options).map(life)
-        } else {
-            Ok(life(first))
-        }
-    }
-
     fn count_on_host(&mut self, soups: Vec<u64>, census: &mut Census) -> Result<()> {
-        let Some(mut on_cpu) = self.on_cpu.take() else {
+        let Some(mut on_cpu) = self.on_cpu.take_if(|_| self.judge.options.engine == EngineKind::Cpu) else {
             return soups.chunks(self.lanes).try_for_each(|soups| self.count_as_one_world(soups, census));
         };
         self.count_on_cpu(&mut on_cpu, &soups, census).map(|()| self.on_cpu = Some(on_cpu))
@@ -264,9 +219,13 @@ impl<'a> Counter<'a> {
         }
         self.settled.retain(|soup| soup.age >= record);
         self.settled.sort_by_key(|soup| std::cmp::Reverse(soup.age));
-        for soup in std::mem::take(&mut self.settled) {
-            if soup.age >= record_of(census) {
-                census.add_lives([self.lifespan(soup)?]);
+        for settled in std::mem::take(&mut self.settled) {
+            let record = record.max(record_of(census));
+            if settled.age >= record
+                && let Some(generations) = settled.lifespan(record, self.on_cpu.as_mut(), &mut self.judge)?
+            {
+                let Sample { soup, seed } = self.judge.recipe.sample(settled.soup);
+                census.add_lives([Life { generations, soup, seed }]);
             }
         }
         Ok(())

@@ -1,66 +1,47 @@
-//! The CPU's short cut for a census. It runs small soups to their end in an [`Arena`], one after another.
+//! The CPU's short cut for a census. It runs small soups to their end, a few at a time, each in a [`SmallWorld`].
 //!
-//! A ship is lifted out of the cells as soon as it is seen, and flies on as a mere position. If anything comes near, it
-//! is put back. Once the cells sleep and every ship is clear of them for good, the objects are read off their bits.
+//! Once the cells sleep and every ship is clear of them for good, the objects are read off their bits.
 
-use super::arena::{Arena, PASS, ROOM};
-use super::shapes::{Course, Shape, Shapes, cells_at};
+use super::arena::{Kernel, PASS, ROOM};
+use super::shapes::Shapes;
+use super::small_world::SmallWorld;
 use super::watch::{End, Judge, Watch};
 use crate::analysis::census::{Census, Recipe};
-use crate::analysis::island::{self, Cell};
 use crate::engine::stencil::Stencil;
 use crate::engine::vectors;
 use crate::error::Result;
 use crate::format::Document;
-use crate::geom::Span;
-use crate::pattern::Pattern;
 
-/// The generations between searches for ships.
-const SEARCH_EVERY: u64 = 32;
-/// Cells that are further than this from a ship's course cannot touch it within a pass.
-const BERTH: i64 = PASS as i64 + 1;
-
-struct Ship {
-    bits: u64,
-    corner: (i64, i64),
-    shape: Shape,
-}
-
-impl Ship {
-    fn course(&self) -> Course {
-        Course { span: self.shape.course.span.moved(self.corner.0, self.corner.1), ..self.shape.course }
-    }
-
-    /// Puts it in the arena or takes it out, unless it is too near the rim.
-    fn flip_in(&self, arena: &mut Arena) -> bool {
-        let span = self.course().span;
-        let fits = span.meet(&ROOM) == span;
-        if fits {
-            arena.flip(span, cells_at(self.bits, self.corner).map(|(x, y, _)| (x, y)));
-        }
-        fits
-    }
-}
+/// The soups that are stepped together. More would not stay in the first cache.
+const SLOTS: usize = 8;
 
 pub enum Outcome {
-    Ended(End),
+    /// With the age at which that was seen.
+    Ended(End, u64),
     /// The arena can take it no further. An engine must go on from its cells.
-    Outgrown(Watch),
+    Outgrown(Document, Watch),
 }
 
-pub struct CpuCounter {
-    arena: Arena,
-    /// Where the arena's origin is in the world.
-    centre: (i64, i64),
-    age: u64,
-    /// While the cells sleep, their box with room for their other phases, once that has been asked for.
-    ash: Option<Option<Span>>,
-    ships: Vec<Ship>,
+struct Slot {
+    world: SmallWorld,
+    /// The soup that is in it.
+    running: Option<(u64, Watch)>,
+    /// The age at which it next needs attention.
+    due: u64,
+}
+
+/// What all the slots share.
+struct Tools {
+    kernel: Kernel,
     shapes: Shapes,
     /// By code, how many have been found since the last report, and the lowest soup that had one.
     found: Vec<(u64, u64)>,
-    movers: Vec<((i64, i64), u64)>,
-    pieces: Vec<((i64, i64), [u64; 2])>,
+    codes: Vec<usize>,
+}
+
+pub struct CpuCounter {
+    slots: [Slot; SLOTS],
+    tools: Tools,
 }
 
 impl CpuCounter {
@@ -71,164 +52,98 @@ impl CpuCounter {
         if !is_small || !recipe.blank.grid.is_plane() || rule.alternates() {
             return Ok(None);
         }
-        let arena = Arena::new(Stencil::of(&rule.stepping_table(false)), vectors::chosen()?);
-        let (ships, shapes, found, movers, pieces) = Default::default();
-        Ok(Some(CpuCounter { arena, centre: (0, 0), age: 0, ash: None, ships, shapes, found, movers, pieces }))
+        let level = vectors::chosen()?;
+        let kernel = Kernel::new(Stencil::of(&rule.stepping_table(false)), level);
+        let slots = std::array::from_fn(|_| Slot { world: SmallWorld::new(level), running: None, due: 0 });
+        let tools = Tools { kernel, shapes: Shapes::default(), found: Vec::new(), codes: Vec::new() };
+        Ok(Some(CpuCounter { slots, tools }))
     }
 
-    fn fill(&mut self, soup: u64, recipe: &Recipe) {
-        self.arena.clear();
-        self.ships.clear();
-        self.pieces.clear();
-        self.arena.flip(recipe.area, recipe.cells(soup).into_iter());
-        (self.age, self.centre, self.ash) = Default::default();
-    }
-
-    pub fn run(&mut self, soup: u64, judge: &mut Judge) -> Result<Outcome> {
-        self.fill(soup, judge.recipe);
-        let mut watch = Watch::new(judge);
-        loop {
-            if self.age == watch.due {
-                let flying: u32 = self.ships.iter().map(|ship| ship.bits.count_ones()).sum();
-                let population = self.arena.population() + flying;
-                let is_near = self.centre == (0, 0);
-                if let Some(end) = watch.look(judge, population, is_near, || self.cells())? {
-                    return Ok(Outcome::Ended(end));
-                }
-            }
-            if self.has_settled() {
-                return Ok(self.count(soup, judge)?.map_or(Outcome::Outgrown(watch), Outcome::Ended));
-            }
-            if watch.due - self.age < PASS || !self.advance(judge)? {
-                return Ok(Outcome::Outgrown(watch));
+    /// Runs soups until one comes to its outcome, and takes more as there is room. Returns nothing once all have ended.
+    pub fn next(&mut self, soups: &mut impl Iterator<Item = u64>, judge: &mut Judge) -> Result<Option<(u64, Outcome)>> {
+        for slot in self.slots.iter_mut().filter(|slot| slot.running.is_none()) {
+            slot.running = soups.next().map(|soup| (soup, Watch::new(judge)));
+            slot.due = if slot.running.is_some() { 0 } else { u64::MAX };
+            match &slot.running {
+                Some((soup, _)) => slot.world.fill(*soup, judge.recipe),
+                None => slot.world.clear(),
             }
         }
-    }
-
-    /// Runs a soup with no looks, as near to `age` as the arena allows.
-    pub fn run_towards(&mut self, soup: u64, age: u64, judge: &Judge) -> Result<()> {
-        self.fill(soup, judge.recipe);
-        while self.age + PASS <= age && self.advance(judge)? {}
-        Ok(())
-    }
-
-    pub fn age(&self) -> u64 {
-        self.age
-    }
-
-    /// The soup as it is now.
-    pub fn world(&self, recipe: &Recipe) -> Document {
-        Document { cells: Pattern::from_cells(self.cells()), generation: self.age.into(), ..recipe.blank.clone() }
-    }
-
-    /// Runs a pass, if there is room.
-    fn advance(&mut self, judge: &Judge) -> Result<bool> {
-        if self.age > 0 && self.age.is_multiple_of(SEARCH_EVERY) && !self.arena.is_at_rim() {
-            self.lift_ships(judge)?;
-        }
-        Ok(self.pass() || (self.recentre() && self.pass()))
-    }
-
-    /// Moves the cells to the middle of the arena. Returns whether that leaves them room.
-    fn recentre(&mut self) -> bool {
-        let cells = self.arena.cells();
-        let bounds = island::bounds(&cells);
-        let (dx, dy) = ((bounds.left + bounds.right) / 2, (bounds.top + bounds.bottom) / 2);
-        if bounds.width().max(bounds.height()) > ROOM.width() - 16 {
-            return false;
-        }
-        self.arena.clear();
-        self.arena.flip(bounds.moved(-dx, -dy), cells.into_iter().map(|(x, y, _)| (x - dx, y - dy)));
-        self.ships.iter_mut().for_each(|ship| ship.corner = (ship.corner.0 - dx, ship.corner.1 - dy));
-        self.centre = (self.centre.0 + dx, self.centre.1 + dy);
-        true
-    }
-
-    /// Whether the cells sleep, and every ship is clear of them for good.
-    fn has_settled(&mut self) -> bool {
-        self.arena.is_asleep() && {
-            let span = *self.ash.get_or_insert_with(|| self.arena.bounds().map(|span| span.grown(PASS as i64)));
-            let is_clear = |span: Span| {
-                self.ships.iter().all(|ship| ship.course().stays_clear_of(&Course { span, shift: (0, 0) }))
-            };
-            span.is_none_or(is_clear)
-        }
-    }
-
-    /// The world's cells, with those that have been taken out of the arena as ships or pieces.
-    fn cells(&self) -> Vec<Cell> {
-        let mut cells = self.arena.cells();
-        cells.extend(self.ships.iter().flat_map(|ship| cells_at(ship.bits, ship.corner)));
-        cells.extend(self.pieces.iter().flat_map(|&(corner, phases)| cells_at(phases[0], corner)));
-        let mut cells: Vec<Cell> = island::moved(&cells, self.centre.0, self.centre.1).collect();
-        island::sort(&mut cells);
-        cells
-    }
-
-    fn lift_ships(&mut self, judge: &Judge) -> Result<()> {
-        self.arena.find_movers(&mut self.movers);
-        while let Some((corner, bits)) = self.movers.pop() {
-            let Some(shape) = self.shapes.find([bits, 0], &judge.ash_finder.stepper)? else { continue };
-            // A ship between two columns is found twice, and is then not clear of itself.
-            let ship = Ship { bits, corner, shape };
-            if self.ships.iter().all(|other| ship.course().stays_clear_of(&other.course()))
-                && ship.flip_in(&mut self.arena)
-            {
-                self.ships.push(ship);
-            }
-        }
-        Ok(())
-    }
-
-    /// Returns false, with the world as it was, if life is too near the rim.
-    fn pass(&mut self) -> bool {
-        let mut has_room = true;
-        self.ships.retain(|ship| {
-            let is_crowded = self.arena.has_cells_in(ship.course().span.grown(BERTH));
-            let has_landed = is_crowded && ship.flip_in(&mut self.arena);
-            has_room &= is_crowded == has_landed;
-            !has_landed
-        });
-        if !has_room || self.arena.is_at_rim() {
-            return false;
-        }
-        for Ship { corner, shape, .. } in &mut self.ships {
-            *corner = (corner.0 + shape.course.shift.0, corner.1 + shape.course.shift.1);
-        }
-        if !self.arena.is_asleep() {
-            self.arena.pass();
-            self.ash = None;
-        }
-        self.age += PASS;
-        true
-    }
-
-    /// Counts the objects of a soup that has settled. The full proof takes over if some are not simple.
-    fn count(&mut self, soup: u64, judge: &mut Judge) -> Result<Option<End>> {
-        // A cell makes nine at most, and so many might count as an explosion at a later look.
-        if 9 * self.arena.population() > judge.most_cells() {
+        if self.slots.iter().all(|slot| slot.running.is_none()) {
             return Ok(None);
         }
-        let mut is_simple = self.arena.take_apart(&mut self.pieces);
-        let mut codes: Vec<usize> = self.ships.iter().map(|ship| ship.shape.code).collect();
-        for &(_, phases) in &self.pieces {
-            let shape = self.shapes.find(phases, &judge.ash_finder.stepper)?.filter(|_| phases[1] != 0);
-            is_simple &= shape.is_some();
-            codes.extend(shape.map(|shape| shape.code));
+        loop {
+            let is_due = |slot: &Slot| u64::from(slot.world.age >= slot.due);
+            let due = self.slots.iter().rev().fold(0, |due, slot| due << 1 | is_due(slot));
+            for at in crate::geom::set_bits(due) {
+                if let Some(ended) = self.tools.attend(&mut self.slots[at as usize], judge)? {
+                    return Ok(Some(ended));
+                }
+            }
+            self.tools.kernel.pass(&mut self.slots.each_mut().map(|slot| &mut slot.world.arena));
+            self.slots.iter_mut().for_each(|slot| slot.world.age += PASS);
         }
-        if !is_simple {
-            return Ok(judge.ash_finder.settled(&self.cells(), false, PASS as i64)?.map(End::Settled));
-        }
-        self.found.resize(self.shapes.codes.len(), (0, u64::MAX));
-        codes.into_iter().for_each(|code| self.found[code] = (self.found[code].0 + 1, self.found[code].1.min(soup)));
-        Ok(Some(End::Counted))
+    }
+
+    /// A soup at its start, to be run by itself.
+    pub fn world_of(&self, soup: u64, recipe: &Recipe) -> SmallWorld {
+        let mut world = self.slots[0].world.clone();
+        world.fill(soup, recipe);
+        world
+    }
+
+    /// See [`SmallWorld::run_to`].
+    pub fn run_to(&mut self, world: &mut SmallWorld, age: u64, judge: &Judge) -> Result<bool> {
+        world.run_to(age, &mut self.tools.kernel, &mut self.tools.shapes, &judge.ash_finder.stepper)
     }
 
     /// Hands over the objects of the soups that ended as [`End::Counted`].
     pub fn report(&mut self, census: &mut Census, recipe: &Recipe) {
-        for (code, (count, soup)) in self.shapes.codes.iter().zip(self.found.drain(..)).filter(|(_, found)| found.0 > 0)
-        {
+        let Tools { shapes, found, .. } = &mut self.tools;
+        for (code, (count, soup)) in shapes.codes.iter().zip(found.drain(..)).filter(|(_, found)| found.0 > 0) {
             census.add_object(code, count, recipe.sample(soup));
         }
+    }
+}
+
+impl Tools {
+    /// Does what is due before a slot's next pass, and frees the slot if its soup can go no further there.
+    fn attend(&mut self, slot: &mut Slot, judge: &mut Judge) -> Result<Option<(u64, Outcome)>> {
+        let Slot { world, running, due } = slot;
+        let Some((soup, watch)) = running else { return Ok(None) };
+        let mut end = None;
+        if world.age == watch.due {
+            end = watch.look(judge, world.population(), world.is_at_home(), || world.cells())?;
+        }
+        if end.is_none() {
+            if world.has_settled() {
+                end = self.count(world, *soup, judge)?;
+            } else if watch.due - world.age >= PASS && world.prepare(&mut self.shapes, &judge.ash_finder.stepper)? {
+                *due = world.ready_until.min(watch.due - watch.due % PASS);
+                return Ok(None);
+            }
+        }
+        Ok(running.take().map(|(soup, watch)| match end {
+            Some(end) => (soup, Outcome::Ended(end, world.age)),
+            None => (soup, Outcome::Outgrown(world.document(judge.recipe), watch)),
+        }))
+    }
+
+    /// Counts the objects of a soup that has settled. The full proof takes over if some are not simple.
+    fn count(&mut self, world: &mut SmallWorld, soup: u64, judge: &mut Judge) -> Result<Option<End>> {
+        // A cell makes nine at most, and so many might count as an explosion at a later look.
+        if 9 * world.arena.population() > judge.most_cells() {
+            return Ok(None);
+        }
+        if !world.take_apart(&mut self.kernel, &mut self.shapes, &judge.ash_finder.stepper, &mut self.codes)? {
+            return Ok(judge.ash_finder.settled(&world.cells(), false, PASS as i64)?.map(End::Settled));
+        }
+        self.found.resize(self.shapes.codes.len(), (0, u64::MAX));
+        for &code in &self.codes {
+            let (count, first) = &mut self.found[code];
+            *count += 1;
+            *first = soup.min(*first);
+        }
+        Ok(Some(End::Counted))
     }
 }

@@ -5,8 +5,10 @@ mod counter;
 mod cpu;
 mod gpu;
 mod lexicon;
+mod lifespan;
 mod shapes;
 mod sighting;
+mod small_world;
 mod watch;
 
 #[cfg(test)]

@@ -1,13 +1,18 @@
 //! The cells of one small soup, with no tree, no tiles and nothing to allocate.
 //!
-//! Cells lie in columns 24 wide, and a column's rows in quads of four. A window of 32×32 cells fits in four vector
-//! registers, where it is stepped four generations. That leaves its middle right: six quads of one column. A window may
+//! Cells lie in columns 24 wide, and a column's rows in quads of four. A window of 32×32 cells fits in two of the widest
+//! vector registers, where it is stepped four generations. That leaves its middle right: six quads of one column. A window may
 //! start at any quad, so windows go just where something changed in the last pass.
 
+mod kernel;
+mod pieces;
+
+pub use kernel::Kernel;
+pub use pieces::Piece;
+
 use crate::analysis::island::Cell;
-use crate::engine::stencil::{Band, Form, Stencil, Word, in_form};
 use crate::geom::{Span, bit_range, set_bits};
-use fearless_simd::{Level, dispatch, prelude::*, u32x8, u32x16};
+use fearless_simd::{Level, dispatch, prelude::*, u32x16, u64x8};
 
 /// The generations in a pass.
 pub const PASS: u64 = 4;
@@ -27,9 +32,11 @@ const ALL: Span = Span { left: 0, top: 0, right: WIDTH * COLUMNS as i64, bottom:
 /// Where cells may be put.
 pub const ROOM: Span = Span { left: 16 - RADIUS, top: 16 - RADIUS, right: RADIUS - 16, bottom: RADIUS - 16 };
 
-/// Word `[i][q]` is row `i` of quad `q`. A window at the last quad reads into the padding.
-type Column = [[u32; QUADS + 8]; 4];
+/// Row `y` is word `[y % 2][y / 2]`. A window at the last quad reads into the padding.
+type Column = [[u32; 2 * QUADS + 16]; 2];
 type Cells = [Column; COLUMNS];
+/// The even rows of 32×32 cells, and the odd ones.
+type Window<S> = [u32x16<S>; 2];
 
 /// A set of quads.
 #[derive(Clone, Copy, Default)]
@@ -52,6 +59,11 @@ fn each_quad(quads: u128) -> impl Iterator<Item = usize> {
     set_bits(quads as u64).chain(set_bits((quads >> 64) as u64).map(|bit| bit + 64)).map(|bit| bit as usize)
 }
 
+/// The words of each half of a column, from the first of some quads to the last.
+fn words_of(quads: u128) -> std::ops::Range<usize> {
+    2 * quads.trailing_zeros() as usize..2 * (QUADS - quads.leading_zeros() as usize)
+}
+
 impl Quads {
     #[inline(always)]
     fn add(&mut self, column: usize, quads: u128) {
@@ -59,9 +71,17 @@ impl Quads {
         self.columns |= u32::from(quads != 0) << column;
     }
 
+    /// A box around them all.
     #[inline(always)]
-    fn clear(&mut self) {
-        set_bits(std::mem::take(&mut self.columns).into()).for_each(|column| self.by_column[column as usize] = 0);
+    fn span(&self) -> Option<Span> {
+        let quads = self.by_column.iter().fold(0, |any, quads| any | quads);
+        let places = Span {
+            left: WIDTH * i64::from(self.columns.trailing_zeros()),
+            top: 4 * i64::from(quads.trailing_zeros()),
+            right: WIDTH * i64::from(32 - self.columns.leading_zeros()),
+            bottom: 4 * i64::from(128 - quads.leading_zeros()),
+        };
+        (quads != 0).then(|| places.moved(LEFT, TOP))
     }
 
     fn add_span(&mut self, span: Span) {
@@ -74,8 +94,8 @@ impl Quads {
     }
 }
 
+#[derive(Clone)]
 pub struct Arena {
-    stencil: Stencil,
     level: Level,
     front: Box<Cells>,
     /// The cells one pass ago. Quads that sleep are the same in both.
@@ -84,41 +104,49 @@ pub struct Arena {
     awake: Quads,
     /// The quads that have ever had a cell.
     used: Quads,
-    /// The column and the top quad of each window of a step.
-    windows: Vec<(usize, usize)>,
 }
 
-/// The column, row of a quad, quad and bit of a cell.
-fn address(x: i64, y: i64) -> (usize, usize, usize, u32) {
-    let (x, y) = ((x - LEFT) as usize, (y - TOP) as usize);
-    (x / WIDTH as usize, y % 4, y / 4, 16 << (x % WIDTH as usize))
+/// Eight quads of a column from `top` down, with four cells of each neighbour.
+#[inline(always)]
+fn window<S: Simd>(simd: S, cells: &Cells, column: usize, top: usize) -> Window<S> {
+    let [west, middle, east] = cells[column - 1..].first_chunk().expect("the rim is never stepped");
+    let words = 2 * (top % QUADS)..2 * (top % QUADS) + 16;
+    let mut rows = [u32x16::splat(simd, 0); 2];
+    for (half, rows) in rows.iter_mut().enumerate() {
+        *rows = u32x16::from_slice(simd, &west[half][words.clone()]) >> WIDTH as u32
+            | u32x16::from_slice(simd, &middle[half][words.clone()])
+            | u32x16::from_slice(simd, &east[half][words.clone()]) << WIDTH as u32;
+    }
+    rows
 }
 
-/// A row of a column, with four cells of each neighbour.
-fn wide_word(cells: &Cells, column: usize, y: usize) -> u32 {
-    let word = |column: usize| cells[column][y % 4][y / 4];
-    word(column - 1) >> WIDTH | word(column) | word(column + 1) << WIDTH
+/// A vector whose first lanes have every bit set, and the others none.
+#[inline(always)]
+fn first_lanes<S: Simd>(simd: S, count: usize) -> u32x16<S> {
+    static LANES: [[u32; 16]; 2] = [[u32::MAX; 16], [0; 16]];
+    u32x16::from_slice(simd, &LANES.as_flattened()[16 - count.min(16)..][..16])
 }
 
 impl Arena {
-    pub fn new(stencil: Stencil, level: Level) -> Self {
-        let cells = || Box::new([[[0; QUADS + 8]; 4]; COLUMNS]);
-        let (awake, used) = Default::default();
-        Arena { stencil, level, front: cells(), back: cells(), awake, used, windows: Vec::new() }
+    pub fn new(level: Level) -> Self {
+        let cells = || Box::new([[[0; 2 * QUADS + 16]; 2]; COLUMNS]);
+        Arena { level, front: cells(), back: cells(), awake: Quads::default(), used: Quads::default() }
     }
 
     pub fn clear(&mut self) {
         for (column, quads) in self.used.each_column() {
-            let quads = quads.trailing_zeros() as usize..QUADS - quads.leading_zeros() as usize;
-            self.front[column].iter_mut().chain(&mut self.back[column]).for_each(|words| words[quads.clone()].fill(0));
+            let halves = self.front[column].iter_mut().chain(&mut self.back[column]);
+            halves.for_each(|words| words[words_of(quads)].fill(0));
         }
-        (self.awake, self.used) = Default::default();
+        self.awake = Quads::default();
+        self.used = Quads::default();
     }
 
     /// Turns over some cells, all inside `bounds`, which must be in the [`ROOM`].
     pub fn flip(&mut self, bounds: Span, cells: impl Iterator<Item = (i64, i64)>) {
-        for (column, row, quad, bit) in cells.map(|(x, y)| address(x, y)) {
-            self.front[column][row][quad] ^= bit;
+        for (x, y) in cells {
+            let (x, y) = ((x - LEFT) as usize, (y - TOP) as usize);
+            self.front[x / WIDTH as usize][y % 2][y / 2] ^= 16 << (x % WIDTH as usize);
         }
         self.used.add_span(bounds);
         self.awake.add_span(bounds.grown(PASS as i64));
@@ -129,49 +157,56 @@ impl Arena {
         self.awake.columns == 0
     }
 
-    /// Whether life has come so near the rim that there can be no further pass.
-    pub fn is_at_rim(&self) -> bool {
-        self.awake.columns & (1 | 1 << (COLUMNS - 1)) != 0
-            || self.awake.each_column().any(|(_, quads)| quads & (1 | 1 << (QUADS - 1)) != 0)
-    }
-
-    /// Writes `generations` on from the present to the back, for the quads that are awake at least. Those within a pass's
-    /// reach of a change are then awake.
-    fn step(&mut self, generations: u64) {
-        let Arena { front, back, used, awake, windows, .. } = self;
-        let step = Step { front, back, used, awake };
-        in_form!(&self.stencil, form => dispatch!(self.level, simd => step.run(simd, form, windows, generations)));
-    }
-
-    pub fn pass(&mut self) {
-        self.step(PASS);
-        std::mem::swap(&mut self.front, &mut self.back);
+    /// How many passes can be run for certain before life is too near the rim.
+    pub fn room(&self) -> u64 {
+        let Some(awake) = dispatch!(self.level, _ => self.awake.span()) else { return u64::from(u32::MAX) };
+        let awake = awake.moved(-LEFT, -TOP);
+        let columns = awake.left.min(ALL.right - awake.right) / WIDTH;
+        let quads = awake.top.min(ALL.bottom - awake.bottom) / 4;
+        // The next column may wake at once, but light takes more than five passes to cross it.
+        quads.min(5 * columns - 4).max(0) as u64
     }
 
     pub fn population(&self) -> u32 {
-        let in_column = |(column, quads): (usize, u128)| -> u32 {
-            let quads = quads.trailing_zeros() as usize..QUADS - quads.leading_zeros() as usize;
-            self.front[column].iter().flat_map(|words| &words[quads.clone()]).map(|word| word.count_ones()).sum()
-        };
-        dispatch!(self.level, _ => self.used.each_column().map(in_column).sum())
+        let mut population = 0;
+        dispatch!(self.level, _ => {
+            for (column, quads) in self.used.each_column() {
+                let words = words_of(quads);
+                // Whole vectors are quicker, and the words beyond are empty.
+                for first in words.step_by(16) {
+                    let [even, odd] = &self.front[column];
+                    let rows = even[first..first + 16].iter().zip(&odd[first..first + 16]);
+                    population += rows.map(|(even, odd)| even.count_ones() + odd.count_ones()).sum::<u32>();
+                }
+            }
+        });
+        population
     }
 
-    /// The quads that have a cell now.
-    fn live(&self) -> Quads {
-        let mut live = Quads::default();
-        for (column, quads) in self.used.each_column() {
-            let is_live = |quad: usize| self.front[column].iter().fold(0, |any, words| any | words[quad]) != 0;
-            live.add(column, each_quad(quads).fold(0, |live, quad| live | u128::from(is_live(quad)) << quad));
-        }
-        live
+    /// The quads that have a cell now among some bits of their words.
+    fn quads_with(&self, bits: u32) -> Quads {
+        let mut found = Quads::default();
+        dispatch!(self.level, simd => {
+            for (column, quads) in self.used.each_column() {
+                for first in words_of(quads).step_by(16) {
+                    let [even, odd] = &self.front[column];
+                    let even = u32x16::from_slice(simd, &even[first..first + 16]);
+                    let odd = u32x16::from_slice(simd, &odd[first..first + 16]);
+                    let by_quad: u64x8<_> = ((even | odd) & bits).bitcast();
+                    let filled = !by_quad.simd_eq(0).to_bitmask() as u8;
+                    found.add(column, u128::from(filled) << (first / 2));
+                }
+            }
+        });
+        found
     }
 
     /// The live cells, in no order.
     pub fn cells(&self) -> Vec<Cell> {
-        let mut cells = Vec::new();
-        for (column, quads) in self.used.each_column() {
+        let mut cells = Vec::with_capacity(self.population() as usize);
+        for (column, quads) in self.quads_with(OWN).each_column() {
             for y in each_quad(quads).flat_map(|quad| 4 * quad..4 * quad + 4) {
-                let word = self.front[column][y % 4][y / 4] >> 4;
+                let word = self.front[column][y % 2][y / 2] >> 4;
                 let left = LEFT + WIDTH * column as i64;
                 cells.extend(set_bits(word.into()).map(|x| (left + i64::from(x), TOP + y as i64, 1)));
             }
@@ -181,269 +216,43 @@ impl Arena {
 
     /// A box that holds every cell, with up to three rows to spare.
     pub fn bounds(&self) -> Option<Span> {
-        let in_column = |(column, quads): (usize, u128)| {
-            let top = quads.trailing_zeros() as usize;
-            let bottom = QUADS - quads.leading_zeros() as usize;
-            let any = self.front[column].iter().flat_map(|words| &words[top..bottom]).fold(0, |any, word| any | word);
-            let left = WIDTH * column as i64 - 4;
-            let right = left + 32 - i64::from(any.leading_zeros());
-            let left = left + i64::from(any.trailing_zeros());
-            Span { left, top: 4 * top as i64, right, bottom: 4 * bottom as i64 }.moved(LEFT, TOP)
+        let live = self.quads_with(OWN);
+        let span = live.span()?;
+        let filled = |(column, quads): (usize, u128)| {
+            self.front[column].iter().flat_map(|words| &words[words_of(quads)]).fold(0, |any, word| any | word)
         };
-        self.live().each_column().map(in_column).reduce(Span::join)
+        let west = filled(live.each_column().next()?);
+        let east = filled(live.each_column().last()?);
+        let left = span.left + i64::from(west.trailing_zeros()) - 4;
+        Some(Span { left, right: span.right + 4 - i64::from(east.leading_zeros()), ..span })
     }
 
+    /// A box that has held every cell so far. It is wider than [`Arena::bounds`], and much quicker to find.
+    pub fn extent(&self) -> Option<Span> {
+        dispatch!(self.level, _ => self.used.span())
+    }
+
+    /// Whether there are cells in a span of at most 49×31.
     pub fn has_cells_in(&self, span: Span) -> bool {
+        debug_assert!(span.width() <= 2 * WIDTH + 1 && span.height() < 32);
         let span = span.moved(-LEFT, -TOP).meet(&ALL);
         if span.is_empty() {
             return false;
         }
-        let mut any = 0;
-        for column in span.left as usize / WIDTH as usize..=(span.right as usize - 1) / WIDTH as usize {
-            let left = WIDTH * column as i64 - 4;
-            let rows = (span.top as usize..span.bottom as usize).map(|y| self.front[column][y % 4][y / 4 % QUADS]);
-            any |= rows.fold(0, |any, word| any | word) & bit_range(span.left - left, span.right - left) as u32;
-        }
-        any != 0
-    }
-
-    /// Lists what may be ships: each small patch of change that holds as many cells as it did, within 8×8. It is given
-    /// as its corner, and a byte for each row.
-    pub fn find_movers(&self, found: &mut Vec<((i64, i64), u64)>) {
-        for (column, mut quads) in self.awake.each_column() {
-            while quads != 0 {
-                let first = quads.trailing_zeros() as usize;
-                let length = (quads >> first).trailing_ones() as usize;
-                quads &= quads.wrapping_add(1 << first);
-                if length > 5 {
-                    continue;
-                }
-                let mut rows = [0; 28];
-                let mut columns = 0;
-                let mut filled = 0u32;
-                let mut gain = 0;
-                for (at, y) in (4 * first..4 * (first + length)).enumerate() {
-                    let row = wide_word(&self.front, column, y);
-                    rows[at] = row;
-                    columns |= row;
-                    filled |= u32::from(row != 0) << at;
-                }
-                let (left, top) = (columns.trailing_zeros(), filled.trailing_zeros());
-                if columns & OWN == 0 || columns >> left > 0xff || filled >> top > 0xff {
-                    continue;
-                }
-                let cells =
-                    rows[top as usize..][..8].iter().rev().fold(0, |cells, row| cells << 8 | u64::from(row >> left));
-                (4 * first..4 * (first + length)).for_each(|y| gain += wide_word(&self.back, column, y).count_ones());
-                if gain == cells.count_ones() {
-                    let x = LEFT + WIDTH * column as i64 - 4 + i64::from(left);
-                    found.push(((x, TOP + 4 * first as i64 + i64::from(top)), cells));
+        let first = (span.left as usize / WIDTH as usize).min(COLUMNS - 3);
+        dispatch!(self.level, simd => {
+            let mut any = u32x16::splat(simd, 0);
+            for half in 0..2 {
+                let top = (span.top as usize + 1 - half) / 2;
+                let bottom = (span.bottom as usize + 1 - half) / 2;
+                let wanted = first_lanes(simd, bottom - top);
+                for column in first..first + 3 {
+                    let left = WIDTH * column as i64 - 4;
+                    let bits = bit_range(span.left - left, span.right - left) as u32;
+                    any |= u32x16::from_slice(simd, &self.front[column][half][top..top + 16]) & wanted & bits;
                 }
             }
-        }
+            !any.simd_eq(0).all_true()
+        })
     }
-
-    /// Takes a sleeping arena apart into pieces. Cells are in one piece if they touch, in one generation or from one to
-    /// the next. Each piece is listed with its corner, its cells now, and its cells a generation on.
-    ///
-    /// It gives up unless every piece fits in 8×8 and the whole repeats after two generations. The arena must be
-    /// cleared afterwards.
-    pub fn take_apart(&mut self, pieces: &mut Vec<((i64, i64), [u64; 2])>) -> bool {
-        let live = self.live();
-        let mut near = Quads::default();
-        for (column, quads) in live.each_column() {
-            let at_side = |mask: u32| {
-                let is_there = |quad: usize| self.front[column].iter().any(|words| words[quad] & mask != 0);
-                each_quad(quads).fold(0, |found, quad| found | u128::from(is_there(quad)) << quad)
-            };
-            near.add(column - 1, spread(at_side(0x30)));
-            near.add(column, spread(quads));
-            near.add(column + 1, spread(at_side(0x0c00_0000)));
-        }
-        self.awake = near;
-        self.step(2);
-        if !self.is_asleep() {
-            return false;
-        }
-        self.awake = near;
-        self.step(1);
-        for (column, quads) in live.each_column() {
-            for y in each_quad(quads).flat_map(|quad| 4 * quad..4 * quad + 4) {
-                while let word @ 1.. = self.front[column][y % 4][y / 4] {
-                    let x = WIDTH as usize * column + word.trailing_zeros() as usize - 4;
-                    let Some(piece) = self.take_piece(x, y) else { return false };
-                    pieces.push(piece);
-                }
-            }
-        }
-        true
-    }
-
-    /// Removes from front and back the piece that has a cell so far from the arena's corner.
-    fn take_piece(&mut self, x: usize, y: usize) -> Option<((i64, i64), [u64; 2])> {
-        /// The rows and columns on each side of the cell that are looked at. A piece that reaches them is too large.
-        const REACH: usize = 8;
-        let (left, top) = (x.checked_sub(REACH)?, y.checked_sub(REACH)?);
-        let column = left / WIDTH as usize;
-        let shift = left % WIDTH as usize;
-        let row_of = |cells: &Cells, at: usize| {
-            let word = |column: usize| u64::from(cells[column][(top + at) % 4][(top + at) / 4]);
-            ((word(column) >> 4 | word(column + 1) << (WIDTH - 4)) >> shift) as u32 & 0x1_ffff
-        };
-        // The piece grows a row at a time, until no row gains a cell.
-        let mut piece = [0u32; 2 * REACH + 3];
-        let mut rows = REACH..REACH + 1;
-        piece[REACH + 1] = 1 << REACH;
-        loop {
-            let mut has_grown = false;
-            let mut at = rows.start.checked_sub(1)?;
-            while at <= rows.end {
-                let all = row_of(&self.front, at) | row_of(&self.back, at);
-                let near = piece[at] | piece[at + 1] | piece[at + 2];
-                let row = (near << 1 | near | near >> 1) & all;
-                if row != piece[at + 1] {
-                    piece[at + 1] = row;
-                    has_grown = true;
-                    rows = rows.start.min(at)..rows.end.max(at + 1);
-                    if rows.len() > 8 {
-                        return None;
-                    }
-                }
-                at += 1;
-            }
-            if !has_grown {
-                break;
-            }
-        }
-        let columns = piece.iter().fold(0, |any, row| any | row);
-        let first = columns.trailing_zeros();
-        let mut phases = [0; 2];
-        if columns >> first > 0xff {
-            return None;
-        }
-        for (phase, cells) in phases.iter_mut().zip([&mut self.front, &mut self.back]) {
-            for at in rows.clone() {
-                *phase |= u64::from((row_of(cells, at) & piece[at + 1]) >> first) << (8 * (at - rows.start));
-                let taken = u64::from(piece[at + 1]) << shift;
-                let y = top + at;
-                cells[column][y % 4][y / 4] &= !((taken << 4) as u32);
-                cells[column + 1][y % 4][y / 4] &= !((taken >> (WIDTH - 4)) as u32);
-            }
-        }
-        Some(((LEFT + left as i64 + i64::from(first), TOP + (top + rows.start) as i64), phases))
-    }
-}
-
-#[inline(always)]
-fn spread(quads: u128) -> u128 {
-    quads << 1 | quads | quads >> 1
-}
-
-struct Step<'a> {
-    front: &'a Cells,
-    back: &'a mut Cells,
-    used: &'a mut Quads,
-    awake: &'a mut Quads,
-}
-
-/// Lane `j` of vector `i` is row `4j + i`.
-type Window<S> = [u32x8<S>; 4];
-
-impl Step<'_> {
-    #[inline(always)]
-    fn run<S: Simd>(mut self, simd: S, form: &impl Form, windows: &mut Vec<(usize, usize)>, generations: u64) {
-        windows.clear();
-        for (column, mut quads) in self.awake.each_column() {
-            while quads != 0 {
-                let top = (quads.trailing_zeros() as usize - 1) % QUADS;
-                quads &= !(0x7e << top);
-                windows.push((column, top));
-            }
-        }
-        self.awake.clear();
-        // Wide vectors take two windows at once. Where they meet, each spoils only rows that are spoilt anyway.
-        let (pairs, singles) = if S::u32s::LEN == 16 { windows.as_chunks::<2>() } else { (&[][..], &windows[..]) };
-        for &[first, second] in pairs {
-            let a = self.read(simd, first);
-            let b = self.read(simd, second);
-            let mut rows = [a[0].combine(b[0]), a[1].combine(b[1]), a[2].combine(b[2]), a[3].combine(b[3])];
-            for _ in 0..generations {
-                rows = next(
-                    form,
-                    rows,
-                    #[inline(always)]
-                    |words: u32x16<S>| words.rotate_elements_right::<1>(),
-                    #[inline(always)]
-                    |words| words.rotate_elements_left::<1>(),
-                );
-            }
-            let [p, q, r, s] = [rows[0].split(), rows[1].split(), rows[2].split(), rows[3].split()];
-            self.write(first, a, [p.0, q.0, r.0, s.0]);
-            self.write(second, b, [p.1, q.1, r.1, s.1]);
-        }
-        for &window in singles {
-            let old = self.read(simd, window);
-            let mut rows = old;
-            for _ in 0..generations {
-                rows = next(
-                    form,
-                    rows,
-                    #[inline(always)]
-                    |words: u32x8<S>| words.rotate_elements_right::<1>(),
-                    #[inline(always)]
-                    |words| words.rotate_elements_left::<1>(),
-                );
-            }
-            self.write(window, old, rows);
-        }
-    }
-
-    #[inline(always)]
-    fn read<S: Simd>(&self, simd: S, (column, top): (usize, usize)) -> Window<S> {
-        let [west, middle, east] = self.front[column - 1..].first_chunk().expect("the rim is never stepped");
-        let top = top % QUADS;
-        let mut rows = [u32x8::splat(simd, 0); 4];
-        for (row, words) in rows.iter_mut().enumerate() {
-            *words = u32x8::from_slice(simd, &west[row][top..top + 8]) >> WIDTH as u32
-                | u32x8::from_slice(simd, &middle[row][top..top + 8])
-                | u32x8::from_slice(simd, &east[row][top..top + 8]) << WIDTH as u32;
-        }
-        rows
-    }
-
-    /// Writes a window's middle to the back, and wakes what its changes reach.
-    #[inline(always)]
-    fn write<S: Simd>(&mut self, (column, top): (usize, usize), old: Window<S>, new: Window<S>) {
-        let simd = old[0].simd;
-        let top = top % QUADS;
-        let zero = u32x8::splat(simd, 0);
-        let own = u32x8::from_slice(simd, &[0, OWN, OWN, OWN, OWN, OWN, OWN, 0]);
-        let mut change = zero;
-        for (row, words) in self.back[column].iter_mut().enumerate() {
-            change |= old[row] ^ new[row];
-            words[top + 1..top + 7].copy_from_slice(&(new[row] & own).to_array()[1..7]);
-        }
-        let first = 1u128 << top;
-        // What changed near the west side, at all, and near the east side.
-        for (side, part) in [0xf0, OWN, 0x0f00_0000].into_iter().enumerate() {
-            let changed = !(change & own & part).simd_eq(zero).to_bitmask() as u8;
-            self.awake.add(column + side - 1, first.wrapping_mul((changed << 1 | changed | changed >> 1).into()));
-            if part == OWN {
-                self.used.add(column, first.wrapping_mul(changed.into()));
-            }
-        }
-    }
-}
-
-/// A generation of windows. `down` and `up` move a vector's words to the next lanes and to those before.
-#[inline(always)]
-fn next<W: Word>(form: &impl Form, rows: [W; 4], down: impl Fn(W) -> W, up: impl Fn(W) -> W) -> [W; 4] {
-    let zero = rows[0] & !rows[0];
-    let a = Band::of(rows[0]);
-    let b = Band::of(rows[1]);
-    let c = Band::of(rows[2]);
-    let d = Band::of(rows[3]);
-    let [first, second] = form.next_two(zero, [&d.moved(down), &a, &b, &c]);
-    let [third, fourth] = form.next_two(zero, [&b, &c, &d, &a.moved(up)]);
-    [first, second, third, fourth]
 }

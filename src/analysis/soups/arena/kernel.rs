@@ -1,0 +1,158 @@
+//! Steps the waking quads of several arenas together.
+//!
+//! One soup has only a few windows in a pass, and each pass waits for the one before. Several soups make one long list of
+//! windows that do not depend on each other, which keeps the vector units busy.
+
+use super::{Arena, COLUMNS, OWN, PASS, QUADS, Window, window};
+use crate::engine::stencil::{Band, Form, Stencil, in_form};
+use fearless_simd::{Level, dispatch, prelude::*, u32x16, u64x8};
+
+/// The quads that a window leaves right.
+const INNER_QUADS: usize = 6;
+/// The cells of a word that are within a pass's reach of the column to the west, and of that to the east.
+const WEST_SIDE: u32 = 0xf0;
+const EAST_SIDE: u32 = 0x0f00_0000;
+
+/// Where a window is.
+#[derive(Clone, Copy, Default)]
+#[repr(align(4))]
+struct Place {
+    arena: u8,
+    column: u8,
+    top: u8,
+}
+
+pub struct Kernel {
+    stencil: Stencil,
+    level: Level,
+    places: Vec<Place>,
+}
+
+impl Kernel {
+    pub fn new(stencil: Stencil, level: Level) -> Self {
+        Kernel { stencil, level, places: Vec::new() }
+    }
+
+    /// Each arena must have [`Arena::room`] for it.
+    pub fn pass(&mut self, arenas: &mut [&mut Arena]) {
+        self.step(arenas, PASS);
+        arenas.iter_mut().for_each(|arena| std::mem::swap(&mut arena.front, &mut arena.back));
+    }
+
+    /// Writes `generations` on from the present to the back, for the quads that are awake at least. Those within a pass's
+    /// reach of a change are then awake.
+    pub(super) fn step(&mut self, arenas: &mut [&mut Arena], generations: u64) {
+        let most = arenas.len() * COLUMNS * QUADS.div_ceil(INNER_QUADS);
+        if self.places.len() <= most {
+            self.places.resize(most + 1, Place::default());
+        }
+        let count = dispatch!(self.level, _ => cover(arenas, &mut self.places));
+        let places = &self.places[..count];
+        in_form!(&self.stencil, form => dispatch!(self.level, simd => step_all(simd, form, arenas, places, generations)));
+    }
+}
+
+/// Covers the waking quads with windows, and puts them to sleep. Returns how many windows there are.
+///
+/// The list is also a queue of columns, which go to its end again while they have quads left. So no branch depends on them.
+#[inline(always)]
+fn cover(arenas: &mut [&mut Arena], places: &mut [Place]) -> usize {
+    /// Few arenas have more waking columns than this. Listing some that are not there is quicker than finding the end.
+    const AT_ONCE: usize = 6;
+    let mut count = 0;
+    for (index, arena) in arenas.iter_mut().enumerate() {
+        let mut columns = std::mem::take(&mut arena.awake.columns);
+        let mut at = count;
+        count += columns.count_ones() as usize;
+        loop {
+            for place in &mut places[at..at + AT_ONCE] {
+                *place = Place { arena: index as u8, column: columns.trailing_zeros() as u8, top: 0 };
+                columns &= columns.wrapping_sub(1);
+            }
+            if columns == 0 {
+                break;
+            }
+            at += AT_ONCE;
+        }
+    }
+    let mut at = 0;
+    while at < count {
+        let place = places[at];
+        let quads = &mut arenas[usize::from(place.arena)].awake.by_column[usize::from(place.column)];
+        places[at].top = quads.trailing_zeros() as u8 - 1;
+        let first = *quads & quads.wrapping_neg();
+        *quads &= (first << INNER_QUADS).wrapping_neg();
+        places[count] = place;
+        count += usize::from(*quads != 0);
+        at += 1;
+    }
+    count
+}
+
+#[inline(always)]
+fn step_all<S: Simd>(simd: S, form: &impl Form, arenas: &mut [&mut Arena], places: &[Place], generations: u64) {
+    // The widest vectors come with registers enough for two windows at once.
+    let (pairs, singles) = if S::u32s::LEN == 16 { places.as_chunks::<2>() } else { (&[][..], places) };
+    for &[first, second] in pairs {
+        let old = [read(simd, arenas, first), read(simd, arenas, second)];
+        let mut new = old;
+        for _ in 0..generations {
+            new = [next(form, new[0]), next(form, new[1])];
+        }
+        write(arenas, first, old[0], new[0]);
+        write(arenas, second, old[1], new[1]);
+    }
+    for &place in singles {
+        let old = read(simd, arenas, place);
+        let mut new = old;
+        for _ in 0..generations {
+            new = next(form, new);
+        }
+        write(arenas, place, old, new);
+    }
+}
+
+#[inline(always)]
+fn read<S: Simd>(simd: S, arenas: &[&mut Arena], place: Place) -> Window<S> {
+    window(simd, &arenas[usize::from(place.arena)].front, place.column.into(), place.top.into())
+}
+
+/// A generation of a window.
+#[inline(always)]
+fn next<S: Simd>(form: &impl Form, [even, odd]: Window<S>) -> Window<S> {
+    let zero = u32x16::splat(even.simd, 0);
+    let even = Band::of(even);
+    let odd = Band::of(odd);
+    let above = odd.moved(
+        #[inline(always)]
+        |words| words.rotate_elements_right::<1>(),
+    );
+    let below = even.moved(
+        #[inline(always)]
+        |words| words.rotate_elements_left::<1>(),
+    );
+    form.next_two(zero, [&above, &even, &odd, &below])
+}
+
+/// Writes a window's middle to the back, and wakes what its changes reach.
+#[inline(always)]
+fn write<S: Simd>(arenas: &mut [&mut Arena], place: Place, old: Window<S>, new: Window<S>) {
+    let arena = &mut *arenas[usize::from(place.arena)];
+    let column = usize::from(place.column);
+    let top = usize::from(place.top) % QUADS;
+    assert!((1..COLUMNS - 1).contains(&column), "the rim is never stepped");
+    for (words, new) in arena.back[column].iter_mut().zip(new) {
+        let inner = (new & OWN).rotate_elements_left::<2>().to_array();
+        words[2 * top + 2..][..2 * INNER_QUADS].copy_from_slice(&inner[..2 * INNER_QUADS]);
+    }
+    // Each of these lanes is a quad.
+    let change: u64x8<S> = ((old[0] ^ new[0]) | (old[1] ^ new[1])).bitcast();
+    let first = 1u128 << top;
+    for (side, part) in [WEST_SIDE, OWN, EAST_SIDE].into_iter().enumerate() {
+        let changed = !(change & (u64::from(part) << 32 | u64::from(part))).simd_eq(0).to_bitmask() & 0x7e;
+        arena.awake.add(column + side - 1, first.wrapping_mul((changed << 1 | changed | changed >> 1).into()));
+        if part == OWN {
+            arena.used.add(column, first.wrapping_mul(changed.into()));
+        }
+    }
+}
