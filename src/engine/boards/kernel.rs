@@ -5,7 +5,8 @@ use super::layout::{Edges, LANES, Layout, Words};
 use super::sums;
 use crate::engine::program::{Columns, Program};
 use crate::engine::stencil::{self, AlignedRow, Stencil, Window};
-use crate::rule::life::{self, Line, Operators};
+use crate::engine::stencil::word;
+use crate::rule::life::Line;
 use crate::rule::{Effort, Lowered, RangeRule, Rule};
 use bytemuck::must_cast_slice_mut;
 use fearless_simd::{Level, dispatch, prelude::*};
@@ -177,7 +178,7 @@ impl<'a> Strip<'a> {
     #[inline(always)]
     fn line<S: Simd>(&self, simd: S, y: usize, lane: usize) -> Line<S::u32s> {
         let [west, own, east] = self.row(simd, y, lane);
-        life::line(&mut Operators, west, own, east)
+        word::line(west, own, east)
     }
 }
 
@@ -219,15 +220,15 @@ struct Life;
 impl ByLines for Life {
     #[inline(always)]
     fn next<S: Simd>(&self, _: S, _: usize, [above, own, below]: [Line<S::u32s>; 3]) -> S::u32s {
-        life::next(&mut Operators, above.all, own, below.all)
+        word::life(above.all, own, below.all)
     }
 }
 
 impl ByLines for Factors {
     #[inline(always)]
     fn next<S: Simd>(&self, simd: S, lane: usize, [above, own, below]: [Line<S::u32s>; 3]) -> S::u32s {
-        let ones = life::line(&mut Operators, above.all.ones, own.ends.ones, below.all.ones).all;
-        let twos = life::line(&mut Operators, above.all.twos, own.ends.twos, below.all.twos).all;
+        let ones = word::line(above.all.ones, own.ends.ones, below.all.ones).all;
+        let twos = word::line(above.all.twos, own.ends.twos, below.all.twos).all;
         let carry = ones.twos & twos.ones;
         let mut terms = [own.middle; 9];
         for (term, [dead, live]) in terms.iter_mut().zip(self) {

@@ -5,15 +5,17 @@
 
 mod letters;
 mod window;
+pub mod word;
 
 pub use window::Window;
+pub use word::Word;
 
-use crate::rule::life::{self, Line, Operators, Sum};
+use crate::rule::life::{Line, Sum};
 use crate::rule::{CENTRE, MapRule, Neighbourhood, TruthTable};
 use fearless_simd::{Level, dispatch, prelude::*};
 use letters::Letters;
 use std::cell::RefCell;
-use std::ops::{BitAnd, BitOr, BitXor, Not, Range, Shl, Shr};
+use std::ops::Range;
 use window::{INNER, LAST, PACKED, band, by_kind, store};
 
 /// How many words lie side by side in a row.
@@ -24,29 +26,6 @@ pub type Row = [u64; LANES];
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
 pub struct AlignedRow(Row);
-
-/// Cells side by side, the leftmost in bit 0.
-pub trait Word:
-    Copy
-    + BitAnd<Output = Self>
-    + BitOr<Output = Self>
-    + BitXor<Output = Self>
-    + Not<Output = Self>
-    + Shl<u32, Output = Self>
-    + Shr<u32, Output = Self>
-{
-}
-
-impl<W> Word for W where
-    W: Copy
-        + BitAnd<Output = W>
-        + BitOr<Output = W>
-        + BitXor<Output = W>
-        + Not<Output = W>
-        + Shl<u32, Output = W>
-        + Shr<u32, Output = W>
-{
-}
 
 /// A row of cells with all that a form may want to know of it. What a form does not use is never computed.
 #[derive(Clone, Copy)]
@@ -64,7 +43,7 @@ impl<W: Word> Band<W> {
 
     #[inline(always)]
     fn between(west: W, cells: W, east: W) -> Self {
-        Band { west, east, line: life::line(&mut Operators, west, cells, east) }
+        Band { west, east, line: word::line(west, cells, east) }
     }
 
     /// The same band with each of its words moved to other lanes.
@@ -84,7 +63,7 @@ impl<W: Word> Band<W> {
         }
         let west = if mask & 4 == 0 { zero } else { self.west };
         let middle = if mask & 2 == 0 { zero } else { self.line.middle };
-        life::line(&mut Operators, west, middle, if mask & 1 == 0 { zero } else { self.east }).all
+        word::line(west, middle, if mask & 1 == 0 { zero } else { self.east }).all
     }
 }
 
@@ -106,14 +85,14 @@ pub struct Life;
 impl Form for Life {
     #[inline(always)]
     fn next<W: Word>(&self, _: W, above: &Band<W>, own: &Band<W>, below: &Band<W>) -> W {
-        life::next(&mut Operators, above.line.all, own.line, below.line.all)
+        word::life(above.line.all, own.line, below.line.all)
     }
 
     /// The rows share four gates, which leaves 17 for each. The circuit came from a search, so its steps have no
-    /// meaning of their own. AVX-512 keeps the usual one, which fuses well into its three-input instructions.
+    /// meaning of their own. AVX-512 has a shorter one.
     #[inline(always)]
     fn next_two<W: Word>(&self, zero: W, [a, b, c, d]: [&Band<W>; 4]) -> [W; 2] {
-        if size_of::<W>() == 64 {
+        if word::fused_life(a.line.all, b.line, c.line.all).is_some() {
             return [self.next(zero, a, b, c), self.next(zero, b, c, d)];
         }
         let upper = b.line.all;
@@ -196,14 +175,14 @@ impl<const MASK: usize, const EIGHT: bool> Counts<MASK, EIGHT> {
     fn next_and_count<W: Word>(&self, zero: W, above: &Band<W>, own: &Band<W>, below: &Band<W>) -> (W, [W; 3]) {
         let [a, b, c] = if MASK == Neighbourhood::Hexagonal.mask() {
             // Six cells take fewer adders three at a time than row by row.
-            let before = life::line(&mut Operators, above.west, own.west, above.line.middle).all;
-            let after = life::line(&mut Operators, below.east, own.east, below.line.middle).all;
+            let before = word::line(above.west, own.west, above.line.middle).all;
+            let after = word::line(below.east, own.east, below.line.middle).all;
             [before, Sum { ones: zero, twos: zero }, after]
         } else {
             [above.sum(MASK >> 6, zero), own.line.ends, below.sum(MASK, zero)]
         };
-        let ones = life::line(&mut Operators, a.ones, b.ones, c.ones).all;
-        let twos = life::line(&mut Operators, a.twos, b.twos, c.twos).all;
+        let ones = word::line(a.ones, b.ones, c.ones).all;
+        let twos = word::line(a.twos, b.twos, c.twos).all;
         let carry = ones.twos & twos.ones;
         let digits = [ones.ones, ones.twos ^ twos.ones, carry ^ twos.twos];
         let factors = [zero, !own.line.middle, own.line.middle, !zero];

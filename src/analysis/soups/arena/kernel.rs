@@ -13,6 +13,17 @@ const INNER_QUADS: usize = 6;
 const WEST_SIDE: u32 = 0xf0;
 const EAST_SIDE: u32 = 0x0f00_0000;
 
+/// For each quad, those below the window whose middle starts with it.
+static BELOW: [u128; QUADS] = {
+    let mut below = [0; QUADS];
+    let mut first = 0;
+    while first + INNER_QUADS < QUADS {
+        below[first] = u128::MAX << (first + INNER_QUADS);
+        first += 1;
+    }
+    below
+};
+
 /// Where a window is.
 #[derive(Clone, Copy, Default)]
 #[repr(align(4))]
@@ -78,12 +89,14 @@ fn cover(arenas: &mut [&mut Arena], places: &mut [Place]) -> usize {
     let mut at = 0;
     while at < count {
         let place = places[at];
-        let quads = &mut arenas[usize::from(place.arena)].awake.by_column[usize::from(place.column)];
-        places[at].top = quads.trailing_zeros() as u8 - 1;
-        let first = *quads & quads.wrapping_neg();
-        *quads &= (first << INNER_QUADS).wrapping_neg();
+        let awake = &mut arenas[usize::from(place.arena)].awake.by_column[usize::from(place.column)];
+        let quads = u128::from_le_bytes(*awake);
+        let first = quads.trailing_zeros() as usize;
+        let rest = quads & BELOW[first % QUADS];
+        *awake = rest.to_le_bytes();
+        places[at].top = first as u8 - 1;
         places[count] = place;
-        count += usize::from(*quads != 0);
+        count += usize::from(rest != 0);
         at += 1;
     }
     count
@@ -91,24 +104,38 @@ fn cover(arenas: &mut [&mut Arena], places: &mut [Place]) -> usize {
 
 #[inline(always)]
 fn step_all<S: Simd>(simd: S, form: &impl Form, arenas: &mut [&mut Arena], places: &[Place], generations: u64) {
-    // The widest vectors come with registers enough for two windows at once.
-    let (pairs, singles) = if S::u32s::LEN == 16 { places.as_chunks::<2>() } else { (&[][..], places) };
-    for &[first, second] in pairs {
-        let old = [read(simd, arenas, first), read(simd, arenas, second)];
-        let mut new = old;
-        for _ in 0..generations {
-            new = [next(form, new[0]), next(form, new[1])];
-        }
-        write(arenas, first, old[0], new[0]);
-        write(arenas, second, old[1], new[1]);
+    // A window's instructions wait for each other. The widest vectors come with registers enough for several at once.
+    if S::u32s::LEN == 16 && size_of_val(form) <= 16 {
+        step_groups::<S, 4>(simd, form, arenas, places, generations)
+    } else {
+        step_groups::<S, 1>(simd, form, arenas, places, generations)
     }
-    for &place in singles {
-        let old = read(simd, arenas, place);
+}
+
+#[inline(always)]
+fn step_groups<S: Simd, const N: usize>(
+    simd: S,
+    form: &impl Form,
+    arenas: &mut [&mut Arena],
+    places: &[Place],
+    generations: u64,
+) {
+    for first in (0..places.len()).step_by(N) {
+        // A short group is filled up with its last window, which does no harm.
+        let group: [Place; N] = std::array::from_fn(|at| places[(first + at).min(places.len() - 1)]);
+        let mut old = [[u32x16::splat(simd, 0); 2]; N];
+        for at in 0..N {
+            old[at] = read(simd, arenas, group[at]);
+        }
         let mut new = old;
         for _ in 0..generations {
-            new = next(form, new);
+            for rows in &mut new {
+                *rows = next(form, *rows);
+            }
         }
-        write(arenas, place, old, new);
+        for at in 0..N {
+            write(arenas, group[at], old[at], new[at]);
+        }
     }
 }
 
@@ -147,12 +174,21 @@ fn write<S: Simd>(arenas: &mut [&mut Arena], place: Place, old: Window<S>, new: 
     }
     // Each of these lanes is a quad.
     let change: u64x8<S> = ((old[0] ^ new[0]) | (old[1] ^ new[1])).bitcast();
-    let first = 1u128 << top;
+    // The quads that changed near the west side, at all, and near the east side, in sixteen bits each.
+    let mut changed = 0;
     for (side, part) in [WEST_SIDE, OWN, EAST_SIDE].into_iter().enumerate() {
-        let changed = !(change & (u64::from(part) << 32 | u64::from(part))).simd_eq(0).to_bitmask() & 0x7e;
-        arena.awake.add(column + side - 1, first.wrapping_mul((changed << 1 | changed | changed >> 1).into()));
-        if part == OWN {
-            arena.used.add(column, first.wrapping_mul(changed.into()));
-        }
+        let same = (change & (u64::from(part) << 32 | u64::from(part))).simd_eq(0).to_bitmask();
+        changed |= same << (16 * side);
     }
+    let changed = (!changed & 0x007e_007e_007e) << (top % 8);
+    let woken = changed << 1 | changed | changed >> 1;
+    let mut columns = 0;
+    for side in 0..3 {
+        let quads = (woken >> (16 * side)) as u16;
+        arena.awake.add_at(column + side - 1, top / 8, quads);
+        columns |= u32::from(quads != 0) << side;
+    }
+    arena.awake.columns |= columns << (column - 1);
+    arena.used.add_at(column, top / 8, (changed >> 16) as u16);
+    arena.used.columns |= (columns & 2) << (column - 1);
 }

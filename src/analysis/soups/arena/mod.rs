@@ -41,7 +41,8 @@ type Window<S> = [u32x16<S>; 2];
 /// A set of quads.
 #[derive(Clone, Copy, Default)]
 struct Quads {
-    by_column: [u128; COLUMNS],
+    /// A bit for each quad, in bytes so that a window's can be set with no long shift. The last is padding.
+    by_column: [[u8; 16]; COLUMNS + 1],
     /// A bit for each column that has any.
     columns: u32,
 }
@@ -66,15 +67,27 @@ fn words_of(quads: u128) -> std::ops::Range<usize> {
 
 impl Quads {
     #[inline(always)]
+    fn of(&self, column: usize) -> u128 {
+        u128::from_le_bytes(self.by_column[column])
+    }
+
+    /// Adds quads from the start of a byte on. The caller notes the column.
+    #[inline(always)]
+    fn add_at(&mut self, column: usize, byte: usize, quads: u16) {
+        let bytes = self.by_column.as_flattened_mut()[16 * column + byte..].first_chunk_mut().expect("there is padding");
+        *bytes = (u16::from_le_bytes(*bytes) | quads).to_le_bytes();
+    }
+
+    #[inline(always)]
     fn add(&mut self, column: usize, quads: u128) {
-        self.by_column[column] |= quads;
+        self.by_column[column] = (self.of(column) | quads).to_le_bytes();
         self.columns |= u32::from(quads != 0) << column;
     }
 
     /// A box around them all.
     #[inline(always)]
     fn span(&self) -> Option<Span> {
-        let quads = self.by_column.iter().fold(0, |any, quads| any | quads);
+        let quads = (0..=COLUMNS).fold(0, |any, column| any | self.of(column));
         let places = Span {
             left: WIDTH * i64::from(self.columns.trailing_zeros()),
             top: 4 * i64::from(quads.trailing_zeros()),
@@ -90,7 +103,7 @@ impl Quads {
     }
 
     fn each_column(&self) -> impl Iterator<Item = (usize, u128)> {
-        set_bits(self.columns.into()).map(|column| (column as usize, self.by_column[column as usize]))
+        set_bits(self.columns.into()).map(|column| (column as usize, self.of(column as usize)))
     }
 }
 
