@@ -88,7 +88,10 @@ impl Ash {
     }
 
     pub fn population_at(&self, time: i64) -> usize {
-        self.0.iter().map(|(species, _)| species.cycle.phases[time.rem_euclid(species.cycle.period()) as usize].len()).sum()
+        self.0
+            .iter()
+            .map(|(species, _)| species.cycle.phases[time.rem_euclid(species.cycle.period()) as usize].len())
+            .sum()
     }
 
     /// The generations after which every island is in its present phase again, if 64 bits hold that.

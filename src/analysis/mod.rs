@@ -1,5 +1,6 @@
 //! What becomes of a pattern, and what soups leave behind.
 
+mod arena;
 mod ash;
 pub mod census;
 mod cycle_stats;

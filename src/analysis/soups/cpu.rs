@@ -2,10 +2,10 @@
 //!
 //! Once the cells sleep and every ship is clear of them for good, the objects are read off their bits.
 
-use super::arena::{Kernel, PASS, ROOM};
 use super::shapes::Shapes;
 use super::small_world::SmallWorld;
 use super::watch::{End, Judge, Watch};
+use crate::analysis::arena::{Kernel, PASS, ROOM};
 use crate::analysis::census::{Census, Recipe};
 use crate::engine::stencil::Stencil;
 use crate::engine::vectors;

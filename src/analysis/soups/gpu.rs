@@ -5,8 +5,8 @@
 //! the [`Lexicon`]. `finish` lifts out ships, counts what has settled, and starts the next soups. A soup is left to the host
 //! if it outgrows its slot, lives too long, comes near a lifted ship or leaves an unknown object.
 
-use super::lifespan::Settled;
 use super::lexicon::{Lexicon, MOST_CODES};
+use super::lifespan::Settled;
 use super::shapes::{CLEARANCE, SHIP_PERIOD};
 use super::watch::{FIRST_GROWTH_LOOK, Judge, STRIDE};
 use crate::analysis::census::Census;

@@ -1,9 +1,9 @@
 //! The generation at which a soup settled. A census only knows a later one, at which it saw that.
 
-use super::arena::PASS;
 use super::cpu::CpuCounter;
 use super::small_world::SmallWorld;
 use super::watch::{Judge, LONG_PERIOD, SHORT_PERIOD, STRIDE};
+use crate::analysis::arena::PASS;
 use crate::analysis::ash::Ash;
 use crate::analysis::identify::{cycling, settling};
 use crate::analysis::island::Cell;

@@ -1,6 +1,5 @@
 //! Shares a census's soups out among threads, in batches.
 
-mod arena;
 mod counter;
 mod cpu;
 mod gpu;

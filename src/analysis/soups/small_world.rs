@@ -3,8 +3,8 @@
 //! A ship is lifted out of the cells as soon as it is seen, and flies on as a mere position. If anything comes near, it
 //! is put back. Each thing that needs checking says how long it is safe for, so most passes check nothing.
 
-use super::arena::{Arena, Kernel, PASS, Piece, ROOM};
 use super::shapes::{Course, Shape, Shapes, cells_at};
+use crate::analysis::arena::{Arena, Kernel, PASS, Piece, ROOM};
 use crate::analysis::census::Recipe;
 use crate::analysis::island::{self, Cell, Stepper};
 use crate::error::Result;

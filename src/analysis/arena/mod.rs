@@ -74,7 +74,8 @@ impl Quads {
     /// Adds quads from the start of a byte on. The caller notes the column.
     #[inline(always)]
     fn add_at(&mut self, column: usize, byte: usize, quads: u16) {
-        let bytes = self.by_column.as_flattened_mut()[16 * column + byte..].first_chunk_mut().expect("there is padding");
+        let bytes =
+            self.by_column.as_flattened_mut()[16 * column + byte..].first_chunk_mut().expect("there is padding");
         *bytes = (u16::from_le_bytes(*bytes) | quads).to_le_bytes();
     }
 
