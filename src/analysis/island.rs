@@ -1,5 +1,6 @@
 //! A few cells alone on the plane: whether they repeat, and which objects they are made of.
 
+use super::arena::{Arena, Kernel, ROOM};
 use crate::budget::Budget;
 use crate::engine::stencil::{LANES, Row, Stencil, Window};
 use crate::engine::vectors;
@@ -18,6 +19,8 @@ pub type Cell = (i64, i64, u8);
 const LARGEST_AREA: f64 = (1 << 20) as f64;
 /// Cells that spread this far beyond their first size are taken not to repeat.
 const MOST_SPREAD: i64 = 96;
+/// Cells that have not repeated after this are tried in an arena, which is much faster once it has been set up.
+const SLOW_START: i64 = 8;
 /// About the most bytes for each cell of each phase of a cycle, while it is split into objects.
 const PHASE_CELL_BYTES: f64 = 200.0;
 /// The columns of a word that a step leaves right.
@@ -34,6 +37,13 @@ pub fn bounds(cells: &[Cell]) -> Span {
 
 pub fn moved(cells: &[Cell], dx: i64, dy: i64) -> impl Iterator<Item = Cell> {
     cells.iter().map(move |&(x, y, state)| (x + dx, y + dy, state))
+}
+
+/// Whether cells in no order are `others`, moved.
+fn is_copy(mut cells: Vec<Cell>, others: &[Cell]) -> bool {
+    sort(&mut cells);
+    let (Some(own), Some(other)) = (cells.first(), others.first()) else { return cells == others };
+    moved(&cells, other.0 - own.0, other.1 - own.1).eq(others.iter().copied())
 }
 
 /// Groups cells by the squares of `side` that they are in, joining squares that touch. So two groups have at least
@@ -257,8 +267,43 @@ impl Stepper {
             {
                 break;
             }
+            if period == SLOW_START && longest > 2 * SLOW_START && self.never_repeats(cells, longest) {
+                break;
+            }
         }
         Ok(None)
+    }
+
+    /// Whether an arena shows that [`Stepper::cycle`] would find nothing.
+    fn never_repeats(&self, cells: &[Cell], longest: i64) -> bool {
+        let first = bounds(cells);
+        let Next::Bits(stencils) = &self.next else { return false };
+        if !self.rule.keeps_phase(1) || first.width().max(first.height()) > ROOM.width() {
+            return false;
+        }
+        let dx = -first.left - first.width() / 2;
+        let dy = -first.top - first.height() / 2;
+        let mut arena = Arena::new(self.level);
+        arena.flip(first.moved(dx, dy), moved(cells, dx, dy).map(|(x, y, _)| (x, y)));
+        let mut kernel = Kernel::new(stencils[0].clone(), self.level);
+        for period in 1..=longest {
+            if arena.room() == 0 {
+                return false;
+            }
+            kernel.pass(&mut [&mut arena], 1);
+            let may_be_back = arena.population() as usize == cells.len();
+            if may_be_back || period % 32 == 0 {
+                let Some(reach) = arena.bounds() else { return true };
+                // The arena's box may have three rows to spare at each end.
+                if reach.width() > first.width() + MOST_SPREAD || reach.height() > first.height() + MOST_SPREAD + 6 {
+                    return true;
+                }
+                if may_be_back && reach.width() == first.width() && is_copy(arena.cells(), cells) {
+                    return false;
+                }
+            }
+        }
+        true
     }
 
     /// The canonical apgcode: the shortest, then the first, over phases and orientations. Tables have none.

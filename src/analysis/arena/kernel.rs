@@ -3,7 +3,7 @@
 //! One soup has only a few windows in a pass, and each pass waits for the one before. Several soups make one long list of
 //! windows that do not depend on each other, which keeps the vector units busy.
 
-use super::{Arena, COLUMNS, OWN, PASS, QUADS, Window, window};
+use super::{Arena, COLUMNS, OWN, QUADS, Window, window};
 use crate::engine::stencil::{Band, Form, Stencil, in_form};
 use fearless_simd::{Level, dispatch, prelude::*, u32x16, u64x8};
 
@@ -44,9 +44,9 @@ impl Kernel {
         Kernel { stencil, level, places: Vec::new() }
     }
 
-    /// Each arena must have [`Arena::room`] for it.
-    pub fn pass(&mut self, arenas: &mut [&mut Arena]) {
-        self.step(arenas, PASS);
+    /// Each arena must have [`Arena::room`] for a pass. A pass may be short, if all since the arena was cleared are as short.
+    pub fn pass(&mut self, arenas: &mut [&mut Arena], generations: u64) {
+        self.step(arenas, generations);
         arenas.iter_mut().for_each(|arena| std::mem::swap(&mut arena.front, &mut arena.back));
     }
 
@@ -103,9 +103,9 @@ fn cover(arenas: &mut [&mut Arena], places: &mut [Place]) -> usize {
 }
 
 #[inline(always)]
-fn step_all<S: Simd>(simd: S, form: &impl Form, arenas: &mut [&mut Arena], places: &[Place], generations: u64) {
+fn step_all<S: Simd, F: Form>(simd: S, form: &F, arenas: &mut [&mut Arena], places: &[Place], generations: u64) {
     // A window's instructions wait for each other. The widest vectors come with registers enough for several at once.
-    if S::u32s::LEN == 16 && size_of_val(form) <= 16 {
+    if S::u32s::LEN == 16 && F::IS_LIGHT {
         step_groups::<S, 4>(simd, form, arenas, places, generations)
     } else {
         step_groups::<S, 1>(simd, form, arenas, places, generations)

@@ -1,4 +1,4 @@
-//! The cells of one small soup, with no tree, no tiles and nothing to allocate.
+//! The cells of a small world, with no tree, no tiles and nothing to allocate.
 //!
 //! Cells lie in columns 24 wide, and a column's rows in quads of four. A window of 32×32 cells fits in two of the widest
 //! vector registers, where it is stepped four generations. That leaves its middle right: six quads of one column. A window may

@@ -80,7 +80,7 @@ impl CpuCounter {
                     return Ok(Some(ended));
                 }
             }
-            self.tools.kernel.pass(&mut self.slots.each_mut().map(|slot| &mut slot.world.arena));
+            self.tools.kernel.pass(&mut self.slots.each_mut().map(|slot| &mut slot.world.arena), PASS);
             self.slots.iter_mut().for_each(|slot| slot.world.age += PASS);
         }
     }

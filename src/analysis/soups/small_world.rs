@@ -3,7 +3,7 @@
 //! A ship is lifted out of the cells as soon as it is seen, and flies on as a mere position. If anything comes near, it
 //! is put back. Each thing that needs checking says how long it is safe for, so most passes check nothing.
 
-use super::shapes::{Course, Shape, Shapes, cells_at};
+use super::shapes::{Course, SHIP_PERIOD, Shapes, cells_at};
 use crate::analysis::arena::{Arena, Kernel, PASS, Piece, ROOM};
 use crate::analysis::census::Recipe;
 use crate::analysis::island::{self, Cell, Stepper};
@@ -18,10 +18,21 @@ const SEARCH_EVERY: u64 = 32;
 /// Cells that are further than this from a ship's course cannot touch it within a pass.
 const BERTH: i64 = PASS as i64 + 1;
 
+/// Ships that fly close together are sought at this interval, among the cells outside the middle of the arena.
+const CONVOY_SEARCH_EVERY: u64 = 64;
+const MIDDLE: Span = Span { left: -170, top: -170, right: 170, bottom: 170 };
+/// The longest side of a convoy's course, and the empty cells that it must have around it.
+const CONVOY_SIDE: i64 = 21;
+const CONVOY_GAP: i64 = 8;
+
+/// A ship, or a convoy of them.
 #[derive(Clone)]
 struct Ship {
-    bits: u64,
-    shape: Shape,
+    /// From its corner.
+    cells: Vec<(i64, i64)>,
+    course: Course,
+    /// See [`Shape::code`](super::shapes::Shape::code). A convoy has none.
+    code: Option<usize>,
     /// Where its corner would have been at age 0.
     origin: (i64, i64),
     /// The age until which no cell can touch it.
@@ -31,13 +42,18 @@ struct Ship {
 impl Ship {
     fn corner(&self, age: u64) -> (i64, i64) {
         let passes = (age / PASS) as i64;
-        let (dx, dy) = self.shape.course.shift;
+        let (dx, dy) = self.course.shift;
         (self.origin.0 + passes * dx, self.origin.1 + passes * dy)
     }
 
     fn course(&self, age: u64) -> Course {
         let (x, y) = self.corner(age);
-        Course { span: self.shape.course.span.moved(x, y), ..self.shape.course }
+        Course { span: self.course.span.moved(x, y), ..self.course }
+    }
+
+    fn cells_at(&self, age: u64) -> impl Iterator<Item = (i64, i64)> {
+        let (left, top) = self.corner(age);
+        self.cells.iter().map(move |(x, y)| (left + x, top + y))
     }
 
     /// Puts it in the arena or takes it out, unless it is too near the rim.
@@ -45,7 +61,7 @@ impl Ship {
         let span = self.course(age).span;
         let fits = span.meet(&ROOM) == span;
         if fits {
-            arena.flip(span, cells_at(self.bits, self.corner(age)).map(|(x, y, _)| (x, y)));
+            arena.flip(span, self.cells_at(age));
         }
         fits
     }
@@ -80,8 +96,9 @@ pub struct SmallWorld {
     pub age: u64,
     /// The age until which passes can be run with no call of [`SmallWorld::prepare`].
     pub ready_until: u64,
-    /// The age of the next search for ships.
+    /// The age of the next search for ships, and the earliest of one for convoys.
     search_due: u64,
+    convoy_search_due: u64,
     /// While the cells sleep, their box with room for their other phases, once that has been asked for.
     ash: Option<Option<Span>>,
     ships: Vec<Ship>,
@@ -98,6 +115,7 @@ impl SmallWorld {
             age: 0,
             ready_until: 0,
             search_due: 0,
+            convoy_search_due: 0,
             ash: None,
             ships: Vec::new(),
             movers: Vec::new(),
@@ -111,6 +129,7 @@ impl SmallWorld {
         self.age = 0;
         self.ready_until = 0;
         self.search_due = SEARCH_EVERY;
+        self.convoy_search_due = 0;
         self.ash = None;
         self.ships.clear();
         self.pieces.clear();
@@ -127,13 +146,13 @@ impl SmallWorld {
     }
 
     pub fn population(&self) -> u32 {
-        self.arena.population() + self.ships.iter().map(|ship| ship.bits.count_ones()).sum::<u32>()
+        self.arena.population() + self.ships.iter().map(|ship| ship.cells.len() as u32).sum::<u32>()
     }
 
     /// The world's cells, with those that have been taken out of the arena as ships or pieces.
     pub fn cells(&self) -> Vec<Cell> {
         let mut cells = self.arena.cells();
-        cells.extend(self.ships.iter().flat_map(|ship| cells_at(ship.bits, ship.corner(self.age))));
+        cells.extend(self.ships.iter().flat_map(|ship| ship.cells_at(self.age)).map(|(x, y)| (x, y, 1)));
         cells.extend(self.pieces.iter().flat_map(|piece| cells_at(piece.phases[0], piece.corner)));
         let mut cells: Vec<Cell> = island::moved(&cells, self.centre.0, self.centre.1).collect();
         island::sort(&mut cells);
@@ -148,8 +167,13 @@ impl SmallWorld {
     pub fn prepare(&mut self, shapes: &mut Shapes, stepper: &Stepper) -> Result<bool> {
         if self.age >= self.search_due {
             self.search_due = self.age + SEARCH_EVERY;
-            if self.arena.room() > 0 {
+            let room = self.arena.room();
+            if room > 0 {
                 self.lift_ships(shapes, stepper)?;
+            }
+            if room < CONVOY_SEARCH_EVERY / PASS && self.age >= self.convoy_search_due {
+                self.convoy_search_due = self.age + CONVOY_SEARCH_EVERY;
+                self.lift_convoys(stepper)?;
             }
         }
         Ok(self.make_way() || (self.recentre() && self.make_way()))
@@ -161,28 +185,52 @@ impl SmallWorld {
             if self.age >= self.ready_until && !self.prepare(shapes, stepper)? {
                 return Ok(false);
             }
-            kernel.pass(&mut [&mut self.arena]);
+            kernel.pass(&mut [&mut self.arena], PASS);
             self.age += PASS;
         }
         Ok(true)
     }
 
     fn lift_ships(&mut self, shapes: &mut Shapes, stepper: &Stepper) -> Result<()> {
-        let age = self.age;
         self.arena.find_movers(&mut self.movers);
-        while let Some(Piece { corner: (x, y), phases }) = self.movers.pop() {
-            let Some(shape) = shapes.find(phases, stepper)? else { continue };
-            let passes = (age / PASS) as i64;
-            let origin = (x - passes * shape.course.shift.0, y - passes * shape.course.shift.1);
-            let ship = Ship { bits: phases[0], shape, origin, safe_until: age };
-            // A ship between two columns is found twice, and is then not clear of itself.
-            if self.ships.iter().all(|other| ship.course(age).stays_clear_of(&other.course(age)))
-                && ship.flip_in(&mut self.arena, age)
-            {
-                self.ships.push(ship);
+        while let Some(Piece { corner, phases }) = self.movers.pop() {
+            if let Some(shape) = shapes.find(phases, stepper)? {
+                self.lift(corner, cells_at(phases[0], (0, 0)), shape.course, Some(shape.code));
             }
         }
         Ok(())
+    }
+
+    /// Without this, two gliders side by side would stretch the world until it outgrew the arena.
+    fn lift_convoys(&mut self, stepper: &Stepper) -> Result<()> {
+        let mut cells = self.arena.cells();
+        cells.retain(|&(x, y, _)| !MIDDLE.has(x, y));
+        island::sort(&mut cells);
+        for cells in island::clusters(&cells, CONVOY_GAP) {
+            let fits = |span: Span| span.width().max(span.height()) <= CONVOY_SIDE;
+            if fits(island::bounds(&cells))
+                && let Some(cycle) = stepper.cycle(&cells, false, SHIP_PERIOD)?
+                && cycle.shift != (0, 0)
+                && SHIP_PERIOD % cycle.period() == 0
+                && fits(Course::of(&cycle).span)
+            {
+                self.lift((0, 0), cells.into_iter(), Course::of(&cycle), None);
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes a ship out of the arena, unless it may meet another. Its cells and course count from `corner`.
+    fn lift(&mut self, corner: (i64, i64), cells: impl Iterator<Item = Cell>, course: Course, code: Option<usize>) {
+        let age = self.age;
+        let passes = (age / PASS) as i64;
+        let origin = (corner.0 - passes * course.shift.0, corner.1 - passes * course.shift.1);
+        let ship = Ship { cells: cells.map(|(x, y, _)| (x, y)).collect(), course, code, origin, safe_until: age };
+        // A ship between two columns is found twice, and is then not clear of itself.
+        let is_clear = self.ships.iter().all(|other| ship.course(age).stays_clear_of(&other.course(age)));
+        if is_clear && ship.flip_in(&mut self.arena, age) {
+            self.ships.push(ship);
+        }
     }
 
     /// Puts back the ships that cells are near, and works out how long all is safe. Returns whether that is a pass.
@@ -252,11 +300,11 @@ impl SmallWorld {
         stepper: &Stepper,
         codes: &mut Vec<usize>,
     ) -> Result<bool> {
-        if !self.arena.take_apart(kernel, &mut self.pieces) {
+        if self.ships.iter().any(|ship| ship.code.is_none()) || !self.arena.take_apart(kernel, &mut self.pieces) {
             return Ok(false);
         }
         codes.clear();
-        codes.extend(self.ships.iter().map(|ship| ship.shape.code));
+        codes.extend(self.ships.iter().filter_map(|ship| ship.code));
         for piece in &self.pieces {
             let Some(shape) = shapes.find(piece.phases, stepper)?.filter(|_| piece.phases[1] != 0) else {
                 return Ok(false);

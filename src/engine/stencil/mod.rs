@@ -69,6 +69,9 @@ impl<W: Word> Band<W> {
 
 /// One way to work out a table.
 pub trait Form: Clone {
+    /// Whether it takes few instructions and registers.
+    const IS_LIGHT: bool = false;
+
     /// The next state of the cells of `own`.
     fn next<W: Word>(&self, zero: W, above: &Band<W>, own: &Band<W>, below: &Band<W>) -> W;
 
@@ -83,6 +86,8 @@ pub trait Form: Clone {
 pub struct Life;
 
 impl Form for Life {
+    const IS_LIGHT: bool = true;
+
     #[inline(always)]
     fn next<W: Word>(&self, _: W, above: &Band<W>, own: &Band<W>, below: &Band<W>) -> W {
         word::life(above.line.all, own.line, below.line.all)
@@ -192,6 +197,8 @@ impl<const MASK: usize, const EIGHT: bool> Counts<MASK, EIGHT> {
 }
 
 impl<const MASK: usize, const EIGHT: bool> Form for Counts<MASK, EIGHT> {
+    const IS_LIGHT: bool = true;
+
     #[inline(always)]
     fn next<W: Word>(&self, zero: W, above: &Band<W>, own: &Band<W>, below: &Band<W>) -> W {
         self.next_and_count(zero, above, own, below).0
