@@ -228,17 +228,14 @@ impl Census {
 
     /// Adds another census with the same settings and other soups.
     pub fn merge(&mut self, other: Census) -> Result<()> {
-        if self.settings.root != other.settings.root {
-            return Err(Error::input("its settings do not match: its soups have another root"));
-        }
         let ours = serde_json::json!(self.settings);
         let theirs = serde_json::json!(other.settings);
-        if let Some((key, value)) =
-            ours.as_object().into_iter().flatten().find(|(key, value)| theirs[key.as_str()] != **value)
-        {
+        let mut keys =
+            [&ours, &theirs].into_iter().filter_map(|settings| settings.as_object()).flat_map(|all| all.keys());
+        if let Some(key) = keys.find(|&key| ours[key] != theirs[key]) {
             return Err(Error::input(format!(
-                "its settings do not match: its {key} is {}, not {value}",
-                theirs[key.as_str()]
+                "its settings do not match: its {key} is {}, not {}",
+                theirs[key], ours[key]
             )));
         }
         let mut ranges = [&self.ranges[..], &other.ranges].concat();

@@ -21,7 +21,7 @@ mod tile_map;
 mod transpose;
 pub mod vectors;
 
-pub use auto::Plan;
+pub use auto::{Look, Plan};
 pub use editing::Patch;
 pub use frames::Frames;
 pub use options::Options;

@@ -92,8 +92,9 @@ impl Soups {
         }
         let symmetry = HashSymmetry::named(symmetry.map_or("C1", |named| named.name))?;
         let (width, height) = symmetry.soups().size();
+        let rule = self.request.rule()?;
         let settings = Settings {
-            rule: self.request.rule()?.unmarked().census_name(),
+            rule: rule.unmarked().census_name(),
             seed: 0,
             width,
             height,
@@ -102,7 +103,7 @@ impl Soups {
             max_generations: self.generations.unwrap_or(DEFAULT_GENERATIONS),
             root: Some(root.into()),
         };
-        analysis::check_countable(&self.request.rule()?, &Grid::PLANE)?;
+        analysis::check_countable(&rule, &Grid::PLANE)?;
         settings.check().map(|()| settings)
     }
 

@@ -1,14 +1,15 @@
 //! What a run's pictures show, and the making of its films.
 
 use super::Out;
-use super::run::Running;
-use crate::engine::Runner;
+use super::run::{Running, Sampler};
+use crate::engine::{Engine, Runner};
 use crate::error::{Remedy, Result};
 use crate::export::{self, Film, Framing, Scale};
 use crate::format::atomic;
 use crate::geom::{Grid, Rect};
 use crate::render::Theme;
 use std::io::Write;
+use std::sync::Arc;
 
 /// About how many pixels a side a still picture has at most, if no scale is given.
 pub const STILL_SIDE: u32 = 4096;
@@ -69,6 +70,17 @@ impl Running<'_> {
         Ok(Rect::around(extents.into_iter().flatten()))
     }
 
+    fn shoot(&mut self, runner: &mut Runner, film: &mut Film, framing: &Framing) -> Result<()> {
+        let budget = self.options.budget.clone();
+        let rehearse = {
+            let framing = framing.clone();
+            let budget = budget.clone();
+            Arc::new(move |engine: &mut dyn Engine| framing.write_rgb(engine, &budget, &mut std::io::sink()))
+        };
+        let take = &mut |runner: &mut Runner| runner.look(|engine| film.shoot(framing, engine, &budget));
+        self.step(runner, Some(Sampler { take, rehearse }))
+    }
+
     /// Steps while writing frames. However the stepping ends, the film is finished with the frames that it has.
     pub(super) fn film(&mut self, runner: &mut Runner) -> Result<()> {
         let job = self.job;
@@ -78,13 +90,13 @@ impl Running<'_> {
         let framing = self.film_framing(&grid, reach)?;
         let Out::Gif(path) = &job.out else {
             client.notice(&format!("frames are rgb24, {}x{}", framing.size().0, framing.size().1));
-            return client.pipe(&mut |stream| self.step(runner, Some((&mut Film::Raw(stream), &framing))));
+            return client.pipe(&mut |stream| self.shoot(runner, &mut Film::Raw(stream), &framing));
         };
         let mut stepped = Ok(());
         let written = atomic::write(path, |file: &mut dyn Write| {
             let mut file = std::io::BufWriter::new(file);
             let mut film = Film::gif(&mut file, job.picture.frames_a_second);
-            stepped = self.step(runner, Some((&mut film, &framing)));
+            stepped = self.shoot(runner, &mut film, &framing);
             match &stepped {
                 Err(error) if error.is_unwritten() => Err(error.clone()),
                 _ => film.finish(),

@@ -5,7 +5,7 @@ use crate::analysis::Sighting;
 use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::format::Document;
-use crate::pattern::Pattern;
+use crate::pattern::{Combine, Pattern};
 use crate::rule::Marks;
 use crate::source::{Opened, Request, Sight};
 use std::path::Path;
@@ -41,7 +41,7 @@ pub fn open(source: Option<&Path>, request: &Request) -> Result<Opened> {
         return Ok(Opened { shown_at: Some(generation.into()), sight, warnings, ..soup.into() });
     };
     let marked = |cells: &Pattern, state: u8| cells.recoded(rule.planes(), &|old| if old == 0 { 0 } else { state });
-    let alive = cells.minus(&cells.minus(&soup.cells));
+    let alive = cells.combined(&soup.cells, &place, Combine::And);
     let cells = marked(&soup.cells, 1).overlaid(&marked(&cells, MARKED_DEAD)).overlaid(&marked(&alive, MARKED_ALIVE));
     Ok(Document { cells, rule, ..soup }.into())
 }

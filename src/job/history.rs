@@ -1,8 +1,8 @@
 //! Histories: a world's states at every frame of a run, as one array.
 
-use super::run::Running;
+use super::run::{Running, Sampler};
 use crate::budget::Budget;
-use crate::engine::{Engine, Frames, Plan, Runner};
+use crate::engine::{Engine, Frames, Look, Runner};
 use crate::error::{Error, Result};
 use crate::format::{self, Document, Format, atomic, gzip};
 use crate::geom::Rect;
@@ -12,14 +12,11 @@ use flate2::write::GzEncoder;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::sync::Arc;
-use web_time::Instant;
 
-/// Tells `auto` that the world is read at each frame.
-pub fn plan(runner: &mut Runner, frames: Frames, area: &Rect) {
+/// What `auto` does in its trials in place of writing a frame.
+pub fn rehearsal(area: &Rect) -> Arc<Look> {
     let area = area.clone();
-    let look = Arc::new(move |engine: &mut dyn Engine| engine.read(Some(&area)).map(drop));
-    let every = frames.every.unwrap_or(frames.generations).into();
-    runner.plan(Plan { last: runner.generation() + frames.generations, every, look });
+    Arc::new(move |engine: &mut dyn Engine| engine.read(Some(&area)).map(drop))
 }
 
 /// The area that holds every frame: the grid, or on an infinite side all that the cells and their array cover.
@@ -68,43 +65,26 @@ impl Running<'_> {
         Frames::new(generations, self.interval()?.map(|every| crate::engine::at_most(&every, u64::MAX)))
     }
 
-    /// Steps so many generations, with progress.
-    fn step_gap(&mut self, runner: &mut Runner, gap: u64, frames: Frames) -> Result<()> {
-        let target = runner.generation() + gap;
-        let first = self.state.span()?.0;
-        while *runner.generation() < target {
-            self.check_time(runner)?;
-            let began = Instant::now();
-            let outcome = runner.advance_to(&target, self.checkpoints.slice());
-            self.seconds += began.elapsed().as_secs_f64();
-            outcome?;
-            let share = crate::count::float(&(runner.generation() - &first)) / frames.generations as f64;
-            self.client.progress(share, &|| format!("generation {}", crate::count::brief(runner.generation())));
-        }
-        Ok(())
-    }
-
     /// Steps while writing frames. However the stepping ends, the file is finished with the frames that it has.
     pub(super) fn write_history(&mut self, runner: &mut Runner, path: &Path) -> Result<()> {
         let frames = self.frames()?;
         let area =
             self.job.picture.region.clone().map_or_else(|| whole_area(runner, frames, &self.options.budget), Ok)?;
         array_size(area.width(), area.height())?;
-        plan(runner, frames, &area);
         let (_, is_gzipped) = Format::of(path)?;
         let budget = self.options.budget.for_saving().with_slack();
         let mut stepped = Ok(());
         let mut fill = |out: &mut dyn Write| -> Result<u64> {
             let mut count = 0;
             let mut out = BufWriter::with_capacity(1 << 16, out);
-            for gap in frames.gaps() {
-                stepped = self.step_gap(runner, gap, frames);
-                if stepped.is_err() {
-                    break;
-                }
-                write_frame(runner, &area, &mut out, &budget)?;
+            let mut written = Ok(());
+            let take = &mut |runner: &mut Runner| {
                 count += 1;
-            }
+                written = write_frame(runner, &area, &mut out, &budget);
+                written.clone()
+            };
+            stepped = self.step(runner, Some(Sampler { take, rehearse: rehearsal(&area) }));
+            written?;
             Ok(out.flush().map(|()| count)?)
         };
         let written = atomic::write_revised(path, |file| {
@@ -114,6 +94,6 @@ impl Running<'_> {
             if is_gzipped { gzip::write(file, fill) } else { fill(file) }?;
             (count < frames.count()).then(|| header(count, &area, is_gzipped)).transpose()
         });
-        stepped.and(written)
+        written.and(stepped)
     }
 }

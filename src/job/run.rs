@@ -8,9 +8,9 @@ use super::{Checkpointing, Client, Origin, PictureOptions};
 use crate::analysis::{self, Fate, Limits};
 use crate::budget::{Budget, Hold};
 use crate::count;
-use crate::engine::{Engine, EngineKind, Options, Plan, Purpose, Runner, Start, Stats, at_most};
+use crate::engine::{Engine, EngineKind, Look, Options, Plan, Purpose, Runner, Start, Stats, at_most};
 use crate::error::{Error, Remedy, Result};
-use crate::export::{Film, Framing};
+use crate::export::Film;
 use crate::format::{Document, Format};
 use crate::noise::Noise;
 use num_bigint::BigUint;
@@ -188,6 +188,13 @@ impl Run {
     }
 }
 
+/// What makes a frame of a film or of a history, at each of a run's samples.
+pub(super) struct Sampler<'a> {
+    pub take: &'a mut dyn FnMut(&mut Runner) -> Result<()>,
+    /// Does the same work and keeps nothing, for `auto`'s trials.
+    pub rehearse: Arc<Look>,
+}
+
 /// A checkpoint's contents.
 pub(super) fn contents(
     state: &State,
@@ -332,15 +339,14 @@ impl Running<'_> {
     }
 
     /// Tells `auto` what the job does between its steps.
-    fn plan(&self, runner: &mut Runner, last: &BigUint, every: &BigUint, framing: Option<Framing>) {
+    fn plan(&self, runner: &mut Runner, last: &BigUint, every: &BigUint, rehearse: Option<Arc<Look>>) {
         let records = self.rows.is_some();
-        let budget = self.options.budget.clone();
         let info = runner.info().clone();
         let look = move |engine: &mut dyn Engine| {
             if records {
                 rows::row(engine, &info)?;
             }
-            framing.as_ref().map_or(Ok(()), |framing| framing.write_rgb(engine, &budget, &mut std::io::sink()))
+            rehearse.as_ref().map_or(Ok(()), |rehearse| rehearse(engine))
         };
         runner.plan(Plan { last: last.clone(), every: every.clone(), look: Arc::new(look) });
     }
@@ -354,11 +360,11 @@ impl Running<'_> {
     }
 
     /// Steps to the job's last generation, sampling and saving on the way.
-    pub fn step(&mut self, runner: &mut Runner, mut film: Option<(&mut Film, &Framing)>) -> Result<()> {
+    pub(super) fn step(&mut self, runner: &mut Runner, mut sampler: Option<Sampler>) -> Result<()> {
         let (first, last) = self.state.span()?;
         let every = self.interval()?;
         if let Some(every) = &every {
-            self.plan(runner, &last, every, film.as_ref().map(|(_, framing)| (*framing).clone()));
+            self.plan(runner, &last, every, sampler.as_ref().map(|sampler| sampler.rehearse.clone()));
         }
         let info = runner.info().clone();
         let mut sampled = None;
@@ -372,8 +378,8 @@ impl Running<'_> {
                 if let Some(rows) = self.rows.as_mut().filter(|rows| !rows.has(&now)) {
                     rows.push(runner.look(|engine| rows::row(engine, &info))?)?;
                 }
-                if let Some((film, framing)) = &mut film {
-                    runner.look(|engine| film.shoot(framing, engine, &self.options.budget))?;
+                if let Some(sampler) = &mut sampler {
+                    (sampler.take)(runner)?;
                 }
             }
             if now >= last {

@@ -13,12 +13,18 @@ const LARGEST_ARRAY: u64 = 1 << 34;
 /// The lowest bit of each of eight bytes.
 const LOW_BITS: u64 = 0x0101_0101_0101_0101;
 
+/// The lowest bits of eight bytes, as one byte.
+#[inline(always)]
+pub fn lowest_bits(bytes: u64) -> u64 {
+    // The product moves the bit of byte i to bit 56 + i, and none of its terms carry.
+    (bytes & LOW_BITS).wrapping_mul(0x0102_0408_1020_4080) >> 56
+}
+
 /// One bit of each of 32 states, the first state's in bit 0.
 #[inline(always)]
 fn packed(states: &[u8; 32], plane: usize) -> u32 {
-    // The product moves the bit of byte i to bit 56 + i, and none of its terms carry.
-    let gather = |eight: [u8; 8]| (u64::from_le_bytes(eight) >> plane & LOW_BITS).wrapping_mul(0x0102_0408_1020_4080);
-    u32::from_le_bytes(std::array::from_fn(|byte| (gather(states.as_chunks().0[byte]) >> 56) as u8))
+    let gather = |eight: [u8; 8]| lowest_bits(u64::from_le_bytes(eight) >> plane) as u8;
+    u32::from_le_bytes(std::array::from_fn(|byte| gather(states.as_chunks().0[byte])))
 }
 
 /// Eight bits as bytes of 0 or 1, bit 0 in the lowest.

@@ -13,6 +13,7 @@ mod walk;
 
 pub use build::{CellBuilder, LeafBuilder, RunBuilder};
 pub use combine::Combine;
+pub use dense::lowest_bits;
 pub use dense::{RowBuilder, array_height, array_size, spread};
 pub use measure::Populations;
 pub use store::Leaf;

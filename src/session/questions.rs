@@ -63,12 +63,7 @@ impl Session {
         }
         let runner = &mut self.tab_mut().timeline.runner;
         let cells = runner.read(area)?;
-        Ok(Document {
-            cells,
-            generation: runner.generation().clone(),
-            noise: runner.setup().noise,
-            ..Document::new(runner.setup().rule.clone(), runner.setup().grid)
-        })
+        Ok(Document { cells, info: Default::default(), ..runner.outline() })
     }
 
     /// As much of the world as can have an effect on `shown` in so many generations.

@@ -99,6 +99,7 @@ fn the_short_cuts_change_no_count() {
         (under("B3678/S34678"), 200),
         (under("B2/S34H"), 200),
         (under("B3/S2-i34q"), 200),
+        (under("B2n3/S23-q"), 300),
     ] {
         let expected = census(settings.clone(), 0..soups, EngineKind::HashLife);
         // Each rule and size of soup has shaders of its own, which are slow to compile.
@@ -106,6 +107,21 @@ fn the_short_cuts_change_no_count() {
         for engine in [EngineKind::Cpu].into_iter().chain(on_gpu.then_some(EngineKind::Gpu)) {
             assert_eq!(census(settings.clone(), 0..soups, engine), expected, "{engine:?}");
         }
+    }
+}
+
+/// Each of these soups sends out gliders that fly too close together to be followed one by one.
+#[test]
+fn convoys_change_no_count_and_no_lifespan() {
+    for soup in [413, 698, 1255, 2453, 2686, 3183] {
+        let one = |engine| census(settings(), soup..soup + 1, engine);
+        let found = one(EngineKind::Cpu);
+        assert_eq!(found, one(EngineKind::HashLife), "{soup}");
+        let life = found.longest_lived[0];
+        let cells = Symmetry::C1.pattern(half_soup(life.seed), Span::sized(-8, -8, 16, 16), &Budget::default());
+        let world = Document { cells: cells.unwrap(), ..blank("B3/S23") };
+        let fate = identify(&world, &options(), &Limits::of(100_000), &mut |_| Ok(())).unwrap();
+        assert_eq!(fate.world.generation, life.generations.into(), "{soup}");
     }
 }
 

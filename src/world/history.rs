@@ -1,7 +1,7 @@
 //! A world's run, with a look at each frame of it.
 
 use super::{World, rect};
-use crate::engine::{Engine, Frames, Plan};
+use crate::engine::{Engine, Frames, Plan, Stats};
 use crate::error::Result;
 use crate::job::{Client, history};
 use crate::pattern::array_size;
@@ -50,7 +50,8 @@ impl World {
         let bytes = frames.count() as f64 * width as f64 * height as f64;
         budget.less(self.runner.engine().bytes()).check_memory("the history", bytes)?;
         let mut states = Vec::with_capacity(bytes as usize);
-        history::plan(&mut self.runner, frames, &area);
+        let look = history::rehearsal(&area);
+        self.runner.plan(Plan { last: self.runner.generation() + generations, every: every.into(), look });
         self.look_at_frames(frames, |world| history::write_frame(&mut world.runner, &area, &mut states, &budget))?;
         Ok(History { region: super::sides(area), width, height, states })
     }
@@ -62,9 +63,10 @@ impl World {
         self.budget().with_slack().check_memory("the populations", bytes)?;
         let look = Arc::new(|engine: &mut dyn Engine| engine.stats().map(drop));
         self.runner.plan(Plan { last: self.runner.generation() + generations, every: every.into(), look });
+        let info = self.runner.info().clone();
         let mut populations = Vec::new();
         self.look_at_frames(frames, |world| {
-            world.runner.timed_stats().map(|stats| populations.push(stats.population))
+            world.runner.look(|engine| Stats::reported(engine, &info)).map(|stats| populations.push(stats.population))
         })?;
         Ok(populations)
     }

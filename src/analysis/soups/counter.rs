@@ -73,7 +73,7 @@ impl<'a> Counter<'a> {
         while let Some((soup, outcome)) = on_cpu.next(&mut soups, &mut self.judge)? {
             match outcome {
                 Outcome::Ended(end, age) => self.record(soup, end, age, census),
-                Outcome::Outgrown(world, watch) => self.watch(world, &[soup], vec![Some(watch)], census)?,
+                Outcome::Outgrown(world, watch) => self.watch(*world, &[soup], vec![Some(watch)], census)?,
             }
         }
         on_cpu.report(census, self.judge.recipe);

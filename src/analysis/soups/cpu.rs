@@ -19,7 +19,7 @@ pub enum Outcome {
     /// With the age at which that was seen.
     Ended(End, u64),
     /// The arena can take it no further. An engine must go on from its cells.
-    Outgrown(Document, Watch),
+    Outgrown(Box<Document>, Watch),
 }
 
 struct Slot {
@@ -125,7 +125,7 @@ impl Tools {
         }
         Ok(running.take().map(|(soup, watch)| match end {
             Some(end) => (soup, Outcome::Ended(end, world.age)),
-            None => (soup, Outcome::Outgrown(world.document(judge.recipe), watch)),
+            None => (soup, Outcome::Outgrown(world.document(judge.recipe).into(), watch)),
         }))
     }
 

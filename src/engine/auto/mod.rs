@@ -11,7 +11,7 @@ pub use guess::first_engine;
 use super::{Runner, Start};
 use crate::budget::Budget;
 use crate::count::float;
-use crate::engine::{COPY, Engine, EngineKind, Setup, Stats};
+use crate::engine::{COPY, Engine, EngineKind, Setup};
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use num_bigint::BigUint;
 use review::Findings;
@@ -28,7 +28,7 @@ const GAP_PER_OVERHEAD: f64 = 12.0;
 const RESTING_SHARE: f64 = 0.125;
 
 /// What a job does with its world at each stop.
-type Look = dyn Fn(&mut dyn Engine) -> Result<()> + Send + Sync;
+pub type Look = dyn Fn(&mut dyn Engine) -> Result<()> + Send + Sync;
 
 /// A job that is run in many short steps.
 #[derive(Clone)]
@@ -87,14 +87,6 @@ impl Runner {
 
     pub fn forget_plan(&mut self) {
         self.auto_state.plan = None;
-    }
-
-    /// [`Self::stats`], as a [look](Self::look).
-    pub fn timed_stats(&mut self) -> Result<Stats> {
-        let start = Instant::now();
-        let stats = self.stats();
-        self.auto_state.lap.seconds += start.elapsed().as_secs_f64();
-        stats
     }
 
     /// Looks at the world. The time that takes counts against the engine.

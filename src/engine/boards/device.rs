@@ -6,6 +6,7 @@ use super::layout::{Edges, LANES, Layout};
 use crate::device::Binding::{self, Read, Uniform, Write};
 use crate::device::{Gpu, Kernel, SUBMISSION_TIME, Stream};
 use crate::engine::EngineKind;
+use crate::engine::gpu::TALLY_STEP;
 use crate::error::{Error, Remedy, Result};
 use crate::geom::Span;
 use crate::ledger::Lease;
@@ -22,8 +23,6 @@ const GROUPS_ACROSS: usize = 1 << 15;
 const HEADER: usize = LANES;
 /// Each board's words in the data: its birth and survival counts, and its keys.
 const BOARD_WORDS: usize = 5;
-/// What each dispatch adds to the stream's tally.
-const TALLY_STEP: u32 = 0x9e37_79b9;
 const MOST_DISPATCHES: u64 = 1024;
 /// A software adapter cuts a longer loop short.
 const MOST_TAPS: usize = 4096;

@@ -25,6 +25,13 @@ pub enum Rules {
 }
 
 impl Rules {
+    pub fn planes(&self) -> usize {
+        match self {
+            Rules::Same(rule) => rule.planes(),
+            Rules::LifeLike(_) => 1,
+        }
+    }
+
     /// The rules of boards that [can share a pack](Self::can_share).
     pub fn of(rules: &[&Rule]) -> Rules {
         if rules.iter().all(|rule| *rule == rules[0]) {

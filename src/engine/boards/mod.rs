@@ -85,11 +85,7 @@ pub struct Boards {
 impl Boards {
     /// The layout of so many boards, for the threads that will share their generations.
     fn layout(grid: Grid, rules: &Rules, count: usize, threads: usize) -> Layout {
-        let planes = match rules {
-            Rules::Same(rule) => rule.planes(),
-            Rules::LifeLike(_) => 1,
-        };
-        Layout::new(grid, planes, count, threads)
+        Layout::new(grid, rules.planes(), count, threads)
     }
 
     /// So many empty boards on the CPU. Large ones are shared out among the threads of a `pool`.
@@ -134,7 +130,7 @@ impl Boards {
     pub fn change_rules(&mut self, rules: &Rules) -> bool {
         let Cells { layout, level, .. } = self.cells;
         let Stepper::Cpu { kernel, .. } = &mut self.stepper else { return false };
-        if Self::layout(layout.grid, rules, 1, 1).planes != layout.planes {
+        if rules.planes() != layout.planes {
             return false;
         }
         if *rules != self.rules {

@@ -6,13 +6,11 @@ use crate::engine::{Drawable, Engine, EngineKind, Order, Raster, Setup, Stats, V
 use crate::error::{Error, Result};
 use crate::geom::{Rect, Span};
 use crate::noise::coin_generation;
+use crate::pattern::store::LEAF_LEVEL;
 use crate::pattern::store::MOST_PLANES;
 use crate::pattern::{LeafBuilder, Pattern};
 use crate::soup::Soup;
 use num_bigint::BigUint;
-
-/// The cells go through this in squares of 32×32.
-const SQUARE_LEVEL: u32 = 5;
 
 pub struct NoisyEngine {
     setup: Setup,
@@ -100,7 +98,7 @@ impl Drawable for NoisyEngine {
             for (strip, band) in part.cells(view.scale).meet(&grid.span()).in_tiles(32, 32).points() {
                 let top = 32 * band;
                 let (x, y) = part.position(32 * strip, top, view.scale);
-                if view.scale >= SQUARE_LEVEL {
+                if view.scale >= LEAF_LEVEL {
                     let count = (top..top + 32).map(|y| kept.any(planes, strip, y).count_ones()).sum();
                     raster.add(&part, x, y, shade(count, view.scale));
                 } else {

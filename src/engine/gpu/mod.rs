@@ -25,7 +25,7 @@ mod survey;
 pub mod tune;
 
 use crate::device::Transient;
-pub use codegen::{Step, plain_rule, steps};
+pub use codegen::{Step, TALLY_STEP, plain_rule, steps};
 pub use defaults::{Target, Task};
 pub use geometry::Geometry;
 pub use room::bytes_for;

@@ -2,13 +2,14 @@
 //! much smaller squares. A second tree with 8×8 leaves of bytes does the stepping, and each stride's result is copied
 //! back to the world's own tree. A square is only ever copied once.
 
-use super::lookups::{LEVEL, LOWEST, Lookups, lowest_bits};
+use super::lookups::{LEVEL, LOWEST, Lookups};
 use super::stride::{Pace, Stride};
 use super::team::Team;
 use super::universe::Universe;
 use crate::budget::Budget;
 use crate::engine::Setup;
 use crate::error::Result;
+use crate::pattern::lowest_bits;
 use crate::pattern::store::{EMPTY, Id, MOST_PLANES, PerSquare, Squares, is_leaf};
 use crate::rule::Lookup;
 use fearless_simd::Level;

@@ -2,6 +2,7 @@
 
 use super::step::Base;
 use crate::geom::set_bits;
+use crate::pattern::lowest_bits;
 use crate::rule::Lookup;
 use fearless_simd::{Level, dispatch};
 use std::sync::Arc;
@@ -11,12 +12,6 @@ pub const LEVEL: u32 = 3;
 type Bytes = [u32; 16];
 /// The lowest bit of each of eight bytes.
 pub const LOWEST: u64 = 0x0101_0101_0101_0101;
-
-/// The lowest bits of eight bytes, as one byte.
-#[inline(always)]
-pub fn lowest_bits(bytes: u64) -> u64 {
-    (bytes & LOWEST).wrapping_mul(0x0102_0408_1020_4080) >> 56
-}
 
 /// The next state in every case. A case is the number whose digits are the states that the rule reads.
 type Listing = [u8; 1 << u16::BITS];
