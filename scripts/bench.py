@@ -12,6 +12,7 @@ import json
 import math
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -73,6 +74,19 @@ world.advance(1000)
 clock.append(time.perf_counter())
 inward, outward, _, steps = numpy.diff(clock)
 print(json.dumps({"in": inward, "out": outward, "steps": steps, "population": world.population}))
+"""
+
+# The search of bench_script.lua.
+SEARCH = """
+import golly as g, json, time
+cells, rounds, total, start = g.parse("b2o$2o$bo!"), 500, 0, time.perf_counter()
+for attempt in range(rounds * 63):
+    g.new("")
+    g.putcells(cells)
+    g.putcells(cells, 5 + attempt % 9, attempt % 7)
+    g.run(100)
+    total += int(g.getpop())
+print(json.dumps({"search": [(time.perf_counter() - start) / rounds / 63, total // rounds]}))
 """
 
 # Seconds, and the population reached.
@@ -388,6 +402,30 @@ def batches(folder: Path) -> None:
     print(f"A sweep of all Life-like rules takes {time.perf_counter() - start:.1f} s.")
 
 
+def scripts(folder: Path) -> None:
+    """Needs Golly's window and xvfb-run."""
+    lua, log = ROOT / "scripts/bench_script.lua", folder / "log.json"
+    (folder / "search.py").write_text(SEARCH)
+
+    def logged(rounds: int, *command: object) -> Any:
+        output(*command, lua, env={"LOG": str(log), "ROUNDS": str(rounds), "HOME": str(folder)})
+        return json.loads(log.read_text())
+
+    contenders: dict[str, Callable[[], Any]] = {
+        "Golly": partial(logged, 5, "xvfb-run", "-a", shutil.which("golly") or "/usr/games/golly"),
+        "Lua": partial(logged, 500, BINARY, "script"),
+        "Python": lambda: json.loads(output(BINARY, "script", folder / "search.py")),
+    }
+    runs = [(name, run()) for _ in range(ROUNDS) for name, run in contenders.items()]
+    rows = []
+    for job, unit in [("setcell", 1e3), ("getcell", 1e3), ("search", 1e6)]:
+        if len({results[job][1] for _, results in runs if job in results}) != 1:
+            sys.exit(f"the populations differ in {job}")
+        times = [[results[job][0] for own, results in runs if own == name and job in results] for name in contenders]
+        rows.append([job, *(f"{min(seconds) * unit:.3g}" if seconds else "" for seconds in times)])
+    table("a million calls in ms, or a try in µs | Golly's Lua | Lua | Python", rows)
+
+
 def frames(_: Path) -> None:
     small, large = (vastlife(f"bench --frames --size {side}") for side in [2048, 32768])
     pairs = [(a["engine"], a["seconds_per_frame"], b["seconds_per_frame"]) for a, b in zip(small, large, strict=True)]
@@ -427,7 +465,7 @@ def sweep(_: Path) -> None:
 
 def main() -> None:
     every = [kernel, variants, skipping, host, dense, rules, plane, threads, hashlife, tables, soups, ranges, small, auto]
-    every += [census, gpu_census, python, batches, frames, browser, sweep]
+    every += [census, gpu_census, python, batches, scripts, frames, browser, sweep]
     parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)} (default: all)")

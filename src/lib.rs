@@ -58,6 +58,7 @@ mod pattern;
 mod platform;
 mod render;
 mod rule;
+mod script;
 #[cfg(feature = "interface")]
 mod session;
 mod soup;
@@ -81,9 +82,10 @@ pub use error::{Error, ErrorKind, Result};
 pub use format::Alive;
 pub use num_bigint::{BigInt, BigUint};
 pub use pattern::Combine;
+pub use script::{Console, Value};
 pub use world::{
-    Array, Axis, Batch, Builder, Census, History, Identity, Image, Monitor, Pattern, Picture, Topology, Variants,
-    World, adapters, patterns,
+    Array, Axis, Batch, Builder, Census, Golly, History, Identity, Image, Monitor, Pattern, Picture, Topology,
+    Variants, World, adapters, patterns,
 };
 
 /// Runs the `vastlife` command with this process's arguments. It is the whole of the binary.

@@ -4,6 +4,7 @@ mod arena;
 mod ash;
 pub mod census;
 mod cycle_stats;
+mod few_cells;
 pub mod glance;
 mod growth;
 mod identify;
@@ -21,7 +22,9 @@ mod verdict;
 pub mod verify;
 
 pub use ash::{Tally, check_countable};
+pub use few_cells::FewCells;
 pub use identify::{Limits, identify, search};
+pub use island::Cell;
 pub use names::common_name;
 pub use objects::{check_fit_to_count, objects_now};
 #[cfg(test)]

@@ -5,10 +5,11 @@ use super::canvas::Tool;
 use super::dialog::{Dialog, Prompt, Purpose};
 use super::panels::Panel;
 use super::workbench::Clipboard;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geom::{Point, Rect};
 use crate::platform::IS_BROWSER;
 use crate::render::{Colouring, Theme};
+use crate::script::is_script;
 use crate::session::settings::{Settings, TEXT_SIZES};
 use crate::session::{Arrangement, Command, Layout, OnFile, OnSelection, OnTabs, Source, Time};
 use crate::soup::{Soup, fresh_seed};
@@ -54,8 +55,10 @@ pub enum Action {
 
     Reseed,
     OpenClipboard,
-    /// Each file gets a tab, and each folder a place in the library.
+    /// Each pattern gets a tab, each folder a place in the library, and a script is run.
     OpenFiles(Vec<PathBuf>),
+    RunScript(PathBuf),
+    RunScriptAgain,
     /// Copies a link to the world and the view.
     Share,
     /// So many files on, in the library or in the world's folder.
@@ -77,9 +80,19 @@ pub enum Action {
 }
 
 impl Action {
-    /// A page has no folders, and cannot close itself.
+    /// A page has no folders and no scripts, and cannot close itself.
     pub fn is_offered(&self) -> bool {
-        !IS_BROWSER || !matches!(self, Action::Browse(_) | Action::Choose(Purpose::AddFolder) | Action::Quit)
+        !IS_BROWSER
+            || !matches!(
+                self,
+                Action::Browse(_) | Action::Choose(Purpose::AddFolder) | Action::Quit | Action::RunScriptAgain
+            )
+    }
+
+    /// Whether it changes only the view.
+    pub fn only_looks(&self) -> bool {
+        use Action::{CentreOn, Fit, FitSelection, Follow, GridLines, Pan, Scale, Zoom};
+        matches!(self, Zoom(_) | Scale(_) | Pan(..) | CentreOn(_) | Fit | FitSelection | Follow | GridLines)
     }
 
     pub fn save() -> Action {
@@ -162,6 +175,10 @@ impl Workbench {
             Action::OpenClipboard => self.wants.clipboard = Some(Clipboard::Open),
             Action::OpenFiles(paths) => {
                 let mut open: fn(Source) -> OnTabs = OnTabs::Open;
+                let (scripts, paths): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| is_script(path));
+                if scripts.len() > 1 {
+                    return Err(Error::input("only one script can run at a time"));
+                }
                 for path in paths {
                     if path.is_dir() {
                         common.act(Action::AddFolder(path));
@@ -170,7 +187,17 @@ impl Workbench {
                         open = OnTabs::OpenBeside;
                     }
                 }
+                scripts.into_iter().for_each(|path| common.act(Action::RunScript(path)));
             }
+            Action::RunScript(_) | Action::RunScriptAgain if IS_BROWSER => {
+                return Err(Error::input("scripts do not run in a browser"));
+            }
+            Action::RunScript(path) => {
+                self.scripts.last = Some(std::path::absolute(path)?);
+                common.act(Action::RunScriptAgain);
+            }
+            Action::RunScriptAgain if self.scripts.last.is_some() => self.wants.clipboard = Some(Clipboard::Script),
+            Action::RunScriptAgain => overlays.messages.notify("no script has been run yet; Ctrl+P finds them".into()),
             Action::Share => common.send(OnFile::Share(canvas.view.sight())),
             Action::Browse(step) => match self.panels.library.browse(step, common.status().path.as_deref()) {
                 Ok(path) => common.send(OnTabs::Browse(path)),

@@ -71,6 +71,10 @@ pub fn recent_files(common: &Common) -> Vec<Item> {
     common.settings.recent.iter().map(open).collect()
 }
 
+pub fn scripts(paths: &[std::path::PathBuf]) -> impl Iterator<Item = Item> {
+    paths.iter().map(|path| item(format!("Run the script {}", name_of(path)), "", Action::RunScript(path.clone())))
+}
+
 fn file(common: &Common, _: &Canvas) -> Vec<Vec<Item>> {
     let is_selected = common.status().selection.is_some();
     vec![
@@ -82,6 +86,7 @@ fn file(common: &Common, _: &Canvas) -> Vec<Vec<Item>> {
             item("Previous file", "PageUp", Action::Browse(-1)),
             item("Open the clipboard", "Ctrl+Shift+O", Action::OpenClipboard),
             item("Open…", "Ctrl+O", Action::Choose(Purpose::Open)),
+            item("Run the last script again", "F12", Action::RunScriptAgain),
         ],
         vec![
             item("Save", "Ctrl+S", Action::save()),

@@ -102,7 +102,18 @@ impl Common {
         let own = (self.theme(), self.colouring_for_now.unwrap_or(self.settings.colouring));
         let (theme, colouring) = known.colours.filter(|_| self.theme_for_now.is_none()).unwrap_or(own);
         let line_width = if known.grid_lines.unwrap_or(self.settings.grid_lines) { line_width } else { 0.0 };
-        Look { colouring, line_width, icons: self.settings.icons, counts: self.settings.counts, ..Look::plain(theme) }
+        let colours =
+            self.overview.tabs.iter().find(|status| status.id == tab).and_then(|status| status.colours.as_ref());
+        let own_colours = colours.map(|all| [0, 1, 2, usize::MAX].map(|state| all[state.min(all.len() - 1)]));
+        let colouring = if own_colours.is_some() { Colouring::State } else { colouring };
+        Look {
+            colouring,
+            own_colours,
+            line_width,
+            icons: self.settings.icons,
+            counts: self.settings.counts,
+            ..Look::plain(theme)
+        }
     }
 
     pub fn look(&self, line_width: f32) -> Look {

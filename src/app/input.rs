@@ -50,6 +50,9 @@ impl Workbench {
                 break;
             }
             let event = self.input.waiting.pop_front().expect("it has a front");
+            if self.give_to_script(&event, context) {
+                continue;
+            }
             let is_shortcuts_text = self.input.just_pressed.take() == Some(true) && matches!(event, Event::Text(_));
             let actions = if is_shortcuts_text {
                 Some(Vec::new())

@@ -25,6 +25,7 @@ mod painter;
 mod panels;
 #[cfg(feature = "window")]
 mod screen;
+mod scripts;
 mod settings_file;
 #[cfg(feature = "window")]
 mod shell;

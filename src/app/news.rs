@@ -23,7 +23,7 @@ impl Workbench {
                 Err(error) => self.overlays.messages.complain(error.to_string()),
             }
         }
-        news.events.into_iter().for_each(|event| self.absorb_event(event));
+        news.events.into_iter().for_each(|event| self.absorb_event(event, context));
         news.surveys.into_iter().for_each(|(tab, survey)| self.absorb_survey(tab, survey, context));
         self.fit_if_surveyed();
     }
@@ -91,7 +91,7 @@ impl Workbench {
         }
     }
 
-    fn absorb_event(&mut self, event: Event) {
+    fn absorb_event(&mut self, event: Event, context: &egui::Context) {
         match event {
             Event::Notice(text) => self.overlays.messages.notify(text),
             Event::Failed(error) => {
@@ -104,6 +104,9 @@ impl Workbench {
             Event::Answered(Answer::Selection(contents)) => self.canvas.selected.hear(contents),
             Event::Answered(Answer::Future(cells)) => self.canvas.future.hear(cells),
             Event::Answered(Answer::Film(preview)) => self.panels.export.preview.hear(preview),
+            Event::ScriptSaid(hint) => self.hear_script(hint, context),
+            Event::ScriptAsked(question) => self.ask_for_script(question),
+            Event::ScriptEnded(ending) => self.hear_ending(ending),
             Event::Identified { revision, fate } => self.panels.info.hear(revision, fate),
         }
     }

@@ -7,8 +7,9 @@ use super::dialog::Dialog;
 use super::input::Input;
 use super::known::Known;
 use super::outbox::Outbox;
-use super::overlays::Overlays;
+use super::overlays::{self, Overlays};
 use super::panels::{Panel, Panels};
+use super::scripts::Scripts;
 use super::status_line::StatusLine;
 use super::thumbnails::Thumbnails;
 use super::toolbar::Toolbar;
@@ -25,6 +26,7 @@ use crate::session::{Layout, Memory, OnHand, OnTabs, Overview, Source, TabId};
 pub enum Clipboard {
     Paste,
     Open,
+    Script,
 }
 
 /// What only the shell can do.
@@ -55,6 +57,7 @@ pub struct Workbench {
     pub panels: Panels,
     pub overlays: Overlays,
     pub dialog: Option<Dialog>,
+    pub(super) scripts: Scripts,
     toolbar: Toolbar,
     pub(super) status_line: StatusLine,
     pub(super) input: Input,
@@ -93,6 +96,7 @@ impl Workbench {
             common,
             overlays: Overlays::default(),
             dialog: None,
+            scripts: Scripts::default(),
             toolbar: Toolbar::default(),
             status_line: StatusLine::default(),
             input: Input::default(),
@@ -150,7 +154,9 @@ impl Workbench {
                 format!("generation {}, population {population}", count::brief(&status.generation))
             }
         };
-        format!("{}{} - {state} - vastlife", status.name(), if status.unsaved { "*" } else { "" })
+        let state = self.common.overview.script.as_ref().map_or(state, |name| format!("running {name}"));
+        let name = self.scripts.title.clone().unwrap_or_else(|| status.name());
+        format!("{name}{} - {state} - vastlife", if status.unsaved { "*" } else { "" })
     }
 
     /// Gives the system clipboard's text to whatever wanted it.
@@ -158,6 +164,7 @@ impl Workbench {
         match self.wants.clipboard.take() {
             Some(Clipboard::Paste) => self.act(Action::send(OnHand::PickUp(Source::Text(text())))),
             Some(Clipboard::Open) => self.act(Action::send(OnTabs::Open(Source::Text(text())))),
+            Some(Clipboard::Script) => self.launch_script(text()),
             None => {}
         }
     }
@@ -192,6 +199,9 @@ impl Workbench {
         }
         let area = egui::CentralPanel::no_frame().show(ui, |ui| canvas.ui(ui, common)).inner;
         self.overlays.show(&context, area, canvas, common, self.outbox.waiting());
+        if let Some(name) = common.overview.script.clone() {
+            overlays::show_script(&context, area, &name, &self.scripts.status, common);
+        }
         if let Some(dialog) = self.dialog.take() {
             self.dialog = dialog.show(&context, common, canvas);
         }
@@ -211,10 +221,13 @@ impl Workbench {
         }
         self.canvas.ask(&mut self.common);
         self.act_on_requests();
+        let has_script = self.common.overview.script.is_some();
         self.outbox.want(Wanted {
             panes: self.canvas.panes(&self.common).into_iter().map(|shown| shown.pane).collect(),
             minimap: self.common.settings.minimap.then(|| self.common.look(1.0).theme),
             graph: self.common.settings.graph,
+            pointer: self.canvas.hovered.clone().filter(|_| has_script),
+            pen: has_script.then_some(self.canvas.pen),
         });
         self.common.thumbnails.tend(&self.common.finder, &context);
         context.set_zoom_factor(self.common.settings.text_size);

@@ -1,6 +1,6 @@
 //! The commands, the options that they share, and the parsers for option values.
 
-use super::{bench, census, identify, output, run, shaders, signals, sweep, verify};
+use super::{bench, census, identify, output, run, script, shaders, signals, sweep, verify};
 use crate::budget::Budget;
 use crate::count;
 use crate::engine::gpu::Shape;
@@ -51,6 +51,8 @@ pub struct Cli {
 pub enum Command {
     /// Run a world with no window, and save or picture the result
     Run(Box<run::Args>),
+    /// Run one of Golly's Lua or Python scripts with no window
+    Script(Box<script::Args>),
     /// Step engines beside the reference engine and compare every cell
     Verify(verify::Args),
     /// Measure the engines on this machine

@@ -7,6 +7,7 @@ mod identify;
 mod lists;
 mod output;
 mod run;
+mod script;
 mod shaders;
 mod signals;
 mod sweep;
@@ -32,6 +33,10 @@ fn window(cli: &Cli) -> Result<()> {
     let request = Request { budget: budget.clone(), ..cli.world.request() };
     // A file is read before the window opens, so that a bad one is an error here like anywhere else.
     let link = cli.world.source.as_deref().and_then(|source| source.to_str()).filter(|source| link::is_link(source));
+    if let Some(path) = cli.world.source.as_deref().filter(|path| crate::script::is_script(path)) {
+        let advice = "it is a script; drop it on the window, or run it with `vastlife script`";
+        return Err(Error::input(advice).at(path.display()));
+    }
     let opened = match link {
         Some(_) if request.alters_world() => {
             Err(Error::input("a link has its own rule, grid and soup, so it takes no option for them"))
@@ -67,6 +72,7 @@ pub fn main() -> ExitCode {
     let outcome = match &cli.command {
         None => window(&cli),
         Some(Command::Run(args)) => run::run(args),
+        Some(Command::Script(args)) => script::run(args),
         Some(Command::Verify(args)) => verify::run(args),
         Some(Command::Bench(args)) => bench::run(args),
         Some(Command::Identify(args)) => identify::run(args),

@@ -135,7 +135,8 @@ impl Run {
     }
 
     /// Finds every unusable output before any work is done.
-    fn check(&self) -> Result<()> {
+    /// Refuses outputs that do not go together, or that could not be written.
+    pub fn check(&self) -> Result<()> {
         if self.films() && self.checkpointing.path().is_some() {
             return Err(Error::input(
                 "a GIF or raw frames cannot be resumed, so they cannot be used with a checkpoint",

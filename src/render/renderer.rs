@@ -54,6 +54,8 @@ pub struct Look {
     pub counts: bool,
     /// Whether all is in greys, so that a picture can be [stacked](Renderer::stack) on another.
     pub greys: bool,
+    /// In place of the theme's: those of dead and live cells, and of the first and last dying states.
+    pub own_colours: Option<[Colour; 4]>,
 }
 
 impl Look {
@@ -67,11 +69,16 @@ impl Look {
             bold_lines: true,
             counts: false,
             greys: false,
+            own_colours: None,
         }
     }
 
     pub fn palette(&self, rule: &Rule) -> Palette {
-        if self.greys { self.theme.greys() } else { self.theme.palette_for(rule) }
+        match self.own_colours.filter(|_| rule.looks().is_none()) {
+            _ if self.greys => self.theme.greys(),
+            Some(colours) => self.theme.palette_with(colours),
+            None => self.theme.palette_for(rule),
+        }
     }
 }
 

@@ -112,7 +112,15 @@ impl Theme {
 
     /// The palette for a rule. One with colours of its own has its own background too, and the rest must suit that.
     pub fn palette_for(self, rule: &Rule) -> Palette {
-        let Some(dead) = rule.looks().map(|looks| looks.colours[0]) else { return self.palette() };
+        rule.looks().map_or_else(|| self.palette(), |looks| self.palette_on(looks.colours[0]))
+    }
+
+    /// See [`Look::own_colours`](super::Look::own_colours).
+    pub fn palette_with(self, [dead, alive, first, last]: [Colour; 4]) -> Palette {
+        Palette { alive, middle: mix(dead, alive, 0.5), dying: [first, last], ..self.palette_on(dead) }
+    }
+
+    fn palette_on(self, dead: Colour) -> Palette {
         let is_dark = dead.iter().map(|&channel| u32::from(channel)).sum::<u32>() < 3 * 128;
         let (other, contrast) = if is_dark { (Theme::Night, [255; 3]) } else { (Theme::Paper, [0; 3]) };
         let base = if is_dark == self.is_dark() { self } else { other }.palette();

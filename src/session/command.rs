@@ -9,6 +9,7 @@ use crate::geom::{Grid, Point, Rect};
 use crate::pattern::Combine;
 use crate::render::Theme;
 use crate::rule::{Orientation, Rule};
+use crate::script::{Ending, Hint, Question};
 use crate::soup::Soup;
 use crate::source::{Request, Sight};
 use num_bigint::{BigInt, BigUint};
@@ -23,6 +24,7 @@ pub enum Command {
     World(OnWorld),
     File(OnFile),
     Tabs(OnTabs),
+    Script(OnScript),
     Undo,
     Redo,
     Select(Option<Rect>),
@@ -50,7 +52,7 @@ macro_rules! commands {
 }
 
 commands!(Time(Time), Edit(Edit), Selection(OnSelection), Hand(OnHand), World(OnWorld), File(OnFile), Tabs(OnTabs));
-commands!(Transform(Transform));
+commands!(Transform(Transform), Script(OnScript));
 
 #[derive(Clone, Debug)]
 pub enum Time {
@@ -262,6 +264,25 @@ pub enum OnTabs {
     CompareWith(TabId),
 }
 
+#[derive(Clone, Debug)]
+pub enum OnScript {
+    Run(Box<ScriptLaunch>),
+    /// To its question, or `None` to cancel that.
+    Answer(Option<String>),
+    /// A key or a click, as Golly spells it.
+    Event(String),
+}
+
+/// A script, and what it is to know of the window.
+#[derive(Clone, Debug)]
+pub struct ScriptLaunch {
+    pub path: PathBuf,
+    pub clipboard: String,
+    /// These have Golly's names.
+    pub cursor: &'static str,
+    pub preferences: Vec<(&'static str, i64)>,
+}
+
 /// A PNG.
 #[derive(Clone, Debug)]
 pub struct Picture {
@@ -310,6 +331,10 @@ pub enum Event {
     /// How far a slow command has got.
     Progress(String),
     Answered(Answer),
+    ScriptSaid(Hint),
+    /// It waits for [`OnScript::Answer`].
+    ScriptAsked(Question),
+    ScriptEnded(Ending),
     /// A fate as names and values; empty if the search failed.
     Identified {
         /// See [`Status::revision`](super::Status::revision).

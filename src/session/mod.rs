@@ -14,6 +14,7 @@ pub mod pump;
 pub mod questions;
 pub mod recovery;
 pub mod roster;
+mod scripting;
 mod selection;
 pub mod settings;
 pub mod shelf;
@@ -28,7 +29,8 @@ pub mod worker;
 
 pub use clip::Clip;
 pub use command::{
-    Command, Edit, Event, OnFile, OnHand, OnSelection, OnTabs, OnWorld, Picture, Reply, Source, Time, Transform,
+    Command, Edit, Event, OnFile, OnHand, OnScript, OnSelection, OnTabs, OnWorld, Picture, Reply, ScriptLaunch, Source,
+    Time, Transform,
 };
 pub use film::{FilmPlan, FilmPreview};
 pub use hand::{CLIPBOARDS, Copied, Hand, Held, PASTE_MODES, paste_mode_name};
@@ -64,6 +66,7 @@ pub struct Session {
     /// For the hand and its clipboards.
     hand_lease: Lease,
     roster: Roster,
+    scripting: Option<scripting::Scripting>,
     pub machine: Machine,
 }
 
@@ -79,6 +82,7 @@ impl Session {
             hand: Hand::default(),
             hand_lease: machine.memory.ledger.empty_lease(),
             roster: Roster::default(),
+            scripting: None,
             machine,
         };
         session.tidy();
@@ -100,7 +104,7 @@ impl Session {
     /// Carries out a command. After an error the world is as it was.
     pub fn execute(&mut self, command: Command) -> Result<Reply> {
         self.make_room_for(self.current);
-        let reply = self.carry_out(command);
+        let reply = self.beside_script(&command).unwrap_or_else(|| self.carry_out(command));
         self.tidy();
         reply
     }
@@ -121,6 +125,9 @@ impl Session {
                 return Ok(reply);
             }
             Command::Tabs(command) => return self.on_tabs(command),
+            Command::Script(OnScript::Run(launch)) => self.start_script(*launch)?,
+            // The script has ended meanwhile.
+            Command::Script(OnScript::Answer(_) | OnScript::Event(_)) => {}
             Command::Undo => tab.undo(true)?,
             Command::Redo => tab.undo(false)?,
             Command::Select(area) => tab.select(area),
@@ -168,7 +175,7 @@ impl Session {
     pub fn next_work(&self) -> Option<Instant> {
         let tabs = self.tabs.iter().filter_map(|tab| tab.next_work(&self.machine));
         let lagging = self.laggards().first().map(|_| Instant::now());
-        tabs.chain(self.roster.due(&self.machine)).chain(lagging).min()
+        tabs.chain(self.roster.due(&self.machine)).chain(lagging).chain(self.script_due()).min()
     }
 
     /// Does what is due in every tab, for about `time` in all. An error stops a tab's run, and it can still be saved.
@@ -213,6 +220,7 @@ impl Session {
 
     /// Writes what would otherwise be lost.
     pub fn close(&mut self) {
+        self.end_script();
         for index in 0..self.tabs.len() {
             self.make_room_for(index);
             self.tabs[index].finish(&mut self.machine);
@@ -228,6 +236,7 @@ impl Session {
             shown: self.shown(),
             layout: self.layout,
             hand: self.hand.clone(),
+            script: self.script_name(),
         }
     }
 }

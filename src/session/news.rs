@@ -41,6 +41,9 @@ pub struct Wanted {
     pub minimap: Option<Theme>,
     /// Whether its population graph is.
     pub graph: bool,
+    /// While a script runs, the cell under the pointer and the state that the user draws.
+    pub pointer: Option<Point>,
+    pub pen: Option<u8>,
 }
 
 /// What takes a look at the whole of a world, and so may lag behind a running one.

@@ -128,8 +128,10 @@ impl Pump {
         for tab in self.session.tabs() {
             tab.record_populations(self.wanted.graph && tab.id == current);
         }
+        self.session.tell_script(&self.wanted);
+        let has_news = self.session.follow_script();
         self.session.work(SLICE);
-        let again = self.publish();
+        let again = self.publish(has_news);
         self.session.next_work().into_iter().chain(again).min()
     }
 
@@ -160,11 +162,10 @@ impl Pump {
     }
 
     /// Posts what is out of date. Returns when to call again, if something was held back.
-    fn publish(&mut self) -> Option<Instant> {
+    fn publish(&mut self, mut has_news: bool) -> Option<Instant> {
         let session = &mut self.session;
         let mailbox = session.machine.mailbox().clone();
         let current = session.tab().id;
-        let mut has_news = false;
         let mut updates = Vec::new();
         for pane in &self.wanted.panes {
             let Some(tab) = session.tabs.iter_mut().find(|tab| tab.id == pane.tab) else { continue };

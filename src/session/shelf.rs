@@ -1,10 +1,12 @@
-//! The pattern files in a folder, and what each can be found by.
+//! The patterns and scripts in a folder, and what each can be found by.
 
 use crate::budget::{Budget, Stop};
 use crate::folders::folder_of;
 use crate::format;
 use crate::geom::Point;
 use crate::rule::Rules;
+use crate::script::{self, Dialect, is_script};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
@@ -47,7 +49,10 @@ impl File {
             .lines()
             .filter(|line| !line.starts_with("#CXRLE") && !line.starts_with("!Name:"))
             .find_map(|line| {
-                let text = ["#C", "#c", "#D", "!"].into_iter().find_map(|prefix| line.strip_prefix(prefix))?.trim();
+                let text = ["#C", "#c", "#D", "!", "--", "# "]
+                    .into_iter()
+                    .find_map(|prefix| line.strip_prefix(prefix))?
+                    .trim();
                 says_something(text).then_some(text)
             });
         let about = about.unwrap_or_default().chars().filter(|c| !c.is_control()).take(ABOUT_LETTERS).collect();
@@ -73,6 +78,35 @@ fn pattern_in(entry: walkdir::DirEntry) -> Option<PathBuf> {
     (entry.file_type().is_file() && format::types::is_named_as_cells(entry.path())).then(|| entry.into_path())
 }
 
+fn script_in(entry: &walkdir::DirEntry) -> Option<PathBuf> {
+    (entry.file_type().is_file() && is_script(entry.path())).then(|| entry.path().into())
+}
+
+/// Whether a file is part of what Golly's scripts load.
+fn is_in_package(path: &Path) -> bool {
+    path.iter().any(|name| ["gplus", "oplus", "glife"].iter().any(|package| name == *package))
+}
+
+/// The comment lines that a script starts with.
+fn script_comments(path: &Path) -> std::io::Result<String> {
+    let mut start = Vec::new();
+    std::fs::File::open(path)?.take(COMMENT_BYTES as u64).read_to_end(&mut start)?;
+    let text = crate::text::decode(&start);
+    Ok(text.lines().take_while(|line| line.starts_with(['#', '-'])).collect::<Vec<_>>().join("\n"))
+}
+
+/// The scripts that lie directly in some folders, and then those of an installed Golly.
+pub fn scripts(folders: &[PathBuf]) -> Vec<PathBuf> {
+    let gollys = [Dialect::Lua, Dialect::Python].into_iter().filter_map(script::gollys_folder);
+    folders
+        .iter()
+        .cloned()
+        .chain(gollys)
+        .flat_map(|folder| paths(&folder, 1))
+        .filter_map(|entry| script_in(&entry))
+        .collect()
+}
+
 /// Whether this is a `.cells` file with the same cells and rule as the `.rle` file beside it.
 fn is_twin(path: &Path) -> bool {
     let read = |path: &Path| {
@@ -85,11 +119,15 @@ fn is_twin(path: &Path) -> bool {
         && read(&path.with_extension("rle")).is_some_and(|twin| read(path) == Some(twin))
 }
 
-/// The files in and below a folder, less twins. One that cannot be read is still listed, and says why when it is opened.
+/// The patterns and scripts in and below a folder, less twins. One that cannot be read is still listed, and says why when it is opened.
 pub fn files(folder: &Path, stop: &Stop) -> impl Iterator<Item = File> {
-    let patterns = paths(folder, usize::MAX).take_while(|_| stop.asked().is_none()).filter_map(pattern_in);
-    patterns.filter(|path| !is_twin(path)).take(MOST_FILES).map(|path| {
-        let comments = format::opening_comments(&path, COMMENT_BYTES).unwrap_or_default();
+    let entries = paths(folder, usize::MAX).take_while(|_| stop.asked().is_none());
+    let listed = entries.filter_map(|entry| script_in(&entry).or_else(|| pattern_in(entry)));
+    listed.filter(|path| !is_twin(path) && !is_in_package(path)).take(MOST_FILES).map(|path| {
+        let comments = match is_script(&path) {
+            true => script_comments(&path).unwrap_or_default(),
+            false => format::opening_comments(&path, COMMENT_BYTES).unwrap_or_default(),
+        };
         File::new(folder, path, &comments)
     })
 }

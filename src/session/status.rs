@@ -7,7 +7,8 @@ use crate::format::Info;
 use crate::geom::{Grid, Point, Rect};
 use crate::noise::Noise;
 use crate::render::Camera;
-use crate::rule::Rule;
+use crate::rule::{Colour, Rule};
+use crate::script::Viewport;
 use crate::source::Sight;
 use num_bigint::BigUint;
 use std::path::PathBuf;
@@ -72,6 +73,11 @@ pub struct Status {
     pub can_redo: bool,
     pub selection: Option<Rect>,
     pub first_view: FirstView,
+    /// Where a script last pointed the view, with a number that is another each time.
+    pub aim: Option<(u64, Viewport)>,
+    /// The name and the states' colours that a script has given it.
+    pub title: Option<Arc<str>>,
+    pub colours: Option<Arc<[Colour]>>,
     pub populations: Populations,
 }
 
@@ -79,7 +85,8 @@ impl Status {
     /// The name of its file, or else of its pattern.
     pub fn name(&self) -> String {
         let copy = self.copy_of.as_ref().map(|name| format!("copy of {name}"));
-        let name = self.path.as_deref().map(name_of).or(copy).or(self.info.name.clone()).unwrap_or("untitled".into());
+        let name = self.title.as_deref().map(String::from).or(self.path.as_deref().map(name_of));
+        let name = name.or(copy).or(self.info.name.clone()).unwrap_or("untitled".into());
         name.chars().filter(|c| !c.is_control()).take(LONGEST_NAME).collect()
     }
 
@@ -98,4 +105,6 @@ pub struct Overview {
     pub shown: Vec<usize>,
     pub layout: Layout,
     pub hand: Hand,
+    /// The name of the script that is running, if one is.
+    pub script: Option<String>,
 }

@@ -80,7 +80,7 @@ impl Session {
         self.machine.folder().map(recovery::left_behind).unwrap_or_default()
     }
 
-    fn index_of(&self, id: TabId) -> Result<usize> {
+    pub(super) fn index_of(&self, id: TabId) -> Result<usize> {
         self.tabs.iter().position(|tab| tab.id == id).ok_or_else(|| Error::input("that tab has been closed"))
     }
 

@@ -26,6 +26,8 @@ mod pictures;
 mod ranges;
 mod rule_files;
 mod rules;
+#[cfg(feature = "lua")]
+mod scripts;
 mod session;
 mod shapes;
 mod stencils;

@@ -13,6 +13,7 @@ const LOOK: Look = Look {
     bold_lines: true,
     counts: false,
     greys: false,
+    own_colours: None,
 };
 
 fn renderer() -> Renderer {

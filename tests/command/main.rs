@@ -9,6 +9,7 @@ mod guards;
 mod long_runs;
 mod manual;
 mod run;
+mod scripts;
 mod stored;
 mod sweeps;
 mod window;

@@ -15,18 +15,18 @@ impl Drop for Running {
     }
 }
 
-struct Desktop {
+pub struct Desktop {
     app: Option<Running>,
     _server: Running,
     place: Place,
-    display: String,
+    pub display: String,
     window: String,
     /// The pixel at the middle of the canvas.
     middle: (i64, i64),
 }
 
 impl Desktop {
-    fn new() -> Desktop {
+    pub fn new() -> Desktop {
         let mut server = Command::new("Xvfb");
         server
             .args(["-displayfd", "1", "-screen", "0", "2600x1500x24", "-nolisten", "tcp", "-noreset"])
@@ -419,4 +419,60 @@ fn two_files_are_edited_in_tabs_and_both_come_back_after_a_kill_and_after_quitti
     assert_eq!(saved[0], [(-3, 0, 1), (0, 0, 1), (2, 2, 1)]);
     assert_eq!(saved[1], [(9, -6, 1), (11, -4, 1), (-1, 0, 1), (0, 0, 1), (1, 0, 1)]);
     assert!(files(&desktop, "unsaved").is_empty());
+}
+
+#[test]
+#[cfg(feature = "lua")]
+fn a_script_asks_takes_a_click_is_stopped_by_esc_and_is_undone_at_once() {
+    let mut desktop = Desktop::new();
+    desktop.place.write("blinker.rle", "#CXRLE Pos=-1,0\nx = 3, y = 1\n3o!");
+    desktop.place.write(
+        "row.lua",
+        "local g = golly()
+        local count = tonumber(g.getstring('How many cells?', '1'))
+        for x = 1, count do g.setcell(2 * x, 9, 1) end
+        g.setmag(4) g.setpos('0', '0') g.update() g.getevent() g.settitle('waiting')
+        local x, y
+        repeat x, y = g.getevent():match('^click (%S+) (%S+) left none') until x
+        g.setcell(x, y, 1) g.update() g.settitle('clicked')
+        while true do end",
+    );
+    desktop.open("blinker.rle --theme classic", 1);
+    desktop.xdotool("key space space");
+    desktop.expect("generation 2, population 3");
+    let answer = |text: &str| {
+        desktop.expect("running row.lua");
+        desktop.settled();
+        desktop.xdotool(&format!("type {text}"));
+        desktop.xdotool("key Return");
+    };
+    let before = desktop.settled();
+    desktop.xdotool("key ctrl+o");
+    eventually("a dialog", || desktop.screenshot().1[0] != before.1[0]);
+    desktop.settled();
+    desktop.xdotool("type row.lua");
+    desktop.xdotool("key Return");
+    answer("5");
+    desktop.expect("waiting");
+    desktop.settled();
+    desktop.xdotool(&format!("{} click 1", desktop.at(-5 * 16, -4 * 16)));
+    desktop.expect("clicked");
+    // The window is live while the script spins.
+    eventually("the clicked cell", || desktop.shows_life(-5 * 16, -4 * 16));
+    desktop.xdotool("key Escape");
+    desktop.expect("blinker.rle* - generation 2, population 9");
+    desktop.xdotool("key ctrl+z");
+    desktop.expect("blinker.rle - generation 2, population 3");
+
+    // Run again, and cancelled at its question, it changes nothing.
+    desktop.xdotool("key F12");
+    desktop.expect("running row.lua");
+    desktop.settled();
+    desktop.xdotool("key Escape");
+    desktop.expect("blinker.rle - generation 2, population 3");
+    desktop.xdotool("key ctrl+shift+z");
+    desktop.expect("population 9");
+    let mut expected = vec![(-5, -4, 1), (-1, 0, 1), (0, 0, 1), (1, 0, 1)];
+    expected.extend((1..=5).map(|x| (2 * x, 9, 1)));
+    assert_eq!(desktop.saved_cells("row.rle"), expected);
 }

@@ -6,6 +6,7 @@ mod census;
 mod convert;
 mod errors;
 mod evolve;
+mod golly;
 mod options;
 mod pattern;
 mod shared;
@@ -30,6 +31,7 @@ fn patterns() -> Vec<String> {
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<census::Census>()?;
+    module.add_class::<golly::Golly>()?;
     module.add_class::<pattern::Pattern>()?;
     module.add_class::<world::World>()?;
     module.add_function(wrap_pyfunction!(adapters, module)?)?;

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import vastlife
 
-PAGES = ["docs/python.md", "docs/batches.md"]
+PAGES = ["docs/python.md", "docs/batches.md", "docs/scripts.md"]
 
 
 def test_the_examples_give_what_they_show(tmp_path, monkeypatch):

@@ -132,6 +132,7 @@ impl Canvas {
         for tab in &common.overview.tabs {
             let known = &common.known[&tab.id];
             let view = self.other_views.get_mut(&tab.id).unwrap_or(&mut self.view);
+            view.obey(tab.aim.as_ref());
             view.track(&tab.generation, known.script.track.filter(|_| known.is_tracked));
         }
         self.pen = self.pen.min((status.rule.states() - 1) as u8);

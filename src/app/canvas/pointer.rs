@@ -61,6 +61,13 @@ impl Canvas {
         tabs.find(|&tab| self.view_of(tab).area.contains(at)).filter(|_| is_uncovered(at, context))
     }
 
+    /// The current tab's cell that is uncovered at a position.
+    pub fn cell_under(&self, at: Pos2, context: &Context, common: &Common) -> Option<Point> {
+        let status = common.status();
+        self.tab_at(at, context, common).filter(|&tab| tab == status.id)?;
+        self.view.shown_cell(at, &status.grid).map(|cell| status.grid.wrapped(&cell))
+    }
+
     /// Does what an event asks of the grid.
     pub fn take_pointer(&mut self, event: &Event, context: &Context, common: &mut Common) {
         let current = common.status().id;

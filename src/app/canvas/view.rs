@@ -3,6 +3,7 @@
 use crate::format::viewer::Script;
 use crate::geom::{Grid, Point, Rect};
 use crate::render::Camera;
+use crate::script::Viewport;
 use crate::session::{FirstView, Status};
 use crate::source::Sight;
 use egui::Pos2;
@@ -43,6 +44,8 @@ pub struct View {
     aimed: Option<(Aim, Camera)>,
     /// The generation that the camera has tracked a moving pattern to.
     tracked: BigUint,
+    /// The number of the last aim that a script gave it.
+    obeyed: u64,
 }
 
 impl View {
@@ -58,6 +61,7 @@ impl View {
             aiming: None,
             aimed: None,
             tracked: BigUint::ZERO,
+            obeyed: 0,
         }
     }
 
@@ -81,6 +85,15 @@ impl View {
             }
         }
         view
+    }
+
+    /// Looks where a script has said, if that is news.
+    pub(super) fn obey(&mut self, aim: Option<&(u64, Viewport)>) {
+        if let Some((number, Viewport { centre, mag })) = aim.filter(|(number, _)| *number != self.obeyed) {
+            self.obeyed = *number;
+            let scale = (*mag as f64).max(Camera::FURTHEST).exp2() / f64::from(self.density);
+            self.aim(Aim { area: Rect::spanning(centre, centre), scale: Some(scale), offset: [0.0; 2] });
+        }
     }
 
     /// Keeps up with a pattern that moves at `velocity`, if there is one.

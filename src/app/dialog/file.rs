@@ -7,6 +7,7 @@ use crate::app::widgets::field;
 use crate::folders::folder_of;
 use crate::format::types::extensions;
 use crate::platform::IS_BROWSER;
+use crate::script::is_script;
 use crate::session::{FilmPlan, OnFile, OnSelection, OnTabs, Picture, Source};
 use egui::Context;
 use std::path::{Path, PathBuf};
@@ -82,6 +83,7 @@ impl Purpose {
 
     fn action(self, path: PathBuf) -> Action {
         match self {
+            Purpose::Open if is_script(&path) => Action::RunScript(path),
             Purpose::Open => Action::send(OnTabs::Open(Source::File(path))),
             Purpose::AddFolder => Action::AddFolder(path),
             Purpose::Save => Action::send(OnFile::SaveAs(path)),

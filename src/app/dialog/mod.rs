@@ -4,12 +4,14 @@ mod file;
 mod notes;
 mod palette;
 mod prompt;
+mod script;
 mod share;
 #[cfg(feature = "window")]
 mod system;
 
 pub use file::Purpose;
 pub use prompt::Prompt;
+pub use script::ScriptDialog;
 pub use share::ShareDialog;
 
 use super::action::Action;
@@ -35,6 +37,7 @@ pub enum Dialog {
     Notes(notes::NotesDialog),
     Palette(Box<palette::Palette>),
     Share(ShareDialog),
+    Script(Box<ScriptDialog>),
 }
 
 /// Returns `None` if the user has clicked beside it, or pressed Esc.
@@ -107,6 +110,7 @@ impl Dialog {
             }
             Dialog::Prompt(dialog) => dialog.show(context, common).map(Dialog::Prompt),
             Dialog::Share(dialog) => dialog.show(context, common).map(Dialog::Share),
+            Dialog::Script(dialog) => dialog.show(context, common).map(Dialog::Script),
             Dialog::Notes(dialog) => dialog.show(context, common).map(Dialog::Notes),
             Dialog::Palette(palette) => palette.show(context, common, canvas).map(Dialog::Palette),
         };

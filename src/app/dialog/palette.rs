@@ -4,10 +4,13 @@ use super::{show_modal, takes_enter};
 use crate::app::canvas::Canvas;
 use crate::app::commands::{self, Item};
 use crate::app::common::Common;
+use crate::platform::IS_BROWSER;
+use crate::session::shelf;
 use egui::{Button, Key, Modifiers, Ui, vec2};
 use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Matcher, Utf32Str};
 use std::cmp::Reverse;
+use std::path::PathBuf;
 
 const ROW_HEIGHT: f32 = 24.0;
 const MOST_ROWS: usize = 10;
@@ -20,6 +23,8 @@ pub struct Palette {
     /// The row that Enter takes.
     chosen: usize,
     matcher: Matcher,
+    /// They are looked for once.
+    scripts: Option<Vec<PathBuf>>,
 }
 
 impl Palette {
@@ -75,7 +80,12 @@ impl Palette {
         let id = egui::Id::unique("palette");
         // It hangs from the top, so that the field holds still as the list changes.
         let area = egui::Modal::default_area(id).anchor(egui::Align2::CENTER_TOP, vec2(0.0, 40.0));
-        let items = commands::all(common, canvas);
+        let mut items = commands::all(common, canvas);
+        if !IS_BROWSER {
+            items.extend(commands::scripts(
+                self.scripts.get_or_insert_with(|| shelf::scripts(&common.settings.folders)),
+            ));
+        }
         match show_modal(egui::Modal::new(id).area(area), context, |ui| self.ui(ui, items))? {
             Some(item) => common.act(item.action),
             None => return Some(self),

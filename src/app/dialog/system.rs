@@ -14,6 +14,7 @@ impl Purpose {
             Purpose::Open => dialog
                 .add_filter("Patterns", &[extensions(|file_type| !file_type.is_array), vec!["gz"]].concat())
                 .add_filter("Arrays and images", &extensions(|file_type| file_type.is_array))
+                .add_filter("Scripts", &["lua", "py"])
                 .add_filter("All files", &["*"])
                 .pick_file(),
             Purpose::AddFolder => dialog.pick_folder(),

@@ -41,6 +41,11 @@ impl Messages {
         self.add(text, Some(Instant::now() + NOTICE_TIME));
     }
 
+    /// A notice that is a result, and so must be left time to be read.
+    pub fn notify_at_length(&mut self, text: String) {
+        self.add(text, Some(Instant::now() + 5 * NOTICE_TIME));
+    }
+
     pub fn complain(&mut self, text: String) {
         self.add(text, None);
     }

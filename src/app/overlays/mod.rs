@@ -7,10 +7,12 @@ mod minimap;
 
 pub use minimap::Minimap;
 
+use super::action::Action;
 use super::canvas::Canvas;
 use super::common::Common;
 use super::style::{card, colour};
 use crate::render::stacked;
+use crate::session::Command;
 use crate::session::{Held, Status, paste_mode_name};
 use egui::{Align2, Context, Ui};
 use std::time::Duration;
@@ -40,6 +42,18 @@ fn float(context: &Context, name: &str, canvas: egui::Rect, place: Align2, conte
     area.fade_in(false)
         .interactable(!["hint", "legend", "progress"].contains(&name))
         .show(context, |ui| card(ui.style()).show(ui, contents));
+}
+
+/// What a running script has to say, and the way to stop it.
+pub fn show_script(context: &Context, area: egui::Rect, name: &str, status: &str, common: &mut Common) {
+    float(context, "script", area, Align2::CENTER_BOTTOM, |ui| {
+        ui.set_max_width((area.width() - 4.0 * MARGIN).clamp(50.0, 720.0));
+        ui.horizontal_wrapped(|ui| {
+            common.button(ui, "Stop", "Stop the script (Esc)", Action::send(Command::Cancel));
+            ui.strong(name);
+            ui.label(status);
+        });
+    });
 }
 
 /// What the colours of a stack mean.
@@ -110,7 +124,7 @@ impl Overlays {
         let visible = canvas.view.camera.visible();
         let has_minimap = common.settings.minimap && minimap::is_needed(&visible, common);
         let minimap = common.known().minimap.clone().filter(|_| has_minimap);
-        if let Some(hint) = self.hint(canvas, common) {
+        if let Some(hint) = self.hint(canvas, common).filter(|_| common.overview.script.is_none()) {
             let width = width - if minimap.is_some() { minimap::SIDE + 3.0 * MARGIN } else { 0.0 };
             float(context, "hint", area, Align2::LEFT_BOTTOM, |ui| {
                 ui.set_max_width(width);

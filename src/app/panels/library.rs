@@ -9,6 +9,7 @@ use crate::app::thumbnails::{SIDE, Subject, Thumbnail};
 use crate::app::widgets::{ButtonKind, icon_button};
 use crate::count;
 use crate::folders::{self, name_of};
+use crate::script::is_script;
 use crate::session::{OnHand, OnTabs, Source, shelf};
 use egui::{Align, Label, Layout, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 use rustc_hash::FxHashSet;
@@ -21,8 +22,8 @@ const ENTRY_HEIGHT: f32 = SIDE + 6.0;
 #[derive(Default)]
 pub struct Library {
     search: String,
-    /// Where an installed Golly has its patterns, once that has been looked up.
-    gollys: Option<Vec<PathBuf>>,
+    /// Where an installed Golly has its patterns and its scripts, with their titles, once that has been looked up.
+    gollys: Option<Vec<(PathBuf, &'static str)>>,
     shelves: Vec<Shelf>,
     toggled: FxHashSet<Fold>,
     /// What the search finds, and where each row ends. `None` when it is out of date.
@@ -35,7 +36,8 @@ pub struct Library {
 
 /// A pattern's row: its three lines of text, and what a click on it does and on its button.
 struct Card {
-    subject: Subject,
+    /// A script has no picture.
+    subject: Option<Subject>,
     lines: [String; 3],
     click: Action,
     button: (&'static str, Action),
@@ -54,7 +56,10 @@ impl Card {
         }
         let picture = egui::Rect::from_min_size(frame.min + vec2(3.0, 3.0), vec2(SIDE, SIDE));
         let theme = common.theme();
-        Thumbnail::paint(common.thumbnails.get(self.subject, theme, ui.ctx()), ui, picture);
+        match self.subject {
+            Some(subject) => Thumbnail::paint(common.thumbnails.get(subject, theme, ui.ctx()), ui, picture),
+            None => icons::paint(ui.painter(), icons::RUN, picture, ui.visuals().weak_text_color()),
+        }
         let text = frame.with_min_x(picture.right() + 8.0).shrink2(vec2(0.0, 3.0));
         let painter = ui.painter_at(text);
         let visuals = ui.visuals().clone();
@@ -99,8 +104,10 @@ impl Library {
         let failed = self.browsed.clone().filter(|(_, then)| *then == own).map(|(asked, _)| asked);
         let from = failed.or(own.clone());
         let listed = self.found.iter().flat_map(|(found, _)| &found.files);
-        let mut files: Vec<PathBuf> =
-            listed.map(|&(shelf, file)| self.shelves[shelf].files[file].path.clone()).collect();
+        let mut files: Vec<PathBuf> = listed
+            .map(|&(shelf, file)| self.shelves[shelf].files[file].path.clone())
+            .filter(|path| !is_script(path))
+            .collect();
         if let Some(from) =
             from.as_ref().filter(|from| !files.contains(from) && (files.is_empty() || self.search.is_empty()))
         {
@@ -120,16 +127,18 @@ impl Library {
     /// Makes the shelves those of the settings, and takes in what has been read of them.
     fn review(&mut self, context: &egui::Context, common: &Common) {
         let gollys = self.gollys.get_or_insert_with(|| {
-            folders::in_golly("Patterns").into_iter().filter(|folder| folder.is_dir()).take(1).collect()
+            let find =
+                |(name, title)| Some((folders::in_golly(name).into_iter().find(|folder| folder.is_dir())?, title));
+            [("Patterns", "Golly's patterns"), ("Scripts", "Golly's scripts")].into_iter().filter_map(find).collect()
         });
         let own = common
             .settings
             .folders
             .iter()
-            .filter(|folder| !gollys.contains(folder))
+            .filter(|folder| gollys.iter().all(|(gollys, _)| gollys != *folder))
             .map(|folder| (folder, name_of(folder)));
         let wanted: Vec<(&PathBuf, String)> =
-            own.chain(gollys.iter().map(|folder| (folder, "Golly's patterns".into()))).collect();
+            own.chain(gollys.iter().map(|(folder, title)| (folder, title.to_string()))).collect();
         if !wanted.iter().map(|(folder, _)| *folder).eq(self.shelves.iter().map(|shelf| &shelf.folder)) {
             let mut old = std::mem::take(&mut self.shelves);
             for (folder, title) in wanted {
@@ -203,7 +212,13 @@ impl Library {
                 let lines = [entry.title, entry.about, entry.discoverer].map(String::from);
                 let button = ("Open", Action::send(OnTabs::Open(source.clone())));
                 let click = Action::send(OnHand::PickUp(source.clone()));
-                Card { subject: Subject::Pattern(source), lines, click, button }.ui(ui, false, common);
+                Card { subject: Some(Subject::Pattern(source)), lines, click, button }.ui(ui, false, common);
+            }
+            Row::File(shelf, file) if is_script(&self.shelves[shelf].files[file].path) => {
+                let file = &self.shelves[shelf].files[file];
+                let lines = [name_of(&file.path), file.about.clone(), "a script".into()];
+                let click = Action::RunScript(file.path.clone());
+                Card { subject: None, lines, button: ("Run", click.clone()), click }.ui(ui, false, common);
             }
             Row::File(shelf, file) => {
                 let file = &self.shelves[shelf].files[file];
@@ -212,7 +227,7 @@ impl Library {
                 let button = ("Stamp", Action::send(OnHand::PickUp(source.clone())));
                 let click = Action::send(OnTabs::Open(source.clone()));
                 let is_current = common.status().path.as_ref() == Some(&file.path);
-                Card { subject: Subject::Pattern(source), lines, click, button }.ui(ui, is_current, common);
+                Card { subject: Some(Subject::Pattern(source)), lines, click, button }.ui(ui, is_current, common);
             }
         }
     }

@@ -82,7 +82,11 @@ impl Finder {
 
     /// This finder, for a pattern file.
     pub fn beside(&self, pattern: &Path) -> Finder {
-        let folder = folders::folder_of(pattern);
+        self.with_folder(folders::folder_of(pattern))
+    }
+
+    /// This finder, which looks in a folder before its others.
+    pub fn with_folder(&self, folder: &Path) -> Finder {
         Finder { folders: [&[folder.into()], &self.folders[..]].concat(), ..self.clone() }
     }
 

@@ -6,7 +6,7 @@ use crate::export::whole_area;
 use crate::format::{Document, Info};
 use crate::geom::{Point, Rect};
 use crate::pattern::{Combine, Pattern};
-use crate::rule::Orientation;
+use crate::rule::{Colour, Orientation};
 use crate::session::clip::{self, Clip};
 use crate::session::{Edit, Machine, tools};
 use crate::soup::Soup;
@@ -34,6 +34,9 @@ pub struct Notes {
 pub struct Context {
     pub selection: Option<Rect>,
     pub notes: Notes,
+    /// See [`Status::title`](crate::session::Status::title).
+    pub title: Option<Arc<str>>,
+    pub colours: Option<Arc<[Colour]>>,
 }
 
 impl PartialEq for Context {
@@ -61,7 +64,12 @@ pub struct Editor {
 
 impl Editor {
     pub fn new(info: Info) -> Editor {
-        Editor::with(Context { selection: None, notes: Notes { info: info.into(), edit: 0 } })
+        Editor::with(Context {
+            selection: None,
+            notes: Notes { info: info.into(), edit: 0 },
+            title: None,
+            colours: None,
+        })
     }
 
     fn with(context: Context) -> Editor {

@@ -152,6 +152,7 @@ impl Tab {
             stamp: Stamp::of(path),
         });
         self.file.saved = self.changes_up_to(self.timeline.history.latest());
+        self.editor.context.title = None;
     }
 
     /// The world is now in no file, whatever it was in before.

@@ -5,6 +5,7 @@ mod editor;
 mod file;
 pub mod history;
 mod keeping;
+mod layer;
 mod populations;
 mod saving;
 mod timeline;
@@ -23,6 +24,7 @@ use crate::format::viewer::Script;
 use crate::geom::{Point, Rect};
 use crate::ledger::Lease;
 use crate::render::Camera;
+use crate::script::Viewport;
 use crate::source::Opened;
 use editor::Editor;
 use file::TabFile;
@@ -60,6 +62,8 @@ pub struct Tab {
     /// Where the window last looked, if it has.
     pub(super) camera: Option<Camera>,
     pub(super) first_view: FirstView,
+    /// See [`Status::aim`].
+    aim: Option<(u64, Viewport)>,
     /// See [`Status::corner`].
     pub(super) corner: Point,
     /// For its engine, its history and its recorder.
@@ -77,6 +81,7 @@ impl Tab {
             usage: Usage::Untouched,
             camera: None,
             first_view,
+            aim: None,
             corner: Point::default(),
             lease: machine.memory.ledger.empty_lease(),
         }
@@ -173,7 +178,7 @@ impl Tab {
     }
 
     /// Where undo should return to, from what is about to be done.
-    fn undo_point(&mut self) -> UndoPoint {
+    pub(super) fn undo_point(&mut self) -> UndoPoint {
         self.timeline.undo_point(self.editor.context.clone())
     }
 
@@ -388,6 +393,9 @@ impl Tab {
             can_redo: timeline.history.next_point(false).is_some(),
             selection: self.selection().cloned(),
             first_view: self.first_view.clone(),
+            aim: self.aim.clone(),
+            title: self.editor.context.title.clone(),
+            colours: self.editor.context.colours.clone(),
             populations: self.recorder.populations.clone(),
         }
     }

@@ -5,6 +5,7 @@ use super::history::{Beginning, History, Moment, Move, Route, UndoPoint};
 use crate::budget::Budget;
 use crate::engine::{EngineKind, Patch, Runner, Setup, Start, View};
 use crate::error::{Error, ErrorKind, Result};
+use crate::format::Document;
 use crate::format::viewer::Script;
 use crate::geom::Rect;
 use crate::pattern::Pattern;
@@ -300,6 +301,18 @@ impl Timeline {
         self.route.clear();
         self.run_freely();
         self.note_jump();
+    }
+
+    /// Takes another generation of the same run, which has been worked out elsewhere.
+    pub(super) fn arrive(&mut self, world: Document) -> Result<()> {
+        self.restart(&world.into())?;
+        // That run knew nothing of later edits.
+        if self.history.has_edits_ahead() {
+            self.history.end_at(self.now());
+        }
+        self.history.reached(&self.now());
+        self.note_jump();
+        Ok(())
     }
 
     pub(super) fn set_engine(&mut self, kind: EngineKind) -> Result<()> {

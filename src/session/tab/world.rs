@@ -47,6 +47,8 @@ impl Tab {
         let context = &mut self.editor.context;
         let edit = if beginning == Beginning::Changed { context.notes.edit } else { 0 };
         context.notes = Notes { info: start.document.info.clone().into(), edit };
+        context.colours = None;
+        context.title.take_if(|_| beginning != Beginning::Changed);
         context.selection.take_if(|_| start.document.grid != old_grid);
         self.timeline.begin(start, beginning);
         Ok(())

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ._types import BatchOptions, EngineOptions, Identity, Options, PictureOptions
 
-__all__ = ["Census", "Pattern", "World", "__version__", "adapters", "census", "evolve", "patterns"]
+__all__ = ["Census", "Golly", "Pattern", "World", "__version__", "adapters", "census", "evolve", "patterns"]
 __version__: str
 
 _Path: TypeAlias = str | PathLike[str]
@@ -171,6 +171,13 @@ class Census:
     def to_json(self) -> str: ...
     def save(self, path: _Path) -> None: ...
     def __eq__(self, other: object, /) -> bool: ...
+
+@final
+class Golly:
+    def __new__(cls) -> Self: ...
+    @staticmethod
+    def calls() -> list[str]: ...
+    def call(self, name: str, args: tuple[Any, ...]) -> Any: ...
 
 def census(
     soups: _Count | range,
