@@ -30,6 +30,9 @@ os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 os.dup2(2, 1)
 lock = threading.Lock()
 own_process = os.getpid()
+if hasattr(os, "register_at_fork"):
+    # vastlife knows that the script is over when this pipe closes, so no child may keep it open.
+    os.register_at_fork(after_in_child=lambda: os.dup2(2, requests.fileno()))
 
 
 def plain(value: Any) -> Any:
@@ -156,8 +159,8 @@ def explained(error: BaseException, script: str, missing_glife: str) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     places = [(frame.filename, frame.lineno) for frame in frames if frame.filename.startswith(os.path.dirname(script))]
     if isinstance(error, SyntaxError):
-        places.append((error.filename or script, error.lineno))
-        cause = f"SyntaxError: {error.msg} (scripts for Python 2 must be converted to Python 3)"
+        places.append((error.filename or script, error.lineno or 1))
+        cause = f"SyntaxError: {error.msg} (if it is for Python 2, convert it to Python 3)"
     elif isinstance(error, ModuleNotFoundError) and error.name == "glife":
         cause = missing_glife
     elif type(error) is RuntimeError:

@@ -213,6 +213,7 @@ impl Golly {
     /// The error that unwinds a script. Lua must say `continue` to make any more calls; Python has `finally`.
     pub(super) fn abort(&mut self, ending: Ending) -> Error {
         self.is_aborting = self.dialect() == Dialect::Lua;
+        self.ending.take_if(|earlier| *earlier == Ending::Finished);
         self.ending.get_or_insert(ending);
         Error::interrupted(ABORT)
     }

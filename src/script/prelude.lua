@@ -80,10 +80,20 @@ function os.exit(code)
     host.calls.exit(succeeded and "" or "the script ended with os.exit(" .. tostring(code) .. ")")
 end
 
+-- What is printed goes where the script's messages go, and keeps its place among them.
 function print(...)
     local words = table.pack(...)
     for at = 1, words.n do
         words[at] = tostring(words[at])
     end
     host.print(table.concat(words, "\t") .. "\n")
+end
+
+local write = io.write
+function io.write(...)
+    if io.output() ~= io.stdout then
+        return write(...)
+    end
+    host.print(table.concat({ ... }))
+    return io.stdout
 end

@@ -16,7 +16,8 @@ fn layers() -> Vec<String> {
 fn files(path: PathBuf) -> Vec<PathBuf> {
     match std::fs::read_dir(&path) {
         Ok(entries) => entries.flat_map(|entry| files(entry.unwrap().path())).collect(),
-        Err(_) => vec![path],
+        Err(_) if path.extension().is_some_and(|ending| ending == "rs") => vec![path],
+        Err(_) => Vec::new(),
     }
 }
 

@@ -1,35 +1,42 @@
 //! `vastlife script`. The expected values are those of Golly's own window, which runs the same Lua under Xvfb.
 #![cfg(all(target_os = "linux", feature = "lua"))]
 
-use super::window::Desktop;
+use super::window::{Desktop, Running};
 use super::*;
+use std::io::{BufRead, BufReader};
 
 fn fixture(name: &str) -> String {
     std::fs::read_to_string(PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/command/scripts").join(name)).unwrap()
 }
 
-/// What a fixture writes to its log, in a folder and with settings of its own.
-fn log_of(script: &str, settings: &[(&str, &str)], run: impl FnOnce(&Place) -> Command) -> (Place, String) {
+/// A folder with a fixture, and a program that is ready to run that with some settings.
+fn prepared(program: &[&str], script: &str, settings: &[(&str, &str)]) -> (Place, Command) {
     let place = Place::new();
     place.write(script, fixture(script));
-    let mut command = run(&place);
-    command
-        .arg(place.path(script))
-        .env("HOME", place.path(""))
-        .env("LOG", place.path("log"))
-        .envs(settings.iter().copied());
-    succeeded(command.output().unwrap());
-    let log = place.read("log");
-    (place, log)
+    let mut command = place.program(program[0]);
+    command.args(&program[1..]).arg(place.path(script)).envs(settings.iter().copied());
+    command.env("HOME", place.path("")).env("LOG", place.path("log"));
+    (place, command)
 }
 
-fn in_golly(desktop: &Desktop) -> impl FnOnce(&Place) -> Command {
-    |place| {
-        // A dialog would wait for ever.
-        let mut command = place.program("timeout");
-        command.args(["300", "/usr/games/golly"]).env("DISPLAY", &desktop.display);
-        command
+/// The folder in which vastlife has run a fixture.
+fn in_vastlife(script: &str, settings: &[(&str, &str)]) -> Place {
+    let (place, mut command) = prepared(&[env!("CARGO_BIN_EXE_vastlife"), "script"], script, settings);
+    succeeded(command.output().unwrap());
+    place
+}
+
+/// The same for Golly. Now and then its own use of the clipboard fails an assertion, and it is then started again.
+fn in_golly(script: &str, settings: &[(&str, &str)]) -> Place {
+    for _ in 0..10 {
+        let desktop = Desktop::new();
+        let (place, mut command) = prepared(&["timeout", "300", "/usr/games/golly"], script, settings);
+        let mut golly = Running(command.env("DISPLAY", &desktop.display).stderr(Stdio::piped()).spawn().unwrap());
+        if !BufReader::new(golly.0.stderr.take().unwrap()).lines().any(|line| line.unwrap().contains("assert")) {
+            return place;
+        }
     }
+    panic!("Golly never got through {script}");
 }
 
 fn assert_same_lines(found: &str, expected: &str, what: &str) {
@@ -43,23 +50,23 @@ fn assert_same_lines(found: &str, expected: &str, what: &str) {
 
 #[test]
 fn random_calls_give_gollys_results_from_lua_and_from_python() {
-    let desktop = Desktop::new();
     for seed in ["1", "2", "3", "4", "5", "6"] {
         let settings = [("SEED", seed), ("CALLS", "500")];
-        let (gollys, expected) = log_of("random_calls.lua", &settings, in_golly(&desktop));
-        let (_, found) = log_of("random_calls.lua", &settings, |place| place.command("script"));
+        let gollys = in_golly("random_calls.lua", &settings);
+        let expected = gollys.read("log");
+        let found = in_vastlife("random_calls.lua", &settings).read("log");
         assert_same_lines(&found, &expected, &format!("Lua, seed {seed}"));
-        let calls = gollys.path("log");
-        let (_, found) = log_of("replay.py", &[("CALLS", calls.to_str().unwrap())], |place| place.command("script"));
+        let found = in_vastlife("replay.py", &[("CALLS", gollys.path("log").to_str().unwrap())]).read("log");
         assert_same_lines(&found, &expected, &format!("Python, seed {seed}"));
     }
 }
 
 #[test]
 fn gollys_own_scripts_leave_what_they_leave_in_golly() {
-    let (gollys, expected) = log_of("gollys_own.lua", &[], in_golly(&Desktop::new()));
-    let (ours, found) = log_of("gollys_own.lua", &[], |place| place.command("script"));
-    assert_same_lines(&found, &expected, "Golly's scripts");
+    let gollys = in_golly("gollys_own.lua", &[]);
+    let ours = in_vastlife("gollys_own.lua", &[]);
+    let found = ours.read("log");
+    assert_same_lines(&found, &gollys.read("log"), "Golly's scripts");
     assert_eq!(std::fs::read(ours.path("log.gif")).unwrap(), std::fs::read(gollys.path("log.gif")).unwrap());
     // Every other script needs the overlay.
     for file in

@@ -7,7 +7,7 @@ use std::process::Child;
 use vastlife::World;
 
 /// A process that does not outlive its test.
-struct Running(Child);
+pub struct Running(pub Child);
 
 impl Drop for Running {
     fn drop(&mut self) {
@@ -438,8 +438,10 @@ fn a_script_asks_takes_a_click_is_stopped_by_esc_and_is_undone_at_once() {
         while true do end",
     );
     desktop.open("blinker.rle --theme classic", 1);
-    desktop.xdotool("key space space");
+    desktop.xdotool("key 6 space space");
     desktop.expect("generation 2, population 3");
+    desktop.settled();
+    desktop.find_canvas();
     let answer = |text: &str| {
         desktop.expect("running row.lua");
         desktop.settled();

@@ -202,7 +202,8 @@ impl Canvas {
         let is_idle = self.drag.is_none()
             && common.overview.hand.held.is_none()
             && matches!(self.tool, Tool::Move | Tool::Select);
-        let is_named = is_idle && common.settings.names && !status.is_moving() && self.view.camera.zoom >= 0.0;
+        let is_still = !status.is_moving() && common.overview.script.is_none();
+        let is_named = is_idle && common.settings.names && is_still && self.view.camera.zoom >= 0.0;
         let cell = self.hovered.as_ref().filter(|cell| is_named && !Self::is_selected(cell, common));
         let object = cell.map(|cell| Question::Object(status.grid.wrapped(cell)));
         let selection = status.selection.clone().map(Question::Selection);

@@ -8,9 +8,9 @@ use web_time::{Duration, Instant};
 
 /// How long a sleeping script goes without looking for a request to stop.
 const NAP: Duration = Duration::from_millis(20);
-/// A script that has asked for an event so many times, and done nothing else, rests for a moment each time after that.
-const PATIENT_POLLS: u64 = 100_000;
-const IDLE: Duration = Duration::from_micros(200);
+/// A script that only waits for an event rests for a moment each time that it has asked so often.
+const POLLS_BETWEEN_RESTS: u64 = 256;
+const REST: Duration = Duration::from_millis(1);
 /// The names of keys that `getkey` gives as characters.
 const NAMED_KEYS: [(&str, &str); 8] = [
     ("space", " "),
@@ -95,8 +95,9 @@ impl Golly {
         let has_worked = std::mem::take(&mut self.has_worked);
         let event = self.frontend.next_event(has_worked)?;
         self.idle_polls = if has_worked || event.is_some() { 0 } else { self.idle_polls + 1 };
-        if self.idle_polls > PATIENT_POLLS {
-            std::thread::sleep(IDLE);
+        if self.idle_polls == POLLS_BETWEEN_RESTS {
+            self.idle_polls = 0;
+            std::thread::sleep(REST);
         }
         Ok(event.unwrap_or_default())
     }
