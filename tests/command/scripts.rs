@@ -32,7 +32,7 @@ fn in_golly(script: &str, settings: &[(&str, &str)]) -> Place {
         let desktop = Desktop::new();
         let (place, mut command) = prepared(&["timeout", "300", "/usr/games/golly"], script, settings);
         let mut golly = Running(command.env("DISPLAY", &desktop.display).stderr(Stdio::piped()).spawn().unwrap());
-        if !BufReader::new(golly.0.stderr.take().unwrap()).lines().any(|line| line.unwrap().contains("assert")) {
+        if !BufReader::new(golly.0.stderr.take().unwrap()).lines().any(|line| line.unwrap().contains("assert \"")) {
             return place;
         }
     }
