@@ -29,7 +29,7 @@
 //! set `default-features = false`.
 
 // Much of what the command and the window call lives in the layers below them. The full build finds dead code.
-#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
+#![cfg_attr(not(all(feature = "window", feature = "lua")), allow(dead_code, unused_imports))]
 
 mod analysis;
 #[cfg(feature = "interface")]
