@@ -83,7 +83,7 @@ fn missing_package(name: &str) -> String {
 
 #[cfg(not(feature = "lua"))]
 mod lua {
-    pub fn run(_: &super::Shared, _: &std::path::Path) -> crate::error::Result<()> {
+    pub fn run(_: &crate::script::Shared, _: &std::path::Path) -> crate::error::Result<()> {
         Err(crate::error::Error::input("this vastlife was built without Lua"))
     }
 }

@@ -29,9 +29,14 @@ fn a_chaotic_pattern_moves_off_hashlife() {
         half_soup(1).pattern(Rect::centred(2000, 2000).span_from(&Point::default()), &Budget::default()).unwrap();
     let world = Document { cells, ..blank("Life") };
     let mut runner = starting_on(EngineKind::HashLife, &world, Budget::default());
-    runner.advance(1024u32).unwrap();
+    // When it moves depends on the machine's speed, and near a run's end it would not pay.
+    while runner.engine().kind() == EngineKind::HashLife {
+        assert!(*runner.generation() < 8192u32.into(), "it never moved");
+        runner.advance_to(&8192u32.into(), std::time::Duration::from_millis(100)).unwrap();
+    }
     assert_eq!(runner.engine().kind(), EngineKind::Cpu);
-    assert!(runner.read(None).unwrap() == run(&mut *cpu(&world), 1024));
+    let generations = runner.generation().try_into().unwrap();
+    assert!(runner.read(None).unwrap() == run(&mut *cpu(&world), generations));
 }
 
 #[test]
