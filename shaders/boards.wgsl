@@ -26,6 +26,8 @@ struct Orders {
     live_planes: u32,
     // For the coin that updates and the one that flips: the low word of its threshold, and the high one.
     thresholds: vec4<u32>,
+    // The row that the first stands for, the row above which some are skipped, and how many: `RowMap`.
+    rows: vec4<u32>,
 }
 
 @group(0) @binding(0) var<uniform> orders: Orders;
@@ -274,8 +276,9 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
 
     let state = State({% for plane in range(planes) %}cells[place({{ plane }}u, strip, y)], {% endfor %});
     let result = stepped(state, strip, y);
-    let updated = heads(0u, orders.thresholds.xy, strip, y);
-    let flipped = heads(1u, orders.thresholds.zw, strip, y);
+    let row = y + orders.rows.x + select(orders.rows.z, 0u, y < orders.rows.y);
+    let updated = heads(0u, orders.thresholds.xy, strip, row);
+    let flipped = heads(1u, orders.thresholds.zw, strip, row);
     let mask = ~0u >> (32u - columns(strip));
     var born = flipped;
     //# for plane in range(planes)

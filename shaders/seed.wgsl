@@ -1,4 +1,4 @@
-// Writes a soup into a rectangle of each listed tile of the new textures. src/soup.rs is the definition.
+// Writes a soup into the rows of a rectangle in each listed tile of the new textures. src/soup.rs is the definition.
 //# include "atlas"
 //# include "coins"
 
@@ -34,6 +34,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if id.x >= arrayLength(&jobs) * HEIGHT { return; }
     let job = jobs[id.x / HEIGHT];
     let y = id.x % HEIGHT;
+    if y < (job.filled.x >> 16u) || y >= (job.filled.y >> 16u) { return; }
     let row = job.start.y + y;
     var first = word(job.start.x, row);
     for (var texel = 0u; texel < TEXELS; texel++) {

@@ -86,6 +86,11 @@ impl Budget {
         Budget { offset: f64::INFINITY, ..self.clone() }
     }
 
+    /// This budget's memory alone, for work that only `stop` ends.
+    pub fn until(&self, stop: &Stop) -> Budget {
+        Budget { deadline: None, stop: stop.clone(), ..self.clone() }
+    }
+
     /// This budget, with a fraction of its memory.
     pub fn share(&self, fraction: f64) -> Budget {
         Budget { share: self.share * fraction, offset: self.offset * fraction, ..self.clone() }

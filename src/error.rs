@@ -1,5 +1,6 @@
 //! The one error type. Its kind decides the exit code. It carries its cause as text, and its ways out as data.
 
+use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
 /// What sort of thing went wrong.
@@ -27,6 +28,8 @@ pub(crate) enum Remedy {
     Engine(&'static str),
     #[error("try another adapter")]
     OtherAdapter,
+    #[error("use more ranks or adapters")]
+    MoreSlabs,
     #[error("use a smaller size")]
     SmallerSize,
     #[error("use the infinite plane")]
@@ -164,6 +167,35 @@ impl Error {
     pub(crate) fn at(self, place: impl std::fmt::Display) -> Self {
         let detail = if self.is_unwritten() { Detail::Plain } else { self.detail };
         Self { message: format!("{place}: {}", self.message), detail, ..self }
+    }
+}
+
+/// An error as one process tells it to another.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Reported {
+    /// Its place in [`KINDS`].
+    kind: usize,
+    message: String,
+    /// Places in [`REPORTED_REMEDIES`].
+    remedies: Vec<usize>,
+}
+
+const KINDS: [ErrorKind; 4] = [ErrorKind::Failed, ErrorKind::Input, ErrorKind::Limit, ErrorKind::Interrupted];
+/// The ways out that hold for a whole job if they hold for a part of it.
+const REPORTED_REMEDIES: [Remedy; 5] =
+    [Remedy::MoreMemory, Remedy::SmallerSize, Remedy::Engine("cpu"), Remedy::OtherAdapter, Remedy::ListAdapters];
+
+impl From<Error> for Reported {
+    fn from(Error { kind, message, remedies, .. }: Error) -> Self {
+        let kind = KINDS.iter().position(|&known| known == kind).unwrap_or(0);
+        let remedies = (0..REPORTED_REMEDIES.len()).filter(|&at| remedies.contains(&REPORTED_REMEDIES[at])).collect();
+        Reported { kind, message, remedies }
+    }
+}
+
+impl From<Reported> for Error {
+    fn from(Reported { kind, message, remedies }: Reported) -> Self {
+        Error::new(KINDS[kind], message).or(remedies.into_iter().map(|at| REPORTED_REMEDIES[at].clone()))
     }
 }
 

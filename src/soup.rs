@@ -12,13 +12,15 @@ use crate::rule::{Orientation, Rule, planes_for};
 /// Densities are rounded to this many binary places.
 const PLACES: u32 = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Soup {
     seed: u64,
     /// The density in units of 2⁻¹⁶.
     share: u32,
     /// Live cells take every state below this but 0.
     states: u16,
+    /// How many rows it has been moved up.
+    rise: i64,
 }
 
 /// Output number `index` of the SplitMix64 generator (Steele, Lea and Flood) that starts at `seed`.
@@ -47,7 +49,7 @@ impl Soup {
         if !(0.0..=1.0).contains(&density) {
             return Err(Error::input(format!("a density of {density} is not between 0 and 1")));
         }
-        Ok(Soup { seed, share: (density * f64::from(1 << PLACES)).round() as u32, states: 2 })
+        Ok(Soup { seed, share: (density * f64::from(1 << PLACES)).round() as u32, states: 2, rise: 0 })
     }
 
     pub fn seed(&self) -> u64 {
@@ -56,6 +58,16 @@ impl Soup {
 
     pub fn with_seed(&self, seed: u64) -> Soup {
         Soup { seed, ..*self }
+    }
+
+    /// The same cells, so many rows higher.
+    pub fn raised(&self, rows: i64) -> Soup {
+        Soup { rise: self.rise + rows, ..*self }
+    }
+
+    /// The row that the random function is given for row `y`.
+    pub fn row(&self, y: i64) -> u32 {
+        (y + self.rise) as u32
     }
 
     /// The soup for a rule. Under a table its live cells are in all the states, and under any other rule in state 1.
@@ -75,7 +87,8 @@ impl Soup {
 
     fn coins(&self, place: u32, column: i64, y: i64) -> u32 {
         let [low, high] = self.keys(place);
-        mix(mix(mix(y as u32 ^ low).wrapping_add(column as u32)) ^ mix((y as u32).wrapping_add(high)))
+        let row = self.row(y);
+        mix(mix(mix(row ^ low).wrapping_add(column as u32)) ^ mix(row.wrapping_add(high)))
     }
 
     pub fn density(&self) -> f64 {

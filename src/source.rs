@@ -1,7 +1,7 @@
 //! From what a user asks for (a file or a soup, a rule, a size, a topology) to the world that it means.
 
 use crate::budget::Budget;
-use crate::engine::Start;
+use crate::engine::{Start, Unread};
 use crate::error::{Error, Remedy, Result, quoted};
 use crate::format::{self, Alive, Document, Parsed, Reading, apgcode};
 use crate::geom::{Grid, Point, Rect, Topology};
@@ -238,21 +238,45 @@ impl Request {
         Ok(Opened { warnings, corner, seed: document.noise.map(|noise| noise.seed), ..document.into() })
     }
 
-    pub fn open(&self, source: Option<&Path>) -> Result<Opened> {
+    /// Refuses options that do not go with a source.
+    fn check_for_source(&self) -> Result<()> {
         let seeds_soup = self.seed.is_some() && !self.noise.is_given();
+        if self.density.is_some() || seeds_soup || self.symmetry.is_some() {
+            Err(Error::input("a density, a seed or a symmetry makes a soup, so it cannot be used with a SOURCE"))
+        } else if self.size.is_some() && self.topology == Some(None) {
+            Err(Error::input("on the infinite plane a size is that of a soup, so it cannot be used with a SOURCE"))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn place_source(&self, parsed: Parsed, source: &Path) -> Result<Opened> {
+        if parsed.ignores_alive() { Err(no_use_for_alive(source)) } else { self.place(parsed) }
+    }
+
+    pub fn open(&self, source: Option<&Path>) -> Result<Opened> {
         match source {
             _ if self.object.is_some() => Err(Error::input("an object's soup cannot be opened here")),
             None => self.soup(DEFAULT_SIDE),
-            Some(_) if self.density.is_some() || seeds_soup || self.symmetry.is_some() => {
-                Err(Error::input("a density, a seed or a symmetry makes a soup, so it cannot be used with a SOURCE"))
+            Some(source) => {
+                self.check_for_source()?;
+                self.place_source(self.read(source)?, source)
             }
-            Some(_) if self.size.is_some() && self.topology == Some(None) => {
-                Err(Error::input("on the infinite plane a size is that of a soup, so it cannot be used with a SOURCE"))
-            }
-            Some(source) => match self.read(source)? {
-                parsed if parsed.ignores_alive() => Err(no_use_for_alive(source)),
-                parsed => self.place(parsed),
-            },
         }
+    }
+
+    /// What [`Self::open`] gives, but with the cells left in the file. `None` unless that is an array which can be read
+    /// in bands, and a finite grid holds all of it.
+    pub fn open_unread(&self, source: &Path) -> Result<Option<Opened>> {
+        if self.object.is_some() || source == "-" || !source.is_file() {
+            return Ok(None);
+        }
+        self.check_for_source()?;
+        let Some((parsed, file)) = self.reading().array_header(source)? else { return Ok(None) };
+        let mut opened = self.place_source(parsed, source)?;
+        let world = &opened.start.document;
+        let fits = world.grid.is_finite() && world.info.frame.as_ref().is_some_and(|frame| world.grid.holds(frame));
+        opened.start.unread = Some(Unread::Array(file));
+        Ok(fits.then_some(opened))
     }
 }

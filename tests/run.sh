@@ -3,9 +3,10 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-# lavapipe and Mesa's GL; a display and the tools that drive it; Golly; GNU parallel and time.
+# lavapipe and Mesa's GL; a display and the tools that drive it; Golly; GNU parallel and time; MPI, and what builds on it.
 scripts/install.sh mesa-vulkan-drivers libvulkan1 libegl1 libegl-mesa0 libgl1-mesa-dri libgles2 \
-    xvfb xdotool x11-apps xclip libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 golly parallel time
+    xvfb xdotool x11-apps xclip libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 golly parallel time \
+    libopenmpi-dev openmpi-bin libclang-dev
 
 # Tuning results and settings of the tests' own.
 VASTLIFE_HOME=$(mktemp -d)
@@ -28,5 +29,6 @@ status=0
 cargo test --locked --no-fail-fast || status=$?
 wait $page
 ((status == 0)) || exit $status
+cargo test --locked --features mpi --test command ranks::
 tests/python.sh
 tests/web.sh

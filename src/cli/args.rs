@@ -178,7 +178,7 @@ pub struct EngineArgs {
     /// What steps the world. A named engine runs the job or refuses it
     #[arg(long, default_value = "auto", value_parser = choice(EngineKind::ALL.iter().map(|&kind| (kind.name(), kind))), ignore_case = true)]
     pub engine: EngineKind,
-    /// A GPU adapter, by index or part of its name
+    /// A GPU adapter, by index or part of its name. Several, such as 0,1 or all, split a bounded grid
     #[arg(long)]
     pub adapter: Option<String>,
     /// The most threads to use [default: all cores]
@@ -224,21 +224,31 @@ impl EngineArgs {
 
     /// [`Self::options`], for so many seconds at most, having made sure that an adapter which is named exists.
     pub fn checked(&self, seconds: Option<f64>) -> Result<Options> {
-        self.checked_or(seconds, || {
-            signals::tell_in_passing(output::worded(&Error::out_of_time()));
-            output::exit_code(&Error::out_of_time())
-        })
+        self.checked_or(seconds, out_of_time)
     }
 
     /// [`Self::checked`], with what to do for a job that is too late to end by itself. That gives the exit code.
     pub fn checked_or(&self, seconds: Option<f64>, too_late: impl FnOnce() -> u8 + Send + 'static) -> Result<Options> {
-        let mut options = self.options();
-        if let Some(time) = seconds.map(Duration::from_secs_f64) {
-            options.budget = options.budget.at_most(time);
-            signals::give_up_after(time, options.budget.stop.clone(), too_late);
-        }
+        let options = with_deadline(self.options(), seconds, too_late);
         options.check_adapter().map(|()| options)
     }
+}
+
+/// The usual last words of a job that is too late to end by itself.
+pub fn out_of_time() -> u8 {
+    signals::tell_in_passing(output::worded(&Error::out_of_time()));
+    output::exit_code(&Error::out_of_time())
+}
+
+/// Some options, for so many seconds at most. See [`EngineArgs::checked_or`].
+pub fn with_deadline(
+    options: Options,
+    seconds: Option<f64>,
+    too_late: impl FnOnce() -> u8 + Send + 'static,
+) -> Options {
+    let Some(time) = seconds.map(Duration::from_secs_f64) else { return options };
+    signals::give_up_after(time, options.budget.stop.clone(), too_late);
+    options.with_budget(options.budget.at_most(time))
 }
 
 #[derive(clap::Args)]

@@ -203,7 +203,9 @@ pub fn run(args: &Args) -> Result<()> {
         .check()?;
     let time = Duration::from_secs(args.seconds.unwrap_or(REPORT_SECONDS).into());
     if let Some(path) = &args.report {
-        return write_report(path, &args.engine.options(), time, args.json);
+        let options = args.engine.options();
+        options.check_not_split("a report")?;
+        return write_report(path, &options, time, args.json);
     }
     if args.generations == Some(0) || args.sweep.is_some_and(|side| side < 256) {
         return Err(Error::input("there is nothing to time: -g must be 1 or more, and --sweep 256 or more"));
@@ -228,6 +230,7 @@ pub fn run(args: &Args) -> Result<()> {
         let start = Request { size, budget: options.budget.share(0.3), ..request.clone() }
             .open(args.world.source.as_deref())?
             .start;
+        options.check_split(&start.document)?;
         let bench = Bench {
             generations: args.generations,
             repeat: args.repeat,

@@ -181,6 +181,7 @@ fn report(census: &Census, pace: Option<String>) -> Result<String> {
 pub fn run(args: &Args) -> Result<()> {
     args.check_used()?;
     let options = args.engine.checked(args.long.seconds)?;
+    options.check_not_split("a census")?;
     let out = args.out.as_deref();
     if args.world.source.is_some() {
         let (objects, world, json) =

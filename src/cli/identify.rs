@@ -55,6 +55,7 @@ pub fn run(args: &Args) -> Result<()> {
     let seed = request.seed.or_else(|| source.is_none().then(fresh_seed));
     let too_late = move || answer(None, seed, json).map_or_else(|error| output::exit_code(&error), |()| 0);
     let options = args.engine.checked_or(Some(args.seconds), too_late)?;
+    options.check_not_split("identify")?;
     let origin = Origin::Named(source, Request { seed, ..request });
     let verdict = job::identify_source(&origin, args.generations, &options, &Terminal::new())?;
     answer(verdict.as_ref(), seed, json)
@@ -63,6 +64,7 @@ pub fn run(args: &Args) -> Result<()> {
 /// A pattern that cannot be read does not stop the others, but gives the exit code.
 fn run_each(args: &Args) -> Result<()> {
     let options = args.engine.checked(None)?;
+    options.check_not_split("identify")?;
     let time = Duration::from_secs_f64(args.seconds);
     let mut answers = Vec::new();
     let mut failures = Vec::new();

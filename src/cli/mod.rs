@@ -6,6 +6,7 @@ mod census;
 mod identify;
 mod lists;
 mod output;
+mod ranks;
 mod run;
 mod script;
 mod shaders;
@@ -19,6 +20,7 @@ use crate::error::{Error, Result};
 use crate::source::Request;
 use args::{Cli, Command};
 use clap::{CommandFactory, Parser};
+use ranks::Launch;
 use std::process::ExitCode;
 
 #[cfg(not(feature = "window"))]
@@ -68,7 +70,11 @@ fn completions(shell: clap_complete::Shell) -> Result<()> {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(_) if Launch::from_env().is_some_and(Launch::leaves_talking_to_another) => return ExitCode::SUCCESS,
+        Err(error) => error.exit(),
+    };
     let outcome = match &cli.command {
         None => window(&cli),
         Some(Command::Run(args)) => run::run(args),

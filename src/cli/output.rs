@@ -17,6 +17,7 @@ pub fn worded(error: &Error) -> String {
         Remedy::MoreTime => "raise --seconds".into(),
         Remedy::Engine(name) => format!("use --engine {name}"),
         Remedy::OtherAdapter => "try another --adapter".into(),
+        Remedy::MoreSlabs => "use more ranks or adapters".into(),
         Remedy::SmallerSize => "use a smaller --size".into(),
         Remedy::Plane => "use --topology infinite".into(),
         Remedy::FiniteGrid => "give the grid a --size".into(),

@@ -2,7 +2,9 @@
 
 use super::args::{self, CheckpointArgs, EngineArgs, WorldArgs};
 use super::output::{self, Terminal};
+use super::ranks::Launch;
 use crate::count;
+use crate::engine::Options;
 use crate::error::{Error, Result};
 use crate::export::Scale;
 use crate::format::Format;
@@ -38,6 +40,9 @@ pub struct Args {
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
+    /// Run a job of its own, though started by mpirun or srun as one of several
+    #[arg(long)]
+    alone: bool,
     /// Write population, density and bounds over time as CSV
     #[arg(long, value_name = "FILE", help_heading = "Recording")]
     stats: Option<PathBuf>,
@@ -163,8 +168,15 @@ fn print_json(summary: Summary) -> Result<()> {
         json["update"] = json!(noise.update);
         json["noise"] = json!(noise.flip);
     }
+    summary.slabs.into_iter().for_each(|slabs| json["slabs"] = slabs.into());
     summary.fate.into_iter().for_each(|fate| json["fate"] = fate.into());
     output::print(json)
+}
+
+fn slabs_in_words(heights: &[i64]) -> String {
+    let [lowest, tallest] = [heights.iter().min(), heights.iter().max()].map(|rows| count::grouped(rows.unwrap_or(&0)));
+    let rows = if lowest == tallest { lowest } else { format!("{lowest} to {tallest}") };
+    format!("{} of {rows} rows", heights.len())
 }
 
 fn print_fields(summary: Summary) -> Result<()> {
@@ -178,16 +190,23 @@ fn print_fields(summary: Summary) -> Result<()> {
         ("coins", summary.noise.map(|noise| noise.to_string())),
         ("seed", summary.seed.map(|seed| seed.to_string())),
         ("fate", summary.fate),
+        ("slabs", summary.slabs.as_deref().map(slabs_in_words)),
         ("engine", summary.engine.map(|engine| format!("{}{place}, {:.3} s", engine.name(), summary.seconds))),
     ]))
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let job = args.job()?;
-    let summary = job.execute(&args.engine.checked(args.long.seconds)?, &Terminal::new())?;
+fn execute(args: &Args, job: &Run, options: &Options) -> Result<()> {
+    let summary = job.execute(options, &Terminal::new())?;
     match args.json {
         _ if job.out == Out::Stream || job.raw_frames => Ok(()),
         true => print_json(summary),
         false => print_fields(summary),
+    }
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    match Launch::from_env().filter(|_| !args.alone) {
+        Some(launch) => launch.run(&args.engine, args.long.seconds, |options| execute(args, &args.job()?, options)),
+        None => execute(args, &args.job()?, &args.engine.checked(args.long.seconds)?),
     }
 }

@@ -175,6 +175,7 @@ pub fn run(args: &Args) -> Result<()> {
     let path = args.script()?;
     let out = args.out(&path)?;
     let options = args.engine.checked(args.seconds)?;
+    options.check_not_split("a script")?;
     let streams = Box::new(Streams { is_output_taken: out == Out::Stream });
     let golly =
         Golly::new(args.opening(&options)?, Box::new(Headless::new(streams, args.answer.clone(), args.event.clone())));

@@ -17,7 +17,7 @@ const ECHO: Duration = Duration::from_millis(200);
 const GLANCE: Duration = Duration::from_millis(20);
 
 /// Other threads may be inside a driver or blocked on a pipe, so nothing is unwound.
-fn exit(code: u8) -> ! {
+pub fn exit(code: u8) -> ! {
     scratch::abandon();
     signal_hook::low_level::exit(code.into())
 }

@@ -89,6 +89,9 @@ pub fn run(args: &Args) -> Result<()> {
     args.engine.check_used()?;
     let options = args.engine.checked(args.seconds)?;
     let worlds = args.worlds(&options.budget.share(0.2))?;
+    if let [opened] = &worlds[..] {
+        options.check_split(&opened.start.document)?;
+    }
     let engines = engines(&options);
     let verification =
         Verification { worlds, engines, generations: args.generations, options, tries_all_shapes: false };

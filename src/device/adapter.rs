@@ -45,20 +45,53 @@ pub fn describe(info: &wgpu::AdapterInfo) -> String {
     format!("{} ({:?})", info.name, info.backend)
 }
 
-/// The adapter that `wanted` names by index or by part of its name.
-fn named(found: &[wgpu::Adapter], wanted: &str) -> Result<wgpu::Adapter> {
-    let matches =
-        |adapter: &&wgpu::Adapter| describe(&adapter.get_info()).to_lowercase().contains(&wanted.to_lowercase());
-    let chosen = wanted.parse().ok().and_then(|index: usize| found.get(index));
-    // A small number is an index even if there is no such adapter; a large one is a model number.
-    let chosen =
-        chosen.or_else(|| found.iter().find(matches).filter(|_| wanted.parse::<usize>().map_or(true, |n| n > 99)));
-    chosen
-        .cloned()
-        .ok_or_else(|| Error::input(format!("no adapter matches {}", quoted(wanted))).or([Remedy::ListAdapters]))
+/// What stands for all of a process's cards.
+const ALL: &str = "all";
+
+fn infos(found: &[wgpu::Adapter]) -> Vec<wgpu::AdapterInfo> {
+    found.iter().map(wgpu::Adapter::get_info).collect()
 }
 
-/// Calls `open` on the adapter that is `wanted`. If none is, it tries each until one opens, starting with this
+/// The index of the adapter that `wanted` names by that index or by part of its name.
+fn named(found: &[wgpu::AdapterInfo], wanted: &str) -> Result<usize> {
+    let matches = |info: &wgpu::AdapterInfo| describe(info).to_lowercase().contains(&wanted.to_lowercase());
+    // A small number is an index even if there is no such adapter; a large one is a model number.
+    let chosen = match wanted.parse::<usize>() {
+        Ok(index) if index < found.len() => Some(index),
+        Ok(..=99) => None,
+        _ => found.iter().position(matches),
+    };
+    chosen.ok_or_else(|| Error::input(format!("no adapter matches {}", quoted(wanted))).or([Remedy::ListAdapters]))
+}
+
+/// Whether [`listed`] could find more than one. It takes no adapter to tell.
+pub fn may_be_list(wanted: &str) -> bool {
+    wanted.contains(',') || wanted.eq_ignore_ascii_case(ALL)
+}
+
+/// The indices of the adapters that `wanted` names: one, several with commas between them, or `all`.
+pub fn listed(found: &[wgpu::AdapterInfo], wanted: &str, share: &Share) -> Result<Vec<usize>> {
+    let item = |item: &str| match item.trim() {
+        "" => Err(Error::input(format!("the list of adapters {} has an empty entry", quoted(wanted)))),
+        item => named(found, item),
+    };
+    match named(found, wanted) {
+        _ if wanted.eq_ignore_ascii_case(ALL) && !found.is_empty() => Ok(share.cards(found)),
+        // One adapter's name may have a comma too.
+        Ok(index) if wanted.contains(char::is_alphabetic) || !wanted.contains(',') => Ok(vec![index]),
+        _ => wanted.split(',').map(item).collect(),
+    }
+}
+
+/// What names the one adapter that this process has of those in `wanted`, among the tasks of its node.
+#[cfg(feature = "mpi")]
+pub fn own_of(wanted: &str) -> Result<String> {
+    let share = Share::from_env();
+    let all = listed(&infos(&adapters(&instance(None))), wanted, &share)?;
+    Ok(all[share.local_rank % all.len()].to_string())
+}
+
+/// Calls `open` on the first adapter that is `wanted`. If none is, it tries each until one opens, starting with this
 /// process's own card. If all fail, it returns the first error. It returns `None` if there is no adapter.
 pub fn first_that_opens<T>(
     instance: &wgpu::Instance,
@@ -66,10 +99,11 @@ pub fn first_that_opens<T>(
     mut open: impl FnMut(&wgpu::Adapter) -> Result<T>,
 ) -> Option<Result<T>> {
     let mut found = adapters(instance);
+    let share = Share::from_env();
     if let Some(wanted) = wanted {
-        return Some(named(&found, wanted).and_then(|adapter| open(&adapter)));
+        return Some(listed(&infos(&found), wanted, &share).and_then(|all| open(&found[all[0]])));
     }
-    let own = Share::from_env().own_card(&found.iter().map(wgpu::Adapter::get_info).collect::<Vec<_>>());
+    let own = share.own_card(&infos(&found));
     found.get_mut(..=own)?.rotate_right(1);
     let mut outcomes = found.iter().map(open);
     let first = outcomes.next()?;
@@ -93,5 +127,18 @@ impl super::Gpu {
     pub fn open(wanted: Option<&str>) -> Result<Self> {
         first_that_opens(&instance(None), wanted, |adapter| Self::on(adapter, adapter.limits()))
             .unwrap_or_else(|| Err(missing_adapter(std::path::Path::new(NVIDIA_DRIVER).exists())))
+    }
+
+    /// Opens the adapters that are `wanted` beside the one that [`Self::open`] gives. If none is named, those are this
+    /// process's other cards.
+    pub fn open_others(wanted: Option<&str>) -> Result<Vec<Self>> {
+        let found = adapters(&instance(None));
+        let infos = infos(&found);
+        let share = Share::from_env();
+        let others = match wanted {
+            Some(wanted) => listed(&infos, wanted, &share)?.split_off(1),
+            None => share.cards(&infos).into_iter().filter(|&card| card != share.own_card(&infos)).collect(),
+        };
+        others.into_iter().map(|index| Self::on(&found[index], found[index].limits())).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! The memory that worlds hold on a device, all of them together, and the ceiling on it.
 
 use super::Gpu;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::ledger::Lease;
 use crate::memory;
 use std::path::Path;
@@ -60,6 +60,29 @@ impl Gpu {
             drop(self.buffer("headroom", bytes, wgpu::BufferUsages::STORAGE));
         }
         self.check()
+    }
+
+    /// About how many of the `wanted` bytes could be had under a ceiling. A driver that keeps its own budget does not tell
+    /// what that is, so it is asked for blocks until it refuses one.
+    pub fn free_bytes(&self, wanted: u64, ceiling: u64) -> Result<u64> {
+        let most = wanted.min(ceiling.saturating_sub(self.held()));
+        if self.default_ceiling() != u64::MAX || most < HEADROOM {
+            return Ok(most);
+        }
+        let block = HEADROOM.min(self.device.limits().max_buffer_size);
+        let mut blocks = Vec::new();
+        let mut granted = 0;
+        while granted < most.saturating_add(HEADROOM) {
+            blocks.push(self.buffer("probe", block, wgpu::BufferUsages::STORAGE));
+            match self.check() {
+                Err(error) if error.kind() == ErrorKind::Limit => break,
+                outcome => outcome?,
+            }
+            granted += block;
+        }
+        drop(blocks);
+        // The driver gets the blocks back only when the device is next polled.
+        self.finish().map(|()| granted.saturating_sub(HEADROOM).min(most))
     }
 
     /// The bytes that are leased.

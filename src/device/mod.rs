@@ -11,13 +11,15 @@ mod sharing;
 mod stream;
 
 use crate::platform::IS_BROWSER;
-pub use adapter::{adapters, describe, first_that_opens, instance};
+#[cfg(feature = "mpi")]
+pub use adapter::own_of;
+pub use adapter::{adapters, describe, first_that_opens, instance, may_be_list};
 pub use kernel::{Binding, Kernel, bind_group, layout};
 pub use sharing::NVIDIA;
 pub use stream::{Receipt, SUBMISSION_TIME, Stream};
 #[cfg(test)]
 pub use {
-    adapter::{missing_adapter, rank},
+    adapter::{listed, missing_adapter, rank},
     ledger::default_ceiling,
     sabotage::Fuse,
     sharing::Share,

@@ -2,6 +2,7 @@
 
 use super::Gpu;
 use crate::error::Error;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 /// A countdown to one injected failure. It fires once, when it has been checked so many times.
@@ -51,6 +52,11 @@ impl Gpu {
             ..self.info.clone()
         };
         Gpu { info, ceiling: Default::default(), ..self.apart() }
+    }
+
+    /// The same, with only so many bytes for worlds.
+    pub fn with_ceiling(self, bytes: u64) -> Gpu {
+        Gpu { ceiling: Arc::new(bytes.into()), ..self }
     }
 
     /// How many buffers have been made or written to.

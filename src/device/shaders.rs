@@ -10,7 +10,7 @@ macro_rules! shaders {
 }
 
 /// The shaders that have entry points.
-pub const PROGRAMS: [(&str, &str); 27] = shaders![
+pub const PROGRAMS: [(&str, &str); 29] = shaders![
     "age",
     "outlook",
     "tone",
@@ -31,6 +31,8 @@ pub const PROGRAMS: [(&str, &str); 27] = shaders![
     "range_apply",
     "range_count",
     "range_gather",
+    "rows_read",
+    "rows_write",
     "seam_gather",
     "seam_scatter",
     "seed",
@@ -39,7 +41,8 @@ pub const PROGRAMS: [(&str, &str); 27] = shaders![
     "survey",
     "tally"
 ];
-const INCLUDED: [(&str, &str); 8] = shaders!["atlas", "coins", "census", "lookup", "range", "ring", "view", "work"];
+const INCLUDED: [(&str, &str); 9] =
+    shaders!["atlas", "coins", "census", "lookup", "range", "ring", "rows", "view", "work"];
 
 #[cfg(test)]
 thread_local! {

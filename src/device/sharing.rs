@@ -26,26 +26,28 @@ impl Share {
         }
     }
 
-    /// The one of some ranked adapters to try first. Tasks take turns at the visible cards, or at all that are like the best.
+    /// The ranked adapters that this process may use: the visible cards, or all that are like the best.
+    pub fn cards(&self, ranked: &[wgpu::AdapterInfo]) -> Vec<usize> {
+        if ranked.first().is_none_or(|best| best.device_type != wgpu::DeviceType::DiscreteGpu) {
+            return vec![0];
+        }
+        let kind = |at: usize| (ranked[at].backend, ranked[at].device_type);
+        let cards: Vec<usize> = (0..ranked.len()).filter(|&at| kind(at) == kind(0)).collect();
+        let mut by_bus: Vec<usize> = cards.iter().copied().filter(|&at| ranked[at].vendor == NVIDIA).collect();
+        by_bus.sort_by_key(|&at| &ranked[at].device_pci_bus_id);
+        let named = |name: &str| match name.parse::<usize>() {
+            Ok(number) => by_bus.get(number).copied(),
+            Err(_) => by_bus.iter().copied().find(|&at| has_uuid(&self.nvidia_driver, &ranked[at], name)),
+        };
+        // As in CUDA, the list ends at the first entry that names no card.
+        let visible: Vec<usize> = self.visible.split(',').map_while(|name| named(name.trim())).collect();
+        if visible.is_empty() || ranked[0].vendor != NVIDIA { cards } else { visible }
+    }
+
+    /// The one of some ranked adapters to try first. Tasks take turns at the [`Self::cards`] of the best one's maker.
     pub fn own_card(&self, ranked: &[wgpu::AdapterInfo]) -> usize {
-        let kind = |at: usize| (ranked[at].backend, ranked[at].device_type, ranked[at].vendor);
-        let mut cards: Vec<usize> = (0..ranked.len()).filter(|&at| kind(at) == kind(0)).collect();
-        if cards.is_empty() || ranked[0].device_type != wgpu::DeviceType::DiscreteGpu {
-            return 0;
-        }
-        if ranked[0].vendor == NVIDIA {
-            let mut by_bus = cards.clone();
-            by_bus.sort_by_key(|&at| &ranked[at].device_pci_bus_id);
-            let named = |name: &str| match name.parse::<usize>() {
-                Ok(number) => by_bus.get(number).copied(),
-                Err(_) => by_bus.iter().copied().find(|&at| has_uuid(&self.nvidia_driver, &ranked[at], name)),
-            };
-            // As in CUDA, the list ends at the first entry that names no card.
-            let visible: Vec<usize> = self.visible.split(',').map_while(|name| named(name.trim())).collect();
-            if !visible.is_empty() {
-                cards = visible;
-            }
-        }
+        let mut cards = self.cards(ranked);
+        cards.retain(|&at| at == 0 || ranked[at].vendor == ranked[0].vendor);
         cards[self.local_rank % cards.len()]
     }
 }

@@ -14,6 +14,7 @@ mod program;
 mod raster;
 pub mod reference;
 mod runner;
+pub mod split;
 mod start;
 pub mod stencil;
 mod table;
@@ -27,20 +28,22 @@ pub use frames::Frames;
 pub use options::Options;
 pub use pool::Pool;
 pub use raster::{FULL, Part, Raster, Values, View, shade};
-pub use runner::{Runner, time_to_copy};
-pub use start::{Start, Workload};
+pub use runner::{Runner, TILE_BYTES, time_to_copy};
+pub use start::{Start, Unread, Workload};
 pub use table::{Description, EngineKind, Order, Purpose, Storage};
 
 use crate::budget::Budget;
 use crate::count::float;
 use crate::error::{Remedy, Result};
 use crate::format::{Document, Info};
-use crate::geom::{Grid, Point, Rect};
+use crate::geom::{Grid, Point, Rect, RowMap, Span};
 use crate::noise::Noise;
-use crate::pattern::Pattern;
+use crate::pattern::{BitRows, Pattern, bands_of};
 use crate::rule::Rule;
 use crate::soup::Soup;
 use num_bigint::BigUint;
+use split::SplitEngine;
+use std::ops::Range;
 
 /// About how much memory a copy of a world takes, as a share of what its engine holds.
 pub const COPY: f64 = 0.8;
@@ -52,6 +55,8 @@ pub struct Setup {
     pub grid: Grid,
     pub generation: BigUint,
     pub noise: Option<Noise>,
+    /// Which rows of a larger grid this one has, for the coins of its noise.
+    pub rows: RowMap,
     /// A ceiling on threads; all cores if `None`.
     pub threads: Option<usize>,
     /// Threads that other worlds use too. Without them, an engine starts its own.
@@ -72,6 +77,7 @@ impl Setup {
             grid,
             generation: BigUint::ZERO,
             noise: None,
+            rows: RowMap::default(),
             threads: None,
             pool: None,
             budget: Budget::default(),
@@ -120,8 +126,23 @@ impl Stats {
         if !info.reports_true_cells || !rule.is_inverted(&generation) {
             return engine.stats();
         }
-        let world = Document { cells: engine.read(None)?, generation, ..Document::new(rule, grid) };
-        Ok(Stats::of(&world.true_cells()?))
+        let world = Document { generation, ..Document::new(rule, grid) };
+        if engine.as_split().is_none() {
+            return Ok(Stats::of(&Document { cells: engine.read(None)?, ..world }.true_cells()?));
+        }
+
+        let mut stats = Stats::default();
+        for band in grid.rect().iter().flat_map(bands_of) {
+            let cells = Document { cells: engine.read(Some(&band))?, ..world.clone() }.true_cells_in(&band)?;
+            stats = stats.with(Stats::of(&cells));
+        }
+        Ok(stats)
+    }
+
+    /// Those of these cells and some others together.
+    pub fn with(self, other: Stats) -> Stats {
+        let bounds = Rect::around(self.bounds.into_iter().chain(other.bounds));
+        Stats { population: self.population + other.population, bounds }
     }
 
     /// The population's share of the grid if that is finite, and otherwise of the bounds.
@@ -212,6 +233,24 @@ pub trait Engine: Drawable + Send {
         self.read_within(area, &Budget::boundless())
     }
 
+    /// Makes room for all of a finite grid at once, where growing bit by bit would take more memory.
+    fn reserve_grid(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whole rows of a finite grid.
+    fn read_rows(&mut self, rows: Range<i64>) -> Result<BitRows> {
+        let grid = self.setup().grid;
+        let area = Span::of_rows(grid.width(), rows.clone()).rect_from(&grid.anchor());
+        BitRows::of(&self.read(Some(&area))?, &grid, self.setup().rule.planes(), rows)
+    }
+
+    /// Replaces whole rows of a finite grid. After an error, only some may have been.
+    fn write_rows(&mut self, cells: &BitRows) -> Result<()> {
+        let grid = self.setup().grid;
+        self.write(&cells.span().rect_from(&grid.anchor()), &cells.pattern(&grid, &Budget::boundless())?)
+    }
+
     /// The statistics of the cells that have a bit in the lowest so many planes.
     fn measure(&mut self, planes: usize) -> Result<Stats>;
 
@@ -235,6 +274,21 @@ pub trait Engine: Drawable + Send {
     /// Cell updates really computed so far, without skipped or hashed ones. `None` where that is not known.
     fn computed_updates(&mut self) -> Result<Option<f64>> {
         Ok(None)
+    }
+
+    /// The rows in each slab, if the engine is split.
+    fn slab_heights(&self) -> Vec<i64> {
+        Vec::new()
+    }
+
+    /// For what only an engine of tiles on a device can do.
+    fn as_gpu(&mut self) -> Option<&mut gpu::GpuEngine> {
+        None
+    }
+
+    /// For what only a split engine can do.
+    fn as_split(&mut self) -> Option<&mut SplitEngine> {
+        None
     }
 
     /// The squares worked out so far, by an engine that remembers their futures.

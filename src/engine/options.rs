@@ -1,6 +1,7 @@
 //! What a world may run on, and how an engine is started within that.
 
 use super::gpu::DRIVER_BYTES;
+use super::split::Ranks;
 use super::{Order, Pool, Start};
 use crate::budget::Budget;
 use crate::device::Gpu;
@@ -8,7 +9,7 @@ use crate::engine::gpu::{Shape, Task};
 use crate::engine::{COPY, Engine, EngineKind, Setup, at_most};
 use crate::error::{Error, Result};
 use crate::format::Document;
-use crate::geom::Grid;
+use crate::geom::{Grid, RowMap};
 use num_bigint::BigUint;
 use std::sync::{Arc, OnceLock};
 
@@ -16,6 +17,7 @@ use std::sync::{Arc, OnceLock};
 #[derive(Clone)]
 pub struct Options {
     pub engine: EngineKind,
+    /// One adapter, or several to split a world over.
     pub adapter: Option<String>,
     pub threads: Option<usize>,
     /// See [`Setup::pool`].
@@ -29,6 +31,9 @@ pub struct Options {
     /// Whether runs come as an endless series of short steps, as in the window.
     pub interactive: bool,
     pub device: Arc<OnceLock<Result<Gpu>>>,
+    /// Those that a world is split over, beside that one.
+    pub other_devices: Arc<OnceLock<Result<Vec<Gpu>>>>,
+    pub ranks: Option<Ranks>,
     /// One that can draw films, where there is none that can step.
     pub drawing_device: Option<Arc<Gpu>>,
 }
@@ -46,6 +51,8 @@ impl Default for Options {
             shape: None,
             interactive: false,
             device: Arc::default(),
+            other_devices: Arc::default(),
+            ranks: None,
             drawing_device: None,
         }
     }
@@ -77,12 +84,17 @@ impl Options {
     pub(super) fn engine_share(&self, grid: &Grid) -> f64 {
         // On the plane, `auto` needs a copy to move a world off an engine that is full.
         let copies = self.copies || (self.engine == EngineKind::Auto && grid.is_plane());
+        self.share_beside_driver() / if copies { 1.0 + COPY } else { 1.0 }
+    }
+
+    /// The share of the memory that a GPU's driver leaves.
+    pub(super) fn share_beside_driver(&self) -> f64 {
         let has_driver = self.engine.needs_device() || self.device.get().is_some();
         // The driver counts towards a ceiling that the user has set, unless that is so low that it can only be for cells.
         let ceiling =
             self.budget.memory.map(|bytes| bytes as f64).filter(|&bytes| has_driver && bytes > DRIVER_BYTES / 4.0);
         let driver = ceiling.map_or(0.0, |ceiling| (DRIVER_BYTES / ceiling).min(0.7));
-        (1.0 - driver) / if copies { 1.0 + COPY } else { 1.0 }
+        1.0 - driver
     }
 
     /// Whether `auto` may open a device, beside so many bytes that are in use.
@@ -98,6 +110,7 @@ impl Options {
             grid: document.grid,
             generation: document.generation.clone(),
             noise: document.noise,
+            rows: RowMap::default(),
             threads,
             pool: self.pool.clone(),
             budget: self.engine_budget(&document.grid),
@@ -106,10 +119,11 @@ impl Options {
         }
     }
 
-    /// Makes sure that an adapter which is named exists, if it may be used.
+    /// Makes sure that the adapters which are named exist, if they may be used.
     pub fn check_adapter(&self) -> Result<()> {
         if self.adapter.is_some() && (self.engine == EngineKind::Auto || self.engine.needs_device()) {
             self.gpu()?;
+            self.is_split()?;
         }
         Ok(())
     }
@@ -121,8 +135,23 @@ impl Options {
 
     /// An engine of a named kind that holds `start`, ready to run about `generations`.
     pub fn build(&self, kind: EngineKind, start: &Start, generations: &BigUint) -> Result<Box<dyn Engine>> {
-        start.document.check_noise()?;
         kind.check_runs(&start.document.rule, &start.document.grid)?;
+        if let Some(crew) = self.crew_for(kind, &self.setup(&start.document))? {
+            return self.build_split(crew, start, generations);
+        }
+        self.build_with(start, generations, |setup| {
+            (kind.description().create)(Order { setup, options: self, start, generations })
+        })
+    }
+
+    /// The same, for an empty engine that `create` gives.
+    pub(super) fn build_with(
+        &self,
+        start: &Start,
+        generations: &BigUint,
+        create: impl FnOnce(Setup) -> Result<Box<dyn Engine>>,
+    ) -> Result<Box<dyn Engine>> {
+        start.document.check_noise()?;
         let mut setup = self.setup(&start.document);
         // While the engine is filled, the cells are also in the document, and in a copy lined up with its tiles.
         let own = setup.budget.clone();
@@ -130,7 +159,7 @@ impl Options {
         if start.document.cells.bytes() > 1e6 && loading.room() < own.room() {
             setup.budget = loading;
         }
-        let mut engine = (kind.description().create)(Order { setup, options: self, start, generations })?;
+        let mut engine = create(setup)?;
         start.load(&mut *engine)?;
         engine.limit(own);
         if generations.bits() > 0 {

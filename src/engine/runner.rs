@@ -3,16 +3,19 @@
 use super::{Drawable, Engine, EngineKind, Options, Setup, Start, Stats, auto};
 use crate::budget::Budget;
 use crate::error::Result;
+use crate::format::parts::NewParts;
 use crate::format::{Document, Info};
 use crate::geom::Rect;
 use crate::pattern::Pattern;
+use crate::platform::IS_BROWSER;
 use num_bigint::BigUint;
+use std::path::Path;
 use std::time::Duration;
 
 /// About how long copying a world out of its engine takes, for each byte that the engine holds.
 const COPY_SECONDS: f64 = 2.5e-9;
 /// About the bytes that an engine holds for a 64×64 tile of two states.
-const TILE_BYTES: f64 = 1000.0;
+pub const TILE_BYTES: f64 = 1000.0;
 
 /// About how long it takes to copy so many tiles out of an engine.
 pub fn time_to_copy(tiles: f64) -> Duration {
@@ -75,6 +78,15 @@ impl Runner {
     /// The engine that holds the world now, to ask about.
     pub fn engine(&self) -> &dyn Engine {
         &*self.engine
+    }
+
+    pub fn is_split(&self) -> bool {
+        !IS_BROWSER && !self.engine.slab_heights().is_empty()
+    }
+
+    /// Writes the cells of a split world as parts for a checkpoint.
+    pub fn save_parts(&mut self, checkpoint: &Path) -> Result<NewParts> {
+        self.engine.as_split().expect("only a split world has parts").save(checkpoint)
     }
 
     pub fn drawable(&mut self) -> &mut dyn Drawable {
@@ -148,7 +160,8 @@ impl Runner {
         let slice = self.options.budget.at_most(time);
         while self.generation() < target {
             let left = target - self.generation();
-            if self.options.engine == EngineKind::Auto {
+            // To try another engine, `auto` would need all of a world in one place.
+            if self.options.engine == EngineKind::Auto && !self.is_split() {
                 self.advance_as_auto(&left, &slice)
             } else {
                 self.advance_engine(&left, &slice)

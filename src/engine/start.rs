@@ -1,39 +1,69 @@
 //! What a world starts from, and how much work it is.
 
-use super::Engine;
+use super::{Engine, EngineKind, Options};
 use crate::budget::Budget;
 use crate::error::Result;
-use crate::format::Document;
+use crate::format::parts::Parts;
+use crate::format::{ArrayFile, Document};
 use crate::geom::{Grid, Point, Rect};
 use crate::pattern::Pattern;
+use crate::platform::IS_BROWSER;
 use crate::soup::Soup;
 use num_traits::ToPrimitive;
 
-/// A document, or an empty one and a soup that the engine makes for itself.
+/// Cells that are read from their files into an engine, a band at a time.
+#[derive(Clone, Debug)]
+pub enum Unread {
+    /// It fills its document's frame.
+    Array(ArrayFile),
+    Parts(Parts),
+}
+
+/// A document, or an empty one and a soup that the engine makes for itself, or one whose cells are still to be read.
 #[derive(Clone, Debug)]
 pub struct Start {
     pub document: Document,
     pub soup: Option<(Rect, Soup)>,
+    pub unread: Option<Unread>,
 }
 
 impl From<Document> for Start {
     fn from(document: Document) -> Self {
-        Start { document, soup: None }
+        Start { document, soup: None, unread: None }
     }
 }
 
 impl Start {
-    /// The document with the soup's cells in it, made without an engine.
+    /// The document with all its cells. A soup is made without an engine.
     pub fn into_document(self, budget: &Budget) -> Result<Document> {
+        if self.unread.is_some() {
+            let options = Options { copies: true, ..Options::default().with_budget(budget.clone()) };
+            let cells = options.build(EngineKind::Cpu, &self, &0u8.into())?.read_within(None, budget)?;
+            return Ok(Document { cells, ..self.document });
+        }
         let Some((area, soup)) = self.soup else { return Ok(self.document) };
         Ok(Document { cells: soup.pattern(area.span_from(&Point::default()), budget)?, ..self.document })
     }
 
     /// Puts the cells into an empty engine.
     pub(super) fn load(&self, engine: &mut dyn Engine) -> Result<()> {
-        match &self.soup {
-            Some((area, soup)) => engine.fill(area, soup),
-            None => self.document.cells.bounds().map_or(Ok(()), |bounds| engine.write(&bounds, &self.document.cells)),
+        if let Some((area, soup)) = &self.soup {
+            return engine.fill(area, soup);
+        }
+        let world = &self.document;
+        if self.unread.is_some() && self.workload().mostly_fills(&world.grid) {
+            engine.reserve_grid()?;
+        }
+        world.cells.bounds().iter().try_for_each(|bounds| engine.write(bounds, &world.cells))?;
+        let budget = engine.setup().budget.clone();
+        match (&self.unread, engine.as_split()) {
+            (None, _) => Ok(()),
+            _ if IS_BROWSER => unreachable!("a page reads every file whole"),
+            (Some(Unread::Array(file)), _) => file.read(world, &budget, |area, cells| engine.write(area, cells)),
+            (Some(Unread::Parts(parts)), Some(split)) => split.load(parts),
+            (Some(Unread::Parts(parts)), None) => {
+                parts.read(world, world.grid.span().rows(), &budget, |cells| engine.write_rows(&cells))
+            }
         }
     }
 
@@ -48,15 +78,16 @@ impl Start {
     }
 
     pub fn workload(&self) -> Workload {
-        match &self.soup {
+        let tiles_in = |area: &Rect| area.span_from(&Point::default()).in_tiles(64, 64).area();
+        let busy = |tiles: f64| Workload { tiles, chaotic: tiles >= 16.0, flat: true };
+        match (&self.soup, &self.unread) {
             _ if self.document.noise.is_some() => {
                 Workload { tiles: self.document.grid.span().in_tiles(64, 64).area(), chaotic: true, flat: true }
             }
-            Some((area, _)) => {
-                let tiles = area.span_from(&Point::default()).in_tiles(64, 64).area();
-                Workload { tiles, chaotic: tiles >= 16.0, flat: true }
-            }
-            None => Workload::of(&self.document.cells),
+            (Some((area, _)), _) => busy(tiles_in(area)),
+            (None, Some(Unread::Array(_))) => busy(self.document.info.frame.as_ref().map_or(0.0, tiles_in)),
+            (None, Some(Unread::Parts(parts))) => busy(parts.manifest.tiles as f64),
+            (None, None) => Workload::of(&self.document.cells),
         }
     }
 }
@@ -75,6 +106,11 @@ impl Workload {
     /// Whether life is spread over a good part of a finite grid.
     pub fn fills(&self, grid: &Grid) -> bool {
         self.tiles * 4096.0 * 16.0 >= grid.span().area()
+    }
+
+    /// Whether it is in half of a finite grid's tiles, or more.
+    pub fn mostly_fills(&self, grid: &Grid) -> bool {
+        self.tiles * 4096.0 * 2.0 >= grid.span().area()
     }
 
     pub fn of(cells: &Pattern) -> Workload {

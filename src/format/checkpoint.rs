@@ -1,5 +1,6 @@
 //! Checkpoint files: a job's own state as JSON, and its worlds as trees. `docs/formats.md` gives the layout.
 
+use super::parts::{self, Manifest, NewParts, Parts};
 use super::{Document, Info, atomic, migration, number, unreadable};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
@@ -20,6 +21,8 @@ pub const MAGIC: &str = "vastlife checkpoint ";
 const VERSION: u32 = 2;
 /// The version of a checkpoint that has noise, which a reader of the other would pass over.
 const NOISY_VERSION: u32 = 3;
+/// That of one whose cells are in parts.
+const SPLIT_VERSION: u32 = 4;
 /// The first byte of each record of a tree.
 const LEAF: u8 = b'L';
 const NODE: u8 = b'N';
@@ -89,6 +92,9 @@ struct World {
 struct Header {
     job: Value,
     worlds: Vec<World>,
+    /// If the cells of its one world are in other files. The world's own tree is then empty.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    parts: Option<Manifest>,
 }
 
 /// Not inlined, or its bytes would be on the stack at every level of a deep tree.
@@ -132,25 +138,43 @@ pub fn fingerprint(world: &Document) -> Result<String> {
 }
 
 pub fn write(path: &Path, job: Value, worlds: &[&Document]) -> Result<()> {
-    atomic::write(path, |file| write_to(file, job, worlds))
+    atomic::write(path, |file| write_to(file, job, worlds, None))?;
+    parts::remove_all(path);
+    Ok(())
+}
+
+/// Writes the manifest of a world whose cells are in parts. That replaces the checkpoint as a whole.
+pub fn write_split(path: &Path, job: Value, outline: &Document, parts: NewParts) -> Result<()> {
+    parts.check_shared()?;
+    atomic::write(path, |file| write_to(file, job, &[outline], Some(parts.manifest.clone())))?;
+    parts.keep();
+    Ok(())
 }
 
 /// A checkpoint that holds one world and no job.
 pub fn to_bytes(world: &Document) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    write_to(&mut bytes, serde_json::json!({ "command": "world" }), &[world]).map(|()| bytes)
+    write_to(&mut bytes, serde_json::json!({ "command": "world" }), &[world], None).map(|()| bytes)
 }
 
 /// The first world of a checkpoint.
 pub fn from_bytes(bytes: &[u8], budget: &Budget) -> Result<Document> {
     let mut trees = bytes;
     let budget = budget.with_slack();
-    let world = read_header(&mut trees, &budget)?.worlds.into_iter().next();
+    let header = read_header(&mut trees, &budget)?;
+    check_not_split(&header.parts)?;
+    let world = header.worlds.into_iter().next();
     check_sum(io::Cursor::new(bytes))?;
     read_world(world.ok_or_else(|| Error::input("the checkpoint holds no world"))?, &mut trees, &budget)
 }
 
-fn write_to(file: &mut dyn Write, job: Value, worlds: &[&Document]) -> Result<()> {
+fn check_not_split(parts: &Option<Manifest>) -> Result<()> {
+    parts
+        .as_ref()
+        .map_or(Ok(()), |_| Err(Error::input("the checkpoint has its cells in parts, so only a run can resume it")))
+}
+
+fn write_to(file: &mut dyn Write, job: Value, worlds: &[&Document], parts: Option<Manifest>) -> Result<()> {
     worlds.iter().try_for_each(|world| world.check_numbers())?;
     if worlds.iter().any(|world| world.cells.root().level > DEEPEST + 1) {
         return Err(Error::limit(format!("the world is past the limit of {DEEPEST} on tree depth")));
@@ -168,8 +192,12 @@ fn write_to(file: &mut dyn Write, job: Value, worlds: &[&Document]) -> Result<()
         noise: world.noise,
     };
     let has_noise = worlds.iter().any(|world| world.noise.is_some()) || !job["soup"]["noise"].is_null();
-    let version = if has_noise { NOISY_VERSION } else { VERSION };
-    let header = serde_json::json!(Header { job, worlds: worlds.iter().map(describe).collect() });
+    let version = match parts {
+        Some(_) => SPLIT_VERSION,
+        None if has_noise => NOISY_VERSION,
+        None => VERSION,
+    };
+    let header = serde_json::json!(Header { job, worlds: worlds.iter().map(describe).collect(), parts });
     let mut out = BufWriter::with_capacity(1 << 16, CrcWriter::new(file));
     writeln!(out, "{MAGIC}{version}\n{header}")?;
     worlds.iter().try_for_each(|world| write_tree(&world.cells, &mut out))?;
@@ -178,7 +206,7 @@ fn write_to(file: &mut dyn Write, job: Value, worlds: &[&Document]) -> Result<()
     Ok(out.get_mut().get_mut().write_all(&sum.to_le_bytes())?)
 }
 
-fn damaged(why: impl std::fmt::Display) -> Error {
+pub(super) fn damaged(why: impl std::fmt::Display) -> Error {
     Error::input(format!("the checkpoint is damaged or cut short ({why}); start again, or from an earlier copy"))
 }
 
@@ -252,7 +280,7 @@ fn read_header(input: &mut impl BufRead, budget: &Budget) -> Result<Header> {
     let first = String::from_utf8_lossy(&first);
     let version = first.strip_prefix(MAGIC).and_then(|version| version.trim().parse::<u32>().ok());
     match version {
-        Some(1..=NOISY_VERSION) => {}
+        Some(1..=SPLIT_VERSION) => {}
         Some(version) => {
             return Err(Error::input(format!("the checkpoint has version {version}, so it needs a newer vastlife")));
         }
@@ -285,6 +313,7 @@ fn check_sum(mut file: impl Read + Seek) -> Result<()> {
 pub struct Stored {
     pub job: Value,
     worlds: Vec<World>,
+    parts: Option<Manifest>,
     trees: BufReader<File>,
     path: PathBuf,
 }
@@ -293,11 +322,11 @@ impl Stored {
     pub fn open(path: &Path, budget: &Budget) -> Result<Stored> {
         let open = || {
             let mut trees = BufReader::with_capacity(1 << 16, platform::open(path).map_err(unreadable)?);
-            let Header { job, worlds } = read_header(&mut trees, &budget.with_slack())?;
+            let Header { job, worlds, parts } = read_header(&mut trees, &budget.with_slack())?;
             let start = trees.stream_position().map_err(damaged)?;
             check_sum(trees.get_mut())?;
             trees.seek(io::SeekFrom::Start(start)).map_err(damaged)?;
-            Ok(Stored { job, worlds, trees, path: path.into() })
+            Ok(Stored { job, worlds, parts, trees, path: path.into() })
         };
         open().map_err(|error: Error| error.at(path.display()))
     }
@@ -308,8 +337,19 @@ impl Stored {
         self
     }
 
+    /// Takes the parts that hold the cells of its one world, if it has any. That world is then read with no cells.
+    pub fn take_parts(&mut self) -> Result<Option<Parts>> {
+        let Some(manifest) = self.parts.take() else { return Ok(None) };
+        let parts = match &self.worlds[..] {
+            [world] => world.rule.blank().and_then(|world| Parts::of(&self.path, manifest, &world)),
+            _ => Err(damaged("parts that are not of one world")),
+        };
+        parts.map(Some).map_err(|error| error.at(self.path.display()))
+    }
+
     /// The job's state and its worlds.
     pub fn read(mut self, budget: &Budget) -> Result<(Value, Vec<Document>)> {
+        check_not_split(&self.parts).map_err(|error| error.at(self.path.display()))?;
         let mut budget = budget.with_slack();
         let mut worlds = Vec::new();
         for world in self.worlds {

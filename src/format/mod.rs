@@ -15,6 +15,7 @@ mod macrocell;
 mod mcell;
 pub mod migration;
 mod naming;
+pub mod parts;
 mod plaintext;
 mod reading;
 mod rle;
@@ -26,6 +27,7 @@ pub mod types;
 pub mod viewer;
 mod writing;
 
+pub use array::banded::ArrayFile;
 pub use array::npy::header as npy_header;
 pub use array::png::{SOFTWARE, picture_notes};
 pub use array::{Alive, no_state};
@@ -33,7 +35,7 @@ pub use info::Info;
 pub use lines::unreadable;
 pub use reading::{Reading, content_of, in_archive, opening_comments, read, read_file};
 pub use true_cells::check_true_cells;
-pub use writing::{Format, framed_text, save, save_counting};
+pub use writing::{Banded, Format, framed_text, save, save_counting};
 
 use crate::budget::Budget;
 use crate::error::{Error, Result};

@@ -5,7 +5,8 @@ use super::naming::States;
 use super::runs::{Cursor, Spelling, unexpected};
 use super::{Document, Parsed, Placement};
 use crate::error::{Error, Result, quoted};
-use crate::geom::Point;
+use crate::geom::{Point, Rect};
+use crate::pattern::Pattern;
 use crate::rule::RuleName;
 use crate::rule::table::RuleText;
 use crate::text;
@@ -267,32 +268,55 @@ impl<W: Write> Encoder<'_, W> {
     }
 }
 
-pub fn write(document: &Document, out: &mut impl Write) -> Result<()> {
-    let corner = document.cells.bounds().map_or_else(Point::default, |bounds| bounds.corner());
-    let (width, height) = document.cells.flat_bounds(&corner)?.map_or((0, 0), |span| (span.width(), span.height()));
-    writeln!(out, "#CXRLE Pos={},{} Gen={}", corner.x, corner.y, document.generation)?;
-    document.info.write_tagged(out)?;
-    write_cells(document, &corner, (width, height), out)
+/// Takes a world's cells from the top, all at once or some rows at a time.
+pub struct Writer<'a, W> {
+    encoder: Encoder<'a, W>,
+    world: &'a Document,
+    corner: Point,
+    /// Where the last run ended, counted from the corner.
+    x: i64,
+    y: i64,
 }
 
-/// The header and the cells, counted from `corner`.
-pub fn write_cells(
-    document: &Document,
-    corner: &Point,
-    (width, height): (i64, i64),
-    out: &mut impl Write,
-) -> Result<()> {
-    writeln!(out, "x = {width}, y = {height}, rule = {}", document.rule_name())?;
-    let two_states = document.rule.states() == 2;
-    let mut encoder = Encoder { out, column: 0 };
-    let (mut x, mut y) = (0, 0);
-    document.cells.for_each_run(corner, |run| {
-        encoder.put(run.y - y, b"$")?;
-        encoder.put(run.x - if run.y == y { x } else { 0 }, if two_states { b"b" } else { b"." })?;
-        (x, y) = (run.x + run.length, run.y);
-        let letters = [b'o' + (run.state - 1) / 24, b'A' + (run.state - 1) % 24];
-        encoder.put(run.length, if two_states { b"o" } else { &letters[usize::from(run.state <= 24)..] })
-    })?;
-    encoder.put(1, b"!")?;
-    Ok(write!(out, "\n{}", document.rule.carried_file().unwrap_or_default())?)
+impl<'a, W: Write> Writer<'a, W> {
+    /// Writes the position, the comments and the header, for cells with these bounds.
+    pub fn new(world: &'a Document, bounds: Option<Rect>, out: &'a mut W) -> Result<Self> {
+        let corner = bounds.as_ref().map_or_else(Point::default, Rect::corner);
+        let size = bounds.map(|bounds| bounds.span_from(&corner)).map_or((0, 0), |span| (span.width(), span.height()));
+        writeln!(out, "#CXRLE Pos={},{} Gen={}", corner.x, corner.y, world.generation)?;
+        world.info.write_tagged(out)?;
+        Self::bare(world, corner, size, out)
+    }
+
+    /// Writes only the header, for cells that count from `corner`.
+    pub fn bare(world: &'a Document, corner: Point, (width, height): (i64, i64), out: &'a mut W) -> Result<Self> {
+        writeln!(out, "x = {width}, y = {height}, rule = {}", world.rule_name())?;
+        Ok(Writer { encoder: Encoder { out, column: 0 }, world, corner, x: 0, y: 0 })
+    }
+
+    /// Adds cells that lie below all earlier ones.
+    pub fn add(&mut self, cells: &Pattern) -> Result<()> {
+        let Writer { encoder, x, y, .. } = self;
+        let two_states = self.world.rule.states() == 2;
+        cells.for_each_run(&self.corner, |run| {
+            encoder.put(run.y - *y, b"$")?;
+            encoder.put(run.x - if run.y == *y { *x } else { 0 }, if two_states { b"b" } else { b"." })?;
+            (*x, *y) = (run.x + run.length, run.y);
+            let letters = [b'o' + (run.state - 1) / 24, b'A' + (run.state - 1) % 24];
+            encoder.put(run.length, if two_states { b"o" } else { &letters[usize::from(run.state <= 24)..] })
+        })
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.encoder.put(1, b"!")?;
+        Ok(write!(self.encoder.out, "\n{}", self.world.rule.carried_file().unwrap_or_default())?)
+    }
+}
+
+pub fn write(document: &Document, out: &mut impl Write) -> Result<()> {
+    let bounds = document.cells.bounds();
+    document.cells.flat_bounds(&bounds.as_ref().map_or_else(Point::default, Rect::corner))?;
+    let mut writer = Writer::new(document, bounds, out)?;
+    writer.add(&document.cells)?;
+    writer.finish()
 }

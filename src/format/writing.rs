@@ -5,13 +5,32 @@ use super::{Document, LARGEST_FILE, array, atomic, gzip, life, lines, macrocell,
 use crate::budget::Budget;
 use crate::error::{Error, Remedy, Result};
 use crate::geom::{Point, Rect};
-use crate::pattern::array_size;
+use crate::pattern::{Pattern, array_size, bands_of};
 use crate::rule::Rule;
-use std::io::Write;
+use std::io::{BufWriter, Write};
 use std::path::Path;
 
 /// The most 32×32 squares that a flat format will write.
 const MOST_FLAT_LEAVES: f64 = (1u64 << 26) as f64;
+
+/// A world on a finite grid, which is never held whole.
+pub struct Banded<'a> {
+    /// The world without its cells.
+    pub outline: &'a Document,
+    /// What an array is to cover, or for a pattern the bounds of its cells.
+    pub area: Option<Rect>,
+    /// Gives the cells in a part of the grid.
+    pub read: &'a mut dyn FnMut(&Rect) -> Result<Pattern>,
+}
+
+impl Banded<'_> {
+    /// Writes a file atomically, in the format that its name asks for.
+    pub fn save(self, path: &Path, budget: &Budget) -> Result<()> {
+        let (format, gzipped) = Format::of(path)?;
+        let write = |out: &mut dyn Write| format.write_banded(self, out, budget);
+        atomic::write(path, |file| if gzipped { gzip::write(file, write) } else { write(file) })
+    }
+}
 
 /// The formats that can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,16 +109,65 @@ impl Format {
             let area = document.grid.whole_sides_around(life).unwrap_or(Rect::centred(1, 1));
             array_size(area.width(), area.height()).map(|_| area)
         };
-        let mut out = std::io::BufWriter::with_capacity(1 << 16, Bounded { out, budget, bytes: 0 });
+        let mut out = Bounded::buffered(out, budget, LARGEST_FILE);
         match self {
             Format::Rle => rle::write(document, &mut out),
             Format::Plaintext => plaintext::write(document, &mut out),
             Format::Life106 => life::write(document, &mut out),
             Format::Macrocell => macrocell::write(document, &mut out, slack),
-            Format::Npy => array::npy::write(cells, &area()?, &mut out, slack),
-            Format::Matrix(separator) => array::matrix::write(cells, &area()?, separator, &mut out, slack),
-            Format::Pbm => array::pbm::write(cells, &area()?, &mut out, slack),
+            Format::Npy | Format::Matrix(_) | Format::Pbm => {
+                let area = area()?;
+                out.write_all(&self.array_header(&area))?;
+                cells.for_each_row(&area, slack, |row| self.write_row(row, &mut out))
+            }
         }?;
+        Ok(out.flush()?)
+    }
+
+    /// What comes before the rows of an array.
+    fn array_header(self, area: &Rect) -> Vec<u8> {
+        match self {
+            Format::Npy => array::npy::header(&[area.height(), area.width()]),
+            Format::Pbm => array::pbm::header(area),
+            Format::Matrix(_) | Format::Rle | Format::Plaintext | Format::Life106 | Format::Macrocell => Vec::new(),
+        }
+    }
+
+    fn write_row(self, row: &[u8], out: &mut impl Write) -> Result<()> {
+        match self {
+            Format::Npy => Ok(out.write_all(row)?),
+            Format::Matrix(separator) => array::matrix::write_row(row, separator, out),
+            Format::Pbm => array::pbm::write_row(row, out),
+            Format::Rle | Format::Plaintext | Format::Life106 | Format::Macrocell => unreachable!("it is no array"),
+        }
+    }
+
+    /// Whether it can be written a band of rows at a time.
+    pub fn takes_bands(self) -> bool {
+        self == Format::Rle || self.is_array()
+    }
+
+    /// What [`Self::write`] gives, for a format that [takes bands](Self::takes_bands).
+    pub fn write_banded(self, world: Banded, out: &mut dyn Write, budget: &Budget) -> Result<()> {
+        let Banded { outline, area, read } = world;
+        self.check_rule(&outline.rule)?;
+        outline.check_numbers()?;
+        // These two are also read in bands, at any size.
+        let most_bytes = if matches!(self, Format::Npy | Format::Pbm) { u64::MAX } else { LARGEST_FILE };
+        let mut out = Bounded::buffered(out, budget, most_bytes);
+        let mut cells_in = |band: &Rect| outline.grid.part_of(band).map_or(Ok(Pattern::default()), |part| read(&part));
+        if let Some(area) = area.as_ref().filter(|_| self.is_array()) {
+            array_size(area.width().max(area.height()), 1u8)?;
+            out.write_all(&self.array_header(area))?;
+            for band in bands_of(area) {
+                let cells = Document { cells: cells_in(&band)?, ..outline.clone() }.true_cells_in(&band)?;
+                cells.for_each_row(&band, &budget.with_slack(), |row| self.write_row(row, &mut out))?;
+            }
+        } else {
+            let mut writer = rle::Writer::new(outline, area.clone(), &mut out)?;
+            area.iter().flat_map(bands_of).try_for_each(|band| writer.add(&cells_in(&band)?))?;
+            writer.finish()?;
+        }
         Ok(out.flush()?)
     }
 
@@ -114,7 +182,9 @@ impl Format {
 pub fn framed_text(document: &Document, frame: &Rect) -> Result<String> {
     let size = Point::new(frame.width(), frame.height()).flat().ok_or_else(|| too_large_for("to copy"))?;
     let mut bytes = Vec::new();
-    rle::write_cells(document, &frame.corner(), size, &mut bytes)?;
+    let mut writer = rle::Writer::bare(document, frame.corner(), size, &mut bytes)?;
+    writer.add(&document.cells)?;
+    writer.finish()?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
@@ -126,15 +196,20 @@ pub(super) fn too_large_for(purpose: &str) -> Error {
 struct Bounded<'a> {
     out: &'a mut dyn Write,
     budget: &'a Budget,
-    bytes: u64,
+    bytes_left: u64,
+}
+
+impl<'a> Bounded<'a> {
+    fn buffered(out: &'a mut dyn Write, budget: &'a Budget, most_bytes: u64) -> BufWriter<Self> {
+        BufWriter::with_capacity(1 << 16, Bounded { out, budget, bytes_left: most_bytes })
+    }
 }
 
 impl Write for Bounded<'_> {
     fn write(&mut self, buffer: &[u8]) -> std::io::Result<usize> {
-        let allowed =
-            if self.bytes + buffer.len() as u64 > LARGEST_FILE { Err(lines::too_large()) } else { self.budget.check() };
+        let allowed = if buffer.len() as u64 > self.bytes_left { Err(lines::too_large()) } else { self.budget.check() };
         allowed.map_err(std::io::Error::other)?;
-        self.out.write(buffer).inspect(|&count| self.bytes += count as u64)
+        self.out.write(buffer).inspect(|&count| self.bytes_left -= count as u64)
     }
 
     fn flush(&mut self) -> std::io::Result<()> {

@@ -2,13 +2,16 @@
 
 mod fold;
 mod grid;
+mod rows;
 mod suffix;
 
 pub use fold::Piece;
 pub use grid::{Grid, Topology};
+pub use rows::{RowMap, common_rows};
 
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
+use std::ops::Range;
 
 /// Engines and formats that count in machine integers keep coordinates within ±`FLAT_LIMIT`.
 pub const FLAT_LIMIT: i64 = 1 << 60;
@@ -143,7 +146,7 @@ impl Rect {
 }
 
 /// A rectangle in machine integers, for inner loops. `right` and `bottom` are exclusive, so it may be empty.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Span {
     pub left: i64,
     pub top: i64,
@@ -156,6 +159,15 @@ impl Span {
 
     pub fn sized(left: i64, top: i64, width: i64, height: i64) -> Self {
         Self { left, top, right: left + width, bottom: top + height }
+    }
+
+    /// Whole rows of a grid that is so wide.
+    pub fn of_rows(width: i64, rows: Range<i64>) -> Self {
+        Self { left: 0, top: rows.start, right: width, bottom: rows.end }
+    }
+
+    pub fn rows(&self) -> Range<i64> {
+        self.top..self.bottom
     }
 
     pub fn width(&self) -> i64 {

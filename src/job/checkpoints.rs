@@ -97,6 +97,8 @@ pub(super) struct Checkpoints {
     pub failure: Option<Error>,
     /// Whether it is to stay as it is.
     sealed: bool,
+    /// Whether this job has tried to save it.
+    is_used: bool,
 }
 
 impl Checkpoints {
@@ -107,6 +109,7 @@ impl Checkpoints {
             due: Instant::now(),
             failure: None,
             sealed: false,
+            is_used: false,
         }
     }
 
@@ -128,22 +131,34 @@ impl Checkpoints {
         self.is_wanted().then(|| budget.stop.hold())
     }
 
-    /// Saves the state and the worlds that `contents` gives, if there is a checkpoint.
-    pub fn save(&mut self, contents: impl FnOnce() -> Result<(Value, Vec<Document>)>) {
+    /// Saves with `write`, if there is a checkpoint.
+    pub fn save_with(&mut self, write: impl FnOnce(&Path) -> Result<()>) {
         let Some(path) = self.path.as_ref().filter(|_| !self.sealed) else { return };
-        let saved =
-            contents().and_then(|(job, worlds)| checkpoint::write(path, job, &worlds.iter().collect::<Vec<_>>()));
-        self.failure = saved.err();
+        self.failure = write(path).err();
+        self.is_used = true;
         self.due = Instant::now() + self.every;
     }
 
-    /// [`Self::save`] for a job that goes on. The client is told when saving begins to fail.
-    pub fn save_on_the_way(&mut self, client: &dyn Client, contents: impl FnOnce() -> Result<(Value, Vec<Document>)>) {
+    /// Saves the state and the worlds that `contents` gives.
+    pub fn save(&mut self, contents: impl FnOnce() -> Result<(Value, Vec<Document>)>) {
+        self.save_with(|path| {
+            let (job, worlds) = contents()?;
+            checkpoint::write(path, job, &worlds.iter().collect::<Vec<_>>())
+        });
+    }
+
+    /// Has `save` save a job that goes on. The client is told when saving begins to fail.
+    pub fn on_the_way(&mut self, client: &dyn Client, save: impl FnOnce(&mut Self)) {
         let worked = self.failure.is_none();
-        self.save(contents);
+        save(self);
         if let Some(error) = self.failure.as_ref().filter(|_| worked) {
             client.notice(&format!("warning: {error}; the job goes on, and will try again"));
         }
+    }
+
+    /// [`Self::save`], [on the way](Self::on_the_way).
+    pub fn save_on_the_way(&mut self, client: &dyn Client, contents: impl FnOnce() -> Result<(Value, Vec<Document>)>) {
+        self.on_the_way(client, |checkpoints| checkpoints.save(contents));
     }
 
     pub fn seal(&mut self) {
@@ -152,7 +167,9 @@ impl Checkpoints {
 
     /// Removes a checkpoint that has just been saved, and holds no work.
     pub fn discard(&self) {
-        if let Some(path) = self.path.as_ref().filter(|path| self.failure.is_none() && paths::has_contents(path)) {
+        if let Some(path) =
+            self.path.as_ref().filter(|path| self.is_used && self.failure.is_none() && paths::has_contents(path))
+        {
             // One that stays only has to be deleted by hand.
             _ = std::fs::remove_file(atomic::target(path));
         }

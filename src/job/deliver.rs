@@ -1,16 +1,23 @@
 //! The end of a run. Each output is tried by itself, so that one failure loses nothing else.
 
 use super::filming::STILL_SIDE;
-use super::run::{Running, World, contents};
+use super::run::{Running, World, contents, job_of};
 use super::{Out, Summary, paths};
 use crate::budget::Budget;
-use crate::engine::Stats;
+use crate::engine::{Runner, Stats};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{self, Document, Format, atomic};
 use num_bigint::BigUint;
 use std::path::Path;
 
 impl World {
+    fn split(&mut self) -> Option<&mut Runner> {
+        match self {
+            World::Live(runner) if runner.is_split() => Some(runner),
+            World::Live(_) | World::Still(_) => None,
+        }
+    }
+
     /// The world without its cells.
     fn outline(&self) -> Document {
         match self {
@@ -32,7 +39,11 @@ impl Running<'_> {
         format::save(world, &path, budget).map(|()| path.display().to_string())
     }
 
-    fn write_cells(&self, world: &Document, is_whole: bool, budget: &Budget) -> Result<()> {
+    pub(super) fn tell_of_kept_source(&self, place: &str) {
+        self.client.notice(&format!("the source is left as it was, and the world reached is in {place}"));
+    }
+
+    pub(super) fn write_cells(&self, world: &Document, is_whole: bool, budget: &Budget) -> Result<()> {
         let budget = &budget.less(world.cells.bytes());
         let (path, format) = match &self.job.out {
             Out::Cells(path, format) => (Some(path.as_path()), *format),
@@ -40,8 +51,7 @@ impl Running<'_> {
         };
         // The same command must find the same source when it is run again.
         if !is_whole && path.zip(self.job.origin.file()).is_some_and(|(out, source)| paths::same(out, source)) {
-            let place = self.rescue(world, path, budget)?;
-            self.client.notice(&format!("the source is left as it was, and the world reached is in {place}"));
+            self.tell_of_kept_source(&self.rescue(world, path, budget)?);
             return Ok(());
         }
         let written = match path {
@@ -86,10 +96,13 @@ impl Running<'_> {
         self.failures.extend(self.job.plot.as_deref().and_then(|path| rows.save_chart(outline, path).err()));
     }
 
-    fn save_end(&mut self, copy: &Result<Document>, finished: bool) {
+    fn save_end(&mut self, world: &mut World, copy: &Result<Document>, finished: bool) {
         self.state.finished = finished;
         let Self { state, rows, options, .. } = self;
-        self.checkpoints.save(|| contents(state, rows, options, vec![copy.clone()?]));
+        match world.split() {
+            Some(runner) => self.checkpoints.save_slabs(runner, || job_of(state, rows, options)),
+            None => self.checkpoints.save(|| contents(state, rows, options, vec![copy.clone()?])),
+        }
         self.hold = None;
     }
 
@@ -108,6 +121,7 @@ impl Running<'_> {
             engine,
             adapter,
             seconds: self.seconds,
+            slabs: world.split().map(|runner| runner.engine().slab_heights()),
             seed: self.state.seed,
             soup_density: self.state.soup_density(),
             noise: outline.noise,
@@ -126,13 +140,14 @@ impl Running<'_> {
         let has_result = is_whole || outline.generation > first;
         let copy = match &mut world {
             World::Still(world) => Ok(world.clone()),
+            World::Live(runner) if runner.is_split() => Ok(outline.clone()),
             World::Live(runner) if self.checkpoints.is_wanted() => runner.document(),
             World::Live(runner) if job.out.has_cells() && has_result => runner.document_within(&budget),
             World::Live(_) => Ok(outline.clone()),
         };
         // A job that is cut short may have only a moment left, and its checkpoint matters most.
         if !is_whole {
-            self.save_end(&copy, false);
+            self.save_end(&mut world, &copy, false);
         }
         if has_result {
             self.write_rows(&outline);
@@ -140,9 +155,12 @@ impl Running<'_> {
         let summary = is_whole.then(|| self.summary(&mut world, &outline));
         let written = match &job.out {
             _ if !has_result => None,
+            Out::Stream | Out::Cells(..) if let Some(runner) = world.split() => {
+                Some(self.write_slabs(runner, is_whole, &budget))
+            }
             Out::Stream | Out::Cells(..) => {
                 // Writing may need the engine's room.
-                drop(world);
+                world = World::Still(outline.clone());
                 Some(copy.clone().and_then(|copy| self.write_cells(&copy, is_whole, &budget)))
             }
             Out::Png(path) => Some(self.write_png(&mut world, path, &budget)),
@@ -151,7 +169,7 @@ impl Running<'_> {
         let is_saved = matches!(written, Some(Ok(())));
         self.failures.extend(written.and_then(Result::err));
         if is_whole {
-            self.save_end(&copy, self.failures.is_empty());
+            self.save_end(&mut world, &copy, self.failures.is_empty());
         }
         let mut failures = std::mem::take(&mut self.failures);
         failures.extend(self.checkpoints.failure.clone());

@@ -6,7 +6,7 @@ use crate::engine::{Engine, Frames, Look, Runner};
 use crate::error::{Error, Result};
 use crate::format::{self, Document, Format, atomic, gzip};
 use crate::geom::Rect;
-use crate::pattern::array_size;
+use crate::pattern::{array_size, bands_of};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use std::io::{BufWriter, Write};
@@ -40,10 +40,14 @@ pub fn whole_area(runner: &mut Runner, frames: Frames, budget: &Budget) -> Resul
 
 /// Writes the true states in an area, row after row.
 pub fn write_frame(runner: &mut Runner, area: &Rect, out: &mut dyn Write, budget: &Budget) -> Result<()> {
-    let part = runner.setup().grid.part_of(area);
-    let cells = part.map(|part| runner.look(|engine| engine.read_within(Some(&part), budget))).transpose()?;
-    let world = Document { cells: cells.unwrap_or_default(), ..runner.outline() };
-    world.true_cells_in(area)?.for_each_row(area, budget, |row| Ok(out.write_all(row)?))
+    array_size(area.width(), area.height())?;
+    for band in bands_of(area) {
+        let part = runner.setup().grid.part_of(&band);
+        let cells = part.map(|part| runner.look(|engine| engine.read_within(Some(&part), budget))).transpose()?;
+        let world = Document { cells: cells.unwrap_or_default(), ..runner.outline() };
+        world.true_cells_in(&band)?.for_each_row(&band, budget, |row| Ok(out.write_all(row)?))?;
+    }
+    Ok(())
 }
 
 /// The start of a file of so many frames, which is as long for any number.

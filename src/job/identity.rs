@@ -1,9 +1,10 @@
 //! What makes two jobs the same job.
 
 use super::Origin;
+use crate::engine::Start;
 use crate::error::{Error, Result};
 use crate::format::checkpoint::{self, Decimal, StoredRule};
-use crate::format::{Document, unreadable};
+use crate::format::{Alive, Document, unreadable};
 use crate::geom::Grid;
 use crate::source::{AskedNoise, DEFAULT_DENSITY, Request};
 use serde::{Deserialize, Serialize};
@@ -50,6 +51,9 @@ pub enum Cells {
         /// Of the world that was read, and of the bytes of its file.
         fingerprint: Option<String>,
         checksum: Option<u32>,
+        /// Which of an image's pixels are alive, where there is no fingerprint to tell.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        light_is_alive: bool,
     },
     Soup {
         /// Only on the plane, since any other grid says it.
@@ -89,23 +93,33 @@ impl Cells {
         }
     }
 
-    /// `world` is what `origin` gave. A source is only fingerprinted if the job `is_saved`.
-    pub fn of(origin: &Origin, world: &Document, is_saved: bool) -> Result<Cells> {
+    /// `start` is what `origin` gave. A source is only fingerprinted if the job `is_saved`, and its cells have been read.
+    pub fn of(origin: &Origin, start: &Start, is_saved: bool) -> Result<Cells> {
+        let world = &start.document;
         if let Origin::Named(None, request) = origin {
             return Ok(Cells::soup(request, &world.grid));
         }
         let source = origin.source().unwrap_or("".as_ref());
         Ok(Cells::Source {
             name: source.display().to_string(),
-            fingerprint: is_saved.then(|| checkpoint::fingerprint(world)).transpose()?,
+            fingerprint: (is_saved && start.unread.is_none()).then(|| checkpoint::fingerprint(world)).transpose()?,
             checksum: if is_saved { checksum(source)? } else { None },
+            light_is_alive: matches!(origin, Origin::Named(_, request) if request.alive == Some(Alive::Light)),
         })
     }
 
-    /// A source is known by its cells where both have those, and otherwise by its name.
+    /// A source is known by its cells where both have those, or else by its bytes, and otherwise by its name.
     fn are_same(&self, other: &Cells) -> bool {
         match (self, other) {
             (Cells::Source { fingerprint: Some(ours), .. }, Cells::Source { fingerprint: Some(theirs), .. }) => {
+                ours == theirs
+            }
+            (Cells::Source { light_is_alive: ours, .. }, Cells::Source { light_is_alive: theirs, .. })
+                if ours != theirs =>
+            {
+                false
+            }
+            (Cells::Source { checksum: Some(ours), .. }, Cells::Source { checksum: Some(theirs), .. }) => {
                 ours == theirs
             }
             (Cells::Source { name: ours, .. }, Cells::Source { name: theirs, .. }) => ours == theirs,

@@ -15,6 +15,7 @@ mod identity;
 pub mod paths;
 mod rows;
 mod run;
+mod slabs;
 mod state;
 #[cfg(feature = "cli")]
 pub mod sweep;
@@ -114,6 +115,13 @@ impl Origin {
             }
             Origin::World(world) => world.noise.map(AskedNoise::from),
         }
+    }
+
+    /// What [`Self::open`] gives, if the cells can be left in their file: see [`Request::open_unread`].
+    fn open_unread(&self, budget: &Budget) -> Result<Option<(Start, Option<u64>)>> {
+        let Origin::Named(Some(source), request) = self else { return Ok(None) };
+        let opened = Request { budget: budget.clone(), ..request.clone() }.open_unread(source)?;
+        Ok(opened.map(|opened| (opened.start, opened.seed)))
     }
 
     /// The world, and the seed if it is a soup or has noise.

@@ -78,6 +78,8 @@ pub struct Summary {
     /// `None` if no engine was needed.
     pub engine: Option<EngineKind>,
     pub adapter: Option<String>,
+    /// The rows in each, if the world was split.
+    pub slabs: Option<Vec<i64>>,
     /// Stepping alone.
     pub seconds: f64,
     /// Of the soup that the world began as, and of its noise.
@@ -162,8 +164,14 @@ impl Run {
     pub fn execute(&self, options: &Options, client: &dyn Client) -> Result<Summary> {
         self.check()?;
         let _claim = self.checkpointing.claim()?;
-        let (mut state, start, head_start) = self.progress(&options.budget, client)?;
-        if state.searching {
+        let (mut state, start, head_start) = self.progress(options, client)?;
+        options.check_split(&start.document)?;
+        let is_split = options.is_split()?;
+        if state.searching && is_split {
+            return Err(Error::input(
+                "a run until the world is stable needs all of it in one place, so it cannot be split",
+            ));
+        } else if state.searching {
             start.document.check_certain("a run until the world is stable")?;
         }
         if let Out::Cells(path, format) = &self.out {
@@ -181,8 +189,8 @@ impl Run {
         let rows = state.rows.take().map(Rows::new).transpose()?;
         let checkpoints = Checkpoints::new(&self.checkpointing);
         // A GIF's frame takes the room that a copy would.
-        let copies =
-            self.out.has_cells() || matches!(self.out, Out::Gif(_) | Out::History(_)) || checkpoints.is_wanted();
+        let is_copied = self.out.has_cells() || matches!(self.out, Out::History(_)) || checkpoints.is_wanted();
+        let copies = (is_copied && !is_split) || matches!(self.out, Out::Gif(_));
         let options = Options { copies, ..options.clone() };
         Running { job: self, options, client, checkpoints, hold: None, state, rows, seconds: 0.0, failures: Vec::new() }
             .run(start, head_start)
@@ -196,6 +204,12 @@ pub(super) struct Sampler<'a> {
     pub rehearse: Arc<Look>,
 }
 
+/// What a checkpoint holds beside its worlds.
+pub(super) fn job_of(state: &State, rows: &mut Option<Rows>, options: &Options) -> Result<Value> {
+    let rows = rows.as_mut().map(|rows| rows.listed(&options.budget)).transpose()?;
+    Ok(json!(State { rows, ..state.clone() }))
+}
+
 /// A checkpoint's contents.
 pub(super) fn contents(
     state: &State,
@@ -203,8 +217,7 @@ pub(super) fn contents(
     options: &Options,
     worlds: Vec<Document>,
 ) -> Result<(Value, Vec<Document>)> {
-    let rows = rows.as_mut().map(|rows| rows.listed(&options.budget)).transpose()?;
-    Ok((json!(State { rows, ..state.clone() }), worlds))
+    Ok((job_of(state, rows, options)?, worlds))
 }
 
 impl Running<'_> {
@@ -233,12 +246,16 @@ impl Running<'_> {
             }
         }
         let length = self.state.span()?.1.max(start.document.generation.clone()) - &start.document.generation;
-        let needs_engine = self.state.fate.is_some() || self.samples() || matches!(self.job.out, Out::Png(_));
+        let is_looked_at = self.state.fate.is_some() || self.samples() || matches!(self.job.out, Out::Png(_));
+        let needs_engine = is_looked_at || self.options.is_split()?;
         if length.bits() == 0 && !needs_engine && !self.checkpoints.is_wanted() {
             let world = start.into_document(&self.options.budget)?;
             return self.deliver(World::Still(world), None);
         }
         let mut runner = self.runner(start, &length, &self.options).map_err(|error| self.before_work(error))?;
+        if runner.is_split() {
+            self.check_gathering(&runner).map_err(|error| self.before_work(error))?;
+        }
         self.hold = self.checkpoints.hold(&self.options.budget);
         let stepped = match &self.job.out {
             Out::History(path) => self.write_history(&mut runner, path),
@@ -271,7 +288,8 @@ impl Running<'_> {
 
     /// Saves the job before its engine is started, which may take long.
     fn save_start(&mut self, start: &Start) {
-        if self.state.is_restored {
+        // Cells that are still in their file are first saved from the engine.
+        if self.state.is_restored || start.unread.is_some() {
             return;
         }
         let state = State { soup: Recipe::of(start).filter(Recipe::is_large), ..self.state.clone() };
@@ -389,8 +407,10 @@ impl Running<'_> {
             self.check_time(runner)?;
             if self.checkpoints.is_due() {
                 let Self { state, rows, options, .. } = self;
-                self.checkpoints
-                    .save_on_the_way(self.client, || contents(state, rows, options, vec![runner.document()?]));
+                self.checkpoints.on_the_way(self.client, |checkpoints| match runner.is_split() {
+                    true => checkpoints.save_slabs(runner, || job_of(state, rows, options)),
+                    false => checkpoints.save(|| contents(state, rows, options, vec![runner.document()?])),
+                });
             }
             let stop =
                 every.as_ref().zip(into).map_or(last.clone(), |(every, into)| (&now + every - into).min(last.clone()));

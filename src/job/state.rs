@@ -4,12 +4,13 @@ use super::identity::{Cells, Identity, Task, check_option};
 use super::{Client, Origin, Run};
 use crate::budget::Budget;
 use crate::count;
-use crate::engine::Start;
+use crate::engine::{Options, Start, Unread};
 use crate::error::{Error, Result};
 use crate::format::checkpoint::{Decimal, Stored, StoredRule};
 use crate::format::{self, Document};
 use crate::geom::{Grid, Rect};
 use crate::noise::Noise;
+use crate::platform::IS_BROWSER;
 use crate::soup::Soup;
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
@@ -55,7 +56,7 @@ impl Recipe {
             return Err(Error::input("the checkpoint's soup does not fit its grid"));
         }
         let soup = Soup::new(self.seed, self.density)?.under(&document.rule);
-        Ok(Start { document, soup: Some((area, soup)) })
+        Ok(Start { soup: Some((area, soup)), ..document.into() })
     }
 }
 
@@ -103,8 +104,9 @@ impl State {
 }
 
 impl Run {
-    fn afresh(&self, budget: &Budget, client: &dyn Client) -> Result<Progress> {
-        let (start, seed) = self.origin.open(budget, client)?;
+    fn afresh(&self, options: &Options, client: &dyn Client) -> Result<Progress> {
+        let unread = if options.is_split()? { self.origin.open_unread(&options.budget)? } else { None };
+        let (start, seed) = unread.map_or_else(|| self.origin.open(&options.budget, client), Ok)?;
         let first = &start.document.generation;
         let generations = self.generations.clone().unwrap_or(DEFAULT_PATIENCE.into());
         let last = first + &generations;
@@ -113,7 +115,7 @@ impl Run {
         let identity = Identity {
             task: Task::Run { generations: Decimal(generations), until_stable: self.until_stable, every },
             rule: StoredRule::of(&start.document),
-            cells: Cells::of(&self.origin, &start.document, self.checkpointing.path().is_some())?,
+            cells: Cells::of(&self.origin, &start, self.checkpointing.path().is_some())?,
             noise: self.origin.noise(),
         };
         let state = State {
@@ -132,13 +134,14 @@ impl Run {
         Ok((state, start, None))
     }
 
-    fn restored(&self, stored: Stored, budget: &Budget) -> Result<Progress> {
+    fn restored(&self, mut stored: Stored, budget: &Budget) -> Result<Progress> {
+        let unread = if IS_BROWSER { None } else { stored.take_parts()?.map(Unread::Parts) };
         let (job, worlds) = stored.read(budget)?;
         let no_run = || Error::input("the checkpoint holds no run");
         let mut state: State = serde_json::from_value(job).map_err(|_| no_run())?;
         let mut worlds = worlds.into_iter();
         let start = match (worlds.next(), state.soup.take()) {
-            (Some(world), _) => world.into(),
+            (Some(world), _) => Start { unread, ..world.into() },
             (None, soup) => soup.ok_or_else(no_run)?.start()?,
         };
         if self.records() && state.rows.is_none() {
@@ -162,10 +165,11 @@ impl Run {
     }
 
     /// Where the run begins: at its origin, or where a checkpoint of it left off.
-    pub(super) fn progress(&self, budget: &Budget, client: &dyn Client) -> Result<Progress> {
+    pub(super) fn progress(&self, options: &Options, client: &dyn Client) -> Result<Progress> {
+        let budget = &options.budget;
         let resumed =
             self.checkpointing.resumed("run", budget, |job, state| self.check_options(job, state["seed"].as_u64()))?;
-        let progress = resumed.map_or_else(|| self.afresh(budget, client), |stored| self.restored(stored, budget))?;
+        let progress = resumed.map_or_else(|| self.afresh(options, client), |stored| self.restored(stored, budget))?;
         let Some(stored) = self.checkpointing.earlier_try(&progress.0.identity, budget)? else { return Ok(progress) };
         drop(progress);
         let progress = self.restored(stored, budget)?;

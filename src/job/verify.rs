@@ -149,8 +149,9 @@ impl Verification {
             passed += 1;
         }
         let used = self.engines.iter().filter(|&&kind| cases.iter().any(|&(_, engine)| engine == kind));
-        let gpu = self.engines.iter().any(|kind| kind.needs_device()).then(|| self.options.gpu().ok()).flatten();
+        let adapter =
+            self.engines.iter().any(|kind| kind.needs_device()).then(|| self.options.adapter_names().ok()).flatten();
         let engines = used.map(|kind| kind.name()).collect();
-        Ok(Verified { cases: cases.len(), passed, generations, engines, adapter: gpu.map(|gpu| gpu.name()), fault })
+        Ok(Verified { cases: cases.len(), passed, generations, engines, adapter, fault })
     }
 }

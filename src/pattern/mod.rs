@@ -1,6 +1,7 @@
 //! Cells at rest. A [`Pattern`] is a quadtree with shared squares and 32×32 leaves of bits, so a dense soup costs
 //! little over a bit a cell, and a sparse or repetitive pattern costs what its distinct squares cost.
 
+mod bit_rows;
 mod build;
 mod combine;
 mod dense;
@@ -11,6 +12,7 @@ mod reframe;
 pub mod store;
 mod walk;
 
+pub use bit_rows::{BitRows, band_height, bands, bands_of};
 pub use build::{CellBuilder, LeafBuilder, RunBuilder};
 pub use combine::Combine;
 pub use dense::lowest_bits;

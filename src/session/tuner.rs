@@ -47,8 +47,8 @@ impl Tuner {
     pub fn review(&mut self, runner: &Runner, stepping: Duration, mailbox: &Mailbox) -> bool {
         let engine = runner.engine();
         let options = runner.options();
-        // Under noise there is only one kernel.
-        let on_gpu = engine.kind().needs_device() && engine.setup().noise.is_none();
+        // Under noise there is only one kernel, and a split world has one for each section.
+        let on_gpu = engine.kind().needs_device() && engine.setup().noise.is_none() && !runner.is_split();
         let Setup { ref rule, grid, skip, .. } = *engine.setup();
         let task = || Task::full(rule.clone(), grid, skip);
         if self.trial.is_some() {

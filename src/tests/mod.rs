@@ -30,6 +30,7 @@ mod rules;
 mod scripts;
 mod session;
 mod shapes;
+mod split;
 mod stencils;
 mod streams;
 mod tables;
@@ -209,9 +210,9 @@ fn engines(document: &Document) -> Vec<Box<dyn Engine>> {
     EngineKind::fast().filter(|kind| kind.runs(&document.rule, &document.grid)).map(build).collect()
 }
 
-/// [`engines`], and the GPU engine with shapes that real GPUs get.
+/// [`engines`], the GPU engine with shapes that real GPUs get, and a split engine if the grid can be split.
 fn engines_and_shapes(document: &Document) -> Vec<Box<dyn Engine>> {
-    engines(document).into_iter().chain(shapes::real_shapes(document)).collect()
+    engines(document).into_iter().chain(shapes::real_shapes(document)).chain(split::in_some_slabs(document)).collect()
 }
 
 fn run(engine: &mut dyn Engine, generations: u64) -> Pattern {

@@ -96,9 +96,11 @@ impl Builder {
         Self { options: self.options.with_engine(engine), ..self }
     }
 
-    /// A GPU adapter, by its index in [`adapters`](crate::adapters) or part of its name.
+    /// A GPU adapter, by its index in [`adapters`](crate::adapters) or part of its name. Several with commas between them,
+    /// or `"all"`, split a bounded grid into slabs.
     pub fn adapter(self, adapter: &str) -> Self {
-        Self { options: Options { adapter: Some(adapter.into()), device: Default::default(), ..self.options }, ..self }
+        let unopened = Options { device: Default::default(), other_devices: Default::default(), ..self.options };
+        Self { options: Options { adapter: Some(adapter.into()), ..unopened }, ..self }
     }
 
     /// The most threads to use. The default is all cores.
@@ -163,11 +165,18 @@ impl Builder {
         })
     }
 
+    /// The options of a census.
+    fn census_options(&self) -> Result<Options> {
+        let options = self.options()?;
+        options.check_not_split("a census").map(|()| self.monitor.over(&options))
+    }
+
     fn build(&self, open: impl FnOnce(Request) -> Result<Opened>) -> Result<World> {
         let options = self.options()?;
         let request = self.request()?;
         let finder = request.rules.finder.clone();
         let Opened { start, warnings, .. } = open(request)?;
+        options.check_split(&start.document)?;
         Ok(World { warnings, finder, ..World::new(&start, &options, &self.monitor)? })
     }
 
@@ -219,7 +228,7 @@ impl Builder {
     pub fn soup_census(&self, seed: u64, density: f64, soups: Range<u64>, generations: u64) -> Result<Census> {
         let request = Request { seed: Some(seed), density: Some(density), ..self.request()? };
         let job = Soups { request, generations: Some(generations), ..Soups::default() };
-        job.count(soups, &self.monitor.over(&self.options()?), &self.monitor).map(Census)
+        job.count(soups, &self.census_options()?, &self.monitor).map(Census)
     }
 
     /// The same for Catagolue's soups, whose ids are `root` and then their numbers.
@@ -230,7 +239,7 @@ impl Builder {
             generations: Some(generations),
             ..Soups::default()
         };
-        job.count(soups, &self.monitor.over(&self.options()?), &self.monitor).map(Census)
+        job.count(soups, &self.census_options()?, &self.monitor).map(Census)
     }
 
     /// Boards of `width` by `height` states, given board after board and row after row. They are tori unless the topology or

@@ -8,8 +8,11 @@ mod census;
 mod guards;
 mod long_runs;
 mod manual;
+#[cfg(feature = "mpi")]
+mod ranks;
 mod run;
 mod scripts;
+mod split;
 mod stored;
 mod sweeps;
 mod window;

@@ -352,6 +352,22 @@ fn a_soup_opens_running_and_once_paused_uses_no_cpu() {
 }
 
 #[test]
+fn a_grid_that_is_split_over_two_adapters_is_stepped_drawn_and_edited() {
+    let mut desktop = Desktop::new();
+    desktop.place.write("a.rle", "#CXRLE Pos=-1,-1\nbo$2bo$3o!");
+    desktop.open("a.rle --size 64 --adapter 0,0 --zoom 16 --theme classic", 1);
+    desktop.xdotool("key --repeat 8 --delay 50 space");
+    desktop.expect("generation 8,");
+    desktop.settled();
+    desktop.find_canvas();
+    desktop.xdotool(&format!("{} click 1", desktop.at(-100, -100)));
+    desktop.expect("population 6 ");
+    eventually("the new cell", || desktop.shows_life(-100, -100));
+    // The glider has crossed from one slab to the other.
+    assert_eq!(desktop.saved_cells("b.rle")[1..], [(2, 1, 1), (3, 2, 1), (1, 3, 1), (2, 3, 1), (3, 3, 1)]);
+}
+
+#[test]
 fn the_window_answers_during_a_step_that_would_never_end() {
     let mut desktop = Desktop::new();
     desktop.open("acorn --rule B2/S --theme classic --engine hashlife", 1);

@@ -4,7 +4,7 @@ use crate::count::float;
 use crate::engine::gpu::tune;
 use crate::engine::program::slowness;
 use crate::engine::{Engine, EngineKind, Options, Setup, Start, Workload};
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::platform::IS_BROWSER;
 use num_bigint::BigUint;
 
@@ -22,6 +22,21 @@ pub fn cpu_seconds(setup: &Setup, work: &Workload, generations: f64) -> f64 {
     }
 }
 
+/// The GPU engine, on one card or else split over all.
+fn on_cards(
+    start: &Start,
+    options: &Options,
+    generations: &BigUint,
+    old: Option<&mut dyn Engine>,
+) -> Result<Box<dyn Engine>> {
+    match options.build_over(EngineKind::Gpu, start, generations, old) {
+        Err(error) if error.kind() == ErrorKind::Limit && !error.is_stop() => {
+            options.build_on_all_cards(start, generations).unwrap_or(Err(error))
+        }
+        built => built,
+    }
+}
+
 pub fn first_engine(
     start: &Start,
     options: &Options,
@@ -29,6 +44,9 @@ pub fn first_engine(
     old: Option<&mut dyn Engine>,
     notices: &mut Vec<String>,
 ) -> Result<Box<dyn Engine>> {
+    if options.is_split()? && options.check_split(&start.document).is_ok() {
+        return options.build_over(EngineKind::Auto, start, generations, old);
+    }
     let setup = options.setup(&start.document);
     let work = start.workload();
     let seconds = cpu_seconds(&setup, &work, float(generations));
@@ -50,7 +68,7 @@ pub fn first_engine(
                 // A software adapter competes for the same cores, and counts only as what it has measured.
                 let measured = tune::remembered(gpu, &options.task(start)).map(|tuning| tuning.speed > cpu_speed);
                 if measured.unwrap_or(!gpu.is_software()) {
-                    match options.build_over(EngineKind::Gpu, start, generations, old) {
+                    match on_cards(start, options, generations, old) {
                         Ok(engine) => return Ok(engine),
                         Err(error) if error.is_stop() => return Err(error),
                         Err(error) => notices.push(format!("using the cpu engine, because {error}")),

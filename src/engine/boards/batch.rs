@@ -128,6 +128,7 @@ impl Batch<'_> {
         } else if out.is_empty() {
             return Ok(());
         }
+        options.check_not_split("a batch")?;
         let stepping = frames.generations as f64 * slowness(&self.rules[0]);
         let work = self.states.len() as f64 * (stepping + COPY_COST * (frames.count() as f64 + 1.0));
         let first_life_like = self.rules.iter().position(|rule| Rules::life_like(rule).is_some());

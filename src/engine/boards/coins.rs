@@ -2,6 +2,7 @@
 
 use super::cells::Cells;
 use super::layout::{LANES, Words};
+use crate::geom::RowMap;
 use crate::noise::{Chance, Coin, Noise, PLACE_STEP, PLACES};
 use fearless_simd::{dispatch, prelude::*, u32x16};
 
@@ -34,13 +35,13 @@ impl<S: Simd> Tosses<S> {
         Tosses { keys: [first, second], threshold: noises[0].chance(coin).threshold() }
     }
 
-    /// The coins of each lane's rows from `y` down.
+    /// The coins of some rows of each lane.
     #[inline(always)]
-    fn rows(&self, y: u32x16<S>) -> Rows<S> {
-        let mut rows = Rows { first: [y; ROWS], second: [y; ROWS], threshold: self.threshold };
-        for row in 0..ROWS {
-            rows.first[row] = mix((y + row as u32) ^ self.keys[0]);
-            rows.second[row] = mix(y + row as u32 + self.keys[1]);
+    fn rows(&self, y: [u32x16<S>; ROWS]) -> Rows<S> {
+        let mut rows = Rows { first: y, second: y, threshold: self.threshold };
+        for (row, y) in y.into_iter().enumerate() {
+            rows.first[row] = mix(y ^ self.keys[0]);
+            rows.second[row] = mix(y + self.keys[1]);
         }
         rows
     }
@@ -83,6 +84,7 @@ impl<S: Simd> Rows<S> {
 pub struct Disturbance<'a> {
     pub noises: &'a [Noise],
     pub generation: u64,
+    pub rows: RowMap,
     /// See [`crate::rule::Rule::live_planes`].
     pub live_planes: usize,
 }
@@ -91,6 +93,13 @@ impl Disturbance<'_> {
     /// `next` is what the rule alone makes of a pack of `cells`.
     pub fn apply(&self, cells: &Cells, pack: usize, next: &mut [Words]) {
         dispatch!(cells.level, simd => self.apply_with(simd, cells, pack, next))
+    }
+
+    /// See [`RowMap::in_whole`].
+    #[inline(always)]
+    fn in_whole<S: Simd>(&self, y: u32x16<S>) -> u32x16<S> {
+        let RowMap { first, cut, skipped } = self.rows;
+        y.simd_lt(cut as u32).select(y, y + skipped as u32) + first as u32
     }
 
     #[inline(always)]
@@ -104,8 +113,9 @@ impl Disturbance<'_> {
         let before = cells.pack(pack);
         let planes = |row: usize| (0..layout.planes).map(move |plane| row + plane * layout.plane_rows());
         for y in (0..layout.band_height).step_by(ROWS) {
-            let updates = updates.rows(tops + y as u32);
-            let flips = flips.rows(tops + y as u32);
+            let rows = [self.in_whole(tops + y as u32), self.in_whole(tops + y as u32 + 1)];
+            let updates = updates.rows(rows);
+            let flips = flips.rows(rows);
             for strip in 0..layout.strips {
                 let first = layout.rows(0, strip).start + y;
                 if noises[0].update != Chance::ALWAYS {

@@ -8,6 +8,7 @@ use crate::device::{Gpu, Kernel, SUBMISSION_TIME, Stream};
 use crate::engine::EngineKind;
 use crate::engine::gpu::TALLY_STEP;
 use crate::error::{Error, Remedy, Result};
+use crate::geom::RowMap;
 use crate::geom::Span;
 use crate::ledger::Lease;
 use crate::noise::{Coin, Noise, PLACE_STEP};
@@ -48,9 +49,11 @@ struct Orders {
     live_planes: u32,
     /// For each coin: the low word of its threshold, and the high one.
     thresholds: [[u32; 2]; 2],
+    /// A [`RowMap`], and padding.
+    rows: [u32; 4],
 }
 
-const _: () = assert!(size_of::<Orders>() == 64);
+const _: () = assert!(size_of::<Orders>() == 80);
 
 /// A rule as the shader reads it.
 struct RuleData {
@@ -189,6 +192,7 @@ impl OnDevice {
             states: states.into(),
             live_planes: rules.live_planes() as u32,
             thresholds: Default::default(),
+            rows: Default::default(),
         };
         data.extend(rule.words);
         let stream = Stream::new(gpu)?;
@@ -254,8 +258,16 @@ impl OnDevice {
     }
 
     /// See [`super::Boards::step_some`]. `cells` are the host's.
-    pub fn step_some(&mut self, cells: &Cells, noises: &[Noise], generation: u64, most: u64) -> Result<u64> {
+    pub fn step_some(
+        &mut self,
+        cells: &Cells,
+        noises: &[Noise],
+        generation: u64,
+        rows: RowMap,
+        most: u64,
+    ) -> Result<u64> {
         if self.place == Place::Host {
+            self.orders.rows = [rows.first, rows.cut, rows.skipped, 0].map(|rows| rows as u32);
             self.upload(cells, noises, generation);
         }
         self.place = Place::Device;

@@ -24,7 +24,7 @@ use super::{EngineKind, Options, vectors};
 use crate::budget::Budget;
 use crate::device::Gpu;
 use crate::error::{Error, Remedy, Result};
-use crate::geom::Grid;
+use crate::geom::{Grid, RowMap};
 use crate::noise::Noise;
 use crate::rule::Rule;
 use coins::Disturbance;
@@ -78,6 +78,8 @@ pub struct Boards {
     pub noises: Vec<Noise>,
     /// The generation as the coins take it.
     pub generation: u64,
+    /// The rows as the coins take them.
+    pub rows: RowMap,
     stepper: Stepper,
     pool: Option<Arc<ThreadPool>>,
 }
@@ -107,7 +109,8 @@ impl Boards {
             before: Cells::new(layout, level),
             scratches: (0..threads).map(|_| Scratch::default()).collect(),
         };
-        Ok(Boards { cells: Cells::new(layout, level), rules, noises: Vec::new(), generation: 0, stepper, pool })
+        let cells = Cells::new(layout, level);
+        Ok(Boards { cells, rules, noises: Vec::new(), generation: 0, rows: RowMap::default(), stepper, pool })
     }
 
     pub fn on_gpu(grid: Grid, rules: Rules, count: usize, gpu: &Gpu, budget: &Budget) -> Result<Boards> {
@@ -116,7 +119,7 @@ impl Boards {
         check_room(3.0 * layout.bytes(), budget)?;
         let stepper = Stepper::Gpu(Box::new(OnDevice::new(gpu, layout, &rules)?));
         let cells = Cells::new(layout, vectors::chosen()?);
-        Ok(Boards { cells, rules, noises: Vec::new(), generation: 0, stepper, pool: None })
+        Ok(Boards { cells, rules, noises: Vec::new(), generation: 0, rows: RowMap::default(), stepper, pool: None })
     }
 
     pub fn kind(&self) -> EngineKind {
@@ -181,7 +184,8 @@ impl Boards {
         dispatch!(cells.level, _ => halos.refresh(cells.words_mut()));
         std::mem::swap(cells, before);
         let layout = before.layout;
-        let disturbance = Disturbance { noises, generation: self.generation, live_planes: self.rules.live_planes() };
+        let live_planes = self.rules.live_planes();
+        let disturbance = Disturbance { noises, generation: self.generation, rows: self.rows, live_planes };
         let share = layout.packs().div_ceil(scratches.len());
         let step_share = |(index, (next, scratch)): (usize, (&mut [Words], &mut Scratch))| {
             for (pack, next) in (index * share..).zip(next.chunks_mut(layout.pack_rows())) {
@@ -205,7 +209,7 @@ impl Boards {
     /// Steps one generation or more, for a moment, and `most` at most. Returns how many.
     pub fn step_some(&mut self, most: u64) -> Result<u64> {
         if let Stepper::Gpu(device) = &mut self.stepper {
-            let done = device.step_some(&self.cells, &self.noises, self.generation, most)?;
+            let done = device.step_some(&self.cells, &self.noises, self.generation, self.rows, most)?;
             self.generation = self.generation.wrapping_add(done);
             return Ok(done);
         }

@@ -8,9 +8,10 @@ use crate::geom::{Rect, Span};
 use crate::noise::coin_generation;
 use crate::pattern::store::LEAF_LEVEL;
 use crate::pattern::store::MOST_PLANES;
-use crate::pattern::{LeafBuilder, Pattern};
+use crate::pattern::{BitRows, LeafBuilder, Pattern};
 use crate::soup::Soup;
 use num_bigint::BigUint;
+use std::ops::Range;
 
 pub struct NoisyEngine {
     setup: Setup,
@@ -55,6 +56,7 @@ impl NoisyEngine {
             Boards::on_cpu(grid, rules, 1, pool_for(options, grid.span().area() >= SHARED_CELLS)?.as_ref(), budget)
         }?;
         board.noises.extend(setup.noise);
+        board.rows = setup.rows;
         board.generation = coin_generation(&setup.generation);
         let mut engine = NoisyEngine { setup, board, computed: 0.0 };
         engine.edit(grid.span(), |_| Ok(()))?;
@@ -183,6 +185,26 @@ impl Engine for NoisyEngine {
             builder.add(strip, band, leaf)?;
         }
         Ok(builder.finish()?.moved(&grid.anchor()))
+    }
+
+    fn read_rows(&mut self, rows: Range<i64>) -> Result<BitRows> {
+        let planes = self.setup.rule.planes();
+        let mut cells = BitRows::blank(self.setup.grid.width(), planes, rows);
+        let kept = self.kept()?;
+        for (strip, y) in cells.span().in_tiles(32, 1).points() {
+            for plane in 0..planes {
+                cells.row_mut(y, plane)[strip as usize / 2] |=
+                    u64::from(kept.word(plane, strip, y)) << (strip % 2 * 32);
+            }
+        }
+        Ok(cells)
+    }
+
+    fn write_rows(&mut self, cells: &BitRows) -> Result<()> {
+        self.edit(cells.span(), |board| {
+            board.rewrite(0, cells.span(), |plane, strip, y, _| cells.half_word(strip, y, plane));
+            Ok(())
+        })
     }
 
     fn measure(&mut self, planes: usize) -> Result<Stats> {

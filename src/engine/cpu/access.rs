@@ -2,13 +2,14 @@
 
 use super::tiles::{Tiles, bounds_of, place_of, span_of};
 use crate::budget::Budget;
-use crate::engine::tile_map::Slot;
+use crate::engine::tile_map::{Place, Slot};
 use crate::engine::{Raster, Stats, View, shade};
 use crate::error::Result;
 use crate::geom::{Rect, Span, bit_range};
 use crate::pattern::store::MOST_PLANES;
-use crate::pattern::{LeafBuilder, Pattern};
+use crate::pattern::{BitRows, LeafBuilder, Pattern};
 use crate::soup::Soup;
+use std::ops::Range;
 
 const EVERY_SIDE: u16 = 0x1ff;
 
@@ -18,7 +19,7 @@ impl Tiles {
     }
 
     /// The part of `area` in a tile, as a mask of columns and a range of rows.
-    fn part(&self, slot: Slot, area: &Span) -> (u64, std::ops::Range<usize>) {
+    fn part(&self, slot: Slot, area: &Span) -> (u64, Range<usize>) {
         let tile = self.span(slot);
         let part = area.meet(&tile).moved(-tile.left, -tile.top);
         (bit_range(part.left, part.right), part.top as usize..part.bottom as usize)
@@ -47,6 +48,35 @@ impl Tiles {
             }
             Ok(())
         })
+    }
+
+    pub fn read_rows(&self, rows: Range<i64>) -> BitRows {
+        let mut cells = BitRows::blank(self.grid.width(), self.planes, rows);
+        let area = cells.span();
+        for slot in self.touching(area) {
+            let column = self.map[slot].place.0 as usize;
+            for (plane, block) in self.cells(slot).iter().enumerate() {
+                for y in area.meet(&self.span(slot)).rows() {
+                    cells.row_mut(y, plane)[column] = block[y as usize % 64];
+                }
+            }
+        }
+        cells
+    }
+
+    /// Takes those of `cells` that lie in the tile at a place. If that changes any, it wakes all within `reach` of them.
+    pub fn write_rows(&mut self, place: Place, cells: &BitRows, reach: (i64, i64)) {
+        let part = cells.span().meet(&span_of(place));
+        let word = |y: i64, plane: usize| cells.row(y, plane)[place.0 as usize];
+        let mut planes = self.cells(self.map.slot_at(place)).iter().enumerate();
+        if planes.all(|(plane, block)| part.rows().all(|y| block[y as usize % 64] == word(y, plane))) {
+            return;
+        }
+        self.wake_within_range(part, reach);
+        let slot = self.map.slot_at(place);
+        for (plane, block) in self.cells_mut(slot).iter_mut().enumerate() {
+            part.rows().for_each(|y| block[y as usize % 64] = word(y, plane));
+        }
     }
 
     /// Fills a tile's part of `area`, which counts from `anchor`.

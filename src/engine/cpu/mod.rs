@@ -24,8 +24,8 @@ use super::{Description, Drawable, Engine, EngineKind, Raster, Setup, Stats, Sto
 use crate::budget::Budget;
 use crate::error::{Error, Remedy, Result};
 use crate::geom::{Rect, Span};
-use crate::pattern::Pattern;
 use crate::pattern::store::LEAF_LEVEL;
+use crate::pattern::{BitRows, Pattern};
 use crate::rule::Effort;
 use crate::soup::Soup;
 use fearless_simd::{Level, dispatch};
@@ -33,6 +33,7 @@ use num_bigint::BigUint;
 use pass::{Pass, Programs, Scratch, TILES_PER_THREAD};
 use range::Counter;
 use schedule::Schedule;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use tiles::{Changes, DEPTH, EVERY_ROW, Rows, SIDE, Tiles};
 use web_time::{Duration, Instant};
@@ -420,6 +421,23 @@ impl Engine for CpuEngine {
 
     fn read_within(&mut self, area: Option<&Rect>, budget: &Budget) -> Result<Pattern> {
         self.tiles.read(area, budget)
+    }
+
+    fn read_rows(&mut self, rows: Range<i64>) -> Result<BitRows> {
+        Ok(self.tiles.read_rows(rows))
+    }
+
+    fn write_rows(&mut self, cells: &BitRows) -> Result<()> {
+        let reach = match &self.kernel {
+            Kernel::Circuit(..) => (DEPTH as i64, DEPTH as i64),
+            Kernel::Range(counter) => counter.rule.reach(),
+        };
+        self.quarters = None;
+        for place in cells.span().in_tiles(SIDE, SIDE).points() {
+            self.tiles.write_rows(place, cells, reach);
+            self.check_room(0.0)?;
+        }
+        Ok(())
     }
 
     fn measure(&mut self, planes: usize) -> Result<Stats> {

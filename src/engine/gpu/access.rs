@@ -17,7 +17,7 @@ use minijinja::context;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The most bytes that cross to or from the device at once.
-const PIECE_BYTES: usize = 16 << 20;
+pub(super) const PIECE_BYTES: usize = 16 << 20;
 const NO_UPLOAD: u32 = u32::MAX;
 
 /// `Job` in `shaders/edit.wgsl`: a slot, where its upload starts, and the rectangle to clear.
@@ -139,7 +139,7 @@ impl GpuEngine {
             let place = self.layout.map[slot].place;
             let tile = self.layout.span_of(place).moved(anchor_x, anchor_y);
             let [near, far] = self.layout.corners(place, &area);
-            [slot, tile.left as u32 % 32, (tile.left >> 5) as u32, tile.top as u32, near, far]
+            [slot, tile.left as u32 % 32, (tile.left >> 5) as u32, soup.row(tile.top), near, far]
         };
         let jobs: Vec<[u32; 6]> = self.layout.touching(area).into_iter().map(job).collect();
         let keys = std::array::from_fn(|place| soup.keys(place as u32));

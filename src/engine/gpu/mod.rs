@@ -16,6 +16,7 @@ mod passes;
 mod range;
 mod reach;
 mod room;
+mod rows;
 mod seams;
 mod shape;
 mod skipping;
@@ -28,9 +29,9 @@ use crate::device::Transient;
 pub use codegen::{Step, TALLY_STEP, plain_rule, steps};
 pub use defaults::{Target, Task};
 pub use geometry::Geometry;
-pub use room::bytes_for;
+pub use room::{bytes_for, free_bytes};
 pub use shape::{Method, Shape};
-pub use start::DRIVER_BYTES;
+pub use start::{DRIVER_BYTES, WORTH_TUNING};
 
 use crate::budget::Budget;
 use crate::device::{Gpu, Receipt, Stream};
@@ -38,7 +39,7 @@ use crate::engine::boards::NoisyEngine;
 use crate::engine::{Description, Drawable, Engine, EngineKind, Raster, Setup, Stats, Storage, Values, View};
 use crate::error::{Error, Result};
 use crate::geom::{Rect, Span};
-use crate::pattern::Pattern;
+use crate::pattern::{BitRows, Pattern};
 use crate::rule::Lowered;
 use crate::soup::Soup;
 use atlas::Atlas;
@@ -49,6 +50,7 @@ use passes::{Counters, Cut, Passes};
 use reach::Reach;
 use skipping::Skipping;
 use std::collections::VecDeque;
+use std::ops::Range;
 use stepping::Awaited;
 
 /// A kernel shape, with about how fast it runs the world's rule on this device, in cell updates a second.
@@ -203,6 +205,22 @@ impl Engine for GpuEngine {
 
     fn read_within(&mut self, area: Option<&Rect>, budget: &Budget) -> Result<Pattern> {
         self.download(area, budget)
+    }
+
+    fn reserve_grid(&mut self) -> Result<()> {
+        if self.reach.is_some() { self.provide_all() } else { Ok(()) }
+    }
+
+    fn read_rows(&mut self, rows: Range<i64>) -> Result<BitRows> {
+        self.download_rows(rows)
+    }
+
+    fn write_rows(&mut self, cells: &BitRows) -> Result<()> {
+        self.upload_rows(cells)
+    }
+
+    fn as_gpu(&mut self) -> Option<&mut GpuEngine> {
+        Some(self)
     }
 
     fn measure(&mut self, planes: usize) -> Result<Stats> {

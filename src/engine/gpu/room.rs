@@ -47,6 +47,13 @@ pub fn bytes_for(gpu: &Gpu, setup: &Setup, shape: &Shape, slots: f64) -> Result<
     }
 }
 
+/// About how many of the `wanted` bytes a new world could have on a device.
+pub fn free_bytes(gpu: &Gpu, setup: &Setup, wanted: f64) -> Result<f64> {
+    let free = gpu.free_bytes(wanted as u64, ceiling(gpu, setup))? as f64;
+    let is_shared = ceiling(gpu, setup) == setup.budget.ceiling();
+    Ok(if is_shared { free.min(setup.budget.room()) } else { free })
+}
+
 /// An empty atlas. It counts towards the ceiling together with every other on the device, of which `own` bytes are
 /// this world's.
 pub fn new_atlas(gpu: &Gpu, setup: &Setup, shape: &Shape, slots: usize, own: u64) -> Result<Atlas> {

@@ -6,7 +6,7 @@ use crate::engine::Order;
 use crate::error::Result;
 
 /// A job must be expected to last this many seconds before a tuning trial is run for it unasked.
-const WORTH_TUNING: f64 = 300.0;
+pub const WORTH_TUNING: f64 = 300.0;
 /// About the memory that a GPU's driver and shader compiler take for themselves.
 pub const DRIVER_BYTES: f64 = 140e6;
 

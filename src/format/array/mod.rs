@@ -1,5 +1,6 @@
 //! Arrays and images: files that give every cell of a rectangle, and no rule, grid or position.
 
+pub mod banded;
 pub mod matrix;
 pub mod npy;
 pub mod pbm;
@@ -79,12 +80,13 @@ pub fn no_state(value: impl Display, rule: &Rule) -> Error {
         .or(could_be_one.then_some(Remedy::NameRule))
 }
 
-/// The size in a header, unless it is empty or passes a limit.
+/// The size in a header, unless it is empty or a side is too long. An array that is read whole has a lower limit.
 fn checked_size(width: u64, height: u64) -> Result<(usize, usize)> {
     if width == 0 || height == 0 {
         return Err(Error::input(format!("it has no cells, since its size is {width}x{height}")));
     }
-    array_size(width, height)
+    array_size(width.max(height), 1u8).or_else(|_| array_size(width, height))?;
+    Ok((width as usize, height as usize))
 }
 
 fn read_exact(input: &mut dyn Read, bytes: &mut [u8]) -> Result<()> {

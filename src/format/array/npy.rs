@@ -5,10 +5,11 @@ use crate::budget::Budget;
 use crate::error::{Error, Result, quoted};
 use crate::format::Parsed;
 use crate::geom::{Point, Rect};
-use crate::pattern::{Pattern, RowBuilder};
-use crate::rule::Orientation;
+use crate::pattern::{Pattern, RowBuilder, array_size};
+use crate::rule::{Orientation, Rule};
 use num_bigint::BigUint;
-use std::io::{Read, Write};
+use std::io::Read;
+use std::ops::Range;
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy itself reads no more than 10,000 bytes of header unless it is told to.
@@ -45,11 +46,11 @@ fn element(name: &str) -> Option<(usize, Decoder)> {
     })
 }
 
-struct Header {
+pub struct Header {
     element: (usize, Decoder),
     /// Whether the elements go column by column.
-    by_columns: bool,
-    size: (usize, usize),
+    pub by_columns: bool,
+    pub size: (usize, usize),
 }
 
 fn damaged() -> Error {
@@ -72,7 +73,7 @@ fn header_text(input: &mut dyn Read) -> Result<String> {
     Ok(String::from_utf8_lossy(&text).replace([' ', '\t', '\n', '\'', '"'], ""))
 }
 
-fn read_header(input: &mut dyn Read) -> Result<Header> {
+pub fn read_header(input: &mut dyn Read) -> Result<Header> {
     let text = header_text(input)?;
     let value = |key: &str, ends: &[char]| Some(text.split_once(key)?.1.split_once(ends)?.0);
     let name = value("descr:", &[',', '}']).ok_or_else(damaged)?;
@@ -94,15 +95,21 @@ fn read_header(input: &mut dyn Read) -> Result<Header> {
     }
 }
 
-pub fn read(input: &mut dyn Read, parsed: &mut Parsed) -> Result<()> {
-    let rule = parsed.naming.rule()?;
-    let Header { element: (bytes_each, decode), by_columns, size } = read_header(input)?;
-    let (length, lines) = if by_columns { (size.1, size.0) } else { size };
-    let mut builder = RowBuilder::new(rule.planes(), &parsed.budget);
+/// Reads the next rows, or columns if the elements go by those. The cells count from (0, 0).
+pub fn read_lines(
+    input: &mut dyn Read,
+    header: &Header,
+    lines: Range<usize>,
+    rule: &Rule,
+    budget: &Budget,
+) -> Result<Pattern> {
+    let Header { element: (bytes_each, decode), by_columns, size } = *header;
+    let length = if by_columns { size.1 } else { size.0 };
+    let mut builder = RowBuilder::new(rule.planes(), budget);
     let states = rule.states();
     let mut bytes = Vec::new();
     let mut values = Vec::new();
-    for line in 0..lines {
+    for line in lines.clone() {
         for start in (0..length).step_by(PIECE) {
             bytes.resize((length - start).min(PIECE) * bytes_each, 0);
             read_exact(input, &mut bytes)?;
@@ -111,22 +118,31 @@ pub fn read(input: &mut dyn Read, parsed: &mut Parsed) -> Result<()> {
                 decode(&bytes, &mut values);
                 if let Some(at) = values.iter().position(|&value| state_of(value, states).is_none()) {
                     let index = if by_columns { [start + at, line] } else { [line, start + at] };
-                    return Err(no_state(values[at], &rule).at(format!("element {index:?}")));
+                    return Err(no_state(values[at], rule).at(format!("element {index:?}")));
                 }
                 bytes.clear();
                 bytes.extend(values.iter().map(|&value| value as u8));
             }
             builder.add(&bytes)?;
-            parsed.budget.check()?;
+            budget.check()?;
         }
         builder.end_row()?;
     }
-    let mut cells = builder.finish()?;
-    if by_columns {
-        parsed.budget.check_memory("the array", 3.0 * cells.bytes())?;
-        cells = cells.oriented(Orientation::TRANSPOSE, &Rect::sized(&Point::default(), length, lines));
+    let cells = builder.finish()?;
+    if !by_columns {
+        return Ok(cells);
     }
-    parsed.take_array(cells, size);
+    budget.check_memory("the array", 3.0 * cells.bytes())?;
+    Ok(cells.oriented(Orientation::TRANSPOSE, &Rect::sized(&Point::default(), length, lines.len())))
+}
+
+pub fn read(input: &mut dyn Read, parsed: &mut Parsed) -> Result<()> {
+    let rule = parsed.naming.rule()?;
+    let header = read_header(input)?;
+    let (width, height) = array_size(header.size.0, header.size.1)?;
+    let lines = if header.by_columns { width } else { height };
+    let cells = read_lines(input, &header, 0..lines, &rule, &parsed.budget)?;
+    parsed.take_array(cells, header.size);
     check_nothing_follows(input)
 }
 
@@ -137,9 +153,4 @@ pub fn header(shape: &[BigUint]) -> Vec<u8> {
     let text = format!("{{'descr': '|u1', 'fortran_order': False, 'shape': ({}), }}", sides.join(", "));
     let line = format!("{text:0$}\n", usize::from(LENGTH) - 1);
     [MAGIC, &[1, 0], &LENGTH.to_le_bytes(), line.as_bytes()].concat()
-}
-
-pub fn write(cells: &Pattern, area: &Rect, out: &mut impl Write, budget: &Budget) -> Result<()> {
-    out.write_all(&header(&[area.height(), area.width()]))?;
-    cells.for_each_row(area, budget, |row| Ok(out.write_all(row)?))
 }

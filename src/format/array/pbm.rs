@@ -1,13 +1,13 @@
 //! Netpbm's bitmaps, in which 1 is black: `P1` with a digit for each pixel, and `P4` with a bit.
 
-use super::{PIECE, check_nothing_follows, checked_size, read_exact};
+use super::{Alive, PIECE, check_nothing_follows, checked_size, read_exact};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::format::Parsed;
 use crate::format::lines::{Line, Lines};
 use crate::format::runs::unexpected;
 use crate::geom::Rect;
-use crate::pattern::{Pattern, RowBuilder, spread};
+use crate::pattern::{Pattern, RowBuilder, array_size, spread};
 use std::io::{Read, Write};
 
 /// The most bytes in a header, with its comments.
@@ -54,13 +54,24 @@ fn read_size(mut next: impl FnMut() -> Result<u8>) -> Result<(usize, usize)> {
     Err(Error::input("a PBM file must give its width and its height after its first line"))
 }
 
-pub fn read_raw(input: &mut dyn Read, parsed: &mut Parsed) -> Result<()> {
+/// Reads the header of a `P4` file, and returns the size.
+pub fn read_raw_header(input: &mut dyn Read) -> Result<(usize, usize)> {
     let mut byte = [0];
-    let (width, height) = read_size(|| read_exact(input, &mut byte).map(|()| byte[0]))?;
-    let mut builder = RowBuilder::new(1, &parsed.budget);
+    read_size(|| read_exact(input, &mut byte).map(|()| byte[0]))
+}
+
+/// Reads the next rows of a `P4` file. The cells count from (0, 0).
+pub fn read_raw_rows(
+    input: &mut dyn Read,
+    width: usize,
+    height: usize,
+    alive: Alive,
+    budget: &Budget,
+) -> Result<Pattern> {
+    let mut builder = RowBuilder::new(1, budget);
     let mut bytes = Vec::new();
     let mut states = Vec::new();
-    let flip = 0xff * parsed.alive_shade().unwrap_or_default().state(false);
+    let flip = 0xff * alive.state(false);
     for _ in 0..height {
         for length in (0..width).step_by(PIECE).map(|start| (width - start).min(PIECE)) {
             bytes.resize(length.div_ceil(8), 0);
@@ -69,11 +80,19 @@ pub fn read_raw(input: &mut dyn Read, parsed: &mut Parsed) -> Result<()> {
             // The leftmost pixel is the highest bit.
             states.extend(bytes.iter().flat_map(|byte| spread(byte ^ flip).to_be_bytes()));
             builder.add(&states[..length])?;
-            parsed.budget.check()?;
+            budget.check()?;
         }
         builder.end_row()?;
     }
-    parsed.take_array(builder.finish()?, (width, height));
+    builder.finish()
+}
+
+pub fn read_raw(input: &mut dyn Read, parsed: &mut Parsed) -> Result<()> {
+    let (width, height) = read_raw_header(input)?;
+    array_size(width, height)?;
+    let alive = parsed.alive_shade().unwrap_or_default();
+    let cells = read_raw_rows(input, width, height, alive, &parsed.budget)?;
+    parsed.take_array(cells, (width, height));
     check_nothing_follows(input)
 }
 
@@ -113,6 +132,7 @@ pub fn read_plain(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
     let mut bytes = Bytes { lines, piece: Default::default() };
     let cut_short = || Error::input("the file is cut short");
     let (width, height) = read_size(|| bytes.next()?.ok_or_else(cut_short))?;
+    array_size(width, height)?;
     let mut builder = RowBuilder::new(1, &parsed.budget);
     let mut states = Vec::new();
     let alive = parsed.alive_shade().unwrap_or_default();
@@ -133,8 +153,11 @@ pub fn read_plain(lines: &mut Lines, parsed: &mut Parsed) -> Result<()> {
     Ok(())
 }
 
-pub fn write(cells: &Pattern, area: &Rect, out: &mut impl Write, budget: &Budget) -> Result<()> {
-    write!(out, "P4\n{} {}\n", area.width(), area.height())?;
+pub fn header(area: &Rect) -> Vec<u8> {
+    format!("P4\n{} {}\n", area.width(), area.height()).into_bytes()
+}
+
+pub fn write_row(row: &[u8], out: &mut impl Write) -> Result<()> {
     let byte = |eight: &[u8]| eight.iter().fold(0, |byte, state| byte << 1 | state) << (8 - eight.len());
-    cells.for_each_row(area, budget, |row| Ok(out.write_all(&row.chunks(8).map(byte).collect::<Vec<u8>>())?))
+    Ok(out.write_all(&row.chunks(8).map(byte).collect::<Vec<u8>>())?)
 }

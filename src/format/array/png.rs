@@ -4,6 +4,7 @@ use super::{Alive, checked_size, no_state};
 use crate::error::{Error, Result};
 use crate::format::Parsed;
 use crate::pattern::RowBuilder;
+use crate::pattern::array_size;
 use crate::rule::{Colour, Rule};
 use rustc_hash::FxHashMap;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
@@ -102,6 +103,7 @@ pub fn read(input: &mut dyn Read, parsed: &mut Parsed) -> Result<()> {
     decoder.set_ignore_iccp_chunk(true);
     let header = decoder.read_header_info().map_err(damaged)?;
     let (width, height) = checked_size(header.width.into(), header.height.into())?;
+    array_size(width, height)?;
     let is_interlaced = header.interlaced;
     // The decoder holds a few rows of up to eight bytes a pixel. An interlaced image has no whole row until its end.
     let bytes = width as f64 * (32.0 + if is_interlaced { 4.0 * height as f64 } else { 0.0 });

@@ -53,7 +53,7 @@ impl Bench {
     ) -> Row {
         let (width, height) = self.start.size();
         let speed = width as f64 * height as f64 * generations as f64 / seconds;
-        let adapter = (engine == EngineKind::Gpu).then(|| self.options.gpu().ok().map(|gpu| gpu.name())).flatten();
+        let adapter = (engine == EngineKind::Gpu).then(|| self.options.adapter_names().ok()).flatten();
         let engine = engine.name();
         let population = count::json(population);
         Row {

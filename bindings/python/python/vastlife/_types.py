@@ -11,7 +11,7 @@ class EngineOptions(TypedDict, total=False):
     """What a world runs on. None of these changes any cell, and None means the default.
 
     engine: one that is named runs the job or refuses it. "auto", the default, picks the fastest.
-    adapter: a GPU, by its index in `adapters()` or part of its name.
+    adapter: a GPU, by its index in `adapters()` or part of its name. Several, such as "0,1" or "all", split a bounded grid.
     threads: the most threads to use. The default is all cores.
     memory: the most bytes to use. The default is three quarters of the machine's memory.
     skip: False computes every cell, settled or not.
