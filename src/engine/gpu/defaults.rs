@@ -122,6 +122,10 @@ impl Task {
             shape.texels = 1;
             shape.height = shape.height.min(128);
         }
+        // A low grid, such as the rim of a slab, would leave most of a tall tile empty.
+        while shape.height > 32 && i64::from(shape.height / 2) >= self.grid.span().height() {
+            shape.height /= 2;
+        }
         // Skipping needs tiles to choose between.
         while self.skip && shape.height > 32 && self.grid.span().area() < 64.0 * shape.tile_cells() {
             shape.height /= 2;
