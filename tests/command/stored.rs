@@ -1,10 +1,12 @@
-//! Files that version 1 of each format wrote, which every later release must open whole. They are never rewritten.
+//! Files that each version of each format wrote, which every later release must open whole. They are never rewritten.
 
 use super::*;
 
+const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored");
+
 fn place() -> Place {
     let place = Place::new();
-    for file in PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/stored").read_dir().unwrap().flatten() {
+    for file in PathBuf::from(STORED).read_dir().unwrap().flatten() {
         if file.path().is_file() {
             std::fs::copy(file.path(), place.0.path().join(file.file_name())).unwrap();
         }
@@ -88,4 +90,12 @@ fn a_released_census_keeps_its_growers_and_its_checkpoint_finishes_it() {
     assert_eq!(stored["growers"]["replicator"]["soups"], 13);
     assert_eq!(place.json("census --merge census-0.1.0.json"), stored);
     assert_eq!(place.json("census --resume census-0.1.0.checkpoint"), stored);
+}
+
+#[test]
+fn a_checkpoint_in_parts_resumes_on_one_engine() {
+    let place = place();
+    succeeded(place.shell(&format!("cp -r '{STORED}/split-4.checkpoint.parts' .")));
+    let whole = place.ok("run --rule 345/2/4:K70,150* --seed 1 -g 300000 --engine cpu --out -");
+    assert_eq!(place.ok("run --resume split-4.checkpoint --engine cpu --out -"), whole);
 }
