@@ -18,9 +18,8 @@ const ELSEWHERE: [&str; 9] = [
 
 #[test]
 fn the_manuals_commands_run() {
-    for page in
-        ["README.md", "docs/commands.md", "docs/formats.md", "docs/jobs.md", "docs/batches.md", "docs/scripts.md"]
-    {
+    let pages = ["commands", "formats", "jobs", "batches", "scripts", "clusters"].map(|name| format!("docs/{name}.md"));
+    for page in pages.iter().map(String::as_str).chain(["README.md"]) {
         let text = std::fs::read_to_string(PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(page)).unwrap();
         let blocks = text.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
         let lines = blocks.filter(|block| !block.contains("#SBATCH")).flat_map(str::lines);
