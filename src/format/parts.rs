@@ -39,7 +39,8 @@ pub struct Manifest {
 }
 
 /// The parts of a checkpoint that is to be read.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "mpi", derive(Serialize, Deserialize))]
 pub struct Parts {
     folder: OsString,
     pub manifest: Manifest,

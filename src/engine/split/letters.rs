@@ -36,7 +36,8 @@ impl<'a> Deserialize<'a> for Parcel {
 }
 
 /// Every worker gets each command, and answers it once.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
+#[cfg_attr(feature = "mpi", derive(Serialize, Deserialize))]
 pub enum Command {
     /// The first: the world without its cells, and whether those will fill its grid.
     Offer {
@@ -126,7 +127,7 @@ pub struct Reply {
     pub is_asked_to_stop: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "mpi", derive(Serialize, Deserialize))]
 pub enum Letter {
     Command(Command),
     /// Rows for the halo of the section with this index.
