@@ -14,7 +14,7 @@ fn outputs_that_would_lose_a_file_are_refused_before_any_work() {
     let place = Place::new();
     place.write("in.rle", "3o!");
     place.write("notes", "to do");
-    place.write("newer", "vastlife checkpoint 4\n");
+    place.write("newer", "vastlife checkpoint 5\n");
     place.write("newer.json", r#"{"soups": 5, "format": "vastlife-census", "version": 3}"#);
     place.ok("census --soups 2 --seed 1 --out census.json --checkpoint done");
     place.write("mine.csv", "name,age\nAda,36\n");

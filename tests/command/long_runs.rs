@@ -177,7 +177,7 @@ fn a_checkpoint_that_is_cut_short_or_of_another_job_is_refused() {
     let whole = std::fs::read(place.path("job")).unwrap();
     place.write("job", &whole[..whole.len() - 40]);
     place.fails("run --resume job", 2, "job: the checkpoint is damaged or cut short");
-    place.write("job", "vastlife checkpoint 4\n");
+    place.write("job", "vastlife checkpoint 5\n");
     place.fails("run --resume job", 2, "needs a newer vastlife");
 }
 
