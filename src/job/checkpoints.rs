@@ -8,6 +8,7 @@ use crate::error::{Error, Remedy, Result};
 use crate::format::checkpoint::{self, Stored};
 use crate::format::scratch::Claim;
 use crate::format::{Document, atomic};
+use crate::platform::IS_BROWSER;
 use serde::Deserialize;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -133,7 +134,7 @@ impl Checkpoints {
 
     /// Saves with `write`, if there is a checkpoint.
     pub fn save_with(&mut self, write: impl FnOnce(&Path) -> Result<()>) {
-        let Some(path) = self.path.as_ref().filter(|_| !self.sealed) else { return };
+        let Some(path) = self.path.as_ref().filter(|_| !IS_BROWSER && !self.sealed) else { return };
         self.failure = write(path).err();
         self.is_used = true;
         self.due = Instant::now() + self.every;

@@ -135,7 +135,7 @@ impl Run {
     }
 
     fn restored(&self, mut stored: Stored, budget: &Budget) -> Result<Progress> {
-        let unread = if IS_BROWSER { None } else { stored.take_parts()?.map(Unread::Parts) };
+        let unread = stored.take_parts()?.map(Unread::Parts);
         let (job, worlds) = stored.read(budget)?;
         let no_run = || Error::input("the checkpoint holds no run");
         let mut state: State = serde_json::from_value(job).map_err(|_| no_run())?;
@@ -166,6 +166,10 @@ impl Run {
 
     /// Where the run begins: at its origin, or where a checkpoint of it left off.
     pub(super) fn progress(&self, options: &Options, client: &dyn Client) -> Result<Progress> {
+        // A page's jobs have no checkpoints, and this leaves the code for them out of it.
+        if IS_BROWSER {
+            return self.afresh(options, client);
+        }
         let budget = &options.budget;
         let resumed =
             self.checkpointing.resumed("run", budget, |job, state| self.check_options(job, state["seed"].as_u64()))?;
