@@ -25,7 +25,8 @@ fn on_ranks(place: &Place, ranks: u32, line: &str) -> Output {
 
 /// Starts a job, and waits until its checkpoint `job` has been saved in parts more than once.
 fn started(place: &Place, ranks: u32, line: &str) -> Child {
-    let line = format!("$VASTLIFE {line} --checkpoint job --checkpoint-every 0.02");
+    // The delay keeps a fast machine from finishing the job before the test has acted on it.
+    let line = format!("env VASTLIFE_HALO_DELAY=0.05,1e9 $VASTLIFE {line} --checkpoint job --checkpoint-every 0.02");
     let child = mpirun(place, ranks, &line).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     let mut seen = std::collections::HashSet::new();
     eventually("some checkpoints", || {
