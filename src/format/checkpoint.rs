@@ -1,6 +1,6 @@
 //! Checkpoint files: a job's own state as JSON, and its worlds as trees. `docs/formats.md` gives the layout.
 
-use super::parts::{self, Manifest, NewParts, Parts};
+use super::parts::{Manifest, NewParts, Parts};
 use super::{Document, Info, atomic, migration, number, unreadable};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
@@ -138,9 +138,7 @@ pub fn fingerprint(world: &Document) -> Result<String> {
 }
 
 pub fn write(path: &Path, job: Value, worlds: &[&Document]) -> Result<()> {
-    atomic::write(path, |file| write_to(file, job, worlds, None))?;
-    parts::remove_all(path);
-    Ok(())
+    atomic::write(path, |file| write_to(file, job, worlds, None))
 }
 
 /// Writes the manifest of a world whose cells are in parts. That replaces the checkpoint as a whole.

@@ -7,7 +7,7 @@ use crate::budget::{Budget, Hold};
 use crate::error::{Error, Remedy, Result};
 use crate::format::checkpoint::{self, Stored};
 use crate::format::scratch::Claim;
-use crate::format::{Document, atomic};
+use crate::format::{Document, atomic, parts};
 use crate::platform::IS_BROWSER;
 use serde::Deserialize;
 use serde_json::Value;
@@ -144,7 +144,9 @@ impl Checkpoints {
     pub fn save(&mut self, contents: impl FnOnce() -> Result<(Value, Vec<Document>)>) {
         self.save_with(|path| {
             let (job, worlds) = contents()?;
-            checkpoint::write(path, job, &worlds.iter().collect::<Vec<_>>())
+            checkpoint::write(path, job, &worlds.iter().collect::<Vec<_>>())?;
+            parts::remove_all(path);
+            Ok(())
         });
     }
 
