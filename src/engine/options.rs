@@ -136,7 +136,7 @@ impl Options {
     /// An engine of a named kind that holds `start`, ready to run about `generations`.
     pub fn build(&self, kind: EngineKind, start: &Start, generations: &BigUint) -> Result<Box<dyn Engine>> {
         kind.check_runs(&start.document.rule, &start.document.grid)?;
-        if let Some(crew) = self.crew_for(kind, &self.setup(&start.document))? {
+        if let Some(crew) = self.crew_for(kind, &start.document)? {
             return self.build_split(crew, start, generations);
         }
         self.build_with(start, generations, |setup| {

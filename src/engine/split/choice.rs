@@ -1,11 +1,11 @@
 //! When options split a world, and over what.
 
 use super::{Crew, SplitEngine, check_grid};
-
 use crate::device::{self, Gpu};
-use crate::engine::{Engine, EngineKind, Options, Setup, Start};
+use crate::engine::{Engine, EngineKind, Options, Start};
 use crate::error::{Error, Remedy, Result};
 use crate::format::Document;
+use crate::geom::Grid;
 use crate::platform::IS_BROWSER;
 use num_bigint::BigUint;
 use parking_lot::Mutex;
@@ -49,7 +49,7 @@ impl Options {
     }
 
     /// These options, for a worker on one device.
-    pub(super) fn on_device(&self, gpu: &Gpu) -> Options {
+    fn on_device(&self, gpu: &Gpu) -> Options {
         let device = Arc::new(OnceLock::from(Ok(gpu.clone())));
         Options { engine: EngineKind::Gpu, adapter: None, device, other_devices: Arc::default(), ..self.clone() }
     }
@@ -90,15 +90,20 @@ impl Options {
     }
 
     /// The crew that a world on an engine of a kind is to have, if it is to be split.
-    pub(in crate::engine) fn crew_for(&self, kind: EngineKind, setup: &Setup) -> Result<Option<Crew>> {
+    pub(in crate::engine) fn crew_for(&self, kind: EngineKind, world: &Document) -> Result<Option<Crew>> {
         if IS_BROWSER {
             return Ok(None);
         } else if let Some(ranks) = &self.ranks {
             return ranks.lock().take().map(Some).ok_or_else(|| Error::failed("the ranks already have a world"));
         }
-        let can_split = check_grid(&setup.grid).is_ok() && EngineKind::Gpu.runs(&setup.rule, &setup.grid);
-        let devices = self.named_devices(kind)?.filter(|_| can_split);
-        Ok(devices.map(|devices| Crew::on_devices(&devices, self, &setup.budget)))
+        let Some(devices) = self.named_devices(kind)? else { return Ok(None) };
+        let can_split = check_grid(&world.grid).is_ok() && EngineKind::Gpu.runs(&world.rule, &world.grid);
+        Ok(can_split.then(|| self.crew_on(&devices, &world.grid)))
+    }
+
+    /// A worker for each device. They share what one engine could hold of this grid.
+    fn crew_on(&self, devices: &[Gpu], grid: &Grid) -> Crew {
+        Crew::local(devices.iter().map(|gpu| self.on_device(gpu)).collect(), &self.engine_budget(grid))
     }
 
     /// A split engine that holds `start`.
@@ -122,6 +127,6 @@ impl Options {
             return None;
         }
         let devices = self.devices().ok().filter(|devices| devices.len() > 1)?;
-        Some(self.build_split(Crew::on_devices(&devices, self, &self.engine_budget(grid)), start, generations))
+        Some(self.build_split(self.crew_on(&devices, grid), start, generations))
     }
 }

@@ -3,7 +3,6 @@
 use super::letters::Letter;
 use super::worker::Worker;
 use crate::budget::{Budget, Stop};
-use crate::device::Gpu;
 use crate::engine::Options;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -80,10 +79,6 @@ impl Crew {
         crew.limit(budget);
         options.into_iter().zip(mailboxes).for_each(|(options, mailbox)| crew.add_worker(options, mailbox));
         crew
-    }
-
-    pub fn on_devices(devices: &[Gpu], options: &Options, budget: &Budget) -> Crew {
-        Crew::local(devices.iter().map(|gpu| options.on_device(gpu)).collect(), budget)
     }
 
     pub(super) fn size(&self) -> usize {
