@@ -16,9 +16,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
-BINARY = os.environ.get("VASTLIFE", str(ROOT / "target/release/vastlife"))
-TRIES = int(os.environ.get("ROUNDS", "3"))
+from bench import BINARY, ROOT, ROUNDS, table
+
 AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 SOUP = "--seed 1 --engine cpu --threads 1 --json"
 
@@ -82,21 +81,13 @@ def run(ranks: int, line: str, link: Link | None = None) -> Outcome:
 
 
 def in_turns(*contenders: Callable[[], Outcome]) -> list[Outcome]:
-    tries = [[contender() for contender in contenders] for _ in range(TRIES)]
+    tries = [[contender() for contender in contenders] for _ in range(ROUNDS)]
     return [min(outcomes, key=lambda outcome: outcome.seconds) for outcomes in zip(*tries, strict=True)]
 
 
 def agree(*outcomes: Outcome) -> None:
     if len({outcome.population for outcome in outcomes}) > 1:
         sys.exit(f"the populations differ: {outcomes}")
-
-
-def header(*names: str) -> None:
-    print(f"\n| {' | '.join(names)} |\n|{'---|' * len(names)}")
-
-
-def row(*values: object) -> None:
-    print(f"| {' | '.join(map(str, values))} |", flush=True)
 
 
 def two_ranks() -> None:
@@ -109,11 +100,12 @@ def two_ranks() -> None:
         lambda: run(2, f"--size {side}x{side // 2} -g {generations} --alone"),
     )
     agree(one, two)
-    header("processes", "G", "of twice one rank", "peak memory of each, MB")
+    rows = []
     for name, outcome in [("one rank", one), ("two ranks", two), ("two tori of half the height, apart", apart)]:
         speed = side * side * generations / outcome.seconds / 1e9
         peaks = ", ".join(f"{peak:.0f}" for peak in outcome.peak_megabytes)
-        row(name, f"{speed:.0f}", f"{one.seconds / outcome.seconds / 2:.0%}", peaks)
+        rows.append([name, f"{speed:.0f}", f"{one.seconds / outcome.seconds / 2:.0%}", peaks])
+    table("processes | G | of twice one rank | peak memory of each, MB", rows)
 
 
 def memory() -> None:
@@ -127,7 +119,7 @@ def memory() -> None:
     print(f"\nOne rank refuses `{job} {ceiling}`. Two run it, and peak at {max(two.peak_megabytes):.0f} MB.")
 
 
-def check_model(job: Job, link: Link) -> None:
+def check_model(job: Job, link: Link) -> list[str]:
     """The speed comes from as many processes at once, each with a slab's worth of cells and nothing to trade."""
     rounds = 20
     slab = job.height // job.ranks
@@ -138,31 +130,30 @@ def check_model(job: Job, link: Link) -> None:
     )
     expected = job.round_seconds(job.width * slab * rounds * DEPTH / apart.seconds, link)
     measured = split.seconds / rounds
-    given = [f"{job.width}×{job.height}", job.ranks, f"{link.latency * 1e3:g}", f"{link.bytes_a_second / 1e6:,.0f}"]
-    row(*given, f"{expected * 1e3:.1f}", f"{measured * 1e3:.1f}", f"{measured / expected:.2f}")
+    given = [f"{job.width}×{job.height}", str(job.ranks), f"{link.latency * 1e3:g}", f"{link.bytes_a_second / 1e6:,.0f}"]
+    return [*given, f"{expected * 1e3:.1f}", f"{measured * 1e3:.1f}", f"{measured / expected:.2f}"]
 
 
 def model() -> None:
-    header("torus", "ranks", "latency, ms", "bandwidth, MB/s", "model, ms", "measured, ms", "measured ÷ model")
-    for link in [Link(0, 1e10), Link(0.02, 1e10), Link(0.1, 1e10), Link(0, 2e7), Link(0, 2e6), Link(0.1, 2e6)]:
-        check_model(Job(16384, 16384, 2), link)
-    check_model(Job(65536, 4096, 2), Link(0, 1e10))
-    check_model(Job(65536, 4096, 2), Link(0, 5e6))
+    links = [Link(0, 1e10), Link(0.02, 1e10), Link(0.1, 1e10), Link(0, 2e7), Link(0, 2e6), Link(0.1, 2e6)]
+    rows = [check_model(Job(16384, 16384, 2), link) for link in links]
+    rows += [check_model(Job(65536, 4096, 2), link) for link in [Link(0, 1e10), Link(0, 5e6)]]
     for ranks in [3, 4]:
-        check_model(Job(16384, 12288, ranks), Link(0, 1e10))
-        check_model(Job(16384, 12288, ranks), Link(0.2, 1e10))
+        rows += [check_model(Job(16384, 12288, ranks), link) for link in [Link(0, 1e10), Link(0.2, 1e10)]]
+    table("torus | ranks | latency, ms | bandwidth, MB/s | model, ms | measured, ms | measured ÷ model", rows)
 
 
 def estimates() -> None:
-    header("cells", "cards", "GB a card", "link, GB/s", "a round, ms", "generations a second", "T", "of the cards' speed")
+    rows = []
     for name, job in [("10¹²", Job(10**6, 10**6, 8)), ("10¹³", Job(3_162_278, 3_162_278, 64))]:
         for link in [Link(0.005, 1.25e9), Link(0.005, 0.125e9)]:
             cells = job.width * job.height
             seconds = job.round_seconds(H100, link, copy_speed=5e9)
             speed = cells * DEPTH / seconds
-            given = [name, job.ranks, f"{cells * CELL_BYTES / job.ranks / 1e9:.0f}", f"{link.bytes_a_second / 1e9:g}"]
+            given = [name, str(job.ranks), f"{cells * CELL_BYTES / job.ranks / 1e9:.0f}", f"{link.bytes_a_second / 1e9:g}"]
             paces = [f"{value:,.0f}" for value in (seconds * 1e3, DEPTH / seconds, speed / 1e12)]
-            row(*given, *paces, f"{speed / H100 / job.ranks:.0%}")
+            rows.append([*given, *paces, f"{speed / H100 / job.ranks:.0%}"])
+    table("cells | cards | GB a card | link, GB/s | a round, ms | generations a second | T | of the cards' speed", rows)
 
 
 PARTS = {"ranks": two_ranks, "memory": memory, "model": model, "estimates": estimates}
