@@ -234,10 +234,15 @@ impl EngineArgs {
     }
 }
 
-/// The usual last words of a job that is too late to end by itself.
+/// Tells why a job that cannot end by itself is ended, and gives the exit code.
+pub fn last_words(error: &Error) -> u8 {
+    signals::tell_in_passing(output::worded(error));
+    output::exit_code(error)
+}
+
+/// Those of a job that is too late.
 pub fn out_of_time() -> u8 {
-    signals::tell_in_passing(output::worded(&Error::out_of_time()));
-    output::exit_code(&Error::out_of_time())
+    last_words(&Error::out_of_time())
 }
 
 /// Some options, for so many seconds at most. See [`EngineArgs::checked_or`].

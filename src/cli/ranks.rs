@@ -80,8 +80,7 @@ impl Launch {
 /// Ends a rank that has lost touch with the others.
 #[cfg(feature = "mpi")]
 fn give_up(error: Error) -> ! {
-    super::signals::tell_in_passing(super::output::worded(&error));
-    super::signals::exit(super::output::exit_code(&error))
+    super::signals::exit(super::args::last_words(&error))
 }
 
 /// The options of one of so many ranks on a machine. Each takes its share of what the user has not given a ceiling, and

@@ -171,7 +171,6 @@ pub fn run(args: &Args) -> Result<()> {
     let Args { threads, memory, .. } = *args;
     let engine = EngineArgs { engine: EngineKind::Cpu, adapter: None, threads, memory, no_skip: false, kernel: None };
     let options = engine.checked(args.long.seconds)?;
-    options.check_not_split("a sweep")?;
     let began = Instant::now();
     let Swept { rows, settled } = if args.merge.is_empty() {
         job.execute(&options, &Terminal::new())

@@ -38,6 +38,13 @@ pub struct Manifest {
     files: Vec<Part>,
 }
 
+impl Manifest {
+    /// The path of a part that is not in `folder`, if there is one.
+    fn missing_from(&self, folder: &Path) -> Option<PathBuf> {
+        self.files.iter().map(|part| folder.join(&part.name)).find(|path| !path.is_file())
+    }
+}
+
 /// The parts of a checkpoint that is to be read.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "mpi", derive(Serialize, Deserialize))]
@@ -128,7 +135,7 @@ impl Parts {
             return Err(damaged("its parts do not make up its grid"));
         }
         let folder = folder_for(checkpoint);
-        if let Some(path) = manifest.files.iter().map(|part| folder.join(&part.name)).find(|path| !path.is_file()) {
+        if let Some(path) = manifest.missing_from(&folder) {
             let advice = "a checkpoint is moved or copied together with its folder of parts";
             return Err(Error::input(format!("its part {} is missing; {advice}", path.display())));
         }
@@ -209,7 +216,7 @@ impl NewParts {
 
     /// Refuses parts that this process cannot see, as when ranks write to disks of their own.
     pub(super) fn check_shared(&self) -> Result<()> {
-        match self.manifest.files.iter().map(|part| self.folder.join(&part.name)).find(|path| !path.is_file()) {
+        match self.manifest.missing_from(&self.folder) {
             Some(path) => {
                 Err(Error::failed("rank 0 cannot see this part; use a folder that all ranks share").at(path.display()))
             }

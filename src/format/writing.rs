@@ -26,9 +26,7 @@ pub struct Banded<'a> {
 impl Banded<'_> {
     /// Writes a file atomically, in the format that its name asks for.
     pub fn save(self, path: &Path, budget: &Budget) -> Result<()> {
-        let (format, gzipped) = Format::of(path)?;
-        let write = |out: &mut dyn Write| format.write_banded(self, out, budget);
-        atomic::write(path, |file| if gzipped { gzip::write(file, write) } else { write(file) })
+        save_with(path, &|_| (), |format, out| format.write_banded(self, out, budget))
     }
 }
 
@@ -244,8 +242,13 @@ pub fn save(document: &Document, path: &Path, budget: &Budget) -> Result<()> {
 
 /// [`save`], which tells now and then how many bytes the file has.
 pub fn save_counting(document: &Document, path: &Path, budget: &Budget, tell: &dyn Fn(u64)) -> Result<()> {
+    save_with(path, tell, |format, out| format.write(document, out, budget))
+}
+
+/// Has `write` fill a file in the format that its name asks for, and gzips that if it asks.
+fn save_with(path: &Path, tell: &dyn Fn(u64), write: impl FnOnce(Format, &mut dyn Write) -> Result<()>) -> Result<()> {
     let (format, gzipped) = Format::of(path)?;
-    let write = |out: &mut dyn Write| format.write(document, out, budget);
+    let write = |out: &mut dyn Write| write(format, out);
     atomic::write(path, |out| {
         let file = &mut Counting { out, bytes: 0, tell };
         if gzipped { gzip::write(file, write) } else { write(file) }

@@ -6,7 +6,7 @@
 //! bottom rows too, so that the join of those edges is the section's own join, with any twist or shift.
 
 use crate::error::{Error, Result};
-use crate::geom::{Grid, Point, RowMap, Span, Topology, common_rows};
+use crate::geom::{Grid, RowMap, Span, Topology, common_rows};
 use crate::rule::Rule;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -143,11 +143,6 @@ impl Section {
     /// How much less a held row's coordinate is here than in the whole grid.
     pub fn rise(&self, y: i64, whole: &Grid) -> i64 {
         (y - whole.height() / 2) - (self.local(y) - self.grid.height() / 2)
-    }
-
-    /// The move that takes the cells of a held row from here to the whole grid.
-    pub fn move_to_whole(&self, y: i64, whole: &Grid) -> Point {
-        Point::new(0, self.rise(y, whole))
     }
 
     /// The parts of an area that it owns.

@@ -2,7 +2,7 @@
 
 use super::layout::{Layout, Section, Transfer};
 use crate::budget::Budget;
-use crate::engine::{Engine, Part, View, shade};
+use crate::engine::{Engine, FULL, Part, View, shade};
 use crate::error::Result;
 use crate::geom::{Grid, Point, Rect, Span};
 use crate::pattern::{BitRows, Pattern, band_height, bands};
@@ -11,7 +11,7 @@ use num_traits::ToPrimitive;
 use std::ops::Range;
 
 /// Rasters are exact up to this scale.
-const EXACT_SCALE: u32 = 12;
+const EXACT_SCALE: u32 = FULL.ilog2() / 2;
 /// The most blocks on a side of a raster that is made at once.
 const RASTER_SIDE: i64 = 2048;
 
@@ -85,8 +85,8 @@ impl SectionEngine {
     }
 
     pub fn write(&mut self, area: Span, cells: &Pattern) -> Result<()> {
-        let back = Point::default().minus(&self.section.move_to_whole(area.top, &self.whole));
-        self.engine.write(&self.local(area), &cells.moved(&back))
+        let rise = self.section.rise(area.top, &self.whole);
+        self.engine.write(&self.local(area), &cells.moved(&Point::new(0, -rise)))
     }
 
     /// Its own cells in an area, a pattern for each stretch.
@@ -94,7 +94,8 @@ impl SectionEngine {
         let mut patterns = Vec::new();
         for part in self.section.own_parts(area) {
             let cells = self.engine.read_within(Some(&self.local(part)), budget)?;
-            patterns.push(cells.moved(&self.section.move_to_whole(part.top, &self.whole)));
+            let rise = self.section.rise(part.top, &self.whole);
+            patterns.push(cells.moved(&Point::new(0, rise)));
         }
         Ok(patterns)
     }

@@ -81,7 +81,7 @@ impl Worker {
             let reply = Reply {
                 worker: self.index,
                 answer,
-                bytes: self.sections.iter().map(|section| section.engine.bytes()).sum(),
+                bytes: self.bytes(),
                 tiles: self.sections.iter().map(|section| section.engine.tiles()).sum(),
                 is_asked_to_stop: self.options.budget.stop.asked().is_some(),
             };
@@ -98,10 +98,15 @@ impl Worker {
         self.host.as_ref().expect("the first command is for an offer")
     }
 
+    /// What its engines hold together.
+    fn bytes(&self) -> f64 {
+        self.sections.iter().map(|section| section.engine.bytes()).sum()
+    }
+
     /// Gives each engine what the others leave.
     fn share_memory(&mut self) {
         let budget = self.budget();
-        let held: f64 = self.sections.iter().map(|section| section.engine.bytes()).sum();
+        let held = self.bytes();
         for SectionEngine { engine, .. } in &mut self.sections {
             engine.limit(budget.less(held - engine.bytes()));
         }

@@ -3,8 +3,7 @@
 use super::{Alive, checked_size, no_state};
 use crate::error::{Error, Result};
 use crate::format::Parsed;
-use crate::pattern::RowBuilder;
-use crate::pattern::array_size;
+use crate::pattern::{RowBuilder, array_size};
 use crate::rule::{Colour, Rule};
 use rustc_hash::FxHashMap;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
