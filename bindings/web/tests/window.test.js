@@ -88,6 +88,8 @@ inEachBrowser((test, hasWebGpu) => {
   });
 
   test("files come by paste, picker and drop, and keep their tabs", async ({ page, site }) => {
+    // Chromium hands pickers over only some time after they are first listened for, and a key can overtake that.
+    page.on("filechooser", () => {});
     await page.goto(site);
     await reaches(page, "running");
     await page.evaluate((text) => navigator.clipboard.writeText(text), R_PENTOMINO);
