@@ -80,6 +80,15 @@ async function readClipboard() {
   }
 }
 
+/** A browser allows this only for some seconds after a key or a click, and the key may have waited behind a long command. */
+function chooseFiles() {
+  try {
+    picker.showPicker();
+  } catch {
+    send({ error: "the browser refuses to show its files now; try again, or drop a file here" });
+  }
+}
+
 function toggleFullScreen() {
   const change = document.fullscreenElement ? document.exitFullscreen() : document.body.requestFullscreen?.();
   change?.catch(() => send({ error: "the browser refuses full screen" }));
@@ -99,7 +108,7 @@ function serveRequests(output) {
   }
   isReadingClipboard = output.wantsClipboard;
   if (output.wantsFiles) {
-    picker.click();
+    chooseFiles();
   }
   if (output.wantsFullScreen) {
     toggleFullScreen();
