@@ -6,8 +6,10 @@ use crate::geom::RowMap;
 use crate::noise::{Chance, Coin, Noise, PLACE_STEP, PLACES};
 use fearless_simd::{dispatch, prelude::*, u32x16};
 
-/// So many digits are drawn between two looks at whether any coin is still undecided.
-const PLACES_AT_ONCE: u32 = 4;
+/// The digits that are drawn before the first look at whether any coin is still undecided, and between later looks.
+/// The first decide all the coins of four turns in five, so the CPU mostly foresees the branch.
+const FIRST_PLACES: u32 = 12;
+const MORE_PLACES: u32 = 2;
 /// Rows whose digits are drawn side by side, so that one need not wait for the last. An odd band's halo is stepped too.
 const ROWS: usize = 2;
 
@@ -55,25 +57,44 @@ struct Rows<S: Simd> {
 }
 
 impl<S: Simd> Rows<S> {
+    /// Draws the digits of so many places, in which the threshold has only `digit`. Coins that differ from it are decided.
+    #[inline(always)]
+    fn draw(&self, places: u32, digit: bool, of_word: &mut [u32x16<S>; ROWS], undecided: &mut [u32x16<S>; ROWS]) {
+        for _ in 0..places {
+            for row in 0..ROWS {
+                let digits = mix(of_word[row] ^ self.second[row]);
+                undecided[row] &= if digit { digits } else { !digits };
+                of_word[row] += PLACE_STEP;
+            }
+        }
+    }
+
     /// Which coins of a strip show heads. A coin is decided by the first digit of its number that differs from the
     /// threshold's, so each digit decides half of those that are left.
     #[inline(always)]
     fn heads(&self, simd: S, strip: u32) -> [u32x16<S>; ROWS] {
         let zero = u32x16::splat(simd, 0);
-        let Ok(mut digits) = u32::try_from(self.threshold) else { return [!zero; ROWS] };
+        let Ok(digits) = u32::try_from(self.threshold) else { return [!zero; ROWS] };
         let mut of_word = [mix(self.first[0] + strip), mix(self.first[1] + strip)];
         let mut heads = [zero; ROWS];
         let mut undecided = [!zero; ROWS];
-        while digits != 0 && !(undecided[0] | undecided[1]).simd_eq(zero).all_true() {
-            for _ in 0..PLACES_AT_ONCE {
-                let digit = (digits >> (PLACES - 1)).wrapping_neg();
+        // After the threshold's last 1, no coin can come to show heads.
+        let places = PLACES - digits.trailing_zeros();
+        let mut place = 0;
+        while place < places && !(undecided[0] | undecided[1]).simd_eq(zero).all_true() {
+            let end = places.min(FIRST_PLACES.max(place + MORE_PLACES));
+            while place < end {
+                let ahead = digits << place;
+                let zeros = ahead.leading_zeros().min(end - place);
+                let ones = (ahead << zeros).leading_ones().min(end - place - zeros);
+                self.draw(zeros, false, &mut of_word, &mut undecided);
+                let before = undecided;
+                self.draw(ones, true, &mut of_word, &mut undecided);
+                // Those that a run of ones decides are below the threshold.
                 for row in 0..ROWS {
-                    let differs = mix(of_word[row] ^ self.second[row]) ^ digit;
-                    heads[row] |= undecided[row] & differs & digit;
-                    undecided[row] &= !differs;
-                    of_word[row] += PLACE_STEP;
+                    heads[row] |= before[row] ^ undecided[row];
                 }
-                digits <<= 1;
+                place += zeros + ones;
             }
         }
         heads
