@@ -45,23 +45,27 @@ fn frames_of(world: &Document, frames: Frames) -> Vec<Document> {
     frames.gaps().map(frame).collect()
 }
 
-/// A batch of one board for each rule gives the reference engine's history and populations.
 fn assert_batch(rules: &[&str], grid: &str, noise: Option<Noise>) {
+    assert_frames(rules, grid, noise, Frames::new(5, Some(2)).unwrap());
+}
+
+/// A batch of one board for each rule gives the reference engine's history and populations.
+fn assert_frames(rules: &[&str], grid: &str, noise: Option<Noise>, frames: Frames) {
     let board = |(board, rule): (usize, &&str)| Document {
         noise: noise.map(|noise| noise.of_board(board)),
         ..soup(&format!("{rule}:{grid}"), board as u64)
     };
     let worlds: Vec<Document> = rules.iter().enumerate().map(board).collect();
-    let frames = Frames::new(5, Some(2)).unwrap();
+    let count = frames.count() as usize;
     let runs: Vec<Vec<Document>> = worlds.iter().map(|world| frames_of(world, frames)).collect();
-    let ordered: Vec<&Document> = (0..4).flat_map(|frame| runs.iter().map(move |run| &run[frame])).collect();
+    let ordered: Vec<&Document> = (0..count).flat_map(|frame| runs.iter().map(move |run| &run[frame])).collect();
     let history: Vec<u8> = ordered.iter().flat_map(|world| true_states(world)).collect();
     let population = |world: &&Document| world.true_cells().unwrap().low_planes(world.rule.live_planes()).population();
     let populations: Vec<u64> = ordered.iter().map(|world| population(world).try_into().unwrap()).collect();
     let mut distinct: Vec<_> = worlds.iter().map(|world| world.rule.clone()).collect();
     distinct.dedup();
     let batch = Batch {
-        states: &history[..history.len() / 4],
+        states: &worlds.iter().flat_map(true_states).collect::<Vec<u8>>(),
         grid: worlds[0].grid,
         rule_indices: worlds
             .iter()
@@ -102,6 +106,32 @@ fn batches_of_every_topology_and_of_tiny_boards_are_like_the_reference() {
     }
     assert_batch(&["R2,C0,M1,S5..9,B6..8,NM"; 2], "T4,5", None);
     assert_batch(&["R2,C0,M1,S5..9,B6..8,NM"], "T531,9", None);
+}
+
+/// The first 512 are sliced. So are the rest if they are enough, and the last gap is too short for it.
+#[test]
+fn hundreds_of_small_boards_are_like_the_reference() {
+    let frames = Frames::new(21, Some(9)).unwrap();
+    for rule in FAMILIES.into_iter().filter(|rule| blank(rule).rule.states() == 2) {
+        assert_frames(&[rule; 515], "T7,6", None, frames);
+    }
+    for grid in topologies(6, 6) {
+        assert_frames(&[FAMILIES[8]; 620], &grid, None, frames);
+    }
+    for grid in ["T1,1", "T25,25", "P35,4", "T64,3", "K5*,41"] {
+        assert_frames(&["B3/S23"; 512], grid, None, Frames::new(9, None).unwrap());
+    }
+    assert_frames(&["B2/S"; 513], "T6,5", None, Frames::new(267, None).unwrap());
+}
+
+#[test]
+fn coins_are_the_references_whatever_the_digits_of_their_chance() {
+    for threshold in
+        [1, u32::MAX, 1 << 31, 0x0008_0000, 0x0010_0001, 0x5555_5555, 0xffff_0000, 0x0003_ffff, 0xfff4_0000]
+    {
+        let chance = f64::from(threshold) / 2f64.powi(32);
+        assert_frames(&["B3/S23"], "T400,300", noise(threshold.into(), chance, chance), Frames::new(1, None).unwrap());
+    }
 }
 
 #[test]

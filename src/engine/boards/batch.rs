@@ -1,6 +1,6 @@
 //! A batch: boards that are given as arrays of states, and come back as such or as populations.
 
-use super::{Boards, LANES, Layout, Rules, boards_at_once, check_fit, pool_for};
+use super::{Boards, LANES, Layout, Rules, boards_at_once, check_fit, pool_for, slices};
 use crate::device::Gpu;
 use crate::engine::program::slowness;
 use crate::engine::{EngineKind, Frames, Options};
@@ -164,7 +164,7 @@ impl Running<'_> {
             return self.run_stretches(out, pool);
         }
         let wanted = self.pool.as_ref().map_or(1, |pool| SHARES_PER_THREAD * pool.current_num_threads());
-        let size = count.div_ceil(wanted).next_multiple_of(boards_at_once(&self.batch.grid));
+        let size = count.div_ceil(wanted).next_multiple_of(self.at_once_on_cpu());
         let per_board = T::per_board(&self.batch.grid);
         // For each share of the boards, its part of each frame.
         let mut shares: Vec<Vec<&mut [T]>> = (0..count.div_ceil(size)).map(|_| Vec::new()).collect();
@@ -192,8 +192,18 @@ impl Running<'_> {
         let grid = self.batch.grid;
         match self.gpu {
             Some(_) => (DEVICE_BYTES * LANES as f64 / Layout::new(grid, rule.planes(), LANES, 1).bytes()) as usize + 1,
-            None => boards_at_once(&grid),
+            None => self.at_once_on_cpu(),
         }
+    }
+
+    /// Enough to be sliced, if they can be and each thread then has some.
+    fn at_once_on_cpu(&self) -> usize {
+        let Batch { grid, rules, noise, .. } = self.batch;
+        let threads = self.pool.as_ref().map_or(1, |pool| pool.current_num_threads());
+        let is_plain = noise.is_none() && matches!(&rules[..], [rule] if rule.as_map().is_some() && rule.states() == 2);
+        let is_long = self.frames.every.unwrap_or(self.frames.generations) >= *slices::STRETCH.start();
+        let are_many = self.batch.count() >= threads * slices::BOARDS;
+        if is_plain && is_long && are_many && slices::suits(grid) { slices::BOARDS } else { boards_at_once(grid) }
     }
 
     /// Runs the boards from `first` on that `parts` have room for. Those are the frames after the `skipped` ones.

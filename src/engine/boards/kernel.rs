@@ -112,6 +112,15 @@ impl Kernel {
         }
     }
 
+    /// The rule of all the boards, if it is one stencil.
+    pub fn stencil(&self) -> Option<Stencil> {
+        match self {
+            Kernel::Life => Some(Stencil::Life(stencil::Life)),
+            Kernel::Stencil(stencil) => Some(stencil.clone()),
+            Kernel::Counts(_) | Kernel::Program(_) | Kernel::Sums(_) => None,
+        }
+    }
+
     /// Writes a pack's next states to `next`. The halos of `cells` must be fresh.
     pub fn step(&self, cells: &Cells, pack: usize, next: &mut [Words], scratch: &mut Scratch) {
         let Cells { layout, level, .. } = cells;
@@ -173,12 +182,13 @@ impl<'a> Strip<'a> {
     }
 
     /// A vector of a row, from `lane` on: the neighbours to the west, its own cells, and the neighbours to the east.
+    /// The neighbours' bits beyond the board mean nothing.
     #[inline(always)]
     fn row<S: Simd>(&self, simd: S, y: usize, lane: usize) -> [S::u32s; 3] {
         let lanes = lane..lane + S::u32s::LEN;
         let own = S::u32s::from_slice(simd, &self.own[y][lanes.clone()]);
         let before = S::u32s::from_slice(simd, &self.before[y][lanes.clone()]) >> self.last_bits[0];
-        let after = (S::u32s::from_slice(simd, &self.after[y][lanes]) & 1) << self.last_bits[1];
+        let after = S::u32s::from_slice(simd, &self.after[y][lanes]) << self.last_bits[1];
         [own << 1 | before, own, own >> 1 | after]
     }
 

@@ -10,6 +10,7 @@ mod device;
 mod kernel;
 mod layout;
 mod noisy;
+mod slices;
 mod sums;
 
 pub use batch::{Batch, Reading};
@@ -34,6 +35,7 @@ use kernel::{Kernel, Scratch};
 use layout::{Halos, Words};
 use rayon::ThreadPool;
 use rayon::prelude::*;
+use slices::Slices;
 use std::sync::Arc;
 
 /// A generation of fewer cells than this is not worth a second thread.
@@ -67,7 +69,7 @@ pub fn pool_for(options: &Options, is_worth_it: bool) -> Result<Option<Arc<Threa
 }
 
 enum Stepper {
-    Cpu { kernel: Box<Kernel>, halos: Box<Halos>, before: Cells, scratches: Vec<Scratch> },
+    Cpu { kernel: Box<Kernel>, halos: Box<Halos>, before: Cells, scratches: Vec<Scratch>, slices: Option<Box<Slices>> },
     Gpu(Box<OnDevice>),
 }
 
@@ -108,6 +110,7 @@ impl Boards {
             halos: Box::new(layout.halos()),
             before: Cells::new(layout, level),
             scratches: (0..threads).map(|_| Scratch::default()).collect(),
+            slices: None,
         };
         let cells = Cells::new(layout, level);
         Ok(Boards { cells, rules, noises: Vec::new(), generation: 0, rows: RowMap::default(), stepper, pool })
@@ -180,7 +183,7 @@ impl Boards {
 
     fn step_on_cpu(&mut self) {
         let Boards { cells, noises, pool, .. } = self;
-        let Stepper::Cpu { kernel, halos, before, scratches } = &mut self.stepper else { return };
+        let Stepper::Cpu { kernel, halos, before, scratches, .. } = &mut self.stepper else { return };
         dispatch!(cells.level, _ => halos.refresh(cells.words_mut()));
         std::mem::swap(cells, before);
         let layout = before.layout;
@@ -206,11 +209,28 @@ impl Boards {
         self.generation = self.generation.wrapping_add(1);
     }
 
+    /// Steps the boards sliced, if that is quicker. Returns how many generations.
+    fn step_sliced(&mut self, most: u64) -> Option<u64> {
+        let layout = self.cells.layout;
+        let Stepper::Cpu { kernel, slices, .. } = &mut self.stepper else { return None };
+        if most < *slices::STRETCH.start() || !self.noises.is_empty() || !slices::pays(&layout) {
+            return None;
+        }
+        let stencil = kernel.stencil()?;
+        let generations = most.min(*slices::STRETCH.end());
+        slices.get_or_insert_with(|| Slices::new(layout).into()).advance(&mut self.cells, &stencil, generations);
+        self.generation = self.generation.wrapping_add(generations);
+        Some(generations)
+    }
+
     /// Steps one generation or more, for a moment, and `most` at most. Returns how many.
     pub fn step_some(&mut self, most: u64) -> Result<u64> {
         if let Stepper::Gpu(device) = &mut self.stepper {
             let done = device.step_some(&self.cells, &self.noises, self.generation, self.rows, most)?;
             self.generation = self.generation.wrapping_add(done);
+            return Ok(done);
+        }
+        if let Some(done) = self.step_sliced(most) {
             return Ok(done);
         }
         let layout = self.cells.layout;
