@@ -5,7 +5,7 @@ use super::{Client, Origin, Run};
 use crate::budget::Budget;
 use crate::count;
 use crate::engine::{Options, Start, Unread};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::format::checkpoint::{Decimal, Stored, StoredRule};
 use crate::format::{self, Document};
 use crate::geom::{Grid, Rect};
@@ -104,9 +104,23 @@ impl State {
 }
 
 impl Run {
+    /// An array stays in its file if the world is to be split, or if it is too large to hold and `auto` can split it.
+    fn open(&self, options: &Options, client: &dyn Client) -> Result<(Start, Option<u64>)> {
+        let budget = &options.budget;
+        if options.is_split()? {
+            return self.origin.open_unread(budget)?.map_or_else(|| self.origin.open(budget, client), Ok);
+        }
+        match self.origin.open(budget, client) {
+            Err(error) if !IS_BROWSER && error.kind() == ErrorKind::Limit && !error.is_stop() => {
+                let unread = self.origin.open_unread(budget).ok().flatten();
+                unread.filter(|(start, _)| options.all_cards(&start.document.grid).is_some()).ok_or(error)
+            }
+            opened => opened,
+        }
+    }
+
     fn afresh(&self, options: &Options, client: &dyn Client) -> Result<Progress> {
-        let unread = if options.is_split()? { self.origin.open_unread(&options.budget)? } else { None };
-        let (start, seed) = unread.map_or_else(|| self.origin.open(&options.budget, client), Ok)?;
+        let (start, seed) = self.open(options, client)?;
         let first = &start.document.generation;
         let generations = self.generations.clone().unwrap_or(DEFAULT_PATIENCE.into());
         let last = first + &generations;

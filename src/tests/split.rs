@@ -5,8 +5,11 @@ use crate::device::{self, Share};
 use crate::engine::split::{Ability, Crew, Layout, Plan, SplitEngine, check_grid, cuts, rows_to_cut};
 use crate::engine::{Runner, Start, View};
 use crate::error::ErrorKind;
+use crate::geom::Topology;
+use crate::job::{Origin, Run, Silent};
 use crate::noise::Noise;
 use crate::pattern::BitRows;
+use crate::source::Request;
 use proptest::prelude::*;
 
 /// So many slabs of any heights, some of them perhaps empty, with a halo that is small enough to give them rims.
@@ -267,6 +270,23 @@ fn auto_splits_a_grid_that_fits_no_single_card() {
     drop(runner);
     assert_eq!(cards.each_ref().map(Gpu::held), [0, 0]);
     assert!(!Runner::new(&seeded("B3/S23:T2048,2048"), &options, &1_000_000u32.into()).unwrap().is_split());
+}
+
+#[test]
+fn with_several_cards_auto_reads_on_past_the_limit_of_a_whole_array() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("large.pbm");
+    std::fs::write(&path, "P4\n140000 140000\n").unwrap();
+    let request = Request { topology: Some(Topology::Torus.into()), ..Request::default() };
+    let job = Run::new(Origin::Named(Some(path), request), 8u8.into());
+    let cards = [GPU.as_card(), GPU.as_card()];
+    let budget = Budget::new(Some(20 << 20), Default::default());
+    let refusal = |options: Options| job.execute(&options.with_budget(budget.clone()), &Silent).err().unwrap().to_string();
+    for options in [on_devices(&cards[..1], None), on_devices(&cards, None).with_engine(EngineKind::Gpu)] {
+        assert!(refusal(options).contains("an array of 140000x140000 passes the limit"));
+    }
+    let refusal = refusal(on_devices(&cards, None));
+    assert!(refusal.ends_with("large.pbm: the file is cut short"), "{refusal}");
 }
 
 #[test]

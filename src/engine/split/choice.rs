@@ -65,6 +65,14 @@ impl Options {
         Ok(!IS_BROWSER && (self.ranks.is_some() || self.named_devices(self.engine)?.is_some()))
     }
 
+    /// The cards that `auto` may split a grid over by itself, if there are several.
+    pub fn all_cards(&self, grid: &Grid) -> Option<Vec<Gpu>> {
+        if IS_BROWSER || self.engine != EngineKind::Auto || self.adapter.is_some() || check_grid(grid).is_err() {
+            return None;
+        }
+        self.devices().ok().filter(|devices| devices.len() > 1)
+    }
+
     /// Refuses a world that cannot be split, if these options ask for that. Unrefused, it runs on the first adapter.
     pub fn check_split(&self, world: &Document) -> Result<()> {
         if !self.is_split()? {
@@ -123,10 +131,7 @@ impl Options {
         generations: &BigUint,
     ) -> Option<Result<Box<dyn Engine>>> {
         let grid = &start.document.grid;
-        if IS_BROWSER || self.adapter.is_some() || check_grid(grid).is_err() {
-            return None;
-        }
-        let devices = self.devices().ok().filter(|devices| devices.len() > 1)?;
+        let devices = self.all_cards(grid)?;
         Some(self.build_split(self.crew_on(&devices, grid), start, generations))
     }
 }
