@@ -281,7 +281,8 @@ fn with_several_cards_auto_reads_on_past_the_limit_of_a_whole_array() {
     let job = Run::new(Origin::Named(Some(path), request), 8u8.into());
     let cards = [GPU.as_card(), GPU.as_card()];
     let budget = Budget::new(Some(20 << 20), Default::default());
-    let refusal = |options: Options| job.execute(&options.with_budget(budget.clone()), &Silent).err().unwrap().to_string();
+    let refusal =
+        |options: Options| job.execute(&options.with_budget(budget.clone()), &Silent).err().unwrap().to_string();
     for options in [on_devices(&cards[..1], None), on_devices(&cards, None).with_engine(EngineKind::Gpu)] {
         assert!(refusal(options).contains("an array of 140000x140000 passes the limit"));
     }

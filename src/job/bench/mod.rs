@@ -1,5 +1,6 @@
 //! Times engines on one world.
 
+mod checks;
 pub mod report;
 
 use crate::count;

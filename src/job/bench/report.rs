@@ -1,18 +1,16 @@
 //! One page about a GPU. What goes wrong is written down, and the rest still runs.
 
+use super::checks::{check_cells, check_views, start};
 use super::{Bench, Row};
-use crate::analysis::verify::verify;
 use crate::budget::Budget;
 use crate::device::Gpu;
 use crate::engine::gpu::{Shape, Target, Task, Tuning, tune};
-use crate::engine::{EngineKind, Options, Runner, Start, View};
+use crate::engine::{EngineKind, Options, Start};
 use crate::error::{Error, ErrorKind, Result};
-use crate::geom::Rect;
 use crate::job::paths::REPORT_TITLE;
-use crate::job::verify::{GENERATIONS, SUITE, soup_of};
+use crate::job::verify::SUITE;
 use crate::job::{Client, Silent};
 use crate::platform::IS_BROWSER;
-use crate::source::Request;
 use crate::{count, memory};
 use web_time::{Duration, Instant};
 
@@ -57,32 +55,6 @@ struct Draft<'a> {
     left_out: Vec<String>,
     /// Each timing, with its rule and how its kernel was chosen.
     rows: Vec<(String, &'static str, Row)>,
-}
-
-fn start(rule: &str) -> Result<Start> {
-    Ok(soup_of(rule, &Request::default())?.start)
-}
-
-/// Steps a soup beside the reference engine.
-fn check_cells(rule: &str, options: &Options) -> Result<()> {
-    let subject = |start: &Start, budget: Budget| Runner::new(start, &options.with_budget(budget), &0u8.into());
-    let mismatch = verify(&start(rule)?, GENERATIONS, &subject, &options.budget, &mut |_| ())?;
-    mismatch.map_or(Ok(()), |found| Err(Error::failed(found.to_string())))
-}
-
-/// Uploads a world, and compares its statistics and its rasters at every kind of scale.
-fn check_views(rule: &str, options: &Options) -> Result<()> {
-    let mut judge = Runner::new(&start(rule)?, &options.with_engine(EngineKind::Reference), &0u8.into())?;
-    judge.advance(5u8)?;
-    let world = judge.document()?;
-    let grid = world.grid;
-    let mut subject = Runner::new(&world.into(), options, &0u8.into())?;
-    let mut alike = subject.kept_stats()? == judge.kept_stats()?;
-    for scale in 0..=9 {
-        let view = View::around(&Rect::centred(300, 170), &grid, scale).within(&grid);
-        alike &= subject.drawable().rasterise(&view)? == judge.drawable().rasterise(&view)?;
-    }
-    alike.then_some(()).ok_or_else(|| Error::failed("they differ from the reference engine's"))
 }
 
 impl Draft<'_> {
