@@ -54,6 +54,12 @@ impl Options {
         Options { engine: EngineKind::Gpu, adapter: None, device, other_devices: Arc::default(), ..self.clone() }
     }
 
+    /// These options, with two slabs on their one device.
+    pub fn with_device_twice(&self) -> Result<Options> {
+        let other_devices = Arc::new(OnceLock::from(Ok(vec![self.gpu()?.clone()])));
+        Ok(Options { adapter: Some("0,0".into()), other_devices, ..self.clone() })
+    }
+
     /// What a rank's engines may hold. No copy of a slab is ever made.
     #[cfg(feature = "mpi")]
     pub(super) fn slab_budget(&self) -> crate::budget::Budget {

@@ -1,26 +1,86 @@
 //! What a report tries on a GPU, to see whether its kernels are right.
 
+use crate::analysis::census::{Census, Settings};
+use crate::analysis::count_soups;
 use crate::analysis::verify::verify;
 use crate::budget::Budget;
 use crate::engine::{EngineKind, Options, Runner, Start, View};
 use crate::error::{Error, Result};
 use crate::geom::Rect;
-use crate::job::verify::{GENERATIONS, soup_of};
+use crate::job::verify::{GENERATIONS, SUITE, soup_of};
+use crate::noise::Noise;
+use crate::platform::IS_BROWSER;
 use crate::source::Request;
+
+const VIEWED: [&str; 2] = ["B3/S23:T300,170", "345/2/4"];
+/// One for each form of the kernel for boards.
+const NOISY: [&str; 4] = ["B3/S23:T130,67", "B2-a/S12:K66*,40", "WireWorld:P65,33", "R2,C4,S3-6,B4-5,NN:T70,45"];
+/// The first is tall enough for slabs with rims.
+const SPLIT: [&str; 2] = ["B3/S23:T130,2100", "345/2/4:K66*,300"];
+const COUNTED: [&str; 1] = ["B3/S23"];
+const SOUPS: u64 = 256;
+
+type Check = fn(&str, &Options) -> Result<()>;
+
+/// Each check with its name and a rule to make it under, the most telling first. A page has no slabs and no census.
+pub fn all() -> impl Iterator<Item = (&'static str, Check, &'static str)> {
+    let mut kinds: Vec<(&str, Check, &[&str])> =
+        vec![("views", check_views, &VIEWED), ("cells", check_cells, &SUITE), ("noise", check_noise, &NOISY)];
+    if !IS_BROWSER {
+        kinds.push(("slabs", check_slabs, &SPLIT));
+        kinds.push(("a census", check_census, &COUNTED));
+    }
+    kinds.into_iter().flat_map(|(name, check, rules)| rules.iter().map(move |&rule| (name, check, rule)))
+}
 
 pub fn start(rule: &str) -> Result<Start> {
     Ok(soup_of(rule, &Request::default())?.start)
 }
 
-/// Steps a soup beside the reference engine.
-pub fn check_cells(rule: &str, options: &Options) -> Result<()> {
+/// Steps a world beside the reference engine.
+fn check_steps(start: &Start, options: &Options) -> Result<()> {
     let subject = |start: &Start, budget: Budget| Runner::new(start, &options.with_budget(budget), &0u8.into());
-    let mismatch = verify(&start(rule)?, GENERATIONS, &subject, &options.budget, &mut |_| ())?;
+    let mismatch = verify(start, GENERATIONS, &subject, &options.budget, &mut |_| ())?;
     mismatch.map_or(Ok(()), |found| Err(Error::failed(found.to_string())))
 }
 
+fn check_cells(rule: &str, options: &Options) -> Result<()> {
+    check_steps(&start(rule)?, options)
+}
+
+fn check_noise(rule: &str, options: &Options) -> Result<()> {
+    let mut start = start(rule)?;
+    start.document.noise = Noise::new(1, 0.9.try_into()?, 0.01.try_into()?);
+    check_steps(&start, options)
+}
+
+fn check_slabs(rule: &str, options: &Options) -> Result<()> {
+    check_steps(&start(rule)?, &options.with_device_twice()?)
+}
+
+/// Counts the same soups on the device and on the CPU.
+fn check_census(rule: &str, options: &Options) -> Result<()> {
+    let settings = Settings {
+        rule: rule.into(),
+        seed: 1,
+        width: 16,
+        height: 16,
+        density: 0.5,
+        symmetry: "C1".into(),
+        max_generations: 100_000,
+        root: None,
+    };
+    let count = |options: &Options| -> Result<Census> {
+        let mut census = Census::new(settings.clone(), 0..0);
+        count_soups(&mut census, 0..SOUPS, options, &mut |_| Ok(()), &|_| ())?;
+        Ok(census)
+    };
+    let alike = count(options)? == count(&options.with_engine(EngineKind::Cpu))?;
+    alike.then_some(()).ok_or_else(|| Error::failed("it differs from the cpu engine's"))
+}
+
 /// Uploads a world, and compares its statistics and its rasters at every kind of scale.
-pub fn check_views(rule: &str, options: &Options) -> Result<()> {
+fn check_views(rule: &str, options: &Options) -> Result<()> {
     let mut judge = Runner::new(&start(rule)?, &options.with_engine(EngineKind::Reference), &0u8.into())?;
     judge.advance(5u8)?;
     let world = judge.document()?;

@@ -1,6 +1,6 @@
 //! One page about a GPU. What goes wrong is written down, and the rest still runs.
 
-use super::checks::{check_cells, check_views, start};
+use super::checks::{self, start};
 use super::{Bench, Row};
 use crate::budget::Budget;
 use crate::device::Gpu;
@@ -8,7 +8,6 @@ use crate::engine::gpu::{Shape, Target, Task, Tuning, tune};
 use crate::engine::{EngineKind, Options, Start};
 use crate::error::{Error, ErrorKind, Result};
 use crate::job::paths::REPORT_TITLE;
-use crate::job::verify::SUITE;
 use crate::job::{Client, Silent};
 use crate::platform::IS_BROWSER;
 use crate::{count, memory};
@@ -89,9 +88,7 @@ impl Draft<'_> {
             });
             self.passed += usize::from(checked.is_some());
         }
-        let views = ["B3/S23:T300,170", "345/2/4"].map(|rule| ("views", rule));
-        for (what, rule) in views.into_iter().chain(SUITE.map(|rule| ("cells", rule))) {
-            let check = if what == "views" { check_views } else { check_cells };
+        for (what, check, rule) in checks::all() {
             let checked = self.attempt(&format!("{what} of {rule}"), &until, |draft| check(rule, &draft.options));
             self.passed += usize::from(checked.is_some());
         }
@@ -170,7 +167,7 @@ impl Draft<'_> {
             ),
             format!("- System: {} on {}\n", SYSTEM, std::env::consts::ARCH),
             format!("- Time taken: {} s\n\n## Verification\n\n", took.as_secs()),
-            format!("{} checks against the reference engine passed, and {} failed.\n", self.passed, self.faults.len()),
+            format!("{} checks against the CPU passed, and {} failed.\n", self.passed, self.faults.len()),
             list("These failed:", &self.faults),
             "\n## Speed\n\nRandom soups with every cell computed, each by a kernel that was first checked on its rule. ".into(),
             format!("The best of {TIMINGS} timings counts. The baseline keeps one cell in each texel.\n\n"),
