@@ -169,22 +169,31 @@ fn three(plane: u32, strip: u32, y: u32) -> vec3<u32> {
 
 //# if form == "diagram"
 fn stepped(state: State, strip: u32, y: u32) -> State {
-    // By plane, and then by position in the 3×3 square.
-    var square: array<u32, {{ 9 * planes }}>;
-    for (var at = 0u; at < 3u * PLANES; at++) {
-        let row = three(at / 3u, strip, y + at % 3u - 1u);
-        square[3u * at] = row.x;
-        square[3u * at + 1u] = row.y;
-        square[3u * at + 2u] = row.z;
+    // The cells that each level reads. An array would be looked up by a variable, which takes it out of the registers.
+    //# for level in range(9)
+    var read_{{ level }}: State;
+    //# endfor
+    for (var row = 0u; row < 3u; row++) {
+        //# for plane in range(planes)
+        let plane_{{ plane }} = three({{ plane }}u, strip, y + row - 1u);
+        //# endfor
+        //# for level in range(9)
+        let column_{{ level }} = data[orders.rule + {{ 2 + level }}u] - 3u * row;
+        if column_{{ level }} < 3u {
+            read_{{ level }} = State({% for plane in range(planes) %}plane_{{ plane }}[column_{{ level }}], {% endfor %});
+        }
+        //# endfor
     }
+    let levels = data[orders.rule + 1u];
     var result: State;
     for (var bit = 0u; bit < columns(strip); bit++) {
         var node = data[orders.rule];
-        for (var level = 0u; level < data[orders.rule + 1u]; level++) {
-            let position = data[orders.rule + 2u + level];
-            let read = 0u{% for plane in range(planes) %} | (((square[{{ 9 * plane }}u + position] >> bit) & 1u) << {{ plane }}u){% endfor %};
+        //# for level in range(9)
+        if {{ level }}u < levels {
+            let read = 0u{% for plane in range(planes) %} | (((read_{{ level }}[{{ plane }}] >> bit) & 1u) << {{ plane }}u){% endfor %};
             node = data[orders.rule + 11u + node + read];
         }
+        //# endfor
         //# for plane in range(planes)
         result[{{ plane }}] |= ((node >> {{ plane }}u) & 1u) << bit;
         //# endfor
