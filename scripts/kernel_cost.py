@@ -56,6 +56,7 @@ OTHERS = {
     "plane": ("discrete", "--size 4096 --topology infinite"),
     "box": ("discrete", "--size 16384 --topology box"),
     "sphere": ("discrete", "--size 16384 --topology sphere"),
+    "boards": ("discrete", "--size 4096 --boards"),
 }
 WARP = 32
 # An H100 has 132 multiprocessors of 64 integer lanes, at 1.98 GHz.

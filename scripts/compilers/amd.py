@@ -59,10 +59,11 @@ class Compiler:
         return self.create("DescriptorSetLayout", self.device, layout, 0)
 
     def compile(self, spirv: list[int], banks: int, bindings: list[str]) -> Usage:
-        """The vector registers of a step shader whose atlas has so many banks, and its spills of any kind."""
-        atlas = self.set_layout([STORAGE_BUFFER] * 2 + [SAMPLED_IMAGE, STORAGE_IMAGE] * banks)
-        sets = self.pack("QQ", atlas, self.set_layout([KINDS[binding.split("(")[0]] for binding in bindings]))
-        layout = self.create("PipelineLayout", self.device, self.pack("IPIIPIP", LAYOUT, 0, 0, 2, sets, 0, 0), 0)
+        """The vector registers of a step shader, and its spills of any kind. With no banks, it has no atlas."""
+        groups = [[STORAGE_BUFFER] * 2 + [SAMPLED_IMAGE, STORAGE_IMAGE] * banks] if banks else []
+        groups.append([KINDS[binding.split("(")[0]] for binding in bindings])
+        sets = self.pack("Q" * len(groups), *map(self.set_layout, groups))
+        layout = self.create("PipelineLayout", self.device, self.pack("IPIIPIP", LAYOUT, 0, 0, len(groups), sets, 0, 0), 0)
         code = self.pack("IPINP", SHADER, 0, 0, 4 * len(spirv), self.pack(f"{len(spirv)}I", *spirv))
         stage = [STAGE, 0, 0, COMPUTE_STAGE, self.create("ShaderModule", self.device, code, 0), self.pack("8s", b"main"), 0]
         description = self.pack("IPI0P IPIIQPP QQi", PIPELINE, 0, CAPTURE_STATISTICS, *stage, layout, 0, 0)

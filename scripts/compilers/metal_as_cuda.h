@@ -15,6 +15,15 @@ template <class T> struct alignas(2 * sizeof(T)) vec<T, 2> {
     T operator[](int i) const { return i == 0 ? x : y; }
     template <class F> static vec each(F f) { return vec(f(0), f(1)); }
 };
+template <class T> struct vec<T, 3> {
+    T x, y, z;
+    vec() = default;
+    explicit vec(T all) : x(all), y(all), z(all) {}
+    vec(T x, T y, T z) : x(x), y(y), z(z) {}
+    vec(::uint3 id) : x(id.x), y(id.y), z(id.z) {}
+    T operator[](int i) const { return i == 0 ? x : i == 1 ? y : z; }
+    template <class F> static vec each(F f) { return vec(f(0), f(1), f(2)); }
+};
 template <class T> struct alignas(4 * sizeof(T)) vec<T, 4> {
     T x, y, z, w;
     vec() = default;
@@ -22,13 +31,14 @@ template <class T> struct alignas(4 * sizeof(T)) vec<T, 4> {
     vec(T x, T y, T z, T w) : x(x), y(y), z(z), w(w) {}
     T operator[](int i) const { return i == 0 ? x : i == 1 ? y : i == 2 ? z : w; }
     vec<T, 2> xy() const { return vec<T, 2>(x, y); }
+    vec<T, 2> zw() const { return vec<T, 2>(z, w); }
     template <class F> static vec each(F f) { return vec(f(0), f(1), f(2), f(3)); }
 };
 typedef vec<uint, 2> uint2;
 typedef vec<int, 2> int2;
 typedef vec<bool, 2> bool2;
+typedef vec<uint, 3> uint3;
 typedef vec<uint, 4> uint4;
-typedef ::uint3 uint3;
 
 #define LANEWISE(R, op) \
     template <class T, int N> vec<R, N> operator op(vec<T, N> a, vec<T, N> b) { \
@@ -36,7 +46,7 @@ typedef ::uint3 uint3;
     } \
     template <class T, int N> vec<R, N> operator op(vec<T, N> a, T b) { return a op vec<T, N>(b); }
 LANEWISE(T, +) LANEWISE(T, -) LANEWISE(T, /) LANEWISE(T, &) LANEWISE(T, |) LANEWISE(T, ^) LANEWISE(T, <<) LANEWISE(T, >>)
-LANEWISE(bool, ==)
+LANEWISE(T, *) LANEWISE(bool, ==) LANEWISE(bool, !=)
 template <class T, int N> vec<T, N> operator~(vec<T, N> a) { return a ^ ~T(0); }
 template <class T, int N> void operator|=(vec<T, N>& a, vec<T, N> b) { a = a | b; }
 template <class T, int N> void operator&=(vec<T, N>& a, vec<T, N> b) { a = a & b; }

@@ -13,7 +13,11 @@ from . import Usage
 
 ARCHITECTURE = "sm_90"
 PACKAGES = ["nvidia-cuda-nvrtc==13.5.79", "nvidia-cuda-nvdisasm==13.5.76"]
-BUILT_INS = {"threadgroup_position_in_grid": "blockIdx", "thread_index_in_threadgroup": "threadIdx.x"}
+BUILT_INS = {
+    "threadgroup_position_in_grid": "blockIdx",
+    "thread_index_in_threadgroup": "threadIdx.x",
+    "thread_position_in_grid": "metal::uint3(blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y, 0)",
+}
 
 
 def as_cuda(metal: str) -> str:
@@ -38,7 +42,7 @@ def as_cuda(metal: str) -> str:
         (r"(?m)^constant (\w+ \w+ =)", r"constexpr \1"),
         (r"\bconstant ", "const "),
         (r"(?<!::)\buint2\b", "metal::uint2"),
-        (r"\.xy\b", ".xy()"),
+        (r"\.(xy|zw)\b", r".\1()"),
     ]:
         code = re.sub(pattern, replacement, code)
     return Path(__file__).with_name("metal_as_cuda.h").read_text() + code

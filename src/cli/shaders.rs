@@ -3,9 +3,9 @@
 
 use super::args::{WorldArgs, choice};
 use super::output;
-use crate::device::shaders;
+use crate::device::{Binding, shaders};
 use crate::engine::gpu::{Geometry, Shape, Step, Target, steps};
-use crate::engine::{EngineKind, Options};
+use crate::engine::{EngineKind, Options, boards};
 use crate::error::{Error, Result};
 use naga::back::{msl, spv};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
@@ -25,6 +25,9 @@ pub struct Args {
     /// For a run that computes every cell
     #[arg(long)]
     no_skip: bool,
+    /// The kernel for batches and noise, which is the same on every GPU
+    #[arg(long, conflicts_with_all = ["kernel", "no_skip"])]
+    boards: bool,
     #[command(flatten)]
     world: WorldArgs,
 }
@@ -50,22 +53,28 @@ fn translated(wgsl: &str) -> Result<Value, Box<dyn std::error::Error>> {
     Ok(json!({ "wgsl": wgsl, "metal": metal, "spirv": spv::write_vec(&module, &info, &vulkan, None)? }))
 }
 
+fn described(wgsl: &str, bindings: &[Binding]) -> Result<Value> {
+    let mut shader = translated(wgsl).map_err(|error| Error::failed(error.to_string()))?;
+    shader["bindings"] = bindings.iter().map(|binding| format!("{binding:?}")).collect();
+    Ok(shader)
+}
+
 pub fn run(args: &Args) -> Result<()> {
     let task = Options { skip: !args.no_skip, ..Options::default() }
         .task(&args.world.request().open(args.world.source.as_deref())?.start);
     EngineKind::Gpu.check_runs(&task.rule, &task.grid)?;
+    if args.boards {
+        let (wgsl, bindings) = boards::shader_for(&task.rule)?;
+        return output::print(json!({ "banks": 0, "stepping": [described(&wgsl, bindings)?], "watching": [] }));
+    }
     let shape = args.kernel.map_or(Ok(args.target.shape(&task)), Shape::checked)?.suited_to(&task.rule, &task.grid);
     let tiles = task.tiles(&shape);
     // What desktop drivers allow.
     let limits = wgpu::Limits { max_texture_array_layers: 2048, ..Default::default() };
     let geometry = Geometry::new(&limits, &shape, task.rule.planes(), tiles as usize + 1);
     let [stepping, watching] = [false, true].map(|watch| {
-        let compiled = |step: Step| {
-            let mut shader = translated(&shaders::source(step.name, &geometry.values(step.values)))
-                .map_err(|error| Error::failed(error.to_string()))?;
-            shader["bindings"] = step.bindings.iter().map(|binding| format!("{binding:?}")).collect();
-            Ok(shader)
-        };
+        let compiled =
+            |step: Step| described(&shaders::source(step.name, &geometry.values(step.values)), step.bindings);
         steps(&task.rule, &task.grid, &shape, false, watch).into_iter().map(compiled).collect::<Result<Vec<Value>>>()
     });
     output::print(json!({

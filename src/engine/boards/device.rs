@@ -126,6 +126,13 @@ pub fn shader_values(form: &str, planes: usize) -> Value {
     }
 }
 
+/// The shader that steps boards under a rule.
+#[cfg(feature = "cli")]
+pub fn shader_for(rule: &Rule) -> Result<(String, &'static [Binding])> {
+    let values = shader_values(rule_data(rule)?.form, rule.planes());
+    Ok((crate::device::shaders::source("boards", &values), &BINDINGS))
+}
+
 /// Where the present generation is.
 #[derive(Clone, Copy, PartialEq)]
 enum Place {

@@ -15,6 +15,8 @@ mod sums;
 
 pub use batch::{Batch, Reading};
 pub use cells::Cells;
+#[cfg(feature = "cli")]
+pub use device::shader_for;
 #[cfg(test)]
 pub use device::shader_values;
 pub use kernel::Rules;
