@@ -1,15 +1,15 @@
 //! What a report tries on a GPU, to see whether its kernels are right.
 
-use crate::analysis::census::{Census, Settings};
-use crate::analysis::count_soups;
 use crate::analysis::verify::verify;
 use crate::budget::Budget;
 use crate::engine::{EngineKind, Options, Runner, Start, View};
 use crate::error::{Error, Result};
 use crate::geom::Rect;
 use crate::job::verify::{GENERATIONS, SUITE, soup_of};
+use crate::job::{Silent, Soups};
 use crate::noise::Noise;
 use crate::platform::IS_BROWSER;
+use crate::rule::RuleName;
 use crate::source::Request;
 
 const VIEWED: [&str; 2] = ["B3/S23:T300,170", "345/2/4"];
@@ -60,21 +60,9 @@ fn check_slabs(rule: &str, options: &Options) -> Result<()> {
 
 /// Counts the same soups on the device and on the CPU.
 fn check_census(rule: &str, options: &Options) -> Result<()> {
-    let settings = Settings {
-        rule: rule.into(),
-        seed: 1,
-        width: 16,
-        height: 16,
-        density: 0.5,
-        symmetry: "C1".into(),
-        max_generations: 100_000,
-        root: None,
-    };
-    let count = |options: &Options| -> Result<Census> {
-        let mut census = Census::new(settings.clone(), 0..0);
-        count_soups(&mut census, 0..SOUPS, options, &mut |_| Ok(()), &|_| ())?;
-        Ok(census)
-    };
+    let request = Request { rules: RuleName::parse(rule)?.into(), seed: Some(1), ..Request::default() };
+    let job = Soups { request, ..Soups::default() };
+    let count = |options: &Options| job.count(0..SOUPS, options, &Silent);
     let alike = count(options)? == count(&options.with_engine(EngineKind::Cpu))?;
     alike.then_some(()).ok_or_else(|| Error::failed("it differs from the cpu engine's"))
 }
