@@ -120,6 +120,11 @@ impl Error {
         self.is_out_of_time() || self.kind == ErrorKind::Interrupted
     }
 
+    /// Whether the work passes a limit other than that of time, so that a smaller or roomier try might succeed.
+    pub(crate) fn is_too_large(&self) -> bool {
+        self.kind == ErrorKind::Limit && !self.is_stop()
+    }
+
     /// Records whether other worlds held some of the memory that was refused.
     pub(crate) fn crowded(self, crowded: bool) -> Self {
         Self { detail: if crowded { Detail::Crowded } else { self.detail }, ..self }

@@ -5,7 +5,7 @@ use super::{Client, Origin, Run};
 use crate::budget::Budget;
 use crate::count;
 use crate::engine::{Options, Start, Unread};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::format::checkpoint::{Decimal, Stored, StoredRule};
 use crate::format::{self, Document};
 use crate::geom::{Grid, Rect};
@@ -111,7 +111,7 @@ impl Run {
             return self.origin.open_unread(budget)?.map_or_else(|| self.origin.open(budget, client), Ok);
         }
         match self.origin.open(budget, client) {
-            Err(error) if !IS_BROWSER && error.kind() == ErrorKind::Limit && !error.is_stop() => {
+            Err(error) if !IS_BROWSER && error.is_too_large() => {
                 let unread = self.origin.open_unread(budget).ok().flatten();
                 unread.filter(|(start, _)| options.all_cards(&start.document.grid).is_some()).ok_or(error)
             }

@@ -13,7 +13,7 @@ use crate::analysis::census::Census;
 use crate::device::Binding::{Read, Uniform, Write};
 use crate::device::{self, Gpu, Kernel, Receipt, Stream};
 use crate::engine::gpu;
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::geom::Span;
 use crate::ledger::Lease;
 use crate::rule::Rule;
@@ -115,7 +115,7 @@ impl GpuCounter {
             (limits.into_iter().min().unwrap_or(0) / WORKGROUP).min(soups.div_ceil(4 * WORKGROUP as u64) as usize);
         while workgroups > 0 {
             match Self::with_slots(judge, start, sizes, workgroups * WORKGROUP) {
-                Err(error) if error.kind() == ErrorKind::Limit && !error.is_stop() => workgroups /= 2,
+                Err(error) if error.is_too_large() => workgroups /= 2,
                 counter => return counter,
             }
         }

@@ -4,7 +4,7 @@ use crate::count::float;
 use crate::engine::gpu::tune;
 use crate::engine::program::slowness;
 use crate::engine::{Engine, EngineKind, Options, Setup, Start, Workload};
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::platform::IS_BROWSER;
 use num_bigint::BigUint;
 
@@ -30,9 +30,7 @@ fn on_cards(
     old: Option<&mut dyn Engine>,
 ) -> Result<Box<dyn Engine>> {
     match options.build_over(EngineKind::Gpu, start, generations, old) {
-        Err(error) if error.kind() == ErrorKind::Limit && !error.is_stop() => {
-            options.build_on_all_cards(start, generations).unwrap_or(Err(error))
-        }
+        Err(error) if error.is_too_large() => options.build_on_all_cards(start, generations).unwrap_or(Err(error)),
         built => built,
     }
 }
