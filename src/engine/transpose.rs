@@ -1,6 +1,6 @@
-//! Turning an 8×8 matrix of words about its diagonal.
+//! Turning matrices of words, and of bits, about their diagonals.
 
-use super::stencil::{LANES, Row};
+use super::stencil::{LANES, Row, Word};
 use fearless_simd::{prelude::*, u64x2, u64x4, u64x8};
 
 #[inline(always)]
@@ -60,5 +60,16 @@ pub fn copy_transposed<S: Simd>(simd: S, from: [&Row; LANES], mut to: [&mut Row;
             ab_low.combine(cd_low).store_slice(&mut upper[y..y + 4]);
             ab_high.combine(cd_high).store_slice(&mut lower[y..y + 4]);
         }
+    }
+}
+
+/// Of each two vectors that are `DISTANCE` apart, the second's bits in `mask` change places with the first's other bits.
+#[inline(always)]
+pub fn exchange<W: Word, const DISTANCE: usize>(vectors: &mut [W], mask: W) {
+    for pair in 0..vectors.len() / 2 {
+        let first = pair / DISTANCE * 2 * DISTANCE + pair % DISTANCE;
+        let change = (vectors[first] >> DISTANCE as u32 ^ vectors[first + DISTANCE]) & mask;
+        vectors[first] = vectors[first] ^ change << DISTANCE as u32;
+        vectors[first + DISTANCE] = vectors[first + DISTANCE] ^ change;
     }
 }

@@ -6,6 +6,7 @@
 use super::cells::Cells;
 use super::layout::{Edges, LANES, Layout, Words};
 use crate::engine::stencil::{AlignedRow, Stencil, Window};
+use crate::engine::transpose::exchange;
 use crate::geom::Grid;
 use bytemuck::{must_cast_slice, must_cast_slice_mut};
 use fearless_simd::{dispatch, prelude::*, u32x16};
@@ -32,21 +33,15 @@ pub fn pays(layout: &Layout) -> bool {
 
 /// In each lane, bit `i` of word `j` changes places with bit `j` of word `i`.
 #[inline(always)]
-fn transpose<S: Simd>(words: &mut [u32x16<S>; PACKS]) {
-    for (distance, mask) in [(16, 0xffff), (8, 0x00ff_00ff), (4, 0x0f0f_0f0f), (2, 0x3333_3333), (1, 0x5555_5555)] {
-        for block in words.chunks_exact_mut(2 * distance) {
-            let (lows, highs) = block.split_at_mut(distance);
-            for (low, high) in lows.iter_mut().zip(highs) {
-                let change = (*low >> distance as u32 ^ *high) & mask;
-                *low ^= change << distance as u32;
-                *high ^= change;
-            }
-        }
-    }
+fn transpose<S: Simd>(simd: S, words: &mut [u32x16<S>; PACKS]) {
+    exchange::<_, 16>(words, u32x16::splat(simd, 0x0000_ffff));
+    exchange::<_, 8>(words, u32x16::splat(simd, 0x00ff_00ff));
+    exchange::<_, 4>(words, u32x16::splat(simd, 0x0f0f_0f0f));
+    exchange::<_, 2>(words, u32x16::splat(simd, 0x3333_3333));
+    exchange::<_, 1>(words, u32x16::splat(simd, 0x5555_5555));
 }
 
 pub struct Slices {
-    layout: Layout,
     /// The present generation and the next: column after column, inside a halo.
     generations: [Vec<AlignedRow>; 2],
     /// The halo's cells, unless they are dead: where to, and where from.
@@ -66,7 +61,6 @@ impl Slices {
         let ring = if layout.edges() == Edges::Dead { Vec::new() } else { layout.ring() };
         let length = (layout.width() + 2) * layout.strip_rows();
         Slices {
-            layout,
             generations: [(); 2].map(|()| bytemuck::allocation::zeroed_vec(length)),
             ring: ring.into_iter().map(|cells| cells.map(|cell| place(&layout, cell))).collect(),
             spare: Vec::new(),
@@ -84,9 +78,9 @@ impl Slices {
         dispatch!(cells.level, _ => for &[to, from] in &self.ring {
             now[to] = now[from];
         });
-        let rows = self.layout.strip_rows();
+        let rows = cells.layout.strip_rows();
         let column = |x: usize| must_cast_slice(&now[x * rows..][..rows]);
-        for x in 1..=self.layout.width() {
+        for x in 1..=cells.layout.width() {
             let window = Window::between(column(x - 1), column(x), column(x + 1));
             let next = must_cast_slice_mut(&mut next[x * rows + 1..][..rows - 2]);
             stencil.step(cells.level, &window, next, &mut self.spare);
@@ -96,7 +90,7 @@ impl Slices {
 
     #[inline(always)]
     fn slice<S: Simd>(&mut self, simd: S, cells: &Cells) {
-        let layout = self.layout;
+        let layout = cells.layout;
         let sliced: &mut [Words] = must_cast_slice_mut(&mut self.generations[0]);
         for strip in 0..layout.strips {
             for (y, row) in (0..).zip(layout.rows(0, strip)) {
@@ -104,7 +98,7 @@ impl Slices {
                 for (pack, word) in words[..layout.packs()].iter_mut().enumerate() {
                     *word = u32x16::from_slice(simd, &cells.pack(pack)[row]);
                 }
-                transpose(&mut words);
+                transpose(simd, &mut words);
                 for (x, word) in (32 * strip..layout.width()).zip(&words) {
                     word.store_slice(&mut sliced[place(&layout, (x as i64, y))]);
                 }
@@ -114,7 +108,7 @@ impl Slices {
 
     #[inline(always)]
     fn unslice<S: Simd>(&self, simd: S, cells: &mut Cells) {
-        let layout = self.layout;
+        let layout = cells.layout;
         let sliced: &[Words] = must_cast_slice(&self.generations[0]);
         let packs: &mut [Words] = cells.words_mut().as_chunks_mut().0;
         for strip in 0..layout.strips {
@@ -123,7 +117,7 @@ impl Slices {
                 for (x, word) in (32 * strip..layout.width()).zip(&mut words) {
                     *word = u32x16::from_slice(simd, &sliced[place(&layout, (x as i64, y))]);
                 }
-                transpose(&mut words);
+                transpose(simd, &mut words);
                 for (pack, word) in packs.chunks_exact_mut(layout.pack_rows()).zip(&words) {
                     word.store_slice(&mut pack[row]);
                 }

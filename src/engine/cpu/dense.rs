@@ -9,7 +9,7 @@ use super::tiles::{Block, Changes, DEPTH, SIDE, span_of};
 use crate::engine::program::{Columns, Layout, WAYS, Words};
 use crate::engine::stencil::{LANES, Row};
 use crate::engine::tile_map::{Place, Slot};
-use crate::engine::transpose::copy_transposed;
+use crate::engine::transpose::{copy_transposed, exchange};
 use crate::geom::bit_range;
 use fearless_simd::{dispatch, prelude::*, u64x8};
 use std::ops::Range;
@@ -159,23 +159,12 @@ fn interleave<S: Simd>(simd: S, layout: Layout, words: &mut Words, rows: Range<u
         for (vector, column) in vectors.iter_mut().zip(&columns) {
             *vector = S::u64s::from_slice(simd, &column[at..at + S::u64s::LEN]);
         }
-        exchange::<S, 1>(&mut vectors, 0x5555_5555_5555_5555);
-        exchange::<S, 2>(&mut vectors, 0x3333_3333_3333_3333);
-        exchange::<S, 4>(&mut vectors, 0x0f0f_0f0f_0f0f_0f0f);
+        exchange::<_, 1>(&mut vectors, S::u64s::splat(simd, 0x5555_5555_5555_5555));
+        exchange::<_, 2>(&mut vectors, S::u64s::splat(simd, 0x3333_3333_3333_3333));
+        exchange::<_, 4>(&mut vectors, S::u64s::splat(simd, 0x0f0f_0f0f_0f0f_0f0f));
         for (vector, column) in vectors.iter().zip(&mut columns) {
             vector.store_slice(&mut column[at..at + S::u64s::LEN]);
         }
-    }
-}
-
-/// Of each two vectors that are `DISTANCE` apart, the second's bits in `mask` change places with the first's other bits.
-#[inline(always)]
-fn exchange<S: Simd, const DISTANCE: usize>(vectors: &mut [S::u64s; WAYS], mask: u64) {
-    for pair in 0..WAYS / 2 {
-        let first = pair / DISTANCE * 2 * DISTANCE + pair % DISTANCE;
-        let change = (vectors[first] >> DISTANCE as u32 ^ vectors[first + DISTANCE]) & mask;
-        vectors[first] ^= change << DISTANCE as u32;
-        vectors[first + DISTANCE] ^= change;
     }
 }
 
